@@ -1,0 +1,1 @@
+"""Turns data into a short video every day and publishes it once, on Temporal."""

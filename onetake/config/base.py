@@ -1,0 +1,64 @@
+"""Building blocks for the sections of onetake.toml."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationInfo,
+)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        hide_input_in_errors=True,
+        validate_default=True,
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+    )
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return folder / path.expanduser()
+
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+def _duration(value: object) -> object:
+    if isinstance(value, timedelta):
+        return value
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhd])", str(value).strip().lower())
+    if not match:
+        raise ValueError('give a number and a unit, such as "30s", "5m", "48h" or "7d"')
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("give an address that starts with https:// or http://")
+    return url
+
+
+def _secret_web_address(url: SecretStr) -> SecretStr:
+    return SecretStr(_web_address(url.get_secret_value().strip()))
+
+
+LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+PositiveDuration = Annotated[Duration, Field(gt=timedelta(0))]
+BaseUrl = Annotated[str, AfterValidator(lambda url: _web_address(url).rstrip("/"))]
+SecretUrl = Annotated[SecretStr, AfterValidator(_secret_web_address)]

@@ -1,0 +1,1 @@
+"""Media files: running FFmpeg, probing, and the store."""

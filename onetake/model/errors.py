@@ -1,0 +1,35 @@
+"""What can go wrong, sorted by what mends it.
+
+Messages reach terminals, alerts and Temporal history. Each names its cause and the next step, and
+holds no key, token or secret URL.
+"""
+
+from datetime import timedelta
+
+
+class OnetakeError(Exception):
+    """A foreseen failure, shown as its message and never as a traceback."""
+
+
+class InputError(OnetakeError):
+    """The configuration, a file or an argument is wrong. Mending it costs no slot or attempt."""
+
+
+class PermanentError(OnetakeError):
+    """No retry can mend this."""
+
+
+class TransientError(OnetakeError):
+    """The same call may work later. Temporal retries it."""
+
+    def __init__(self, message: str, *, retry_after: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class NothingToSay(OnetakeError):
+    """A source has nothing new for the day, so the slot is skipped."""
+
+
+class NothingNew(OnetakeError):
+    """A writer can only repeat a script that was already rejected."""

@@ -1,0 +1,130 @@
+"""The contract between the claim protocol and a platform's adapter."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from enum import Enum
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from onetake.model.errors import OnetakeError
+from onetake.model.metadata import Metadata
+from onetake.model.value import Value
+
+Ticket = dict[str, Any]
+"""An adapter's notes on an upload, as JSON. Kept in the ledger alone, so it may hold secrets."""
+
+
+class Parcel(Value):
+    """One video on its way to one destination."""
+
+    run_id: str
+    marker: str
+    """Short ASCII derived from the run's ID alone, so it survives the loss of the ledger."""
+    video: Path
+    """A private copy that matches `sha256` and does not change."""
+    sha256: str
+    metadata: Metadata
+    thumbnail: Path | None = None
+    captions: Path | None = None
+    links: dict[str, str] = {}
+    """For an announcement: where the video is live, by destination."""
+
+
+class Receipt(Value):
+    remote_id: str
+    url: str | None = None
+    public: bool = True
+    """Whether anyone can see it, once any embargo has passed. Only such posts are announced."""
+
+
+class Sighting(Enum):
+    RESUMABLE = "resumable"
+    """The platform itself ensures that `commit` with this ticket makes at most one post in all."""
+    NOT_SEEN = "not seen"
+    """Proves nothing: the post may yet appear."""
+
+
+class Refused(OnetakeError):
+    """The call had no effect, and repeating it will not help. The post fails."""
+
+
+class TryLater(OnetakeError):
+    """The call had no effect: a quota or rate limit. The destination closes until then."""
+
+    def __init__(self, message: str, *, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+class NeedsPerson(OnetakeError):
+    """The call had no effect: a dead token or a billing stop. The destination closes.
+
+    The message says what to do, with the command if there is one.
+    """
+
+
+class NotYet(OnetakeError):
+    """The platform is still at work on this post. Only this post waits."""
+
+    def __init__(self, message: str, *, wait: timedelta) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class OutcomeUnknown(OnetakeError):
+    """The call may have taken effect."""
+
+
+class Publisher(Protocol):
+    """A platform's steps. An adapter never retries, sleeps or keeps state about a post.
+
+    Any step may run beside an older attempt at the same step, on another host. Any may raise
+    Refused, TryLater, NeedsPerson or TransientError, and each of those promises that the call made
+    no post. Anything else out of `commit` counts as OutcomeUnknown; out of the other steps, which
+    are repeatable, it is retried.
+    """
+
+    def check(self, parcel: Parcel) -> None:
+        """Raise Refused, naming the field, if the platform could never take this. Offline."""
+
+    def prepare(
+        self, parcel: Parcel, ticket: Ticket | None, keep: Callable[[Ticket], None]
+    ) -> Ticket | Receipt:
+        """Do all that can be done without making a post, continuing from `ticket`.
+
+        `keep` stores a ticket by compare-and-set, and raises if this attempt must stop; let that
+        through. Call it before using a new upload, and between chunks. Returns the ticket for
+        `commit`, or a receipt if the platform already has the post. May raise NotYet.
+        """
+
+    def commit(self, parcel: Parcel, ticket: Ticket) -> Receipt:
+        """Make the one irreversible request. Called only under a claim."""
+
+    def look_up(self, parcel: Parcel, ticket: Ticket, since: datetime) -> Receipt | Sighting:
+        """Find out what became of a `commit` that began at `since`. Changes nothing."""
+
+    def identify(self, remote_id: str) -> Receipt:
+        """The receipt for an ID that a person gave. Offline. Raises InputError if malformed."""
+
+    def release(self, parcel: Parcel, receipt: Receipt) -> Receipt:
+        """Make a stored post visible and read it back, where that is a step of its own.
+
+        May raise NotYet.
+        """
+
+    def follow_ups(self, parcel: Parcel) -> Sequence[str]:
+        """Names of the side steps that follow this post. Offline."""
+
+    def follow_up(self, name: str, parcel: Parcel, receipt: Receipt) -> None:
+        """Do a side step, unless it is done already. Its failure never touches the post."""
+
+    def diagnose(self) -> str:
+        """Check keys and scopes without posting, and say whose account this is."""
+
+
+class Alerter(Protocol):
+    def alert(self, *, incident: str, text: str, remedy: str, link: str | None) -> None:
+        """Tell a person. May be repeated, so the message shows the incident's ID."""
+
+
+DestinationKind = Literal["folder", "youtube", "x", "discord"]

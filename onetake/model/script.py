@@ -1,0 +1,77 @@
+"""What a writer is asked for, and what it hands back."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from onetake.model.facts import Facts
+from onetake.model.value import Value
+
+SceneKind = Literal["number", "chart", "scoreboard", "text", "closing"]
+
+
+class Scene(Value):
+    kind: SceneKind = "text"
+    narration: str
+    """In written form (`0.46%`). Captions keep it; the voice works out how to say it."""
+    headline: str = ""
+    """A few words on screen."""
+    series: str = ""
+    """For a number or a chart, the key of the series whose figures are drawn."""
+    figure: str = ""
+    """For a number without a series, a figure quoted from the facts' text: `$244,000`."""
+    keywords: tuple[str, ...] = ()
+    """What footage would suit, in English."""
+
+
+class Script(Value):
+    scenes: tuple[Scene, ...] = Field(min_length=1)
+    """The first is the hook."""
+    title: str
+    description: str = ""
+    tags: tuple[str, ...] = ()
+
+    @property
+    def hook(self) -> str:
+        return self.scenes[0].narration
+
+    @property
+    def narration(self) -> str:
+        return " ".join(scene.narration for scene in self.scenes)
+
+
+class Brief(Value):
+    """What a pipeline's owner wants of every video."""
+
+    label: str
+    """The show's name, at the top of the screen."""
+    instructions: str = ""
+    tone: str = ""
+    seconds: int = 30
+    """The length to aim for."""
+    language: str = "en"
+    disclaimer: str = ""
+
+
+class RejectedScript(Value):
+    script: Script
+    findings: tuple[str, ...]
+
+
+class PastScript(Value):
+    """A script that the pipeline approved for another slot."""
+
+    script: Script
+    facts: Facts
+
+
+class Assignment(Value):
+    brief: Brief
+    facts: Facts
+    rejected: tuple[RejectedScript, ...] = ()
+    """This slot's earlier attempts, oldest first."""
+    recent: tuple[PastScript, ...] = ()
+    """Newest first."""
+    best_hooks: tuple[str, ...] = ()
+    worst_hooks: tuple[str, ...] = ()
+    """By audience results. Both are empty until there are enough to mean something."""

@@ -1,0 +1,1 @@
+"""Script to video: voice, captions, charts, footage, FFmpeg."""

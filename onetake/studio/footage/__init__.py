@@ -1,0 +1,1 @@
+"""Clips and images to show behind the scenes."""
