@@ -1,0 +1,109 @@
+"""Footage from a user's folder, matched by file and folder names."""
+
+import os
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from onetake.media.process import Checkpoint
+from onetake.model.errors import InputError
+from onetake.studio.footage.interface import Clip, Selection, Shot
+from onetake.studio.footage.usable import CLIP_SUFFIXES, IMAGE_SUFFIXES, left_out, usable_clip
+
+MAX_ENTRIES = 100_000
+_SUFFIXES = CLIP_SUFFIXES | IMAGE_SUFFIXES
+
+
+class FolderFootage:
+    def __init__(self, path: Path) -> None:
+        self._folder = path
+
+    def choose(
+        self, shots: Sequence[Shot], recent: Sequence[str], checkpoint: Checkpoint
+    ) -> Selection:
+        names = {name: _terms(name.rpartition(".")[0]) for name in self._names()}
+        proven: dict[tuple[str, float], Clip] = {}
+        warnings: list[str] = []
+        while names:
+            plan = _plan(shots, names, recent)
+            needed = {
+                name: sum(shot.seconds for shot, on in zip(shots, plan, strict=True) if on == name)
+                for name in plan
+            }
+            for name, seconds in needed.items():
+                if (name, seconds) not in proven:
+                    try:
+                        clip = usable_clip(self._folder / name, name, seconds, checkpoint)
+                    except InputError as error:
+                        warnings.append(left_out(error))
+                        del names[name]
+                        break
+                    proven[name, seconds] = clip
+            else:
+                clips = tuple(proven[name, needed[name]] for name in plan)
+                return Selection(clips=clips, warnings=tuple(warnings))
+        raise InputError(
+            f"{self._folder}: holds no usable clip or image. Add some, such as MP4, MOV or JPEG "
+            f"files. {' '.join(warnings[:3])}".strip()
+        )
+
+    def _names(self) -> Iterator[str]:
+        if not self._folder.is_dir():
+            raise InputError(f"{self._folder}: no such folder of footage. Check the path.")
+        entries = 0
+        for parent, folders, files in os.walk(self._folder):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            entries += len(folders) + len(files)
+            if entries > MAX_ENTRIES:
+                raise InputError(
+                    f"{self._folder}: holds over {MAX_ENTRIES:,} files. Name a smaller folder."
+                )
+            within = Path(parent).relative_to(self._folder)
+            for name in files:
+                file = within / name
+                if not name.startswith(".") and file.suffix.lower() in _SUFFIXES:
+                    yield file.as_posix()
+
+
+def _plan(shots: Sequence[Shot], names: dict[str, set[str]], recent: Sequence[str]) -> list[str]:
+    """A name for each shot. Variety goes before relevance: viewers notice a repeat first."""
+    recency = {name: place for place, name in enumerate(reversed(recent), start=1)}
+    wanted = [_terms(" ".join(shot.keywords)) for shot in shots]
+    matches = [
+        {name: len(terms & words) for name, terms in names.items() if not terms.isdisjoint(words)}
+        for words in wanted
+    ]
+    plan: dict[int, str] = {}
+    uses: Counter[str] = Counter()
+
+    def best_for(index: int) -> str:
+        neighbours = plan.get(index - 1), plan.get(index + 1)
+        shuffle = zlib.crc32(repr((index, shots[index].keywords)).encode())
+        return min(
+            names,
+            key=lambda name: (
+                name in neighbours,
+                uses[name],
+                name in recency,
+                -matches[index].get(name, 0),
+                recency.get(name, 0),
+                zlib.crc32(os.fsencode(name), shuffle),
+            ),
+        )
+
+    # Shots that a name suits pick first, so that another shot does not take their clip.
+    for index in sorted(range(len(shots)), key=lambda at: -max(matches[at].values(), default=0)):
+        plan[index] = best_for(index)
+        uses[plan[index]] += 1
+    return [plan[index] for index in range(len(shots))]
+
+
+def _terms(text: str) -> set[str]:
+    """`CityNights_02` and `city night` have the same terms."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    words = re.findall(r"[^\W\d_]{2,}", text)
+    return {re.sub(r"(?<=...)(?:ings?|ies|es|(?<!s)s|e|y)$", "", word) for word in words}
