@@ -1,0 +1,1 @@
+"""Claude: one metered, structured call, and the material that prompts carry."""

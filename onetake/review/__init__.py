@@ -1,0 +1,1 @@
+"""Script and video to verdict: checks that veto, and panels that score."""

@@ -1,0 +1,36 @@
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from onetake.media.process import Checkpoint
+from onetake.model.facts import Facts
+from onetake.model.script import Brief, Script
+from onetake.model.usage import Meter
+from onetake.model.value import Value
+from onetake.model.verdict import Review
+from onetake.model.video import Timeline
+
+
+class Submission(Value):
+    script: Script
+    facts: Facts
+    brief: Brief
+    video: Path
+    timeline: Timeline
+
+
+class Panel(Protocol):
+    @property
+    def reviewers(self) -> Sequence[str]: ...
+
+    def judge(
+        self,
+        submission: Submission,
+        meter: Meter,
+        checkpoint: Checkpoint,
+        skip: Collection[str] = (),
+    ) -> Iterator[Review]:
+        """Yields a review from each reviewer not in `skip`, as it arrives.
+
+        Store each one, and after an error skip those stored, so that none is paid for twice.
+        """

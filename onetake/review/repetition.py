@@ -1,0 +1,87 @@
+"""Vetoes for saying the same thing again.
+
+A show keeps its format, so like wording about new figures is fine. An owner may also bring
+material round again on purpose, as with a weekly promo or a tip list's next round; then only the
+telling must be new. What nobody intends is the same story or tip arriving under another name.
+"""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from onetake.model.facts import Facts
+from onetake.model.prose import sentences
+from onetake.model.script import Assignment, PastScript, Script
+
+_TELLINGS_COMPARED = 3
+_SAME_WORDING = 0.75
+_SAME_SUBJECT = 0.65
+# Each CJK character counts as a word, as those scripts have no spaces.
+_WORD = re.compile(r"[\u3040-\u9fff]|\d[\d.,]*\d|[^\W\u3040-\u9fff]+")
+
+
+def repetition_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    facts = assignment.facts
+    if any(_everything(script) == _everything(each.script) for each in assignment.rejected):
+        yield "This script was already rejected. Change what the findings ask for."
+    tellings = [past for past in assignment.recent if _material(past.facts) == _material(facts)]
+    for past in tellings[:_TELLINGS_COMPARED]:
+        if _same_telling(script, past.script, facts):
+            yield (
+                f'The script is too close to "{past.script.title}", made from the same facts. '
+                "Use a new hook and new wording."
+            )
+            return
+    for past in assignment.recent:
+        if _told_again(script, facts, past):
+            yield f'This was already told in "{past.script.title}". Tell something else.'
+            return
+
+
+def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
+    """Sentences quoted from the material are the owner's, so the writer's own must match too."""
+    source = " ".join(_words(f"{facts.headline} {facts.text} {facts.call_to_action}"))
+
+    def own_words(telling: Script) -> list[str]:
+        said = (_words(line) for scene in telling.scenes for line in sentences(scene.narration))
+        return [word for words in said if " ".join(words) not in source for word in words]
+
+    ours, theirs = own_words(script), own_words(earlier)
+    return _alike(_words(script.narration), _words(earlier.narration)) and (
+        _alike(ours, theirs) or _alike(_words(script.hook), _words(earlier.hook))
+    )
+
+
+def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
+    if facts.kind == "topic":
+        return _same_subject(script.narration, past.script.narration)
+    if facts.kind == "story" or (facts.kind == "tip" and _material(facts) != _material(past.facts)):
+        return _same_subject(
+            f"{facts.headline} {facts.text}", f"{past.facts.headline} {past.facts.text}"
+        )
+    return False
+
+
+def _same_subject(one: str, other: str) -> bool:
+    # Short words are mostly grammar, unless they are all there is.
+    ours, theirs = (
+        long if len(long := {word for word in words if len(word) > 3}) >= 8 else words
+        for words in (set(_words(one)), set(_words(other)))
+    )
+    return len(ours & theirs) > _SAME_SUBJECT * len(ours | theirs)
+
+
+def _alike(one: list[str], other: list[str]) -> bool:
+    return SequenceMatcher(None, one, other, autojunk=False).ratio() >= _SAME_WORDING
+
+
+def _material(facts: Facts) -> object:
+    return facts.headline, facts.text, facts.series
+
+
+def _everything(script: Script) -> object:
+    return script.model_dump_json().casefold().split()
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())

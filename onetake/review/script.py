@@ -1,0 +1,94 @@
+"""Vetoes that need only the script, so that no render is paid for in vain."""
+
+import re
+from collections.abc import Iterator
+
+from onetake.model.facts import Facts
+from onetake.model.metadata import MAX_DESCRIPTION_BYTES, limit_violations
+from onetake.model.script import Assignment, Brief, Scene, Script
+from onetake.model.video import MAX_SECONDS
+from onetake.review.length import usual_seconds
+from onetake.review.repetition import repetition_faults
+
+MIN_SECONDS = 2.5
+_MAX_SCENES = 40
+_MAX_HEADLINE_CHARACTERS = 120
+_CREDIT_BYTES = 2000
+_MARKER_TAG = "x" * 30
+_MAX_VETOES = 12
+_REFERENCE = re.compile(
+    r"(?i:https?://|www\.)[^\s<>\"]+"
+    r"|(?<![\w.@-])(?:[\w.+-]+@)?(?:[A-Za-z0-9-]+\.)+(?!js\b)(?:[a-z]{2,24}|COM|NET|ORG)\b(?:/\S*)?"
+    r"|(?<!\w)@\w+"
+)
+
+
+def check_script(script: Script, assignment: Assignment) -> tuple[str, ...]:
+    """Each veto is a sentence that the writer can act on."""
+    facts = assignment.facts
+    vetoes = [*_length_faults(script, assignment.brief), *_limit_faults(script, assignment)]
+    for number, scene in enumerate(script.scenes, 1):
+        vetoes += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
+    vetoes += _reference_faults(script, assignment)
+    vetoes += repetition_faults(script, assignment)
+    return tuple(dict.fromkeys(vetoes))[:_MAX_VETOES]
+
+
+def _length_faults(script: Script, brief: Brief) -> Iterator[str]:
+    seconds = usual_seconds(script.narration)
+    against = f"about {seconds:.0f} seconds aloud, for a target of {brief.seconds}"
+    if seconds > min(MAX_SECONDS, max(brief.seconds * 2, brief.seconds + 20)):
+        share = 1 - min(brief.seconds, MAX_SECONDS * 0.9) / seconds
+        yield f"The narration is too long: {against}. Cut {share:.0%} of it."
+    if seconds < MIN_SECONDS:
+        yield f"The narration is too short: {against}. Say more."
+    if len(script.scenes) > _MAX_SCENES:
+        yield f"There are {len(script.scenes)} scenes. Use at most {_MAX_SCENES}."
+
+
+def _limit_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    for violation in limit_violations(script.title, script.description, script.tags):
+        yield f"YouTube would refuse this: {violation}."
+    if limit_violations("title", "", (*script.tags, _MARKER_TAG)):
+        yield "Use at most eight short, plain tags."
+    facts = assignment.facts
+    appended = assignment.brief.disclaimer + facts.credit + facts.link
+    room = max(1000, MAX_DESCRIPTION_BYTES - _CREDIT_BYTES - len(appended.encode()))
+    if len(script.description.encode()) > room:
+        yield f"Cut the description to {room} bytes, to leave room for credits and disclaimer."
+
+
+def _scene_faults(scene: Scene, facts: Facts) -> Iterator[str]:
+    keys = ", ".join(series.key for series in facts.series) or "none"
+    if not any(map(str.isalnum, scene.narration)):
+        yield "has no narration. Give it some, or remove it."
+    if len(scene.headline) > _MAX_HEADLINE_CHARACTERS:
+        yield "has a headline that cannot fit on screen. Keep to six words."
+    if (scene.series or scene.kind == "chart") and not facts.find_series(scene.series):
+        yield f'names the series "{scene.series}", which is not in the facts. They have: {keys}.'
+    if scene.kind == "scoreboard" and not facts.series:
+        yield "is a scoreboard, but the facts have no series. Make it a text scene."
+    if scene.kind == "number" and not (scene.series or scene.figure):
+        yield "is a number with nothing to show. Give it a series or a figure from the facts."
+
+
+def _reference_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    facts, brief = assignment.facts, assignment.brief
+    given = [brief.label, brief.instructions, brief.disclaimer]
+    given += [facts.link, facts.credit, facts.call_to_action]
+    given += [f"{series.key} {series.label} {series.name}" for series in facts.series]
+    quoted = _references(f"{facts.headline} {facts.text}")
+    if facts.kind == "story":
+        # Strangers write feeds. A story may name a site, but not plant a link to a page.
+        quoted = {each for each in quoted if "/" not in each}
+    allowed = _references(" ".join(given)) | quoted
+    allowed |= {each.partition("/")[0] for each in allowed}
+    texts = [script.title, script.description, *script.tags]
+    texts += [f"{scene.narration} {scene.headline} {scene.figure}" for scene in script.scenes]
+    for reference in sorted(_references(" ".join(texts)) - allowed):
+        yield f'Remove "{reference[:80]}": links and mentions must come from the facts or brief.'
+
+
+def _references(text: str) -> set[str]:
+    found = (each.casefold().rstrip(".,;:!?)/'’”…") for each in _REFERENCE.findall(text))
+    return {re.sub(r"^(https?://)?(www\.)?", "", each) for each in found}

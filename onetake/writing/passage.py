@@ -1,0 +1,156 @@
+"""The template for prose. The words are the source's own, paced into scenes and framed."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from onetake.model.errors import InputError
+from onetake.model.metadata import MAX_TITLE_CHARACTERS
+from onetake.model.prose import plain, sentences
+from onetake.model.script import Assignment, Scene, Script
+from onetake.writing.length import spoken_seconds
+from onetake.writing.retelling import last_tellings
+
+_HOOK_SECONDS = 6
+_SCENE_SECONDS = 6
+_MAX_SENTENCES = 60
+_MAX_SENTENCE_CHARACTERS = 400
+_HEADLINE_CHARACTERS = 60
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
+_FIGURE = re.compile(
+    r"(?<![\w.,$€£¥+−–-])(?:[$€£¥]\d+(?:,\d{3})*(?:\.\d+)?(?:[KMB]|bn| [mb]illion| trillion)?"
+    r"|\d+(?:\.\d+)?%)(?![\w–-]|[.,]\d)"
+)
+_OPENERS = (
+    "This one is worth a moment.",
+    "Here's something to remember.",
+    "Don't scroll past just yet.",
+    "You may want to save this.",
+    "Quick, before you go on.",
+)
+_CLOSINGS = {
+    "tip": (
+        "Follow for the next tip.",
+        "Save this for when you need it.",
+        "Send it to someone who could use it.",
+        "Give that a try this week.",
+        "More tips are on the way.",
+    ),
+    "story": (
+        "Follow for the next story.",
+        "What do you make of that?",
+        "Stay with us for more news.",
+        "Share it with someone who'd care.",
+        "Tell us your take in the comments.",
+    ),
+}
+_OTHER_CLOSINGS = (
+    "Follow for more like this.",
+    "Pass it on to a friend.",
+    "Save this one for later.",
+    "Questions? Ask in the comments.",
+    "There's more on the channel.",
+)
+_COMMON = re.compile(
+    r"about|after|again|because|before|being|could|every|first|their|there|these|thing|those"
+    r"|today|where|which|while|would|should|never|always|really|still|other|until|without"
+)
+
+
+def passage_scripts(assignment: Assignment) -> list[Script]:
+    """The script at every length it can have, shortest first."""
+    facts = assignment.facts
+    headline, lines = _clean(facts.headline), _sentences(facts.text)
+    if headline and not (lines and lines[0].casefold().startswith(headline.casefold())):
+        lines = _sentences(headline) + lines
+    if not lines:
+        raise InputError("The source gave the template writer no text to read. Check the source.")
+    told = " ".join(script.narration for script in last_tellings(assignment))
+    turn = facts.date.toordinal()
+    needs_opener = told or spoken_seconds(lines[0]) > _HOOK_SECONDS or len(" ".join(lines)) < 30
+    opener = [_fresh(_OPENERS, turn, told)] if needs_opener else []
+    topic = headline or lines[0]
+    action = _clean(facts.call_to_action)
+    closing = Scene(
+        kind="closing",
+        headline=_short(action, _HEADLINE_CHARACTERS) or "Follow for more",
+        narration=action or _fresh(_CLOSINGS.get(facts.kind, _OTHER_CLOSINGS), turn, told),
+        keywords=_keywords(topic),
+    )
+
+    def script(kept: list[str]) -> Script:
+        hook, *rest = [*opener, *kept]
+        first = _scene(hook, topic).model_copy(update={"headline": _headline(topic)})
+        return Script(
+            scenes=(first, *(_scene(group, topic) for group in _grouped(rest)), closing),
+            title=_short(topic.rstrip("."), MAX_TITLE_CHARACTERS),
+            description=" ".join(kept[:2]),
+            tags=_keywords(topic),
+        )
+
+    return [script(lines[:count]) for count in range(1, min(len(lines), _MAX_SENTENCES) + 1)]
+
+
+def _clean(text: str) -> str:
+    """YouTube refuses angle brackets, and nobody wants to hear a web address spelled out."""
+    text = _ADDRESS.sub("the link", plain(text))
+    return text.replace("<", "‹").replace(">", "›").strip()
+
+
+def _sentences(text: str) -> list[str]:
+    parts = (
+        part
+        for sentence in sentences(_clean(text))
+        for part in textwrap.wrap(sentence, _MAX_SENTENCE_CHARACTERS, break_on_hyphens=False)
+    )
+    return [part + "." if part[-1].isalnum() or part[-1] == "%" else part for part in parts]
+
+
+def _grouped(lines: list[str]) -> list[str]:
+    groups: list[str] = []
+    for line in lines:
+        if groups and spoken_seconds(f"{groups[-1]} {line}") <= _SCENE_SECONDS:
+            groups[-1] += f" {line}"
+        else:
+            groups.append(line)
+    return groups
+
+
+def _scene(narration: str, topic: str) -> Scene:
+    keywords = _keywords(narration) or _keywords(topic)
+    figures = _FIGURE.findall(narration)
+    return Scene(
+        kind="number" if figures else "text",
+        narration=narration,
+        headline=_headline(narration),
+        figure=figures[-1] if figures else "",
+        keywords=keywords,
+    )
+
+
+def _headline(text: str) -> str:
+    """The first sentence if it fits, else as many of its clauses as do."""
+    first = sentences(text)[0].rstrip(".")
+    if len(first) <= _HEADLINE_CHARACTERS:
+        return first
+    clauses = re.match(rf"(.{{12,{_HEADLINE_CHARACTERS}}})(?:[,;:]| [–—-]) ", first)
+    return clauses[1] if clauses else _short(first, _HEADLINE_CHARACTERS)
+
+
+def _keywords(text: str) -> tuple[str, ...]:
+    words = dict.fromkeys(re.findall(r"\b[a-z]{5,20}\b", text.lower()))
+    return tuple(word for word in words if not _COMMON.fullmatch(word))[:3]
+
+
+def _short(text: str, width: int) -> str:
+    """Cuts between words, and never between a figure and the word that gives its size."""
+    text = " ".join(text.split())
+    if len(text) <= width:
+        return text
+    kept = text[:width].rpartition(" ")[0] or text[: width - 1]
+    return re.sub(r"( \S*\d\S*)+$", "", kept).rstrip(",;:") + "…"
+
+
+def _fresh(options: Sequence[str], turn: int, told: str) -> str:
+    unused = [option for option in options if option not in told] or options
+    return unused[turn % len(unused)]
