@@ -87,6 +87,8 @@ class Facts(Value):
     media: tuple[str, ...] = ()
     """Paths of the user's own images and clips, shown in this order in place of footage."""
     call_to_action: str = ""
+    notes: tuple[str, ...] = ()
+    """For the channel's owner, not the audience: what was left out, and why."""
 
     def find_series(self, key: str) -> Series | None:
         return next((series for series in self.series if series.key == key), None)

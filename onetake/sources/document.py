@@ -1,0 +1,75 @@
+"""A file or a download, under a name that is safe to show."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import SecretStr
+
+from onetake.download import fetch, host_of
+from onetake.files import MEGABYTE, decode, read_bytes
+from onetake.model.errors import InputError
+
+SIZE_LIMIT = 10 * MEGABYTE
+# The comma is last because files that use another separator often hold commas too.
+SEPARATORS = "\t;|,"
+
+_WEB_PAGE = re.compile(rb"\W*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body)\b", re.I)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    content: bytes
+
+    def text(self) -> str:
+        return decode(self.content, name=self.name)
+
+
+def load(origin: Path | SecretStr | str | None) -> Document:
+    assert origin is not None, "the configuration requires a file or an address"
+    if isinstance(origin, Path):
+        document = Document(str(origin), read_bytes(origin, limit=SIZE_LIMIT))
+    else:
+        url = origin.get_secret_value() if isinstance(origin, SecretStr) else origin
+        document = Document(host_of(url), fetch(url, limit=SIZE_LIMIT))
+    if _WEB_PAGE.match(document.content[:1000]):
+        raise InputError(
+            f"{document.name}: a web page in place of data, as a sign-in or a bot check gives. "
+            "Use the address or the export of the data itself."
+        )
+    return document
+
+
+def split_rows(text: str, separator: str, *, name: str) -> Iterator[Row]:
+    """The rows that hold anything, without their trailing empty cells."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{name}, line {line}: a cell never ends. Close its quotation mark."
+        ) from None
+
+
+def quote(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else cell[:40] + "…")

@@ -1,0 +1,1 @@
+"""Market data, from any origin, as a scorecard of moves."""

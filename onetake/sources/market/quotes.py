@@ -1,0 +1,49 @@
+"""The recent values of some instruments, whatever they were read from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Self
+
+HISTORY_POINTS = 60
+
+
+@dataclass
+class Column:
+    key: str
+    values: dict[date, Decimal] = field(default_factory=dict)
+    """A gap has no entry."""
+    unit: str = ""
+    heading: str = ""
+    """For a file of one instrument, the column that holds its price."""
+    problem: str = ""
+    """Why it cannot be read. That matters only if it is shown."""
+
+
+@dataclass(frozen=True)
+class Quotes:
+    origin: str
+    dates: list[date]
+    """The latest rows on or before the run's date, oldest first."""
+    columns: list[Column]
+
+    @classmethod
+    def of(cls, origin: str, rows: Mapping[date, Mapping[str, Decimal | None]], day: date) -> Self:
+        dates = recent(rows, day)
+        columns: dict[str, Column] = {}
+        for when in dates:
+            for key, value in rows[when].items():
+                column = columns.setdefault(key, Column(key))
+                if value is not None:
+                    column.values[when] = value
+        return cls(origin, dates, list(columns.values()))
+
+
+def recent(dates: Iterable[date], day: date) -> list[date]:
+    return sorted({when for when in dates if when <= day})[-HISTORY_POINTS:]
+
+
+def fold(key: str) -> str:
+    """Names match whatever their letter case and spacing."""
+    return "".join(key.casefold().replace("_", " ").split())
