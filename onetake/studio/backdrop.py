@@ -1,0 +1,145 @@
+"""What lies behind the graphics: footage, stills or the generated background."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import ffmpeg
+
+from onetake.media.probe import SAFE_FORMATS, Picture
+from onetake.model.facts import Facts
+from onetake.model.video import FPS, HEIGHT, WIDTH
+from onetake.studio import artwork
+from onetake.studio.graphics.scenes import has_figures
+from onetake.studio.mix import Stream
+from onetake.studio.palette import Colour, Palette
+from onetake.studio.storyboard import Panel
+
+_BACKGROUND = "background.yuv"
+_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
+_MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
+
+
+def backdrops(
+    panels: Sequence[Panel], facts: Facts | None, palette: Palette, workdir: Path
+) -> list[Stream]:
+    """One stream for each panel, of exactly its frames. They read files in `workdir`."""
+    if any(panel.clip is None for panel in panels):
+        artwork.write_background(palette, workdir / _BACKGROUND)
+    played: dict[str, float] = defaultdict(float)
+    streams = []
+    for panel in panels:
+        clip, frames = panel.clip, len(panel.frames)
+        if clip is None:
+            stream = _generated(panel.frames)
+        elif clip.still:
+            name = f"still-{panel.frames.start}.bmp"
+            artwork.write_still(clip.path, palette.background, workdir / name)
+            stream = _still(name, frames, palette.background, _veil(panel, facts))
+        else:
+            assert clip.info.picture
+            # A clip that comes back carries on, if enough of it is left.
+            start = played[clip.id] if played[clip.id] + frames / FPS < clip.info.seconds else 0
+            played[clip.id] = start + frames / FPS
+            source = ffmpeg.input(
+                f"file:{clip.path.absolute()}",
+                format_whitelist=SAFE_FORMATS,
+                stream_loop=-1,
+                t=_limit(panel.frames),
+                **({"ss": f"{start:.3f}"} if start else {}),
+            )
+            stream = _footage(source["V:0"], clip.info.picture, palette, _veil(panel, facts))
+        streams.append(stream.filter("trim", end_frame=frames).filter("setsar", 1))
+    return streams
+
+
+def _limit(frames: range) -> str:
+    """Seconds to read. It differs for each panel, or ffmpeg-python would merge their inputs."""
+    return f"{len(frames) // FPS + 2}.{frames.start:05}"
+
+
+def _veil(panel: Panel, facts: Facts | None) -> float:
+    """How much of the brand's background covers the footage, so that text reads on any clip."""
+    scene = panel.scene
+    if has_figures(scene, facts):
+        return 0.66 if scene.kind == "number" else 0.84
+    if panel.clip and panel.clip.still and not scene.figure:
+        return 0.1
+    if scene.headline or scene.figure or scene.kind == "closing" or panel.frames.start == 0:
+        return 0.42
+    return 0.18
+
+
+def _veiled(stream: Stream, colour: Colour, share: float) -> Stream:
+    levels = [f"val*{1 - share:.2f}+{level * share + 0.5:.2f}" for level in colour.yuv]
+    return stream.filter("lutyuv", **dict(zip("yuv", levels, strict=True)))
+
+
+def _held(stream: Stream, frames: int) -> Stream:
+    return stream.filter("loop", loop=frames, size=1).filter("setpts", f"N/{FPS}/TB")
+
+
+def _generated(frames: range) -> Stream:
+    """A window that wanders over one large picture, which costs no arithmetic on pixels."""
+    sheet = ffmpeg.input(
+        _BACKGROUND,
+        format="rawvideo",
+        pixel_format="yuv420p",
+        video_size=artwork.BACKGROUND_SIZE,
+        framerate=FPS,
+        t=_limit(frames),
+    )
+    clock = f"(n+{frames.start})/{FPS}"
+    x, y = f"(iw-ow)/2*(1+sin({clock}*0.5))", f"(ih-oh)/2*(1-cos({clock}*0.37))"
+    return _held(sheet, len(frames)).filter("crop", WIDTH, HEIGHT, x, y)
+
+
+def _still(name: str, frames: int, background: Colour, veil: float) -> Stream:
+    rows = artwork.STILL_OVERSAMPLING
+    sheet = (
+        ffmpeg.input(name, framerate=FPS)
+        .filter("scale", "iw", f"ih*{rows}", out_color_matrix="bt709", out_range="tv")
+        .filter("format", "yuv420p")
+    )
+    return (
+        _held(_veiled(sheet, background, veil), frames)
+        .filter("crop", WIDTH, HEIGHT * rows, 0, f"(ih-oh)*n/{frames}", exact=1)
+        .filter("scale", WIDTH, HEIGHT, flags="area")
+    )
+
+
+def _footage(stream: Stream, picture: Picture, palette: Palette, veil: float) -> Stream:
+    """Every step runs where there are fewest pixels and frames to work on."""
+    stream = stream.filter("setpts", "PTS-STARTPTS")
+    if picture.interlaced:
+        stream = stream.filter("yadif")
+    if picture.fps > FPS:
+        stream = stream.filter("fps", FPS)
+    shape = WIDTH / HEIGHT
+    stream = stream.filter("crop", f"min(iw,ih*{shape}/sar)", f"min(ih,iw*sar/{shape})")
+    size = f"min(iw,{WIDTH})", f"min(ih,{HEIGHT})"
+    if picture.colour_transfer in _HDR_TRANSFERS:
+        stream = _tone_mapped(stream.filter("scale", *size), picture.colour_transfer)
+    else:
+        # Players take untagged video for BT.709 if it is HD, and for BT.601 if not.
+        usual = "bt709" if max(picture.width, picture.height) >= 1280 else "bt601"
+        matrix = _MATRICES.get(picture.colour_space, usual)
+        stream = stream.filter(
+            "scale", *size, in_color_matrix=matrix, out_color_matrix="bt709", out_range="tv"
+        )
+    return (
+        _veiled(stream.filter("format", "yuv420p"), palette.background, veil)
+        .filter("scale", WIDTH, HEIGHT, flags="bicubic")
+        .filter("fps", FPS)
+        .filter("tpad", stop=-1, stop_mode="clone")
+    )
+
+
+def _tone_mapped(stream: Stream, transfer: str) -> Stream:
+    return (
+        stream.filter("zscale", tin=transfer, pin="bt2020", min="bt2020nc", t="linear", npl=203)
+        .filter("format", "gbrpf32le")
+        .filter("zscale", p="bt709")
+        .filter("tonemap", "mobius", desat=0, peak=5)
+        .filter("zscale", t="bt709", m="bt709", r="tv")
+    )

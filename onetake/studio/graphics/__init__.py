@@ -1,0 +1,1 @@
+"""Everything drawn over the backdrop, as vector shapes that libass animates."""

@@ -1,0 +1,120 @@
+"""Script in, finished video out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pysubs2
+
+from onetake.config.brand import BrandSection
+from onetake.media.process import Checkpoint, carry_on
+from onetake.model.errors import InputError
+from onetake.model.facts import Facts
+from onetake.model.script import Brief, Script
+from onetake.model.video import FPS, MAX_SECONDS, Cut
+from onetake.studio import artwork, encode, mix, storyboard
+from onetake.studio.backdrop import backdrops
+from onetake.studio.footage.interface import Footage, Selection, Shot
+from onetake.studio.footage.own import OwnMedia
+from onetake.studio.graphics.canvas import Canvas
+from onetake.studio.graphics.furniture import draw_progress
+from onetake.studio.graphics.typeface import Typeface
+from onetake.studio.palette import Palette
+from onetake.studio.phrases import phrases, written
+from onetake.studio.storyboard import Panel
+from onetake.studio.voice.interface import Voice
+
+_SUBTITLE_CHARACTERS = 42
+
+
+class Studio:
+    def __init__(
+        self, *, voice: Voice, footage: Footage | None, brand: BrandSection, music: Path | None
+    ) -> None:
+        self._voice = voice
+        self._footage = footage
+        self._brand = brand
+        self._music = music.absolute() if music else None
+
+    def render(
+        self,
+        script: Script,
+        *,
+        facts: Facts | None,
+        brief: Brief | None,
+        workdir: Path,
+        recent_clips: Sequence[str] = (),
+        checkpoint: Checkpoint = carry_on,
+    ) -> Cut:
+        """The cut's files are left in `workdir`, among working files that the caller removes."""
+        workdir = workdir.absolute()
+        workdir.mkdir(parents=True, exist_ok=True)
+        brand, palette = self._brand, Palette.of(self._brand)
+
+        # Whatever can be refused is refused before a voice is paid for.
+        typeface = Typeface(brand.font, brief.language if brief else "en")
+        typeface.require(" ".join(f"{each.headline} {each.narration}" for each in script.scenes))
+        logo_width = artwork.write_logo(brand.logo, workdir / encode.LOGO_FILE) if brand.logo else 0
+        if self._music:
+            mix.check_music(self._music)
+
+        speech = workdir / "speech.wav"
+        timeline = self._voice.speak([each.narration for each in script.scenes], speech, checkpoint)
+        if timeline.seconds > MAX_SECONDS:
+            raise InputError(
+                f"The script takes {timeline.seconds:.0f} seconds to speak, and a Short may last "
+                f"{MAX_SECONDS}. Shorten it."
+            )
+        panels = storyboard.lay_out(script, timeline)
+        selection = self._choose(panels, facts, recent_clips, checkpoint)
+        panels = [replace(a, clip=b) for a, b in zip(panels, selection.clips, strict=True)]
+        frames = panels[-1].frames.stop
+
+        canvas = Canvas(typeface, palette, range(frames))
+        draw_progress(canvas)
+        storyboard.draw(
+            canvas, panels, facts=facts, brief=brief, logo_width=logo_width, checkpoint=checkpoint
+        )
+        canvas.save(workdir / encode.GRAPHICS)
+        encode.encode(
+            backdrops(panels, facts, palette, workdir),
+            mix.soundtrack(speech, self._music, frames / FPS, checkpoint),
+            logo=bool(logo_width),
+            workdir=workdir,
+            checkpoint=checkpoint,
+        )
+        clips = [clip for clip in selection.clips if clip]
+        return Cut(
+            video=workdir / encode.VIDEO,
+            thumbnail=workdir / encode.THUMBNAIL,
+            captions=_write_subtitles(panels, workdir / "captions.srt"),
+            timeline=timeline,
+            clips=tuple(dict.fromkeys(clip.id for clip in clips)),
+            credits=tuple(dict.fromkeys(clip.credit for clip in clips if clip.credit)),
+            warnings=selection.warnings,
+        )
+
+    def _choose(
+        self,
+        panels: Sequence[Panel],
+        facts: Facts | None,
+        recent: Sequence[str],
+        checkpoint: Checkpoint,
+    ) -> Selection:
+        footage = self._footage
+        if facts and facts.media:
+            footage = OwnMedia([Path(each) for each in facts.media])
+        if footage is None:
+            return Selection(clips=(None,) * len(panels))
+        shots = [Shot(keywords=at.scene.keywords, seconds=len(at.frames) / FPS) for at in panels]
+        return footage.choose(shots, recent, checkpoint)
+
+
+def _write_subtitles(panels: Sequence[Panel], out: Path) -> Path:
+    subtitles = pysubs2.SSAFile()
+    for panel in panels:
+        for run in phrases(panel.words, _SUBTITLE_CHARACTERS):
+            start, end = round(run[0].start * 1000), round(run[-1].end * 1000)
+            subtitles.append(pysubs2.SSAEvent(start, end, written(run)))
+    subtitles.save(str(out), format_="srt", keep_ssa_tags=True)
+    return out
