@@ -1,45 +1,88 @@
 """Speech made on this machine by Piper."""
 
-from collections.abc import Sequence
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import piper
 
 from onetake.config.voice import VoiceSection
 from onetake.media.process import Checkpoint
+from onetake.model.errors import InputError
 from onetake.model.prose import sentences
 from onetake.model.video import Timeline
 from onetake.studio.voice import piper_models
 from onetake.studio.voice.alignment import word_spans
-from onetake.studio.voice.spoken import spoken_forms
+from onetake.studio.voice.spoken import require_speakable, spoken_forms
 from onetake.studio.voice.track import Utterance, write_track
+from onetake.studio.voice.waiting import results_of
 
-_PACE = 1.1
+_PACE = 1.15
+"""The voices were trained on audiobooks, which are slower than a Short."""
+_OVERSHOOT = 1.25
+"""The model rounds each sound up to whole frames, so it speeds up less than it is asked to."""
+_BREATH = 400
+"""The most characters said in one go. The model's time and memory grow faster than its input."""
+
+
+class _Breath(NamedTuple):
+    words: list[str]
+    forms: list[str]
 
 
 class PiperVoice:
     def __init__(self, section: VoiceSection, language: str = "en") -> None:
+        piper_models.require_language(section.name, language)
         self._section = section
         self._language = language
 
     def speak(self, passages: Sequence[str], out: Path, checkpoint: Checkpoint) -> Timeline:
-        model = piper_models.load(self._section.name)
-        said = []
-        for passage in passages:
-            checkpoint()
-            said.append([self._say(model, each.split()) for each in sentences(passage)])
+        require_speakable(passages)
+        (model,) = results_of([lambda: piper_models.load(self._section.name)], checkpoint)
+        breaths = [list(self._breaths(passage)) for passage in passages]
+        calls = (functools.partial(self._say, model, each) for part in breaths for each in part)
+        utterances = iter(results_of(calls, checkpoint))
+        said = [list(itertools.islice(utterances, len(part))) for part in breaths]
         return write_track(said, model.config.sample_rate, out)
 
-    def _say(self, model: piper.PiperVoice, words: list[str]) -> Utterance:
-        def sounds(text: str) -> list[str]:
-            known = model.config.phoneme_id_map
-            return [s for part in model.phonemize(text) for s in (*part, " ") if s in known][:-1]
+    def _breaths(self, passage: str) -> Iterator[_Breath]:
+        for sentence in sentences(passage):
+            words, breath = sentence.split(), _Breath([], [])
+            for word, form in zip(words, spoken_forms(words, self._language), strict=True):
+                if breath.words and sum(map(len, breath.forms)) + len(form) > _BREATH:
+                    yield breath
+                    breath = _Breath([], [])
+                breath.words.append(word)
+                breath.forms.append(form)
+            yield breath
 
-        forms = spoken_forms(words, self._language)
-        phonemes = sounds(" ".join(forms))
-        pace = piper.SynthesisConfig(length_scale=1 / (_PACE * self._section.speed))
-        samples, lengths = model.phoneme_ids_to_audio(model.phonemes_to_ids(phonemes), pace, True)
+    def _say(self, model: piper.PiperVoice, breath: _Breath) -> Utterance:
+        phonemes = self._phonemes(model, " ".join(filter(None, breath.forms)))
+        if not any(symbol.isalpha() for phoneme in phonemes for symbol in phoneme):
+            return Utterance(np.zeros(0, np.float32), breath.words, [(0, 0)] * len(breath.words))
+        stretch = model.config.length_scale / (_PACE * self._section.speed) ** _OVERSHOOT
+        samples, lengths = model.phoneme_ids_to_audio(
+            model.phonemes_to_ids(phonemes),
+            piper.SynthesisConfig(length_scale=stretch),
+            include_alignments=True,
+        )
+        assert lengths is not None  # compiling the voice added that output
+        # The IDs are a start mark and a gap, then each phoneme and a gap, then an end mark.
         edges = (np.cumsum(lengths)[1::2] / model.config.sample_rate).tolist()
-        times = list(zip(edges, edges[1:], strict=False))
-        return Utterance(samples, words, word_spans([sounds(f) for f in forms], phonemes, times))
+        alone = [self._phonemes(model, form) for form in breath.forms]
+        spans = word_spans(alone, phonemes, list(itertools.pairwise(edges)))
+        return Utterance(samples, breath.words, spans)
+
+    def _phonemes(self, model: piper.PiperVoice, text: str) -> list[str]:
+        try:
+            clauses = model.phonemize(text)
+        except ImportError as error:
+            raise InputError(
+                f"The voice {self._section.name} needs the package {error.name}. "
+                "Install the extra of piper-tts for its language."
+            ) from None
+        known = model.config.phoneme_id_map
+        return [each for clause in clauses for each in (*clause, " ") if each in known][:-1]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onetake.model.errors import InputError, PermanentError
+from onetake.model.errors import PermanentError
 from onetake.model.video import Timeline, Word
 
 Samples = NDArray[np.float32]
@@ -37,7 +37,7 @@ def write_track(passages: Sequence[Sequence[Utterance]], rate: int, out: Path) -
     starts: list[float] = []
     words: list[Word] = []
     for utterances in passages:
-        starts.append(sum(map(len, pieces)) / rate)
+        starts.append(round(sum(map(len, pieces)) / rate, 3))
         for utterance in utterances:
             samples, spans = _trim(utterance, rate)
             offset = sum(map(len, pieces)) / rate
@@ -47,9 +47,6 @@ def write_track(passages: Sequence[Sequence[Utterance]], rate: int, out: Path) -
             )
             pieces += samples, np.zeros(round(_SENTENCE_PAUSE * rate), np.float32)
         pieces.append(np.zeros(round((_PASSAGE_PAUSE - _SENTENCE_PAUSE) * rate), np.float32))
-        starts[-1] = round(starts[-1], 3)
-    if not any(character.isalnum() for word in words for character in word.text):
-        raise InputError("The script has no words to speak. Add some narration.")
     track = np.concatenate(pieces)
     if not (peak := np.abs(track).max()):
         raise PermanentError("The voice made no sound. Check that it suits the script's language.")
