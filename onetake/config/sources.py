@@ -1,14 +1,20 @@
 """The `source` of a pipeline."""
 
+from datetime import timedelta
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from onetake.config.base import LocalPath, SecretUrl, Section
+from onetake.config.base import BaseUrl, LocalPath, PositiveDuration, SecretUrl, Section
 
 MAX_SERIES = 12
+MAX_TEXT = 2000
+MAX_MEDIA = 20
 
 Words = Annotated[str, Field(min_length=1, max_length=80)]
+Line = Annotated[str, Field(max_length=200)]
+Prose = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
@@ -60,4 +66,84 @@ class PricesSource(MarketSection):
         return self
 
 
-SourceSection = PricesSource
+class EcbSource(MarketSection):
+    kind: Literal["ecb"]
+    base: Currency = "EUR"
+    base_url: BaseUrl = "https://api.frankfurter.dev"
+
+
+class TreasurySource(MarketSection):
+    kind: Literal["treasury"]
+    base_url: BaseUrl = "https://home.treasury.gov"
+
+
+class TipsSource(Section):
+    kind: Literal["tips"]
+    file: LocalPath | None = None
+    topic: Prose | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        _require_one(self, "file", "topic")
+        return self
+
+
+class TrendingSource(Section):
+    kind: Literal["trending"]
+    feed: Literal["google-trends", "hacker-news"] | None = None
+    url: SecretUrl | None = None
+    file: LocalPath | None = None
+    geo: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2}(-\w+)?$", to_upper=True)] = "US"
+    base_url: BaseUrl | None = None
+    max_age: PositiveDuration = timedelta(days=2)
+    avoid: tuple[Words, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        _require_one(self, "feed", "url", "file")
+        if self.base_url and not self.feed:
+            raise ValueError("base_url goes with feed; for your own feed, url is enough")
+        return self
+
+
+class PromoSource(Section):
+    kind: Literal["promo"]
+    brief: Prose
+    headline: Line = ""
+    media: tuple[LocalPath, ...] = Field(default=(), max_length=MAX_MEDIA)
+    call_to_action: Line = ""
+    link: Line = ""
+
+
+def _file_or_module(function: object) -> object:
+    if not isinstance(function, str):
+        return function
+    place, _, name = function.strip().rpartition(":")
+    if name.isidentifier() and place.endswith(".py"):
+        return {"file": Path(place), "name": name}
+    if name.isidentifier() and all(map(str.isidentifier, place.split("."))):
+        return {"module": place, "name": name}
+    raise ValueError('give "file.py:function" or "package.module:function"')
+
+
+class Function(Section):
+    name: str
+    file: LocalPath | None = None
+    module: str = ""
+
+
+class PythonSource(MarketSection):
+    kind: Literal["python"]
+    function: Annotated[Function, BeforeValidator(_file_or_module)]
+
+
+SourceSection = Annotated[
+    PricesSource
+    | EcbSource
+    | TreasurySource
+    | TipsSource
+    | TrendingSource
+    | PromoSource
+    | PythonSource,
+    Field(discriminator="kind"),
+]

@@ -1,11 +1,27 @@
 """Sources turn prices, tips, feeds and briefs into the facts of one day."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from onetake.config.sources import SourceSection
 from onetake.model.facts import Facts, SourceHistory
-from onetake.sources.market import prices
+from onetake.sources import custom, promo, tips, trending
+from onetake.sources.custom import Material, Prices
+from onetake.sources.market import ecb, prices, treasury
+
+__all__ = ["Material", "Prices", "Source", "open_source"]
+
+_GATHER: dict[str, Callable[[Any, date, SourceHistory], Facts]] = {
+    "prices": prices.gather,
+    "ecb": ecb.gather,
+    "treasury": treasury.gather,
+    "tips": tips.gather,
+    "trending": trending.gather,
+    "promo": promo.gather,
+    "python": custom.gather,
+}
 
 
 @dataclass(frozen=True)
@@ -17,7 +33,7 @@ class Source:
 
         Raises InputError, NothingToSay, TransientError or PermanentError.
         """
-        return prices.gather(self.section, day, history)
+        return _GATHER[self.section.kind](self.section, day, history)
 
 
 def open_source(section: SourceSection) -> Source:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,9 @@ from pydantic import SecretStr
 
 from onetake.download import fetch, host_of
 from onetake.files import MEGABYTE, decode, read_bytes
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, TransientError
 
-SIZE_LIMIT = 10 * MEGABYTE
+_SIZE_LIMIT = 10 * MEGABYTE
 # The comma is last because files that use another separator often hold commas too.
 SEPARATORS = "\t;|,"
 
@@ -38,19 +39,29 @@ class Document:
         return decode(self.content, name=self.name)
 
 
-def load(origin: Path | SecretStr | str | None) -> Document:
+def load(origin: Path | SecretStr | str | None, *, limit: int = _SIZE_LIMIT) -> Document:
     assert origin is not None, "the configuration requires a file or an address"
     if isinstance(origin, Path):
-        document = Document(str(origin), read_bytes(origin, limit=SIZE_LIMIT))
+        document = Document(str(origin), read_bytes(origin, limit=limit))
     else:
         url = origin.get_secret_value() if isinstance(origin, SecretStr) else origin
-        document = Document(host_of(url), fetch(url, limit=SIZE_LIMIT))
+        document = Document(host_of(url), fetch(url, limit=limit))
     if _WEB_PAGE.match(document.content[:1000]):
         raise InputError(
             f"{document.name}: a web page in place of data, as a sign-in or a bot check gives. "
             "Use the address or the export of the data itself."
         )
     return document
+
+
+@contextmanager
+def built_in(service: str) -> Iterator[None]:
+    """Nonsense from a built-in service is its outage, and not the user's mistake."""
+    try:
+        yield
+    except InputError as error:
+        cause = str(error).partition(". ")[0]
+        raise TransientError(f"{service} sent no usable data ({cause}). Try again later.") from None
 
 
 def split_rows(text: str, separator: str, *, name: str) -> Iterator[Row]:

@@ -5,6 +5,7 @@ from datetime import date
 from onetake.config.sources import PricesSource
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.document import load
+from onetake.sources.market import ecb
 from onetake.sources.market.naming import UNNAMED, subject_of
 from onetake.sources.market.scorecard import scorecard
 from onetake.sources.market.shapes import read_quotes
@@ -21,5 +22,5 @@ def gather(section: PricesSource, day: date, history: SourceHistory) -> Facts:
     base, credit = section.base, section.credit
     headings = {heading.upper() for heading in table.headings.values()}
     if headings >= _ECB_HEADINGS and "EUR" not in headings:
-        base, credit = base or "EUR", credit or "European Central Bank"
+        base, credit = base or "EUR", credit or ecb.CREDIT
     return scorecard(quotes, section.series, day, history, base=base, credit=credit or "")

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Self
 
-HISTORY_POINTS = 60
+_HISTORY_POINTS = 60
+SPAN = timedelta(weeks=12)
+"""How far back to ask a service for that many trading days."""
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Quotes:
 
 
 def recent(dates: Iterable[date], day: date) -> list[date]:
-    return sorted({when for when in dates if when <= day})[-HISTORY_POINTS:]
+    return sorted({when for when in dates if when <= day})[-_HISTORY_POINTS:]
 
 
 def fold(key: str) -> str:

@@ -1,0 +1,139 @@
+"""The user's own source: a Python function of the day, and what it may return."""
+
+import importlib
+import inspect
+import math
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, ValidationError
+
+from onetake.config.sources import Currency, Function, Line, Prose, PythonSource
+from onetake.files import MEGABYTE, read_bytes
+from onetake.model.errors import InputError, NothingToSay, OnetakeError, TransientError
+from onetake.model.facts import Facts, SourceHistory
+from onetake.model.value import Value
+from onetake.sources.market.quotes import Quotes
+from onetake.sources.market.scorecard import scorecard
+from onetake.sources.promo import checked_media
+from onetake.sources.prose import fingerprint
+
+_LOADING = threading.Lock()
+# These describe the code. The text of any other error may quote a key or a secret address.
+_SAFE_TO_QUOTE = (SyntaxError, ImportError, NameError, AttributeError, TypeError)
+
+
+class Material(Value):
+    """Something to talk about."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    text: Prose
+    headline: Line = ""
+    key: Line = ""
+    """Each key is told once. By default the words are the key."""
+    credit: Line = ""
+    link: str = ""
+    media: tuple[Path, ...] = ()
+    call_to_action: Line = ""
+
+
+def _nan_is_a_gap(value: object) -> object:
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+class Prices(Value):
+    """Figures for a scorecard, under the same rules as a prices file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    rows: dict[date, dict[Line, Annotated[Decimal | None, BeforeValidator(_nan_is_a_gap)]]]
+    base: Currency | None = None
+    credit: Line = ""
+
+
+def gather(section: PythonSource, day: date, history: SourceHistory) -> Facts:
+    function = section.function
+    origin = f"{function.file or function.module}:{function.name}"
+    found = _call(function, day, origin)
+    if isinstance(found, Prices):
+        quotes = Quotes.of(origin, found.rows, day)
+        return scorecard(quotes, section.series, day, history, base=found.base, credit=found.credit)
+    candidates = [] if found is None else found if isinstance(found, list | tuple) else [found]
+    spent = {*history.used, *history.rejected}
+    for material in candidates:
+        if not isinstance(material, Material):
+            raise InputError(
+                f"{origin} returned a {type(material).__name__}. Return Material, a list of "
+                "Material, Prices or None; both classes are in onetake.sources."
+            )
+        key = f"custom:{material.key or fingerprint(material.headline + material.text)}"
+        if key not in spent:
+            folder = function.file.parent if function.file else Path.cwd()
+            media = checked_media(folder / path for path in material.media)
+            fields = material.model_dump(exclude={"key", "media"})
+            return Facts(kind="custom", key=key, date=day, media=media, **fields)
+    raise NothingToSay(f"{origin} has nothing new for {day}.")
+
+
+def _call(function: Function, day: date, origin: str) -> object:
+    try:
+        found = _load(function, origin)(day)
+        return list(found) if inspect.isgenerator(found) else found
+    except OnetakeError:
+        raise
+    except (Exception, SystemExit) as error:
+        failure = f"{origin}{_line_of(error, function)} raised {_describe(error)}."
+        # The errors of sockets, urllib and requests are all OSErrors.
+        if isinstance(error, OSError) and not isinstance(
+            error, FileNotFoundError | PermissionError
+        ):
+            raise TransientError(failure) from None
+        raise InputError(f"{failure} Correct the function.") from None
+
+
+def _load(function: Function, origin: str) -> Callable[[date], Any]:
+    module = _run_file(function.file) if function.file else importlib.import_module(function.module)
+    found: Callable[[date], Any] | None = getattr(module, function.name, None)
+    if not callable(found) or inspect.iscoroutinefunction(found):
+        raise InputError(f"{origin}: no such plain function. Write `def {function.name}(day):`.")
+    return found
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Runs it anew each time, so that a correction needs no restart."""
+    code = compile(read_bytes(path, limit=MEGABYTE), path, "exec")
+    module = ModuleType(f"onetake_source_{fingerprint(str(path))}")
+    module.__file__ = str(path)
+    with _LOADING:
+        # Dataclasses look their module up by name, and the file may import its neighbours.
+        sys.modules[module.__name__] = module
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        exec(code, vars(module))
+    return module
+
+
+def _line_of(error: BaseException, function: Function) -> str:
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == str(function.file)
+        or frame.f_globals.get("__name__") == function.module
+    ]
+    return f", line {lines[-1]}," if lines else ""
+
+
+def _describe(error: BaseException) -> str:
+    name = type(error).__name__
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{name} ({error.title}.{'.'.join(map(str, first['loc']))}: {first['msg']})"
+    return f"{name} ({error})" if isinstance(error, _SAFE_TO_QUOTE) else name

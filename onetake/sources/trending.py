@@ -1,0 +1,97 @@
+"""The first story in a feed that is fresh, unused and fit for a light video."""
+
+import re
+from collections import Counter
+from datetime import UTC, date, datetime, time, timedelta
+
+from onetake.config.sources import MAX_TEXT, TrendingSource
+from onetake.files import MEGABYTE
+from onetake.model.errors import NothingToSay
+from onetake.model.facts import Facts, SourceHistory
+from onetake.sources.document import built_in, load
+from onetake.sources.feeds import Story, read_feed
+from onetake.sources.prose import fingerprint, shorten, words_of
+
+_SIZE_LIMIT = 5 * MEGABYTE
+_FEEDS = {
+    "google-trends": ("Google Trends", "https://trends.google.com", "/trending/rss?geo={geo}"),
+    "hacker-news": ("Hacker News", "https://news.ycombinator.com", "/rss"),
+}
+# Errs towards leaving out: a feed has other stories, and nobody is watching what goes out.
+# Crime is here because it is how private people come to trend.
+_GRIM = re.compile(
+    r"\b(die[ds]?|dying|dead(ly)?|deaths?|kill(s|ed|ings?|ers?)?|fatal(ly|ity|ities)?|"
+    r"murder\w*|homicides?|manslaughter|suicid\w+|overdos\w+|drown\w+|obituar\w+|funerals?|"
+    r"mourn\w*|pass(es|ed) away|rip|in memoriam|traged\w+|tragic\w*|victims?|casualt\w+|"
+    r"injured|wounded|hospitali[sz]ed|critical condition|bod(y|ies) (found|recovered)|"
+    r"shootings?|shooter|gun(man|men|fire)|stabb\w+|bomb(s|ed|ings?|er)?|explosions?|"
+    r"terror\w*|hostages?|massacres?|genocide|air ?strikes?|missiles?|"
+    r"(?<!trade )(?<!price )(?<!bidding )war|famine|earthquakes?|quakes?|tsunami|hurricanes?|"
+    r"tornado\w*|wildfires?|flood(s|ing)|landslides?|derail\w+|evacuat\w+|"
+    r"(plane|jet|air|helicopter|car|bus|train) (crash\w*|accidents?)|"
+    r"rap(e[ds]?|ists?)|assault\w*|abuse[ds]?|kidnap\w*|abduct\w+|amber alert|"
+    r"missing (\w+ )?(person|child|girl|boy|teen\w*|woman|man|hiker|student)s?|"
+    r"(goes|went|reported) missing|arrest(s|ed)?|charged with|sentenced|suspects?|mugshot|"
+    r"(local|florida) (man|woman))\b"
+)
+
+
+def gather(section: TrendingSource, day: date, history: SourceHistory) -> Facts:
+    name, stories = _read(section)
+    spent = {
+        mark
+        for key in history.used + history.rejected
+        if key.startswith("story:")
+        for mark in key.split(":")[1:]
+    }
+    links = Counter(story.link for story in stories)
+    passed_over: Counter[str] = Counter()
+    for story in stories:
+        # A story comes back under a new link, or a new headline. A shared link identifies none.
+        marks = [fingerprint(story.headline)]
+        marks += [fingerprint(story.link)] if story.link and links[story.link] == 1 else []
+        if spent.intersection(marks):
+            passed_over["already used"] += 1
+        elif not _is_fresh(story, day, section.max_age):
+            passed_over[f"not current on {day}"] += 1
+        elif _is_unfit(story, section.avoid):
+            passed_over["on a subject to avoid"] += 1
+        else:
+            return Facts(
+                kind="story",
+                key=":".join(["story", *marks]),
+                date=min(day, story.published.date()) if story.published else day,
+                headline=shorten(story.headline, 200),
+                text=shorten(story.text, MAX_TEXT),
+                credit=shorten(story.credit, 80),
+                link=story.link,
+            )
+    reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
+    raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
+
+
+def _read(section: TrendingSource) -> tuple[str, list[Story]]:
+    if not section.feed:
+        document = load(section.file or section.url, limit=_SIZE_LIMIT)
+        return document.name, read_feed(document)
+    name, host, path = _FEEDS[section.feed]
+    url = (section.base_url or host) + path.format(geo=section.geo)
+    with built_in(name):
+        return name, read_feed(load(url, limit=_SIZE_LIMIT))
+
+
+def _is_fresh(story: Story, day: date, max_age: timedelta) -> bool:
+    if not story.published:
+        return True
+    age = datetime.combine(day, time(), UTC) - story.published
+    # West of Greenwich, the evening of the slot's day is the next day in UTC.
+    return -timedelta(hours=36) <= age <= max_age
+
+
+def _is_unfit(story: Story, avoid: tuple[str, ...]) -> bool:
+    words = f" {' '.join(words_of(f'{story.headline} {story.text}'))} "
+    phrases = (" ".join(words_of(phrase)) for phrase in avoid)
+    # Chinese and Japanese put no space round a word.
+    return bool(_GRIM.search(words)) or any(
+        (f" {phrase} " if phrase.isascii() else phrase) in words for phrase in phrases
+    )
