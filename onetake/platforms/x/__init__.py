@@ -1,0 +1,1 @@
+"""Native video posts on X."""
