@@ -1,0 +1,1 @@
+"""YouTube: uploaded private in a resumable session, and made public once processed."""

@@ -1,0 +1,104 @@
+"""YouTube's errors, sorted by what mends them."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import requests
+
+from onetake.model.errors import OnetakeError, TransientError
+from onetake.model.publishing import NeedsPerson, NotYet, Refused, TryLater
+
+RUN_AUTH = "Run `onetake auth {destination}`."
+"""The claim protocol fills in the destination's name."""
+NO_CHANNEL = f"This Google account has no YouTube channel. Create one, or use another. {RUN_AUTH}"
+MISSING_SCOPE = f"The YouTube token lacks a permission that onetake needs. {RUN_AUTH}"
+
+_CLOSED = "The YouTube account or channel is suspended or closed. See YouTube Studio."
+_NEEDS_PERSON = {
+    "authenticatedUserAccountSuspended": _CLOSED,
+    "authenticatedUserAccountClosed": _CLOSED,
+    "channelSuspended": _CLOSED,
+    "channelClosed": _CLOSED,
+    "insufficientPermissions": MISSING_SCOPE,
+    "accessNotConfigured": "The API is not enabled. Enable it in the Google Cloud console.",
+    "youtubeSignupRequired": NO_CHANNEL,
+}
+_REFUSED = {
+    "invalidTitle": "Correct the title.",
+    "invalidDescription": "Correct the description.",
+    "invalidTags": "Correct the tags.",
+    "invalidCategoryId": "Choose another categoryId.",
+    "invalidPublishAt": "Correct publishAt: only a video that was never public can be scheduled.",
+    "invalidFilename": "Rename the file.",
+    "invalidVideoMetadata": "Correct the metadata.",
+    "invalidRecordingDetails": "Correct recordingDate.",
+    "invalidVideoGameRating": "Correct the game rating.",
+    "defaultLanguageNotSet": "Set the language.",
+    "mediaBodyRequired": "Check that the file is a video.",
+    "forbidden": "Check in YouTube Studio that the channel is verified and may do this.",
+    "forbiddenPrivacySetting": "Choose a privacy that this channel may use.",
+    "forbiddenLicenseSetting": "Choose a license that this channel may use.",
+    "invalidImage": "Use a JPEG or PNG thumbnail.",
+    "uploadTooLarge": "Use a smaller file.",
+    "playlistNotFound": "Check the playlist's ID.",
+    "playlistItemsNotAccessible": "Check that the playlist belongs to this channel.",
+}
+
+
+class Unlisted(TransientError):
+    """A server error, or a refusal that is not known to be final."""
+
+    def __init__(self, reply: requests.Response) -> None:
+        super().__init__(f"YouTube answered {_summary(reply)}.", retry_after=retry_after(reply))
+        self.status = reply.status_code
+
+
+def error_for(reply: requests.Response) -> OnetakeError:
+    status, now = reply.status_code, datetime.now(UTC)
+    if not 400 <= status < 500:
+        return Unlisted(reply)
+    reason, message = explanation(reply)
+    if reason in ("quotaExceeded", "dailyLimitExceeded") or (
+        status == 429 and "per day" in message
+    ):
+        return TryLater("The project's daily YouTube quota is used up.", until=quota_reset(now))
+    if reason == "uploadLimitExceeded":
+        return TryLater(
+            "The channel has reached YouTube's upload limit.", until=now + timedelta(hours=24)
+        )
+    if reason == "uploadRateLimitExceeded":
+        return NotYet("The channel has set too many thumbnails.", wait=timedelta(hours=1))
+    if status == 429 or reason in ("rateLimitExceeded", "userRateLimitExceeded"):
+        wait = retry_after(reply) or timedelta(minutes=1)
+        return TryLater("YouTube is limiting the rate of requests.", until=now + wait)
+    if reason in _NEEDS_PERSON:
+        return NeedsPerson(_NEEDS_PERSON[reason])
+    if reason in _REFUSED:
+        return Refused(f"YouTube answered {_summary(reply)}. {_REFUSED[reason]}")
+    return Unlisted(reply)
+
+
+def explanation(reply: requests.Response) -> tuple[str, str]:
+    """The reason's code, and Google's message, which is never shown: it may quote the request."""
+    try:
+        error = reply.json()["error"]
+        reason = error.get("errors", [{}])[0].get("reason", "")
+        return reason if re.fullmatch(r"[A-Za-z]{1,60}", reason) else "", str(error.get("message"))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return "", ""
+
+
+def retry_after(reply: requests.Response) -> timedelta | None:
+    seconds = reply.headers.get("Retry-After", "")
+    return timedelta(seconds=int(seconds)) if re.fullmatch(r"[0-9]{1,6}", seconds) else None
+
+
+def quota_reset(now: datetime) -> datetime:
+    pacific = ZoneInfo("America/Los_Angeles")
+    tomorrow = now.astimezone(pacific).date() + timedelta(days=1)
+    return datetime.combine(tomorrow, time(), pacific).astimezone(UTC)
+
+
+def _summary(reply: requests.Response) -> str:
+    return f"{reply.status_code} {explanation(reply)[0]}".strip()
