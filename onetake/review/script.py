@@ -7,6 +7,7 @@ from onetake.model.facts import Facts
 from onetake.model.metadata import MAX_DESCRIPTION_BYTES, limit_violations
 from onetake.model.script import Assignment, Brief, Scene, Script
 from onetake.model.video import MAX_SECONDS
+from onetake.review.figures.check import figure_faults
 from onetake.review.length import usual_seconds
 from onetake.review.repetition import repetition_faults
 
@@ -29,6 +30,7 @@ def check_script(script: Script, assignment: Assignment) -> tuple[str, ...]:
     vetoes = [*_length_faults(script, assignment.brief), *_limit_faults(script, assignment)]
     for number, scene in enumerate(script.scenes, 1):
         vetoes += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
+    vetoes += figure_faults(script, assignment)
     vetoes += _reference_faults(script, assignment)
     vetoes += repetition_faults(script, assignment)
     return tuple(dict.fromkeys(vetoes))[:_MAX_VETOES]
