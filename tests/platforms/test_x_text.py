@@ -26,7 +26,14 @@ def test_length_agrees_with_the_conformance_cases_for_the_current_rules(shared):
 
 @pytest.mark.parametrize(
     ("text", "length"),
-    [("…", 2), ("pexels.com", 23), ("(pexels.com/a).", 26), ("Node.js", 7), ("🇪🇺🫶🏽", 4)],
+    [
+        ("…", 2),
+        ("pexels.com", 23),
+        ("(pexels.com/a).", 26),
+        ("Node.js", 7),
+        ("🇪🇺🫶🏽", 4),
+        ("👍\u0301", 3),
+    ],
 )
 def test_length(text, length):
     assert weighted_length(text) == length

@@ -46,7 +46,8 @@ def limit_headers(family, *, remaining, seconds):
 
 # These rules are kept apart from the product's on purpose, and know only the common endings.
 LINK = re.compile(
-    r"https?://\S+|(?<![\w@$#./-])(?:[a-z0-9-]+\.)+(?:com|org|net|io|ai|co|de|eu)\b(?:/\S*)?",
+    r"https?://[\w-]+\.\w\S*"
+    r"|(?<![\w@$#./-])(?:[a-z0-9-]+\.)+(?:com|org|net|io|ai|co|de|eu)\b(?:/\S*)?",
     re.IGNORECASE | re.ASCII,
 )
 CASHTAG = re.compile(r"(?<!\S)\$[A-Za-z]{1,6}\b")

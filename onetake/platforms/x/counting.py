@@ -11,8 +11,9 @@ MAX_WEIGHT = 280
 _LINK_WEIGHT = 23
 _MAX_LINK_CHARACTERS = 4096
 _LIGHT_RANGES = ((0, 4351), (8192, 8205), (8208, 8223), (8242, 8247))
+_PICTURE = r"\p{Extended_Pictographic}(?:\ufe0f|\p{Emoji_Modifier}|[\U000e0020-\U000e007f]+)?"
 _EMOJI = regex.compile(
-    r"(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|[#*0-9]\ufe0f?\u20e3)\X"
+    rf"{_PICTURE}(?:\u200d{_PICTURE})*|\p{{Regional_Indicator}}{{2}}|[#*0-9]\ufe0f?\u20e3"
 )
 _ENDINGS = tld_set | {
     name[4:].encode().decode("punycode") for name in tld_set if name.startswith("xn--")
