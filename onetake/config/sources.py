@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from onetake.config.base import BaseUrl, LocalPath, PositiveDuration, SecretUrl, Section
 
-MAX_SERIES = 12
+_MAX_SERIES = 12
 MAX_TEXT = 2000
 MAX_MEDIA = 20
 
@@ -45,7 +45,7 @@ _KeyOrTable = Annotated[
 
 
 class MarketSection(Section):
-    series: tuple[_KeyOrTable, ...] = Field(default=(), max_length=MAX_SERIES)
+    series: tuple[_KeyOrTable, ...] = Field(default=(), max_length=_MAX_SERIES)
 
 
 class PricesSource(MarketSection):

@@ -32,7 +32,7 @@ class Series(Value):
     suffix: str = ""
     decimals: int = 2
     history: tuple[Point, ...] = Field(min_length=2)
-    """Oldest first, without gaps in the data. The move is between the last two points."""
+    """Oldest first, back to the last gap in the data. The move is between the last two points."""
 
     @property
     def value(self) -> float:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from calendar import timegm
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from html.parser import HTMLParser
@@ -50,7 +51,6 @@ def _story(entry: Any, channel: Any) -> Story:
     headline = _plain(entry.get("title_detail"))
     text = _plain(entry.get("summary_detail") or entry.get("content", [None])[0])
     publisher = tidy(entry.get("source", {}).get("title", ""))
-    moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
     link = entry.get("link", "")
     return Story(
         # Aggregators append the publisher, which would make one story look like several.
@@ -58,9 +58,14 @@ def _story(entry: Any, channel: Any) -> Story:
         # Hacker News gives a link to the comments in place of a summary.
         text="" if text == "Comments" else text,
         link="" if link == channel.get("link") else _web_link(link),
-        published=datetime(*moment[:5], tzinfo=UTC) if moment and 0 < moment[0] < 9999 else None,  # type: ignore[misc]
+        published=_time_of(entry),
         credit=publisher or _plain(channel.get("title_detail")),
     )
+
+
+def _time_of(entry: Any) -> datetime | None:
+    parts = entry.get("published_parsed") or dict(entry).get("updated_parsed")
+    return datetime.fromtimestamp(timegm(parts), UTC) if parts and 1 < parts[0] < 9999 else None
 
 
 def _with_related_news(stories: list[Story], document: Document) -> list[Story]:

@@ -72,7 +72,7 @@ def name_column(column: Column, base: str | None) -> Naming:
         if re.sub(r"^the |[\W_]", "", key.casefold()) in spellings:
             return Naming(label, f"the {label}")
     is_yield = column.unit == "%" or _YIELD.search(column.heading or key)
-    words = " ".join(re.sub(r"[(\[].*[)\]]|_", " ", key).split()) or key
+    words = " ".join(re.sub(r"[(\[]\W*[)\]]|_", " ", key).split()) or key
     name = "the price" if key == UNNAMED else words
     return Naming(_without_article(words), name, kind="yield" if is_yield else "price")
 

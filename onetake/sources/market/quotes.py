@@ -1,10 +1,13 @@
 """The recent values of some instruments, whatever they were read from."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Self
+
+from onetake.sources.prose import tidy
 
 _HISTORY_POINTS = 60
 SPAN = timedelta(weeks=12)
@@ -48,4 +51,5 @@ def recent(dates: Iterable[date], day: date) -> list[date]:
 
 def fold(key: str) -> str:
     """Names match whatever their letter case and spacing."""
-    return "".join(key.casefold().replace("_", " ").split())
+    plain = unicodedata.normalize("NFKC", tidy(key)).casefold()
+    return plain.replace("_", "").replace(" ", "").rstrip(".")

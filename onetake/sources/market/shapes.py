@@ -1,7 +1,7 @@
 """Reads a table of any of the three shapes into quotes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
@@ -13,6 +13,7 @@ from onetake.sources.document import Row, quote
 from onetake.sources.market.numbers import Figure, is_gap, marks_shown_by, read_figure
 from onetake.sources.market.quotes import Column, Quotes, fold, recent
 from onetake.sources.market.table import Table
+from onetake.sources.prose import tidy
 
 # Each in order of preference.
 _SYMBOL = ("symbol", "ticker", "code", "series", "instrument", "asset", "stock", "currency", "name")
@@ -36,13 +37,15 @@ def read_quotes(table: Table, day: date, *, decimal: DecimalMark | None, subject
 
 def _columns(table: Table, rows: Cells, reader: "_Reader", subject: str) -> Iterator[Column]:
     _refuse_twin_headings(table)
-    plain = {_plain(heading): index for index, heading in reversed(table.headings.items())}
+    # Close (AAPL) beside Close (MSFT) are two series, and neither is the close.
+    counts = Counter(map(_plain, table.headings.values()))
+    plain = {_plain(text): i for i, text in table.headings.items() if counts[_plain(text)] == 1}
     numeric = [index for index in table.headings if reader.holds_figures(index)]
     price = next((plain[word] for word in _PRICE if word in plain), None)
     symbol = _symbol_column(table, plain, numeric)
     if symbol is not None and price is None and len(numeric) == 1:
         price = numeric[0]
-    others = [index for index in numeric if _plain(table.headings[index]) not in _BAR]
+    only_bars = set(numeric) <= {plain.get(word) for word in _BAR}
 
     if symbol is not None and price is not None:
         groups = defaultdict(list)
@@ -51,8 +54,8 @@ def _columns(table: Table, rows: Cells, reader: "_Reader", subject: str) -> Iter
                 raise InputError(f"{table.name}, line {row.line}: no symbol. Fill it in.")
             groups[fold(row.cell(symbol))].append((when, row))
         for group in groups.values():
-            yield reader.column(group[0][1].cell(symbol), price, group)
-    elif price is not None and (not others or {"high", "low"} <= plain.keys()):
+            yield reader.column(tidy(max(group)[1].cell(symbol)), price, group)
+    elif price is not None and (only_bars or "close" in plain or {"high", "low"} <= plain.keys()):
         column = reader.column(subject, price, rows)
         column.heading = table.headings[price]
         yield column
@@ -120,7 +123,7 @@ class _Reader:
             choices = " or ".join(f"{each:f}" for each in figure.readings.values())
             return f'could be {choices}. Set decimal = "." or "," in the source.'
         if column.values.setdefault(when, value) != value:
-            return f"is a second value of {column.key} for {when}. Keep one row a day."
+            return f"is a second value for {when}. Keep one row a day, or one for each symbol."
         column.unit = column.unit or figure.unit
         if figure.unit not in ("", column.unit):
             return f"is not in {column.unit}, as the rest of {column.key} is. Use one unit."

@@ -10,11 +10,12 @@ from onetake.model.errors import InputError
 from onetake.sources.document import SEPARATORS, Document, Row, split_rows
 from onetake.sources.market.dates import is_date, is_written_date, read_dates
 from onetake.sources.market.numbers import is_gap, read_figure
+from onetake.sources.prose import tidy
 
 _HEADER_WITHIN = 50
 _MAX_COLUMNS = 1000
 _DATE_HEADING = re.compile(r"(\b|_)(date|datetime|day|time|timestamp|datum|fecha|data)(\b|_)", re.I)
-_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean)\b|#", re.I)
+_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean)\b|# ", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def read_table(document: Document, date_order: DateOrder | None) -> Table:
     below = [row for row in split_rows(text, separator, name=name) if row.line > header.line]
     rows = _data_rows(below, header, column, name=name)
     dates = read_dates({row.cell(column): row.line for row in rows}, date_order, name=name)
-    headings = {i: " ".join(cell.split()) for i, cell in enumerate(header.cells) if cell}
+    headings = {i: tidy(cell) for i, cell in enumerate(header.cells) if cell}
     headings.pop(column, None)
     return Table(name, separator, headings, [(dates[row.cell(column)], row) for row in rows])
 
