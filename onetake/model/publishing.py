@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from onetake.model.errors import OnetakeError
 from onetake.model.metadata import Metadata
@@ -125,6 +125,3 @@ class Publisher(Protocol):
 class Alerter(Protocol):
     def alert(self, *, incident: str, text: str, remedy: str, link: str | None) -> None:
         """Tell a person. May be repeated, so the message shows the incident's ID."""
-
-
-DestinationKind = Literal["folder", "youtube", "x", "discord"]

@@ -1,0 +1,1 @@
+"""Thin classes that bind the parts to Temporal: a value in, a value out."""

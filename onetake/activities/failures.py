@@ -1,0 +1,60 @@
+"""Turns whatever an activity raises into a failure that is safe to keep in history."""
+
+import logging
+from typing import Any
+
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, CancelledError
+from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
+
+from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
+from onetake.model.post import Superseded
+from onetake.redaction import Redactor
+
+log = logging.getLogger(__name__)
+
+
+class SortFailures(Interceptor):
+    def __init__(self, redact: Redactor) -> None:
+        self._redact = redact
+
+    def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
+        return _Sorter(next, self._redact)
+
+
+class _Sorter(ActivityInboundInterceptor):
+    def __init__(self, next: ActivityInboundInterceptor, redact: Redactor) -> None:
+        super().__init__(next)
+        self._redact = redact
+
+    async def execute_activity(self, input: ExecuteActivityInput) -> Any:
+        try:
+            return await self.next.execute_activity(input)
+        except CancelledError:
+            raise
+        except Exception as error:
+            failure = self._sort(error)
+        # Raised outside the handler, so that the original is not attached as its cause.
+        raise failure
+
+    def _sort(self, error: Exception) -> ApplicationError:
+        if isinstance(error, Superseded):
+            return ApplicationError(
+                "The run has moved on.",
+                type=Superseded.__name__,
+                non_retryable=True,
+                category=ApplicationErrorCategory.BENIGN,
+            )
+        kind, text = type(error).__name__, self._redact(str(error))
+        if isinstance(error, InputError):
+            kind = InputError.__name__
+        if isinstance(error, OnetakeError):
+            log.info("%s", text)
+        else:
+            log.error("An activity failed", exc_info=error)
+            text = f"{kind}: {text}"
+        return ApplicationError(
+            text,
+            type=kind,
+            non_retryable=isinstance(error, InputError | PermanentError),
+            next_retry_delay=error.retry_after if isinstance(error, TransientError) else None,
+        )

@@ -1,0 +1,29 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import sys
+
+import typer
+
+from onetake.cli import channel, decisions, runs, services, studio
+from onetake.cli.terminal import Exit, complain
+from onetake.model.errors import InputError, OnetakeError
+
+app = typer.Typer(
+    help="Turns data into a short video every day, and publishes it once.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (channel, runs, studio, decisions, services):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except OnetakeError as error:
+        complain(str(error))
+        sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNPUBLISHED)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(Exit.UNPUBLISHED)

@@ -1,0 +1,80 @@
+"""Setting a channel up."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from onetake.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    Destination,
+    Json,
+    open_channel,
+    open_config,
+)
+from onetake.cli.terminal import Exit, out, print_json, say, text
+from onetake.model.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: here.")] = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Write a working configuration with example data. Overwrites nothing."""
+    from onetake.operations import starter
+
+    config = folder / DEFAULT_CONFIG if folder else config
+    written = starter.write_example(config)
+    for path in written:
+        say(f"Wrote {path}")
+    if config not in written:
+        say(f"Kept {config}, which was already there.")
+        return
+    command = ["onetake", "run", starter.PIPELINE, "--date", starter.LAST_DAY_OF_RATES]
+    if config != DEFAULT_CONFIG:
+        command += ["--config", str(config)]
+    say(f"\nMake your first video:\n\n  {shlex.join(command)}")
+
+
+@app.command()
+def auth(
+    destination: Destination,
+    client_secrets: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Default: client_secret.json beside the configuration."),
+    ] = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Give consent for a YouTube channel. Needs no browser on this machine."""
+    channel = open_channel(config)
+    section = channel.config.destination(destination)
+    if section.kind != "youtube":
+        raise InputError(f"Only YouTube needs consent. {destination} takes its keys as settings.")
+    from onetake.platforms.youtube.auth import authorize
+
+    secrets = client_secrets or config.with_name("client_secret.json")
+    authorize(section, client_secrets=secrets, show=say, ask=typer.prompt)
+    channel.ledger.destinations.keys_changed(destination)
+    say(f"Saved {section.token_file}. Posts that waited for it will now go.")
+
+
+@app.command()
+def doctor(as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Check every program, key and service. Posts nothing."""
+    from onetake.operations.doctor import examine
+
+    checks = []
+    for check in examine(open_config(config)):
+        checks.append(check)
+        if not as_json:
+            mark = text("ok    ", "green") if check.ok else text("FAILS ", "bold red")
+            out.print(mark + text(f"{check.name}: ", "bold") + text(check.detail))
+    if as_json:
+        print_json([check.model_dump() for check in checks])
+    if not all(check.ok for check in checks):
+        raise typer.Exit(Exit.UNPUBLISHED)

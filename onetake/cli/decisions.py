@@ -1,0 +1,113 @@
+"""A person's decisions. Each is one ledger transaction, so each works while Temporal is down."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Destination, Json, RunId, open_channel
+from onetake.cli.runs import print_run, warn_if_unattended
+from onetake.cli.terminal import note, say
+from onetake.model.errors import InputError
+
+if TYPE_CHECKING:
+    from onetake.channel import Channel
+
+app = typer.Typer()
+
+Watched = Annotated[
+    int | None, typer.Option("--attempt", help="Apply only if this attempt is the one that waits.")
+]
+Scope = Annotated[str | None, typer.Argument(metavar="[DEST]", help="Default: all of them.")]
+
+
+@app.command()
+def approve(
+    run_id: RunId,
+    attempt: Watched = None,
+    title: Annotated[str | None, typer.Option(help="Publish under this title.")] = None,
+    description: Annotated[str | None, typer.Option(help="And this description.")] = None,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Let a video that awaits approval go out."""
+    channel = open_channel(config)
+    channel.ledger.runs.approve(run_id, attempt=attempt, title=title, description=description)
+    _report(channel, run_id, as_json=as_json)
+
+
+@app.command()
+def reject(
+    run_id: RunId,
+    finding: Annotated[str, typer.Option("--note", help="What the writer should change.")] = "",
+    attempt: Watched = None,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Send a video that awaits approval back to the writer."""
+    channel = open_channel(config)
+    channel.ledger.runs.reject(run_id, attempt=attempt, note=finding)
+    _report(channel, run_id, as_json=as_json)
+
+
+@app.command()
+def cancel(run_id: RunId, as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Stop a run and its unsent posts."""
+    channel = open_channel(config)
+    run = channel.ledger.runs.cancel(run_id, "Cancelled by a person.")
+    for post in run.posts.values():
+        if post.in_doubt_since and not post.state.ended:
+            note(f"A send to {post.destination} had already begun, and cannot be called back.")
+    _report(channel, run_id, as_json=as_json)
+
+
+@app.command()
+def resolve(
+    run_id: RunId,
+    destination: Destination,
+    posted: Annotated[
+        str | None, typer.Option(metavar="REMOTE_ID", help="It is there, under this ID.")
+    ] = None,
+    not_posted: Annotated[
+        bool, typer.Option("--not-posted", help="It is not there. Look once more, then send.")
+    ] = False,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Settle a held post, after you have looked at the platform."""
+    from onetake.worker.adapters import build_courier
+
+    if bool(posted) == not_posted:
+        raise InputError("Give either --posted REMOTE_ID or --not-posted.")
+    channel = open_channel(config)
+    courier = build_courier(channel, destination)
+    if posted:
+        courier.resolve_posted(run_id, posted)
+    elif found := courier.resolve_not_posted(run_id):
+        note(f"It was posted after all, as {found.remote_id}, and is not sent again.")
+    _report(channel, run_id, as_json=as_json)
+
+
+@app.command()
+def pause(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Stop publishing before the next send. Videos are still made, and wait."""
+    channel = open_channel(config)
+    if destination:
+        channel.config.destination(destination)
+    channel.ledger.destinations.pause(destination)
+    say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is paused.")
+
+
+@app.command()
+def resume(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Restart publishing. What waited leaves spaced out."""
+    channel = open_channel(config)
+    if destination:
+        channel.config.destination(destination)
+    channel.ledger.destinations.resume(destination)
+    say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is resumed.")
+
+
+def _report(channel: "Channel", run_id: str, *, as_json: bool) -> None:
+    run = channel.ledger.runs.get(run_id)
+    print_run(channel, run, as_json=as_json)
+    warn_if_unattended(channel, run)

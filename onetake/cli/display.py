@@ -1,0 +1,115 @@
+"""Runs, as a person reads them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from urllib.parse import unquote
+
+from rich.table import Table
+from rich.text import Text
+
+from onetake.channel import Channel
+from onetake.cli.terminal import err, note, out, say, text
+from onetake.model.journal import Alert
+from onetake.model.post import Post
+from onetake.model.run import Run, RunState
+
+_COLOURS = {
+    "green": ("published",),
+    "red": ("failed", "rejected", "expired", "held"),
+    "yellow": ("deferred", "partial", "awaiting_approval", "skipped", "cancelled"),
+}
+
+
+def _state(state: str) -> Text:
+    colour = next((colour for colour, states in _COLOURS.items() if state in states), "cyan")
+    return text(state.replace("_", " "), colour)
+
+
+def _local(channel: Channel, moment: datetime) -> str:
+    return f"{moment.astimezone(channel.config.timezone):%Y-%m-%d %H:%M %Z}"
+
+
+def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
+    out.print(text(run.id, "bold") + (" is already " if already else " is ") + _state(run.state))
+    if run.reason and not run.posts:
+        say(f"  {run.reason}")
+    if run.attempts:
+        score = "" if run.score is None else f", score {run.score:g}"
+        say(f"  “{(run.metadata or run.attempts[-1].script).title}”")
+        say(f"  attempt {len(run.attempts)}{score}", "dim")
+    for warning in run.video.warnings if run.video else ():
+        say(f"  warning: {warning}", "yellow")
+    if run.video and run.state is RunState.AWAITING_APPROVAL:
+        say(f"  watch it: {channel.media.path(run.video.file)}")
+    for post in run.posts.values():
+        _show_post(channel, post)
+    alerts = channel.ledger.journal.open_alerts(run.id)
+    for remedy in dict.fromkeys(alert.remedy for alert in alerts):
+        say(f"  next: {remedy}", "bold")
+
+
+def _show_post(channel: Channel, post: Post) -> None:
+    url = post.receipt.url if post.receipt else None
+    if url and url.startswith("file://"):
+        url = unquote(url.removeprefix("file://"))
+    until = f"until {_local(channel, post.until)}." if post.until else None
+    detail = " ".join(filter(None, (url, until, post.reason)))
+    out.print(text(f"  {post.destination}: ") + _state(post.state) + text(f" {detail}".rstrip()))
+    for name, side_step in post.follow_ups.items():
+        if side_step.state != "done":
+            say(f"    {name}: {side_step.state} {side_step.reason or ''}".rstrip(), "yellow")
+
+
+def show_overview(channel: Channel, runs: Sequence[Run], alerts: Sequence[Alert]) -> None:
+    if not runs:
+        say("No runs yet. Start one with `onetake run PIPELINE`.")
+    else:
+        table = Table(box=None, pad_edge=False)
+        table.add_column("Run", overflow="fold", min_width=max(len(run.id) for run in runs))
+        for heading in ("State", "Score", "Posts", "Changed"):
+            table.add_column(heading)
+        for run in runs:
+            posts = (text(f"{name} ") + _state(post.state) for name, post in run.posts.items())
+            score = "" if run.score is None else f"{run.score:g}"
+            changed = _local(channel, run.updated_at)
+            table.add_row(text(run.id), _state(run.state), score, text(", ").join(posts), changed)
+        out.print(table, soft_wrap=False)
+    for name in channel.config.destinations:
+        if channel.ledger.destinations.condition(name).paused:
+            say(f"{name} is paused. `onetake resume` restarts it.", "yellow")
+    for alert in alerts:
+        say(f"\nAlert {alert.id}: {alert.text}", "yellow")
+        if alert.delivery_error:
+            say(f"  It did not reach Discord: {alert.delivery_error}")
+        say(f"  next: {alert.remedy}")
+
+
+def _doing(run: Run) -> str:
+    if run.state is not RunState.MAKING:
+        return ", ".join(f"{name}: {run.posts[name].state}" for name in run.due) or "Finishing"
+    if not run.facts:
+        return "Gathering the facts"
+    if not run.attempts or run.attempts[-1].outcome:
+        return "Writing the script"
+    return "Reviewing" if run.attempts[-1].video else "Rendering"
+
+
+@contextmanager
+def live_progress(channel: Channel, run: Run, *, quiet: bool) -> Iterator[Callable[[Run], None]]:
+    """Prints each event as it happens, under a spinner if this is a terminal."""
+    shown = len(channel.ledger.journal.timeline(run.id))
+
+    def show(run: Run) -> None:
+        nonlocal shown
+        spinner.update(text(_doing(run)))
+        events = channel.ledger.journal.timeline(run.id)
+        for event in () if quiet else events[shown:]:
+            subject, _, what = event.kind.partition(".")
+            if subject != "run" and what not in ("queued", "claimed"):
+                detail = event.text and f": {event.text}"
+                note(f"{event.destination or subject} {what.replace('_', ' ')}{detail}")
+        shown = len(events)
+
+    with err.status("Starting Temporal") as spinner:
+        yield show

@@ -1,0 +1,61 @@
+"""Options that several commands take, and opening what they name."""
+
+import datetime as dt
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onetake.model.errors import InputError
+
+if TYPE_CHECKING:
+    from onetake.channel import Channel
+    from onetake.config.root import Config
+    from onetake.model.names import Slot
+
+DEFAULT_CONFIG = Path("onetake.toml")
+
+ConfigFile = Annotated[
+    Path,
+    typer.Option("--config", envvar="ONETAKE_CONFIG", metavar="FILE", help="The configuration."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else.")]
+NoWait = Annotated[bool, typer.Option("--no-wait", help="Return once the run is accepted.")]
+Day = Annotated[
+    str | None, typer.Option("--date", metavar="YYYY-MM-DD", help="The day. Default: today.")
+]
+Pipeline = Annotated[str, typer.Argument(metavar="PIPELINE", help="Its name in the configuration.")]
+RunId = Annotated[str, typer.Argument(metavar="ID", help="A run, as `onetake status` lists it.")]
+Destination = Annotated[str, typer.Argument(metavar="DEST", help="A destination's name.")]
+
+
+def open_config(path: Path, *, verbose: bool = False) -> "Config":
+    from onetake.config.load import load_config
+    from onetake.redaction import RedactingFormatter, Redactor
+
+    config = load_config(path)
+    handler = logging.StreamHandler()
+    handler.setFormatter(RedactingFormatter(Redactor(config.secrets())))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("onetake").setLevel(logging.INFO if verbose else logging.WARNING)
+    # The SDK would add a traceback for each failed activity. Ours are logged where they are sorted.
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
+    return config
+
+
+def open_channel(path: Path, *, verbose: bool = False) -> "Channel":
+    config = open_config(path, verbose=verbose)
+    from onetake.channel import Channel
+
+    return Channel(config)
+
+
+def choose_slot(config: "Config", pipeline: str, day: str | None) -> "Slot":
+    from onetake.model.names import Slot
+
+    config.pipeline(pipeline)
+    try:
+        return Slot(pipeline=pipeline, date=dt.date.fromisoformat(day) if day else config.today())
+    except ValueError:
+        raise InputError(f'--date: "{day}" is not a date. Write it as YYYY-MM-DD.') from None

@@ -1,0 +1,140 @@
+"""Starting runs, and seeing how they stand."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onetake.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    Day,
+    Json,
+    NoWait,
+    Pipeline,
+    RunId,
+    choose_slot,
+    open_channel,
+)
+from onetake.cli.terminal import Exit, complain, note, print_json
+
+if TYPE_CHECKING:
+    from onetake.channel import Channel
+    from onetake.model.run import Run
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    pipeline: Pipeline,
+    day: Day = None,
+    no_wait: NoWait = False,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Make and publish a day's video. Joins it if it is running, reports it if it is finished."""
+    channel = open_channel(config)
+    requested = channel.ledger.slots.request(choose_slot(channel.config, pipeline, day))
+    _see_through(channel, requested, wait=not no_wait, as_json=as_json)
+
+
+@app.command()
+def publish(
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A finished video.")],
+    to: Annotated[list[str], typer.Option(metavar="DEST", help="A destination. May repeat.")],
+    meta: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Title and more, as -metaJSON.")
+    ] = None,
+    no_wait: NoWait = False,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Publish a finished video. The same bytes reach a destination once."""
+    from onetake.operations.intake import accept_file
+
+    channel = open_channel(config)
+    _see_through(channel, accept_file(channel, video, to, meta), wait=not no_wait, as_json=as_json)
+
+
+@app.command()
+def retry(
+    run_id: RunId,
+    attempts: Annotated[
+        int, typer.Option(min=0, max=20, help="More attempts, for a rejected run.")
+    ] = 0,
+    no_wait: NoWait = False,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Resume whatever a run did not finish. What is published stays as it is."""
+    channel = open_channel(config)
+    reopened = channel.ledger.runs.retry(run_id, attempts=attempts)
+    _see_through(channel, reopened, wait=not no_wait, as_json=as_json)
+
+
+@app.command()
+def status(
+    run_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="One run.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many runs to list.")] = 50,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Show one run, or the most recently changed and all open alerts."""
+    from onetake.cli.display import show_overview
+    from onetake.operations.report import report
+
+    channel = open_channel(config)
+    if run_id:
+        print_run(channel, channel.ledger.runs.get(run_id), as_json=as_json)
+    elif as_json:
+        print_json([report(channel, each) for each in channel.ledger.runs.latest(limit)])
+    else:
+        alerts = channel.ledger.journal.open_alerts()
+        show_overview(channel, channel.ledger.runs.latest(limit), alerts)
+
+
+def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = False) -> None:
+    from onetake.cli.display import show_run
+    from onetake.operations.report import report
+
+    if as_json:
+        print_json(report(channel, run))
+    else:
+        show_run(channel, run, already=already)
+
+
+def warn_if_unattended(channel: "Channel", run: "Run") -> None:
+    from onetake.operations.staffing import missing_workers
+
+    if run.has_work and missing_workers(channel, run):
+        note(f"Nothing will proceed until `onetake up` runs, or `onetake retry {run.id}`.")
+
+
+def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
+    already = not run.has_work
+    if run.has_work:
+        import asyncio
+
+        from onetake.cli.display import live_progress
+        from onetake.operations.attend import attend
+
+        try:
+            with live_progress(channel, run, quiet=as_json) as show:
+                run = asyncio.run(attend(channel, run, wait=wait, show=show))
+        except KeyboardInterrupt:
+            note(f"Stopped waiting. The run is kept: `onetake cancel {run.id}` ends it.")
+            raise
+    print_run(channel, run, as_json=as_json, already=already)
+    warn_if_unattended(channel, run)
+    if run.bad_input:
+        complain(run.reason or "")
+    raise typer.Exit(_exit_status(run, wait=wait))
+
+
+def _exit_status(run: "Run", *, wait: bool) -> Exit:
+    if run.bad_input:
+        return Exit.BAD_INPUT
+    if run.state.ended:
+        return Exit.PUBLISHED if run.state == "published" else Exit.UNPUBLISHED
+    return Exit.WAITING if wait else Exit.PUBLISHED

@@ -1,0 +1,120 @@
+"""Making a video without publishing it."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onetake.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    Day,
+    Json,
+    Pipeline,
+    choose_slot,
+    open_channel,
+)
+from onetake.cli.terminal import Exit, err, note, print_json, say
+from onetake.model.errors import InputError
+
+if TYPE_CHECKING:
+    from onetake.model.video import Cut
+
+app = typer.Typer()
+
+Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="The MP4 to write.")]
+
+
+@app.command()
+def preview(
+    pipeline: Pipeline,
+    out: Out,
+    day: Day = None,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Write, render and review a video, without using the day's slot or publishing."""
+    from onetake.media.process import carry_on
+    from onetake.worker.adapters import build_maker
+
+    channel = open_channel(config)
+    slot = choose_slot(channel.config, pipeline, day)
+    _make_room(out)
+    with (
+        err.status("Writing, rendering and reviewing"),
+        build_maker(channel).preview(slot, carry_on) as (script, cut, verdict),
+    ):
+        files = _deliver(cut, out)
+    passes = verdict.passes(channel.config.pipeline(pipeline).min_score)
+    if as_json:
+        review = {"passes": passes, "score": verdict.score, "findings": verdict.findings}
+        print_json({"title": script.title, "narration": script.narration, **review, **files})
+    else:
+        say(f"“{script.title}”\n{script.narration}\n")
+        score = "" if verdict.score is None else f", with {verdict.score:g}"
+        say(f"It would {'pass' if passes else 'not pass'} review{score}.", "bold")
+        for finding in verdict.findings:
+            say(f"  {finding}")
+        say(f"Wrote {out}")
+    raise typer.Exit(0 if passes else Exit.UNPUBLISHED)
+
+
+@app.command()
+def render(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A plain-text script.")],
+    out: Out,
+    footage: Annotated[Path | None, typer.Option(metavar="DIR", help="Clips and images.")] = None,
+    music: Annotated[Path | None, typer.Option(metavar="FILE", help="Under the voice.")] = None,
+    voice: Annotated[str | None, typer.Option(metavar="NAME", help="A Piper voice.")] = None,
+    language: Annotated[str, typer.Option(help="The script's language.")] = "en",
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Render a plain-text script. Needs neither a configuration nor Temporal."""
+    from onetake.config.brand import BrandSection
+    from onetake.config.voice import VoiceSection
+    from onetake.studio.footage.folder import FolderFootage
+    from onetake.studio.plain import read_script
+    from onetake.studio.studio import Studio
+    from onetake.studio.voice.piper import PiperVoice
+
+    scenes = read_script(script)
+    _make_room(out)
+    studio = Studio(
+        voice=PiperVoice(VoiceSection(name=voice) if voice else VoiceSection(), language),
+        footage=FolderFootage(footage) if footage else None,
+        brand=BrandSection(),
+        music=music,
+    )
+    with err.status("Rendering"), tempfile.TemporaryDirectory(prefix="onetake-") as workdir:
+        cut = studio.render(scenes, facts=None, brief=None, workdir=Path(workdir))
+        files = _deliver(cut, out)
+    if as_json:
+        print_json({"seconds": cut.timeline.seconds, **files})
+    else:
+        say(f"Wrote {out} ({cut.timeline.seconds:.1f} s)")
+
+
+def _make_room(out: Path) -> None:
+    if out.is_dir() or out.suffix.lower() != ".mp4":
+        raise InputError(f"--out: {out} is not the name of an .mp4 file.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--out: {out.parent} cannot be made ({error.strerror}).") from None
+
+
+def _deliver(cut: "Cut", out: Path) -> dict[str, str]:
+    for warning in cut.warnings:
+        note(f"warning: {warning}")
+    places = {
+        "thumbnail": out.with_suffix(".thumbnail.jpg"),
+        "captions": out.with_suffix(".srt"),
+        "video": out,
+    }
+    return {
+        part: str(shutil.move(getattr(cut, part), place.absolute()))
+        for part, place in places.items()
+    }

@@ -1,0 +1,1 @@
+"""onetake.toml: one module for each kind of section."""

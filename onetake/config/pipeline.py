@@ -1,0 +1,65 @@
+"""A `[pipelines.NAME]` section."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from onetake.config.base import LocalPath, PositiveDuration, Section
+from onetake.config.brand import BrandSection
+from onetake.config.sources import SourceSection
+from onetake.config.voice import VoiceSection
+from onetake.model.script import Brief
+from onetake.model.video import MAX_SECONDS
+
+Destinations = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+    Field(min_length=1),
+]
+
+
+class PipelineSection(Section):
+    source: SourceSection
+    publish: Destinations
+    schedule: str | None = None
+    expire_after: PositiveDuration = timedelta(hours=48)
+
+    writer: Literal["claude", "template"] = "claude"
+    label: str = Field(default="", max_length=40)
+    brief: str = Field(default="", max_length=4000)
+    tone: str = Field(default="", max_length=400)
+    seconds: int = Field(default=30, ge=10, le=MAX_SECONDS)
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    disclaimer: str = Field(default="", max_length=200)
+
+    voice: VoiceSection = Field(default_factory=VoiceSection)
+    brand: BrandSection = Field(default_factory=BrandSection)
+    footage: Annotated[Literal["pexels"] | LocalPath | None, Field(union_mode="left_to_right")] = (
+        None
+    )
+    music: LocalPath | None = None
+
+    panel: Literal["claude", "local"] = "claude"
+    min_score: float = Field(default=6, ge=0, le=10)
+    max_retries: int = Field(default=5, ge=0, le=20)
+    approval: bool = False
+    approve_within: PositiveDuration = timedelta(hours=24)
+
+    @field_validator("footage", mode="before")
+    @classmethod
+    def _is_text(cls, footage: object) -> object:
+        if not isinstance(footage, str | Path | None):
+            raise ValueError('give a folder, or "pexels"')
+        return footage
+
+    def brief_for(self, name: str) -> Brief:
+        return Brief(
+            label=self.label or name.replace("-", " ").replace("_", " ").capitalize(),
+            instructions=self.brief,
+            tone=self.tone,
+            seconds=self.seconds,
+            language=self.language,
+            disclaimer=self.disclaimer,
+        )

@@ -1,0 +1,119 @@
+"""The whole of onetake.toml."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Self, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
+
+from onetake.config.base import LocalPath, Section
+from onetake.config.claude import ClaudeSection
+from onetake.config.destinations import FolderSection
+from onetake.config.discord import DiscordSection
+from onetake.config.footage import PexelsSection
+from onetake.config.pipeline import PipelineSection
+from onetake.config.services import LedgerSection, TemporalSection, TimingSection
+from onetake.config.voice import ElevenLabsSection
+from onetake.config.x import XSection
+from onetake.config.youtube import YouTubeSection
+from onetake.model.errors import InputError
+from onetake.model.gate import Rules
+from onetake.model.post import Target
+
+CORE, RENDER = "core", "render"
+"""The workers that are not a destination's."""
+
+T = TypeVar("T")
+
+
+def _name(name: str) -> str:
+    # Names become parts of workflow IDs, file names and NATS subjects.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", name):
+        raise ValueError("a name has up to 60 letters, digits, hyphens and underscores")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_name)]
+AnyDestination = FolderSection | YouTubeSection | XSection | DiscordSection
+
+
+class Config(Section):
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    data_dir: LocalPath = Path("data")
+    alerts: str | None = None
+
+    temporal: TemporalSection = TemporalSection()
+    ledger: LedgerSection = LedgerSection()
+    timing: TimingSection = TimingSection()
+    claude: ClaudeSection = ClaudeSection()
+    pexels: PexelsSection = PexelsSection()
+    elevenlabs: ElevenLabsSection = ElevenLabsSection()
+
+    destinations: dict[Name, Annotated[AnyDestination, Field(discriminator="kind")]] = Field(
+        min_length=1
+    )
+    pipelines: dict[Name, PipelineSection] = {}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        if taken := {CORE, RENDER} & self.destinations.keys():
+            raise ValueError(f"destinations.{taken.pop()}: a worker has that name; choose another")
+        if self.alerts and not isinstance(self.destinations.get(self.alerts), DiscordSection):
+            raise ValueError(f'alerts: "{self.alerts}" is not a destination of kind "discord"')
+        for name, pipeline in self.pipelines.items():
+            try:
+                self.targets(pipeline.publish)
+            except InputError as error:
+                raise ValueError(f"pipelines.{name}.publish: {error}") from None
+        return self
+
+    @property
+    def workers(self) -> tuple[str, ...]:
+        return (CORE, RENDER, *self.destinations)
+
+    def today(self) -> date:
+        return datetime.now(self.timezone).date()
+
+    def pipeline(self, name: str) -> PipelineSection:
+        return _look_up("pipeline", name, self.pipelines)
+
+    def destination(self, name: str) -> AnyDestination:
+        return _look_up("destination", name, self.destinations)
+
+    def targets(self, names: Sequence[str]) -> tuple[Target, ...]:
+        sections = {name: self.destination(name) for name in names}
+        if all(section.announces for section in sections.values()):
+            raise InputError("Discord only announces. Add a destination that takes the video.")
+        return tuple(
+            Target(name=name, announces=section.announces, always_public=section.always_public)
+            for name, section in sections.items()
+        )
+
+    def rules(self, destination: str) -> Rules:
+        section = self.destination(destination)
+        return Rules(
+            **{**dict(self.timing), **dict(section)},
+            stages_privately=section.stages_privately,
+            can_look_up=section.can_look_up,
+        )
+
+    def secrets(self) -> set[str]:
+        return set(_secrets(self))
+
+
+def _look_up(kind: str, name: str, sections: Mapping[str, T]) -> T:
+    if name not in sections:
+        known = ", ".join(sections) or "none"
+        raise InputError(f'There is no {kind} "{name}". The configuration has: {known}.')
+    return sections[name]
+
+
+def _secrets(value: object) -> Iterator[str]:
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, BaseModel | dict):
+        for item in dict(value).values():
+            yield from _secrets(item)

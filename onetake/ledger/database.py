@@ -1,0 +1,126 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event, exc, make_url, text
+from sqlalchemy.orm import Session
+
+from onetake.model.errors import InputError, TransientError
+
+Clock = Callable[[], datetime]
+
+_WAIT_SECONDS = 10
+_POSTGRES_LOCK = int.from_bytes(b"onetake")
+
+
+class LedgerUnavailable(TransientError):
+    pass
+
+
+class Transaction(Session):
+    now: datetime
+    """One time for everything that the transaction does, read after it has the lock."""
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+class Database:
+    """Writers take turns, across threads, processes and hosts.
+
+    A write lasts milliseconds and never spans a request to a platform, so one lock costs nothing
+    and makes every read-then-write in this package a compare-and-set.
+    """
+
+    def __init__(self, url: str | URL, *, clock: Clock = utc_now) -> None:
+        self.engine = _engine(url)
+        self.clock = clock
+        self.sqlite = self.engine.dialect.name == "sqlite"
+        # Threads queue here, which is fairer and quicker than SQLite's polling.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        begin = "BEGIN" if self.sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        with self._transaction(begin) as transaction:
+            yield transaction
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        begin = (
+            "BEGIN IMMEDIATE" if self.sqlite else f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"
+        )
+        if not self._turn.acquire(timeout=_WAIT_SECONDS):
+            raise LedgerUnavailable("The ledger is busy.")
+        try:
+            with self._transaction(begin) as transaction:
+                yield transaction
+                transaction.commit()
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Transaction]:
+        try:
+            with Transaction(self.engine, expire_on_commit=False) as transaction:
+                transaction.execute(text(begin))
+                transaction.now = self.clock()
+                yield transaction
+        except (exc.IntegrityError, exc.ProgrammingError):
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise LedgerUnavailable(f"The ledger cannot be used: {cause}.") from None
+
+
+def _engine(address: str | URL) -> Engine:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise InputError("ledger.url: not a database URL.") from None
+    options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 20}
+    match url.get_backend_name():
+        case "sqlite":
+            # No isolation level: `read` and `write` begin their own transactions.
+            arguments = {"timeout": _WAIT_SECONDS, "isolation_level": None}
+            engine = create_engine(url, connect_args=arguments, **options)
+            event.listen(engine, "connect", _configure_sqlite)
+            return engine
+        case "postgresql":
+            try:
+                engine = create_engine(
+                    url.set(drivername="postgresql+psycopg"),
+                    connect_args={"connect_timeout": _WAIT_SECONDS},
+                    pool_pre_ping=True,
+                    **options,
+                )
+            except ImportError:
+                raise InputError(
+                    "ledger.url: PostgreSQL needs onetake's `postgres` extra. Install it."
+                ) from None
+            event.listen(engine, "connect", _configure_postgres)
+            return engine
+    raise InputError("ledger.url: must start with postgresql+psycopg:// or sqlite:///.")
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
+    # A claim must be on disk before its send begins.
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _configure_postgres(connection: Any, _record: object) -> None:
+    connection.execute(f"SET lock_timeout = '{_WAIT_SECONDS}s'")
+    # A frozen worker must not keep the lock from the others.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{3 * _WAIT_SECONDS}s'")
+    connection.commit()

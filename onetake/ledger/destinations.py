@@ -1,0 +1,173 @@
+"""A destination's pause, closure, use of its caps, and backlog."""
+
+from datetime import datetime
+
+from sqlalchemy import func, select
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
+from onetake.ledger.tables import DestinationRow, PostRow, SendRow
+from onetake.model.errors import InputError
+from onetake.model.gate import DAY, MONTH, Lane, Rules
+from onetake.model.post import PostState
+from onetake.model.value import Value
+
+EVERYWHERE = "*"
+"""The row that holds a pause of all destinations, present and future."""
+
+
+class Condition(Value):
+    name: str
+    paused: bool
+    closed_until: datetime | None
+    closed_reason: str | None
+    needs_person: bool
+    sent_in_a_day: int
+    sent_in_a_month: int
+    backlog: int
+
+
+def destination_row(tx: Transaction, name: str) -> DestinationRow:
+    if (row := tx.get(DestinationRow, name)) is None:
+        tx.add(row := DestinationRow(name=name))
+        tx.flush()
+    return row
+
+
+def paused(tx: Transaction, name: str) -> bool:
+    rows = select(DestinationRow.name).filter_by(paused=True)
+    return bool(tx.scalar(rows.where(DestinationRow.name.in_((name, EVERYWHERE))).limit(1)))
+
+
+def lane(tx: Transaction, post: PostRow, rules: Rules) -> Lane:
+    row = destination_row(tx, post.destination)
+    uses: dict[str, datetime] = {}
+    if not post.receipt and (rules.daily_cap or rules.monthly_cap):
+        if not post.admitted_at:
+            # Posts past the gate hold a place, so nothing is uploaded only to find the cap full.
+            admitted = select(PostRow.run_id, PostRow.admitted_at).filter_by(
+                destination=post.destination, state=PostState.SENDING
+            )
+            uses = {run_id: at for run_id, at in tx.execute(admitted) if at}
+        uses |= _sends(tx, post.destination)
+        uses.pop(post.run_id, None)
+    return Lane(
+        paused=paused(tx, post.destination),
+        closed_until=row.closed_until,
+        closed_reason=row.closed_reason,
+        uses=tuple(uses.values()),
+        ahead=_ahead(tx, post, rules) if post.backlog_seen_at else None,
+        last_turn_at=row.last_turn_at,
+    )
+
+
+def close(tx: Transaction, post: PostRow, reason: str, until: datetime, *, person: bool) -> None:
+    name = post.destination
+    row = destination_row(tx, name)
+    if row.closed_until and row.closed_until >= until:
+        return
+    row.closed_until, row.closed_reason, row.needs_person = until, reason, person
+    record(tx, "destination.closed", reason, destination=name)
+    if person:
+        text = f"{name} is closed until someone mends it. {reason}"
+        raise_alert(tx, "needs_person", text, f"onetake resume {name}", destination=name)
+    elif not post.announcement:
+        text = f"{name} is closed until {until:%Y-%m-%d %H:%M %Z}, and reopens by itself. {reason}"
+        raise_alert(tx, "closed", text, "onetake status", destination=name)
+
+
+def note_success(tx: Transaction, name: str) -> None:
+    """A post got through, which ends the destination's incidents."""
+    row = destination_row(tx, name)
+    if row.closed_until is None or row.closed_until <= tx.now:
+        row.closed_until, row.closed_reason, row.needs_person = None, None, False
+        over = ["closed", "needs_person", *([] if _backlog(tx, name) else ["cap"])]
+        resolve_alerts(tx, destination=name, kinds=over)
+
+
+def reopen(tx: Transaction, name: str, *, quota_too: bool) -> None:
+    """Let one post try a closed destination now. Its alert stays until a post gets through."""
+    row = destination_row(tx, name)
+    if row.closed_until and row.closed_until > tx.now and (row.needs_person or quota_too):
+        row.closed_until = tx.now
+        _wake_posts(tx, name)
+
+
+class Destinations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def pause(self, name: str | None) -> None:
+        with self._database.write() as tx:
+            destination_row(tx, name or EVERYWHERE).paused = True
+            record(tx, "destination.paused", destination=name)
+
+    def resume(self, name: str | None) -> None:
+        with self._database.write() as tx:
+            if name and destination_row(tx, EVERYWHERE).paused:
+                raise InputError(
+                    "Publishing is paused everywhere. Run `onetake resume` with no destination."
+                )
+            rows = [destination_row(tx, name)] if name else tx.scalars(select(DestinationRow)).all()
+            for row in rows:
+                row.paused = False
+                reopen(tx, row.name, quota_too=bool(name))
+            record(tx, "destination.resumed", destination=name)
+            _wake_posts(tx, name)
+
+    def keys_changed(self, name: str) -> None:
+        with self._database.write() as tx:
+            reopen(tx, name, quota_too=False)
+
+    def condition(self, name: str) -> Condition:
+        with self._database.read() as tx:
+            row = tx.get(DestinationRow, name) or DestinationRow(needs_person=False)
+            closed = row.closed_until is not None and row.closed_until > tx.now
+            sends = _sends(tx, name).values()
+            return Condition(
+                name=name,
+                paused=paused(tx, name),
+                closed_until=row.closed_until if closed else None,
+                closed_reason=row.closed_reason if closed else None,
+                needs_person=closed and row.needs_person,
+                sent_in_a_day=sum(at > tx.now - DAY for at in sends),
+                sent_in_a_month=len(sends),
+                backlog=_backlog(tx, name),
+            )
+
+
+def _sends(tx: Transaction, name: str) -> dict[str, datetime]:
+    """Each run's latest claim this month that made a post, or may have."""
+    claims = (
+        select(SendRow.run_id, SendRow.claimed_at)
+        .where(SendRow.destination == name, SendRow.claimed_at > tx.now - MONTH)
+        .where(SendRow.outcome.is_(None) | (SendRow.outcome == "posted"))
+        .order_by(SendRow.claimed_at)
+    )
+    return {run_id: at for run_id, at in tx.execute(claims)}  # noqa: C416 (a Result has `keys`)
+
+
+def _backlog(tx: Transaction, name: str) -> int:
+    deferred = select(func.count()).where(
+        PostRow.destination == name, PostRow.state == PostState.DEFERRED
+    )
+    return tx.scalar(deferred) or 0
+
+
+def _ahead(tx: Transaction, post: PostRow, rules: Rules) -> int:
+    waiting = select(func.count()).where(
+        PostRow.destination == post.destination,
+        PostRow.state == PostState.DEFERRED,
+        PostRow.backlog_order < post.backlog_order,
+        # A post whose workflow has stopped asking does not hold up those behind it.
+        PostRow.backlog_seen_at > tx.now - 2 * rules.recheck,
+    )
+    return tx.scalar(waiting) or 0
+
+
+def _wake_posts(tx: Transaction, name: str | None) -> None:
+    due = select(PostRow).filter_by(due=True).order_by(PostRow.backlog_order)
+    for post in tx.scalars(due.filter_by(destination=name) if name else due):
+        if post.setbacks:
+            post.not_before = None
+        wake(tx, post.run_id)

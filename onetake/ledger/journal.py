@@ -1,0 +1,96 @@
+"""Events, alerts and wake-ups. Each is written in the transaction of the change it tells of."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import delete, select, update
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.tables import AlertRow, EventRow, WakeupRow
+from onetake.model.journal import Alert, Event
+
+
+def record(
+    tx: Transaction,
+    kind: str,
+    text: str = "",
+    *,
+    run_id: str | None = None,
+    destination: str | None = None,
+) -> None:
+    tx.add(EventRow(at=tx.now, kind=kind, run_id=run_id, destination=destination, text=text))
+
+
+def raise_alert(
+    tx: Transaction,
+    kind: str,
+    text: str,
+    remedy: str,
+    *,
+    run_id: str | None = None,
+    destination: str | None = None,
+) -> None:
+    """Open an incident, unless one of this kind is open about the same thing."""
+    subject = {"kind": kind, "run_id": run_id, "destination": destination}
+    if not tx.scalar(select(AlertRow.id).filter_by(**subject, resolved_at=None).limit(1)):
+        tx.add(AlertRow(**subject, text=text, remedy=remedy, raised_at=tx.now))
+
+
+def resolve_alerts(
+    tx: Transaction,
+    *,
+    run_id: str | None = None,
+    destination: str | None = None,
+    kinds: Collection[str] | None = None,
+) -> None:
+    """Close the incidents about exactly this run, post or destination."""
+    closing = update(AlertRow).filter_by(run_id=run_id, destination=destination, resolved_at=None)
+    if kinds is not None:
+        closing = closing.where(AlertRow.kind.in_(kinds))
+    tx.execute(closing.values(resolved_at=tx.now))
+
+
+def wake(tx: Transaction, run_id: str) -> None:
+    tx.add(WakeupRow(run_id=run_id))
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def timeline(self, run_id: str) -> list[Event]:
+        with self._database.read() as tx:
+            rows = tx.scalars(select(EventRow).filter_by(run_id=run_id).order_by(EventRow.id))
+            return [Event.model_validate(row, from_attributes=True) for row in rows]
+
+    def open_alerts(self, run_id: str | None = None) -> list[Alert]:
+        query = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id)
+        with self._database.read() as tx:
+            rows = tx.scalars(query.filter_by(run_id=run_id) if run_id else query)
+            return [Alert.model_validate(row, from_attributes=True) for row in rows]
+
+    def alert(self, alert_id: int) -> Alert | None:
+        with self._database.read() as tx:
+            row = tx.get(AlertRow, alert_id)
+            return Alert.model_validate(row, from_attributes=True) if row else None
+
+    def undispatched_alerts(self) -> Sequence[int]:
+        with self._database.read() as tx:
+            return tx.scalars(select(AlertRow.id).filter_by(dispatched=False)).all()
+
+    def mark_dispatched(self, alert_id: int) -> None:
+        with self._database.write() as tx:
+            tx.get_one(AlertRow, alert_id).dispatched = True
+
+    def mark_delivered(self, alert_id: int, *, error: str | None = None) -> None:
+        with self._database.write() as tx:
+            row = tx.get_one(AlertRow, alert_id)
+            row.delivered_at, row.delivery_error = None if error else tx.now, error
+
+    def wakeups(self) -> dict[int, str]:
+        """Run IDs by wake-up, oldest first."""
+        with self._database.read() as tx:
+            return {row.id: row.run_id for row in tx.scalars(select(WakeupRow).order_by("id"))}
+
+    def clear_wakeups(self, ids: Collection[int]) -> None:
+        with self._database.write() as tx:
+            tx.execute(delete(WakeupRow).where(WakeupRow.id.in_(ids)))

@@ -1,0 +1,189 @@
+"""Reading runs, and what a person can decide about one."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import selectinload
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.destinations import reopen
+from onetake.ledger.journal import record, wake
+from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
+from onetake.ledger.tables import PostRow, RunRow
+from onetake.ledger.transitions import (
+    add_run,
+    find_run,
+    move_post,
+    move_run,
+    queue_posts,
+    settle,
+    snapshot,
+)
+from onetake.model.errors import InputError
+from onetake.model.metadata import Metadata, limit_violations
+from onetake.model.names import file_run_id
+from onetake.model.post import PostState, Route
+from onetake.model.run import Run, RunState
+from onetake.model.video import MediaRef, Video
+
+WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str) -> Run:
+        with self._database.read() as tx:
+            return snapshot(find_run(tx, run_id))
+
+    def state(self, run_id: str) -> RunState | None:
+        with self._database.read() as tx:
+            return tx.scalar(select(RunRow.state).filter_by(id=run_id))
+
+    def latest(self, limit: int) -> list[Run]:
+        query = select(RunRow).options(*WHOLE_RUN).order_by(RunRow.updated_at.desc()).limit(limit)
+        with self._database.read() as tx:
+            return [snapshot(run) for run in tx.scalars(query)]
+
+    def add_file(self, file: MediaRef, metadata: Metadata, route: Route, *, stated: bool) -> Run:
+        """Queue a finished video. A second request for the same bytes adds its destinations.
+
+        `stated` is whether a person wrote the metadata, rather than it coming from a file name.
+        """
+        with self._database.write() as tx:
+            run_id = file_run_id(file.sha256)
+            run = tx.get(RunRow, run_id) or add_run(
+                tx,
+                RunRow(
+                    id=run_id, state=RunState.PUBLISHING, video=Video(file=file), details=metadata
+                ),
+            )
+            if stated:
+                _revise(run, metadata)
+            queue_posts(tx, run, route)
+            return _woken(tx, run)
+
+    def retry(self, run_id: str, *, attempts: int = 0) -> Run:
+        with self._database.write() as tx:
+            run = find_run(tx, run_id)
+            if run.posts:
+                _reopen_posts(tx, run)
+            elif run.state is RunState.REJECTED and attempts:
+                run.granted_after = len(run.attempts)
+                run.allowed_attempts = run.granted_after + attempts
+                resume_making(tx, run)
+            elif run.state.ended and run.state is not RunState.REJECTED:
+                resume_making(tx, run)
+            return _woken(tx, run)
+
+    def cancel(self, run_id: str, reason: str, *, only: str | None = None) -> Run:
+        with self._database.write() as tx:
+            run = find_run(tx, run_id)
+            if not run.posts and not run.state.ended:
+                move_run(tx, run, RunState.CANCELLED, reason)
+            for post in sorted(run.posts.values(), key=lambda post: not post.announcement):
+                if only not in (None, post.destination):
+                    continue
+                if post.open_sends:
+                    # A request that has left cannot be called back, so the looking goes on.
+                    post.cancel_requested = True
+                elif not post.state.ended:
+                    move_post(tx, post, PostState.CANCELLED, reason)
+            return _woken(tx, run)
+
+    def approve(
+        self,
+        run_id: str,
+        *,
+        attempt: int | None,
+        title: str | None = None,
+        description: str | None = None,
+    ) -> Run:
+        with self._database.write() as tx:
+            run = _awaiting(tx, run_id, attempt)
+            assert run.details and run.route
+            edits = {"title": title, "description": description}
+            edited = run.details.model_copy(
+                update={field: text for field, text in edits.items() if text is not None}
+            )
+            if faults := limit_violations(edited.title, edited.description, edited.tags):
+                raise InputError(f"Not approved: the {'; the '.join(faults)}.")
+            run.details = edited
+            record(tx, "attempt.approved", f"Attempt {len(run.attempts)}", run_id=run_id)
+            queue_posts(tx, run, run.route)
+            return _woken(tx, run)
+
+    def reject(self, run_id: str, *, attempt: int | None, note: str) -> Run:
+        with self._database.write() as tx:
+            run = _awaiting(tx, run_id, attempt)
+            finding = f"The channel's owner rejected it. {note}".strip()
+            reject_attempt(tx, run, run.attempts[-1], (finding,))
+            run.video = run.details = None
+            move_run(tx, run, RunState.MAKING)
+            return _woken(tx, run)
+
+    def lapse(self, run_id: str) -> None:
+        """End a run whose deadline for approval has passed."""
+        with self._database.write() as tx:
+            run = find_run(tx, run_id)
+            if run.state is RunState.AWAITING_APPROVAL and _overdue(tx, run):
+                reason = "Nobody approved it in time."
+                move_run(tx, run, RunState.CANCELLED, reason, remedy=f"onetake retry {run_id}")
+
+
+def _woken(tx: Transaction, run: RunRow) -> Run:
+    wake(tx, run.id)
+    return snapshot(run)
+
+
+def _revise(run: RunRow, metadata: Metadata) -> None:
+    """New metadata replaces the old only where nothing has gone out, or can, under the old."""
+    assert run.details
+    if all(
+        post.state.abandoned and not post.receipt and not post.open_sends
+        for post in run.posts.values()
+    ):
+        run.details = metadata
+        for post in run.posts.values():
+            post.ticket = None
+    elif (metadata.restricted and not run.details.restricted) or (
+        metadata.publish_at and metadata.publish_at != run.details.publish_at
+    ):
+        raise InputError(
+            f"These bytes are already {run.id}, without this privacy or embargo, and a run keeps "
+            f"its first metadata. `onetake cancel {run.id}` stops what has not gone out."
+        )
+
+
+def _reopen_posts(tx: Transaction, run: RunRow) -> None:
+    if run.state is RunState.PUBLISHED and not any(
+        post.announcement and post.state is PostState.FAILED for post in run.posts.values()
+    ):
+        return
+    if rival := rival_for_facts(tx, run, run.facts_key):
+        raise InputError(f"{run.id} stays as it is: {rival} has since taken the same material.")
+    for post in sorted(run.posts.values(), key=lambda post: post.announcement):
+        post.not_before, post.cancel_requested = None, False
+        reopen(tx, post.destination, quota_too=False)
+        if post.state.abandoned and not post.withheld:
+            post.resumable, post.looking_since, post.setbacks = False, None, 0
+            if post.expires_at and run.route and run.route.expire_after:
+                post.expires_at = tx.now + run.route.expire_after
+            move_post(tx, post, PostState.QUEUED)
+    settle(tx, run)
+
+
+def _overdue(tx: Transaction, run: RunRow) -> bool:
+    return run.approve_by is not None and run.approve_by <= tx.now
+
+
+def _awaiting(tx: Transaction, run_id: str, attempt: int | None) -> RunRow:
+    run = find_run(tx, run_id)
+    if run.state is not RunState.AWAITING_APPROVAL:
+        raise InputError(f"{run_id} is {run.state}, so there is nothing to decide.")
+    if attempt not in (None, len(run.attempts)):
+        raise InputError(
+            f"Attempt {attempt} is not the one that waits. Watch attempt {len(run.attempts)} first."
+        )
+    if _overdue(tx, run):
+        raise InputError(f"The deadline for {run_id} has passed. `onetake retry` asks again.")
+    return run

@@ -1,0 +1,198 @@
+"""Making a slot's video. The first result of each step is the one that stays."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import selectinload
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.journal import record, wake
+from onetake.ledger.tables import AttemptRow, PostRow, RunRow, SendRow
+from onetake.ledger.transitions import add_run, find_run, move_run, queue_posts, snapshot
+from onetake.model.errors import TransientError
+from onetake.model.facts import Facts, SourceHistory
+from onetake.model.metadata import Metadata
+from onetake.model.names import AttemptRef, Slot
+from onetake.model.post import Route, Superseded
+from onetake.model.run import Run, RunState
+from onetake.model.script import Script
+from onetake.model.verdict import Review, Verdict
+from onetake.model.video import Video
+
+_RECENT_SLOTS = 14
+
+
+def holds_its_facts() -> ColumnElement[bool]:
+    """Runs that published their material, or still may."""
+    gave_up = (RunState.REJECTED, RunState.SKIPPED, RunState.FAILED, RunState.CANCELLED)
+    reached_a_platform = RunRow.posts.any(
+        PostRow.sends.any(SendRow.outcome.is_distinct_from("no effect"))
+    )
+    return RunRow.state.not_in(gave_up) | reached_a_platform
+
+
+def rival_for_facts(tx: Transaction, run: RunRow, key: str | None) -> str | None:
+    """The pipeline's other run that has taken this material."""
+    if key is None:
+        return None
+    rivals = select(RunRow.id).filter_by(pipeline=run.pipeline, facts_key=key)
+    return tx.scalar(rivals.where(RunRow.id != run.id, holds_its_facts()).limit(1))
+
+
+class Slots:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def open(self, slot: Slot) -> None:
+        """A start from Temporal: a schedule, its UI or its command line."""
+        with self._database.write() as tx:
+            _open(tx, slot)
+
+    def request(self, slot: Slot) -> Run:
+        """A person's start, which also gives a skipped slot another look."""
+        with self._database.write() as tx:
+            run = _open(tx, slot)
+            if run.state is RunState.SKIPPED:
+                resume_making(tx, run)
+            if (requested := snapshot(run)).has_work:
+                wake(tx, run.id)
+            return requested
+
+    def history(self, pipeline: str) -> SourceHistory:
+        keys = select(RunRow.facts_key).filter_by(pipeline=pipeline).order_by(RunRow.created_at)
+        with self._database.read() as tx:
+            used = tx.scalars(keys.where(holds_its_facts()))
+            rejected = tx.scalars(keys.filter_by(state=RunState.REJECTED))
+            return SourceHistory(used=(*filter(None, used),), rejected=(*filter(None, rejected),))
+
+    def recent(self, pipeline: str) -> list[Run]:
+        """The pipeline's latest slots that have a video on its way out, newest first."""
+        query = (
+            select(RunRow)
+            .where(RunRow.pipeline == pipeline, RunRow.video.is_not(None), holds_its_facts())
+            .options(selectinload(RunRow.attempts))
+            .order_by(RunRow.date.desc())
+            .limit(_RECENT_SLOTS)
+        )
+        with self._database.read() as tx:
+            return [snapshot(run) for run in tx.scalars(query)]
+
+    def keep_facts(self, run_id: str, facts: Facts) -> None:
+        with self._database.write() as tx:
+            run = _making(tx, run_id)
+            if run.facts:
+                return
+            if rival := rival_for_facts(tx, run, facts.key):
+                raise TransientError(f"{rival} has taken the same material.")
+            run.facts, run.facts_key = facts, facts.key
+            _note(tx, run, "facts.gathered", facts.headline or str(facts.date))
+
+    def keep_script(self, ref: AttemptRef, script: Script) -> None:
+        """This is what uses an attempt up."""
+        with self._database.write() as tx:
+            run = _making(tx, ref.run_id)
+            if len(run.attempts) == ref.number - 1:
+                run.attempts.append(AttemptRow(number=ref.number, script=script, verdict=Verdict()))
+                _note(tx, run, "attempt.written", f"Attempt {ref.number}: {script.title}")
+
+    def keep_video(self, ref: AttemptRef, video: Video) -> None:
+        with self._database.write() as tx:
+            run, attempt = _undecided(tx, ref)
+            if not attempt.video:
+                attempt.video = video
+                _note(tx, run, "attempt.rendered", " ".join(video.warnings))
+
+    def keep_review(self, ref: AttemptRef, review: Review) -> None:
+        with self._database.write() as tx:
+            _, attempt = _undecided(tx, ref)
+            reviews = attempt.verdict.reviews
+            if all(each.reviewer != review.reviewer for each in reviews):
+                attempt.verdict = Verdict(reviews=(*reviews, review))
+
+    def reject_attempt(self, ref: AttemptRef, vetoes: tuple[str, ...] = ()) -> None:
+        with self._database.write() as tx:
+            reject_attempt(tx, *_undecided(tx, ref), vetoes)
+
+    def pass_attempt(
+        self, ref: AttemptRef, metadata: Metadata, route: Route, approve_within: timedelta | None
+    ) -> None:
+        with self._database.write() as tx:
+            run, attempt = _undecided(tx, ref)
+            attempt.outcome = "passed"
+            run.video, run.details, run.route = attempt.video, metadata, route
+            _note(
+                tx, run, "attempt.passed", f"Attempt {ref.number} scored {attempt.verdict.score}."
+            )
+            if approve_within is None:
+                queue_posts(tx, run, route)
+                return
+            run.approve_by = tx.now + approve_within
+            reason = f"“{metadata.title}” passed review with {attempt.verdict.score}."
+            remedy = f"onetake approve {run.id} --attempt {ref.number}"
+            move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
+
+    def skip(self, run_id: str, reason: str) -> None:
+        self._end(run_id, RunState.SKIPPED, reason, "onetake retry {id}")
+
+    def reject(self, run_id: str, reason: str) -> None:
+        self._end(run_id, RunState.REJECTED, reason, "onetake retry {id} --attempts 2")
+
+    def fail(self, run_id: str, reason: str, *, bad_input: bool) -> None:
+        self._end(run_id, RunState.FAILED, reason, "onetake retry {id}", bad_input=bad_input)
+
+    def _end(
+        self, run_id: str, state: RunState, reason: str, remedy: str, *, bad_input: bool = False
+    ) -> None:
+        with self._database.write() as tx:
+            if (run := find_run(tx, run_id)).state is RunState.MAKING:
+                move_run(tx, run, state, reason, remedy=remedy.format(id=run_id))
+                run.bad_input = bad_input
+
+
+def resume_making(tx: Transaction, run: RunRow) -> None:
+    """Reopen a slot that ended before it had posts."""
+    if rival := rival_for_facts(tx, run, run.facts_key):
+        reason = f"{rival} has since taken the same material."
+        move_run(tx, run, RunState.SKIPPED, reason)
+        return
+    if run.video:
+        # It ended while it awaited approval. Its stored reviews lead back there.
+        run.video, run.details, run.attempts[-1].outcome = None, None, None
+    move_run(tx, run, RunState.MAKING)
+
+
+def reject_attempt(
+    tx: Transaction, run: RunRow, attempt: AttemptRow, vetoes: tuple[str, ...]
+) -> None:
+    attempt.outcome = "rejected"
+    attempt.verdict = Verdict(vetoes=vetoes, reviews=attempt.verdict.reviews)
+    findings = " ".join(attempt.verdict.findings)
+    _note(tx, run, "attempt.rejected", f"Attempt {attempt.number}: {findings}")
+
+
+def _open(tx: Transaction, slot: Slot) -> RunRow:
+    run = tx.get(RunRow, slot.id)
+    if run is None:
+        fresh = RunRow(id=slot.id, pipeline=slot.pipeline, date=slot.date, state=RunState.MAKING)
+        return add_run(tx, fresh)
+    if run.bad_input:
+        resume_making(tx, run)
+    return run
+
+
+def _making(tx: Transaction, run_id: str) -> RunRow:
+    if (run := find_run(tx, run_id)).state is not RunState.MAKING:
+        raise Superseded
+    return run
+
+
+def _undecided(tx: Transaction, ref: AttemptRef) -> tuple[RunRow, AttemptRow]:
+    run = _making(tx, ref.run_id)
+    if len(run.attempts) != ref.number or run.attempts[-1].outcome:
+        raise Superseded
+    return run, run.attempts[-1]
+
+
+def _note(tx: Transaction, run: RunRow, kind: str, text: str) -> None:
+    run.updated_at = tx.now
+    record(tx, kind, text, run_id=run.id)

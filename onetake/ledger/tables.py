@@ -1,0 +1,279 @@
+"""The ledger's tables. A change here needs a migration."""
+
+import datetime as dt
+from typing import Any, ClassVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    Enum,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    MetaData,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.orm import (
+    DeclarativeBase,
+    Mapped,
+    attribute_keyed_dict,
+    mapped_column,
+    relationship,
+)
+
+from onetake.model.facts import Facts
+from onetake.model.metadata import Metadata
+from onetake.model.post import FollowUp, PostState, Route
+from onetake.model.publishing import Receipt, Ticket
+from onetake.model.run import RunState
+from onetake.model.script import Script
+from onetake.model.verdict import Verdict
+from onetake.model.video import Video
+
+
+class Moment(TypeDecorator[dt.datetime]):
+    """Stored as UTC, since SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: dt.datetime | None, dialect: Dialect) -> Any:
+        return value and value.astimezone(dt.UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> dt.datetime | None:
+        return value.replace(tzinfo=dt.UTC) if value else None
+
+
+class Document(TypeDecorator[Any]):
+    """A value from the model, stored as JSON."""
+
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def __init__(self, shape: Any) -> None:
+        super().__init__()
+        self.shape = shape
+        self._adapter: TypeAdapter[Any] = TypeAdapter(shape)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.dump_python(value, mode="json")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_python(value)
+
+
+def _states(states: type[RunState | PostState]) -> Enum:
+    return Enum(
+        states, native_enum=False, length=20, values_callable=lambda each: [*map(str, each)]
+    )
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(referred_table_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: Text,
+        dt.datetime: Moment,
+        RunState: _states(RunState),
+        PostState: _states(PostState),
+        **{
+            shape: Document(shape)
+            for shape in (Facts, Metadata, Receipt, Route, Script, Verdict, Video)
+        },
+    }
+
+
+class RunRow(Base):
+    __tablename__ = "runs"
+    __table_args__ = (Index(None, "pipeline", "date"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    pipeline: Mapped[str | None]
+    date: Mapped[dt.date | None] = mapped_column(index=True)
+    state: Mapped[RunState] = mapped_column(index=True)
+    reason: Mapped[str | None]
+    bad_input: Mapped[bool] = mapped_column(default=False)
+    facts: Mapped[Facts | None]
+    facts_key: Mapped[str | None]
+    granted_after: Mapped[int] = mapped_column(default=0)
+    allowed_attempts: Mapped[int | None]
+    video: Mapped[Video | None]
+    details: Mapped[Metadata | None]
+    route: Mapped[Route | None]
+    approve_by: Mapped[dt.datetime | None]
+    created_at: Mapped[dt.datetime]
+    updated_at: Mapped[dt.datetime] = mapped_column(index=True)
+
+    attempts: Mapped[list["AttemptRow"]] = relationship(order_by="AttemptRow.number")
+    posts: Mapped[dict[str, "PostRow"]] = relationship(
+        collection_class=attribute_keyed_dict("destination"),
+        back_populates="run",
+        order_by="PostRow.destination",
+    )
+
+
+class AttemptRow(Base):
+    __tablename__ = "attempts"
+
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    script: Mapped[Script]
+    video: Mapped[Video | None]
+    verdict: Mapped[Verdict]
+    outcome: Mapped[str | None]
+
+
+class PostRow(Base):
+    __tablename__ = "posts"
+    __table_args__ = (Index(None, "destination", "state"), Index(None, "destination", "sha256"))
+
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    destination: Mapped[str] = mapped_column(primary_key=True)
+    sha256: Mapped[str]
+    announcement: Mapped[bool]
+    always_public: Mapped[bool]
+    state: Mapped[PostState]
+    reason: Mapped[str | None]
+    until: Mapped[dt.datetime | None]
+    due: Mapped[bool] = mapped_column(default=False, index=True)
+    cancel_requested: Mapped[bool] = mapped_column(default=False)
+    expires_at: Mapped[dt.datetime | None]
+    updated_at: Mapped[dt.datetime]
+
+    ticket: Mapped[Ticket | None] = mapped_column(JSON(none_as_null=True))
+    receipt: Mapped[Receipt | None]
+    follow_ups: Mapped[dict[str, FollowUp]] = mapped_column(
+        Document(dict[str, FollowUp]), default=dict
+    )
+
+    not_before: Mapped[dt.datetime | None]
+    """The end of a wait that is this post's own: processing, an outage, the next look."""
+    setbacks: Mapped[int] = mapped_column(default=0)
+    admitted_at: Mapped[dt.datetime | None]
+    """Set while it is past the gate, where it holds a place under the caps."""
+    backlog_seen_at: Mapped[dt.datetime | None]
+    """Set while it is in the backlog, and renewed each time its workflow asks."""
+    backlog_order: Mapped[float]
+    looking_since: Mapped[dt.datetime | None]
+    looked_enough: Mapped[bool] = mapped_column(default=False)
+    resumable: Mapped[bool] = mapped_column(default=False)
+
+    run: Mapped[RunRow] = relationship(back_populates="posts")
+    sends: Mapped[list["SendRow"]] = relationship(order_by="SendRow.id")
+
+    @property
+    def withheld(self) -> bool:
+        """The video is private, and the destination cannot keep it so."""
+        return self.always_public and self.run.details is not None and self.run.details.restricted
+
+    @property
+    def open_sends(self) -> list["SendRow"]:
+        return [send for send in self.sends if send.outcome is None]
+
+    @property
+    def last_send(self) -> int | None:
+        return self.sends[-1].id if self.sends else None
+
+    @property
+    def in_doubt_since(self) -> dt.datetime | None:
+        return min((send.claimed_at for send in self.open_sends), default=None)
+
+
+class SendRow(Base):
+    """A claim: the right to make the irreversible request once."""
+
+    __tablename__ = "sends"
+    __table_args__ = (
+        ForeignKeyConstraint(["run_id", "destination"], ["posts.run_id", "posts.destination"]),
+        Index(None, "run_id", "destination"),
+        Index(None, "destination", "claimed_at"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str]
+    destination: Mapped[str]
+    claimed_at: Mapped[dt.datetime]
+    quiet_at: Mapped[dt.datetime]
+    """Until then the request may still be under way."""
+    outcome: Mapped[str | None]
+    """`posted`, `no effect`, `dismissed` by a person, or None while unknown."""
+
+
+class DestinationRow(Base):
+    __tablename__ = "destinations"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    paused: Mapped[bool] = mapped_column(default=False)
+    closed_until: Mapped[dt.datetime | None]
+    closed_reason: Mapped[str | None]
+    needs_person: Mapped[bool] = mapped_column(default=False)
+    last_turn_at: Mapped[dt.datetime | None]
+
+
+class EventRow(Base):
+    __tablename__ = "events"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[dt.datetime]
+    kind: Mapped[str]
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    destination: Mapped[str | None]
+    text: Mapped[str]
+
+
+class AlertRow(Base):
+    __tablename__ = "alerts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    destination: Mapped[str | None]
+    text: Mapped[str]
+    remedy: Mapped[str]
+    raised_at: Mapped[dt.datetime]
+    dispatched: Mapped[bool] = mapped_column(default=False, index=True)
+    delivered_at: Mapped[dt.datetime | None]
+    delivery_error: Mapped[str | None]
+    resolved_at: Mapped[dt.datetime | None] = mapped_column(index=True)
+
+
+class WakeupRow(Base):
+    """A run whose workflows must read the ledger again."""
+
+    __tablename__ = "wakeups"
+    # Without this SQLite reuses IDs, and a slow dispatcher could clear a newer wake-up.
+    __table_args__ = {"sqlite_autoincrement": True}
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str]
+
+
+class UsageRow(Base):
+    __tablename__ = "usage"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[dt.datetime] = mapped_column(index=True)
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    model: Mapped[str]
+    purpose: Mapped[str]
+    input_tokens: Mapped[int]
+    output_tokens: Mapped[int]
+    cache_write_tokens: Mapped[int]
+    cache_read_tokens: Mapped[int]
+    dollars: Mapped[float]
+
+
+class WorkerRow(Base):
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    identity: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[dt.datetime]

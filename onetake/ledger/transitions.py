@@ -1,0 +1,163 @@
+"""The only code that changes a run's or a post's state.
+
+Each change brings its event and its alert, and leaves the run consistent with its posts.
+"""
+
+from datetime import datetime
+
+from onetake.ledger.database import Transaction
+from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.tables import PostRow, RunRow
+from onetake.model.errors import InputError
+from onetake.model.names import PostRef
+from onetake.model.post import FollowUp, Post, PostState, Route
+from onetake.model.run import Run, RunState, state_of_posts
+
+_POST_REMEDIES = {
+    PostState.FAILED: "onetake retry {run}",
+    PostState.EXPIRED: "onetake retry {run}",
+    PostState.HELD: "onetake resolve {run} {destination} --posted REMOTE_ID  # or --not-posted",
+}
+
+
+def find_run(tx: Transaction, run_id: str) -> RunRow:
+    if (run := tx.get(RunRow, run_id)) is None:
+        raise InputError(f'There is no run "{run_id}". `onetake status` lists them.')
+    return run
+
+
+def find_post(tx: Transaction, ref: PostRef) -> PostRow:
+    if (post := find_run(tx, ref.run_id).posts.get(ref.destination)) is None:
+        raise InputError(f'{ref.run_id} has no post for "{ref.destination}".')
+    return post
+
+
+def snapshot(run: RunRow) -> Run:
+    # SQLAlchemy keeps the name `metadata` for itself.
+    fields = {name: getattr(run, name) for name in Run.model_fields} | {"metadata": run.details}
+    return Run.model_validate(fields, from_attributes=True)
+
+
+def add_run(tx: Transaction, run: RunRow) -> RunRow:
+    run.created_at = run.updated_at = tx.now
+    tx.add(run)
+    tx.flush()
+    record(tx, f"run.{run.state}", run_id=run.id)
+    return run
+
+
+def move_run(
+    tx: Transaction, run: RunRow, state: RunState, reason: str | None = None, *, remedy: str = ""
+) -> None:
+    """A remedy makes the change an alert."""
+    if state is not run.state:
+        resolve_alerts(tx, run_id=run.id)
+        record(tx, f"run.{state}", reason or "", run_id=run.id)
+    run.state, run.reason, run.bad_input, run.updated_at = state, reason, False, tx.now
+    if remedy:
+        text = f"{run.id} is {state.replace('_', ' ')}. {reason}"
+        raise_alert(tx, state, text, remedy, run_id=run.id)
+
+
+def queue_posts(tx: Transaction, run: RunRow, route: Route) -> None:
+    """Add a post for each of the route's destinations that the run lacks."""
+    assert run.video and run.details
+    # In a backlog the newest slot goes first, then files in the order they came.
+    order = -tx.now.timestamp() if run.pipeline else tx.now.timestamp()
+    added = [target for target in route.targets if target.name not in run.posts]
+    for target in added:
+        expiry = None if target.announces else route.expire_after
+        run.posts[target.name] = PostRow(
+            destination=target.name,
+            sha256=run.video.file.sha256,
+            announcement=target.announces,
+            always_public=target.always_public,
+            state=PostState.QUEUED,
+            expires_at=tx.now + expiry if expiry else None,
+            backlog_order=order,
+            updated_at=tx.now,
+        )
+        record(tx, "post.queued", run_id=run.id, destination=target.name)
+    tx.flush()
+    for target in added:
+        if (post := run.posts[target.name]).withheld:
+            _change(tx, post, PostState.CANCELLED, f"The video is {run.details.privacy}.")
+    settle(tx, run)
+
+
+def move_post(
+    tx: Transaction,
+    post: PostRow,
+    state: PostState,
+    reason: str | None = None,
+    until: datetime | None = None,
+) -> None:
+    newly_published = state is PostState.PUBLISHED and post.state is not state
+    if _change(tx, post, state, reason, until):
+        if newly_published:
+            _add_link_to_announcements(post)
+        settle(tx, post.run)
+
+
+def settle(tx: Transaction, run: RunRow) -> None:
+    """Derive the run's state, and which posts have work, from its posts."""
+    videos = [_view(post) for post in run.posts.values() if not post.announcement]
+    state = state_of_posts([post.state for post in videos])
+    # A folder has no link, so it is announced only when no link will come.
+    worth_announcing = any(post.link or (post.live and state.ended) for post in videos)
+    for post in run.posts.values():
+        waits_for_news = (
+            post.announcement and post.state is PostState.QUEUED and not worth_announcing
+        )
+        if waits_for_news and state.ended:
+            _change(tx, post, PostState.CANCELLED, "Nothing public to announce.")
+        post.due = not waits_for_news and _has_work(post)
+    troubles = [f"{post.destination}: {post.reason}" for post in videos if post.state.abandoned]
+    move_run(tx, run, state, " ".join(troubles) or None)
+
+
+def _view(post: PostRow) -> Post:
+    return Post.model_validate(post, from_attributes=True)
+
+
+def _has_work(post: PostRow) -> bool:
+    if post.state is PostState.PUBLISHED:
+        return any(each.state == "pending" for each in post.follow_ups.values())
+    return not post.state.ended and not post.looked_enough
+
+
+def _change(
+    tx: Transaction,
+    post: PostRow,
+    state: PostState,
+    reason: str | None,
+    until: datetime | None = None,
+) -> bool:
+    post.until = until
+    if state is not PostState.SENDING:
+        post.admitted_at = None
+    if state is not PostState.DEFERRED:
+        post.backlog_seen_at = None
+    if (state, reason) == (post.state, post.reason):
+        return False
+    run_id, destination = post.run_id, post.destination
+    if state is not post.state:
+        record(tx, f"post.{state}", reason or "", run_id=run_id, destination=destination)
+        # An outage is one incident, however often its post goes back and forth.
+        over = None if state.ended else [*_POST_REMEDIES]
+        resolve_alerts(tx, run_id=run_id, destination=destination, kinds=over)
+    post.state, post.reason, post.updated_at = state, reason, tx.now
+    if remedy := _POST_REMEDIES.get(state):
+        text = f"{run_id} is {state} on {destination}. {reason}"
+        remedy = remedy.format(run=run_id, destination=destination)
+        raise_alert(tx, state, text, remedy, run_id=run_id, destination=destination)
+    return True
+
+
+def _add_link_to_announcements(post: PostRow) -> None:
+    if not _view(post).link:
+        return
+    for other in post.run.posts.values():
+        # One that is not claimed yet reads the links when it is.
+        if other.announcement and other.sends:
+            other.follow_ups = {**other.follow_ups, f"link to {post.destination}": FollowUp()}

@@ -1,0 +1,90 @@
+"""When a post may go: pauses, closures, embargoes, caps and the backlog's spacing."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from onetake.model.value import Value
+
+DAY = timedelta(hours=24)
+MONTH = timedelta(days=31)
+"""Long enough that no calendar month or billing cycle can hold more than the cap."""
+
+
+class Rules(Value):
+    """A destination's settings, as the claim protocol needs them."""
+
+    daily_cap: int | None = None
+    monthly_cap: int | None = None
+    backlog_spacing: timedelta = timedelta(0)
+    request_timeout: timedelta = timedelta(seconds=30)
+    stages_privately: bool = False
+    can_look_up: bool = True
+    first_look: timedelta = timedelta(seconds=2)
+    hold_after: timedelta = timedelta(minutes=2)
+    look_for: timedelta = timedelta(days=7)
+    recheck: timedelta = timedelta(hours=1)
+    probe_interval: timedelta = timedelta(minutes=15)
+    outage_wait: timedelta = timedelta(minutes=1)
+    processing_limit: timedelta = timedelta(hours=6)
+
+
+class Lane(Value):
+    """A destination's present condition, as one post sees it."""
+
+    paused: bool = False
+    closed_until: datetime | None = None
+    closed_reason: str | None = None
+    uses: tuple[datetime, ...] = ()
+    """When each other post took its place under the caps."""
+    ahead: int | None = None
+    """Backlog posts that go before this one. None for fresh work, which waits for none."""
+    last_turn_at: datetime | None = None
+    """When a backlog post last left."""
+
+
+class Obstacle(Value):
+    kind: Literal["embargo", "order", "paused", "closed", "cap", "turn"]
+    reason: str
+    until: datetime | None
+    """None when only a person, or another post, can end it."""
+
+    @property
+    def joins_backlog(self) -> bool:
+        return self.kind not in ("embargo", "order")
+
+
+def obstacle(lane: Lane, rules: Rules, now: datetime) -> Obstacle | None:
+    if lane.paused:
+        return Obstacle(kind="paused", reason="Publishing is paused.", until=None)
+    found = []
+    if lane.closed_until and lane.closed_until > now:
+        reason = lane.closed_reason or "The destination is closed."
+        found.append(Obstacle(kind="closed", reason=reason, until=lane.closed_until))
+    for name, cap, window in (
+        ("daily", rules.daily_cap, DAY),
+        ("monthly", rules.monthly_cap, MONTH),
+    ):
+        if opens := _cap_opens(lane.uses, cap, window, now):
+            reason = f"The {name} cap of {cap} is reached."
+            found.append(Obstacle(kind="cap", reason=reason, until=opens))
+    longest = max(found, key=lambda each: each.until or now, default=None)
+    if lane.ahead is None:
+        return longest
+
+    head_leaves = longest.until if longest and longest.until else now
+    if lane.last_turn_at:
+        head_leaves = max(head_leaves, lane.last_turn_at + rules.backlog_spacing)
+    turn = head_leaves + lane.ahead * rules.backlog_spacing
+    if longest:
+        return longest.model_copy(update={"until": turn})
+    if turn > now:
+        return Obstacle(kind="turn", reason="Waiting its turn in the backlog.", until=turn)
+    return None
+
+
+def _cap_opens(
+    uses: Sequence[datetime], cap: int | None, window: timedelta, now: datetime
+) -> datetime | None:
+    counted = sorted(use for use in uses if use > now - window)
+    return counted[-cap] + window if cap and len(counted) >= cap else None

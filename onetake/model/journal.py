@@ -1,0 +1,30 @@
+"""What the ledger tells people and listeners."""
+
+from datetime import datetime
+
+from onetake.model.value import Value
+
+
+class Event(Value):
+    id: int
+    at: datetime
+    kind: str
+    """`run.<state>`, `post.<state>`, `attempt.<step>`, `facts.gathered`, `destination.<change>`."""
+    run_id: str | None
+    destination: str | None
+    text: str
+
+
+class Alert(Value):
+    """One incident. It stays open until what caused it changes."""
+
+    id: int
+    kind: str
+    run_id: str | None
+    destination: str | None
+    text: str
+    remedy: str
+    raised_at: datetime
+    delivered_at: datetime | None
+    delivery_error: str | None
+    resolved_at: datetime | None

@@ -1,0 +1,110 @@
+"""A slot or a finished file, from its first step to its last post."""
+
+import datetime as dt
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Literal
+
+from onetake.model.facts import Facts
+from onetake.model.metadata import Metadata
+from onetake.model.names import Slot
+from onetake.model.post import Post, PostState
+from onetake.model.script import Brief, Script
+from onetake.model.value import Value
+from onetake.model.verdict import Verdict
+from onetake.model.video import Video
+
+
+class RunState(StrEnum):
+    MAKING = "making"
+    AWAITING_APPROVAL = "awaiting_approval"
+    PUBLISHING = "publishing"
+    PUBLISHED = "published"
+    PARTIAL = "partial"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (RunState.MAKING, RunState.AWAITING_APPROVAL, RunState.PUBLISHING)
+
+
+class Attempt(Value):
+    number: int
+    script: Script
+    video: Video | None
+    verdict: Verdict
+    """Grows as reviewers answer."""
+    outcome: Literal["passed", "rejected"] | None
+
+
+class Run(Value):
+    id: str
+    pipeline: str | None
+    date: dt.date | None
+    state: RunState
+    reason: str | None
+    bad_input: bool
+    """It failed on the user's configuration or data, so any start resumes it."""
+    facts: Facts | None
+    attempts: tuple[Attempt, ...]
+    granted_after: int
+    """How many attempts had been used when a person last granted more."""
+    allowed_attempts: int | None
+    """Set by that grant, in place of the pipeline's limit."""
+    video: Video | None
+    metadata: Metadata | None
+    approve_by: dt.datetime | None
+    posts: dict[str, Post]
+    created_at: dt.datetime
+    updated_at: dt.datetime
+
+    @property
+    def slot(self) -> Slot | None:
+        return Slot(pipeline=self.pipeline, date=self.date) if self.pipeline and self.date else None
+
+    @property
+    def score(self) -> float | None:
+        return self.attempts[-1].verdict.score if self.attempts else None
+
+    @property
+    def links(self) -> dict[str, str]:
+        return {name: post.link for name, post in self.posts.items() if post.link}
+
+    @property
+    def due(self) -> tuple[str, ...]:
+        """The destinations whose workflows have something to do."""
+        return tuple(name for name, post in self.posts.items() if post.due)
+
+    @property
+    def has_work(self) -> bool:
+        return self.state in (RunState.MAKING, RunState.AWAITING_APPROVAL) or bool(self.due)
+
+
+def state_of_posts(states: Collection[PostState]) -> RunState:
+    """A run's state once it has posts. Announcements are not among them."""
+    if not all(state.ended for state in states):
+        return RunState.PUBLISHING
+    if all(state is PostState.PUBLISHED for state in states):
+        return RunState.PUBLISHED
+    if PostState.PUBLISHED in states:
+        return RunState.PARTIAL
+    if all(state is PostState.CANCELLED for state in states):
+        return RunState.CANCELLED
+    return RunState.FAILED
+
+
+def describe(script: Script, facts: Facts, brief: Brief, video: Video) -> Metadata:
+    """The writer's text, followed by what every description must carry."""
+    source = " ".join(filter(None, (facts.credit and f"Source: {facts.credit}", facts.link)))
+    notices = [line for line in (source, *video.credits, brief.disclaimer) if line]
+    # Credits come from outside, and YouTube refuses angle brackets.
+    footer = "\n".join(notices).replace("<", "‹").replace(">", "›")
+    return Metadata(
+        title=script.title,
+        description=f"{script.description}\n\n{footer}".strip(),
+        tags=script.tags,
+        language=brief.language,
+    )

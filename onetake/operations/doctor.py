@@ -1,0 +1,79 @@
+"""Checks programs, services and keys. Posts nothing."""
+
+import asyncio
+import functools
+import re
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from onetake.channel import Channel
+from onetake.config.root import Config
+from onetake.media.process import run
+from onetake.model.errors import NothingToSay, OnetakeError, PermanentError
+from onetake.model.facts import SourceHistory
+from onetake.model.value import Value
+from onetake.redaction import Redactor
+from onetake.temporal.connection import connect
+from onetake.worker.adapters import build_crew, build_publisher, check_claude
+
+_FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass")
+
+
+class Check(Value):
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine(config: Config) -> Iterator[Check]:
+    checks: dict[str, Callable[[], str]] = {
+        "ffmpeg": _ffmpeg,
+        "temporal": lambda: asyncio.run(_temporal(config)),
+        "ledger": lambda: _ledger(config),
+    }
+    if any("claude" in (each.writer, each.panel) for each in config.pipelines.values()):
+        checks["claude"] = lambda: check_claude(config)
+    for name in config.pipelines:
+        checks[f"pipeline {name}"] = functools.partial(_pipeline, config, name)
+    for name in config.destinations:
+        checks[f"destination {name}"] = functools.partial(_destination, config, name)
+    redact = Redactor(config.secrets())
+    for name, check in checks.items():
+        try:
+            yield Check(name=name, ok=True, detail=redact(check()))
+        except (OnetakeError, OSError) as error:
+            detail = redact(str(error)).replace("{destination}", name.rpartition(" ")[2])
+            yield Check(name=name, ok=False, detail=detail)
+
+
+def _ffmpeg() -> str:
+    run(["ffprobe", "-version"], timeout=timedelta(seconds=30))
+    printed = run(["ffmpeg", "-version"], timeout=timedelta(seconds=30)).stdout.decode()
+    if lacking := [option for option in _FFMPEG_NEEDS if option not in printed]:
+        raise PermanentError(f"This FFmpeg was built without {' and '.join(lacking)}.")
+    return re.split(" Copyright|\n", printed)[0]
+
+
+async def _temporal(config: Config) -> str:
+    async with connect(config) as client:
+        return f"{config.temporal.address or 'embedded'}, namespace {client.namespace}"
+
+
+def _ledger(config: Config) -> str:
+    ledger = Channel(config).ledger
+    with ledger.database.write():
+        return f"{ledger.database.engine.dialect.name}, writable"
+
+
+def _pipeline(config: Config, name: str) -> str:
+    crew = build_crew(config, name)
+    try:
+        facts = crew.source.gather(config.today(), SourceHistory())
+    except NothingToSay as reason:
+        return f"would skip today: {reason}"
+    return f"has material for {facts.date}"
+
+
+def _destination(config: Config, name: str) -> str:
+    found = build_publisher(config.destination(name)).diagnose()
+    return f"{found}; takes the alerts" if name == config.alerts else found

@@ -1,0 +1,1 @@
+"""Reaching a Temporal server, and running the embedded one."""

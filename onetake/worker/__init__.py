@@ -1,0 +1,1 @@
+"""Builds the adapters, binds them to task queues, and runs the workers."""

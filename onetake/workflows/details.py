@@ -1,0 +1,23 @@
+"""A run as Temporal's UI shows it, in Markdown."""
+
+import re
+
+from temporalio import workflow
+
+with workflow.unsafe.imports_passed_through():
+    from onetake.activities.runs import Progress
+
+
+def as_text(text: str) -> str:
+    """Findings and reasons come from models and platforms, and must not become markup."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def details(progress: Progress) -> str:
+    lines = [f"**{progress.state}** {as_text(progress.reason or '')}", ""]
+    lines += [f"- {as_text(name)}: {state}" for name, state in progress.posts.items()]
+    if progress.attempts:
+        score = "not scored" if progress.score is None else f"scored {progress.score}"
+        lines += ["", f"Attempt {progress.attempts}, {score}.", ""]
+        lines += [f"- {as_text(finding)}" for finding in progress.findings]
+    return "\n".join(lines)

@@ -1,0 +1,70 @@
+"""What the workflows share."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError
+
+T = TypeVar("T")
+
+WAKE = "wake"
+"""The signal that tells a workflow to read the ledger again. It is always safe to send."""
+
+_LONGEST_HISTORY = 500
+
+
+class Wakeable:
+    def __init__(self) -> None:
+        self.woken = False
+
+    @workflow.signal(name=WAKE)
+    def wake(self) -> None:
+        self.woken = True
+
+    async def sleep(self, duration: timedelta, reason: str) -> None:
+        """A durable timer that a wake-up cuts short."""
+        if duration and not self.woken:
+            with suppress(asyncio.TimeoutError):
+                await workflow.wait_condition(
+                    lambda: self.woken, timeout=duration, timeout_summary=reason
+                )
+
+
+async def bookkeep(method: Callable[..., T], *arguments: Any) -> T:
+    """Run a quick ledger activity, for as long as it takes the ledger to answer.
+
+    These are local activities, so they never queue behind an upload or a render.
+    """
+    result: T = await workflow.execute_local_activity_method(
+        method,
+        args=arguments,
+        start_to_close_timeout=timedelta(minutes=1),
+        retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=30)),
+        local_retry_threshold=timedelta(seconds=2),
+    )
+    return result
+
+
+def require_id(expected: str) -> None:
+    """The derived ID is what stops two executions from running at once."""
+    if workflow.info().workflow_id != expected:
+        raise ApplicationError(f"Start this with the workflow ID {expected}", non_retryable=True)
+
+
+def history_is_long() -> bool:
+    return workflow.info().get_current_history_length() > _LONGEST_HISTORY
+
+
+def reason_of(error: ActivityError) -> str:
+    if isinstance(error.cause, ApplicationError):
+        return error.cause.message
+    return f"The step {error.activity_type} kept timing out or losing its worker."
+
+
+def raised(error: ActivityError, kind: type[Exception]) -> bool:
+    return isinstance(error.cause, ApplicationError) and error.cause.type == kind.__name__
