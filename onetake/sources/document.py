@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -66,20 +66,24 @@ def built_in(service: str) -> Iterator[None]:
 
 def split_rows(text: str, separator: str, *, name: str) -> Iterator[Row]:
     """The rows that hold anything, without their trailing empty cells."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
+    # An open quotation mark swallows the rest of the file, this last empty line included.
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    line, last_line = 1, text.count("\n") + 2
+    with suppress(csv.Error):
         for raw in reader:
+            if reader.line_num == last_line:
+                if raw:
+                    break
+                return
             cells = [cell.strip() for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 yield Row(line, cells)
             line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f"{name}, line {line}: a cell never ends. Close its quotation mark."
-        ) from None
+    raise InputError(
+        f"{name}, line {line}: a cell does not end. Close its quotation mark, or shorten it."
+    )
 
 
 def quote(cell: str) -> str:

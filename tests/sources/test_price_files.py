@@ -57,6 +57,8 @@ def test_spellings_of_one_file(prices, content):
         (CLEAN.replace("11-23", "11-31"), "line 3: '2026-11-31' is not a date"),
         (CLEAN.replace("2026-11-23", "Nov 23"), "line 3: 'Nov 23' is not a date"),
         (CLEAN + "2026-11-23,2041\n", "line 4: .* second value for 2026-11-23"),
+        ('Date,A,Note\n2026-11-19,1,\n2026-11-20,1,"x\n2026-11-23,2,', "line 3: .*quotation mark"),
+        (CLEAN + "".join(f"May {n},1\n" for n in range(30_000)), "limit of 30,000 dates"),
         ("Date,A,a\n2026-11-23,1,2\n", "two columns are named"),
         ("Date,A\n2026-11-20,$1\n2026-11-23,1 EUR\n", "line 3: .* Use one unit"),
         ("Date,Open,High,Low\n2026-11-23,1,2,1\n", "no close"),

@@ -14,6 +14,7 @@ from onetake.sources.prose import tidy
 
 _HEADER_WITHIN = 50
 _MAX_COLUMNS = 1000
+_MAX_DATES = 30_000
 _DATE_HEADING = re.compile(r"(\b|_)(date|datetime|day|time|timestamp|datum|fecha|data)(\b|_)", re.I)
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean)\b|# ", re.I)
 
@@ -83,7 +84,10 @@ def _has_figures(row: Row, date_column: int, *, or_gaps: bool = False) -> bool:
 
 def _data_rows(below: list[Row], header: Row, column: int, *, name: str) -> list[Row]:
     """Leaves out units, notes, totals and repeated headers, but never a row of prices."""
-    dated = {text for text in {row.cell(column) for row in below} if is_date(text)}
+    spellings = {row.cell(column) for row in below}
+    if len(spellings) > _MAX_DATES:
+        raise InputError(f"{name}: over the limit of {_MAX_DATES:,} dates. Remove the oldest.")
+    dated = set(filter(is_date, spellings))
     rows = []
     for row in below:
         is_aside = row.cell(column) not in dated and (
