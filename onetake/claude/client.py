@@ -14,7 +14,7 @@ from onetake.config.claude import ClaudeSection
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.usage import Meter, Usage
 
-TIMEOUT = timedelta(minutes=4)
+_TIMEOUT = timedelta(minutes=4)
 _MAX_TOKENS = 16_000  # Thinking counts too.
 _SERVICE = "https://api.anthropic.com"
 
@@ -60,11 +60,11 @@ class Claude:
                 )
         except anthropic.APIStatusError as error:
             raise self._sorted(error, key) from None
-        except (anthropic.APIError, ValueError) as error:
+        except anthropic.APIError as error:
             raise TransientError(f"Claude did not answer ({type(error).__name__}).") from None
         # The SDK passes on whatever a proxy or gateway answers with 200.
         if not isinstance(reply, Message) or not reply.usage:
-            raise TransientError("The answer was not Claude's. Check claude.base_url.")
+            raise TransientError("The reply was cut off, or not Claude's. Check claude.base_url.")
         meter.record(self._usage(reply, purpose))
         return _answer(reply, shape)
 
@@ -84,7 +84,7 @@ class Claude:
             api_key=key,
             base_url=self._section.base_url or _SERVICE,
             max_retries=0,
-            timeout=anthropic.Timeout(TIMEOUT.total_seconds(), connect=10),
+            timeout=anthropic.Timeout(_TIMEOUT.total_seconds(), connect=10),
             open_telemetry=False,
         )
         # No argument turns off ANTHROPIC_CUSTOM_HEADERS, which may hold another tool's secrets.

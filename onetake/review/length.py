@@ -2,7 +2,7 @@
 
 import unicodedata
 
-_LETTERS_PER_SECOND = 15.5
+_LETTERS_PER_SECOND = 16.5
 
 
 def usual_seconds(text: str) -> float:

@@ -110,6 +110,6 @@ def _length(submission: Submission) -> Iterator[Fault]:
     )
     # Brevity costs little: a short video is better than a padded one.
     yield (
-        _lost(seconds / target, fine=0.5, worst=0.1, points=2),
+        _lost(seconds / target, fine=0.45, worst=0.1, points=3),
         f"The video is too short: {against}. Add context from the facts.",
     )

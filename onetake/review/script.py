@@ -11,7 +11,7 @@ from onetake.review.figures.check import figure_faults
 from onetake.review.length import usual_seconds
 from onetake.review.repetition import repetition_faults
 
-MIN_SECONDS = 2.5
+_MIN_SECONDS = 2
 _MAX_SCENES = 40
 _MAX_HEADLINE_CHARACTERS = 120
 _CREDIT_BYTES = 2000
@@ -42,7 +42,7 @@ def _length_faults(script: Script, brief: Brief) -> Iterator[str]:
     if seconds > min(MAX_SECONDS, max(brief.seconds * 2, brief.seconds + 20)):
         share = 1 - min(brief.seconds, MAX_SECONDS * 0.9) / seconds
         yield f"The narration is too long: {against}. Cut {share:.0%} of it."
-    if seconds < MIN_SECONDS:
+    if seconds < _MIN_SECONDS:
         yield f"The narration is too short: {against}. Say more."
     if len(script.scenes) > _MAX_SCENES:
         yield f"There are {len(script.scenes)} scenes. Use at most {_MAX_SCENES}."

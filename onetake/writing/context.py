@@ -62,8 +62,8 @@ def _unmatched_for(values: list[float], series: Series) -> str:
     return f"since {day_text(series.history[-beaten - 2].date, today)}"
 
 
-def trend(series: Series) -> str:
-    """The change over the whole history, as a sentence, or nothing if there is little to tell."""
+def overall(series: Series) -> str:
+    """The change over the whole history, such as "still up 4.10%", if there is one to tell."""
     first, last = series.history[0], series.history[-1]
     if len(series.history) < _STRIKING_POINTS or not first.value:
         return ""
@@ -72,7 +72,7 @@ def trend(series: Series) -> str:
         return ""
     still = "still " if whole.direction == -series.direction else ""
     way = "up" if whole.direction > 0 else "down"
-    return f"Since {day_text(first.date, last.date)}, it is {still}{way} {size_text(whole)}."
+    return f"{still}{way} {size_text(whole)}"
 
 
 def size_text(series: Series) -> str:

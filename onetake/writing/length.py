@@ -1,6 +1,6 @@
 """How much can be said in the time."""
 
-WORDS_PER_SECOND = 2.5
+WORDS_PER_SECOND = 2.9
 
 
 def spoken_seconds(text: str) -> float:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from onetake.model.facts import Series
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
-from onetake.model.script import Assignment, Scene, Script
-from onetake.writing.context import by_size, day_text, is_daily, size_text, striking, trend
-from onetake.writing.retelling import last_tellings
+from onetake.model.script import Assignment, Scene, SceneKind, Script
+from onetake.writing.context import by_size, day_text, is_daily, overall, size_text, striking
 
 _MAX_OTHERS = 5
+_MAX_LISTED = 15
 _KEYWORDS = ("financial district", "market screen")
 # For a small, an ordinary and a large move.
 _VERBS = {
@@ -32,54 +32,36 @@ def market_scripts(assignment: Assignment) -> list[Script]:
     facts = assignment.facts
     lead, *others = by_size(facts)
     # Lists of different lengths, stepped through by date, give neighbouring days other wording.
-    turn = facts.date.toordinal() + len(last_tellings(assignment))
-    hook = Scene(
-        kind="number",
-        series=lead.key,
-        headline=_capital(_subject(lead).removeprefix("the ")),
-        narration=_hook(lead, turn),
-        keywords=_KEYWORDS,
-    )
-    closing = Scene(
-        kind="closing",
-        headline=_short(facts.call_to_action, 60) or "Follow for the next move",
-        narration=facts.call_to_action or _pick(_CLOSINGS, turn),
-        keywords=_KEYWORDS,
-    )
-    notes = [f"That's {phrase}." for phrase in striking(lead)[:1]]
-    history = [_level(lead, turn), *notes]
+    turn = facts.date.toordinal()
+    subject = _capital(lead.name.removeprefix("the ") + _against(lead))
+    hook = _scene("number", subject, [_hook(lead, turn)], lead.key)
+    closing = _scene("closing", "Follow for the next move", [_pick(_CLOSINGS, turn)])
     board = [_also(each, lead, turn + n) for n, each in enumerate(others[:_MAX_OTHERS], 1)]
+    history = _history(lead, turn)
 
-    def script(history: list[str], rows: int, outlook: str = "") -> Script:
-        chart = Scene(kind="chart", series=lead.key, headline=lead.label, narration="")
-        middle = (
-            (chart, [*history, outlook]),
-            (
-                Scene(kind="scoreboard", headline=_tally(facts.series), narration=""),
-                board[:rows],
-            ),
-        )
-        scenes = [
-            scene.model_copy(update={"narration": said, "keywords": _KEYWORDS})
-            for scene, lines in middle
-            if (said := " ".join(lines).strip())
-        ]
+    def script(depth: int, rows: int) -> Script:
+        middle = [_scene("chart", lead.label, history[:depth], lead.key)]
+        if board[:rows]:
+            # After a change over months, the listener needs bringing back to the day.
+            back = "on the day, " if is_daily(lead) else "in the latest figures, "
+            first = back * bool(overall(lead) and depth >= len(history)) + board[0]
+            lines = [_capital(line) for line in (first, *board[1:rows])]
+            middle.append(_scene("scoreboard", _tally(facts.series), lines))
         return Script(
-            scenes=(hook, *scenes, closing),
+            scenes=(hook, *middle, closing),
             title=_title(lead),
-            description="\n".join(map(_row, [lead, *others[:20]])),
-            tags=tuple(
-                dict.fromkeys(["markets", *(_short(s.label, 40) for s in facts.series[:8])])
-            ),
+            description="\n".join(map(_row, [lead, *others[:_MAX_LISTED]])),
+            tags=tuple(dict.fromkeys(["markets", *(s.label[:40] for s in facts.series[:8])])),
         )
 
-    return [
-        script(history[:1], 0),
-        script(history[:1], 1),
-        *(script(history, rows) for rows in range(1, len(board) + 1)),
-        script(history, len(board)),
-        script(history, len(board), trend(lead)),
-    ]
+    rows = range(1, len(board) + 1)
+    return [script(1, 0), script(1, 1), *(script(2, n) for n in rows or [0]), script(3, len(board))]
+
+
+def _scene(kind: SceneKind, headline: str, lines: list[str], series: str = "") -> Scene:
+    return Scene(
+        kind=kind, headline=headline, narration=" ".join(lines), series=series, keywords=_KEYWORDS
+    )
 
 
 def _hook(series: Series, turn: int) -> str:
@@ -87,16 +69,30 @@ def _hook(series: Series, turn: int) -> str:
     when = f"on {last:%A}" if is_daily(series) else "in the latest figures"
     if not series.direction:
         return _capital(f"{series.name} barely moved{_against(series)} {when}.")
-    verb, size = _verb(series, turn), size_text(series)
-    way = "up" if series.direction > 0 else "down"
+    moved = f"{size_text(series)}{_against(series)}"
+    verb, way = _verb(series, turn), "up" if series.direction > 0 else "down"
     forms = [
-        f"{series.name} {verb} {size}{_against(series)} {when}.",
-        f"{series.name} was {way} {size}{_against(series)} {when}.",
-        f"{when}, {series.name} {verb} {size}{_against(series)}.",
+        f"{series.name} {verb} {moved} {when}.",
+        f"{series.name} was {way} {moved} {when}.",
+        f"{when}, {series.name} {verb} {moved}.",
     ]
-    if (last - before).days == 1:
-        forms[1] = f"{series.name} {verb} {size}{_against(series)} in a single day."
+    if _strength(series) == 2:
+        one_day = (last - before).days == 1
+        forms[1] = f"{series.name} {verb} {moved} {'in a single day' if one_day else when}."
     return _capital(_pick(forms, turn))
+
+
+def _history(series: Series, turn: int) -> list[str]:
+    """The level, and whatever the history adds."""
+    lines = [_level(series, turn)]
+    for phrase in striking(series)[:1]:
+        # "That" is the level just given, or else the move in the hook.
+        lines.insert("level" in phrase, f"That's {phrase}.")
+    if change := overall(series):
+        first = day_text(series.history[0].date, series.history[-1].date)
+        is_named = any(line.endswith(f" {first}.") for line in lines)
+        lines.append(f"{'Over that stretch' if is_named else f'Since {first}'}, it's {change}.")
+    return lines
 
 
 def _level(series: Series, turn: int) -> str:
@@ -115,15 +111,19 @@ def _level(series: Series, turn: int) -> str:
 def _also(series: Series, lead: Series, turn: int) -> str:
     moved = f"{_verb(series, turn)} {size_text(series)}" if series.direction else "held steady"
     if not series.against or series.name != lead.name:
-        return _capital(f"{series.name} {moved}{_against(series)}.")
-    forms = (f"Against {series.against}, it {moved}.", f"It {moved} against {series.against}.")
+        return f"{series.name} {moved}{_against(series)}."
+    forms = (f"against {series.against}, it {moved}.", f"it {moved} against {series.against}.")
     return _pick(forms, turn)
 
 
 def _verb(series: Series, turn: int) -> str:
+    return _pick(_VERBS[series.direction][_strength(series)], turn)
+
+
+def _strength(series: Series) -> int:
     small, large = (3, 15) if series.kind == "yield" else (0.3, 1.5 if series.against else 4)
     size = abs(float(series.move))
-    return _pick(_VERBS[series.direction][(size >= small) + (size >= large)], turn)
+    return (size >= small) + (size >= large)
 
 
 def _tally(board: Sequence[Series]) -> str:
@@ -131,25 +131,23 @@ def _tally(board: Sequence[Series]) -> str:
     if {1, -1} <= directions:
         return "A mixed picture"
     if directions == {1}:
-        return "Green across the board"
-    return "Red across the board" if directions == {-1} else "The full board"
+        return "Up across the board"
+    return "Down across the board" if directions == {-1} else "The full board"
 
 
 def _title(series: Series) -> str:
     last = series.history[-1].date
-    moved = ("flat", f"up {series.move_text}", f"down {series.move_text}")[series.direction]
-    ending = f" {moved}{_against(series)} | {day_text(last, last)}, {last.year}"
+    ending = f" {_moved(series)}{_against(series)} | {day_text(last, last)}, {last.year}"
     name = _capital(series.name.removeprefix("the "))
-    return _short(name + ending, MAX_TITLE_CHARACTERS)
+    return textwrap.shorten(name + ending, MAX_TITLE_CHARACTERS, placeholder="…")
 
 
 def _row(series: Series) -> str:
-    moved = ("unchanged", f"up {series.move_text}", f"down {series.move_text}")[series.direction]
-    return f"{series.label}: {series.level_text(series.value)}, {moved}"
+    return f"{series.label}: {series.level_text(series.value)}, {_moved(series)}"
 
 
-def _subject(series: Series) -> str:
-    return series.name + _against(series)
+def _moved(series: Series) -> str:
+    return ("flat", f"up {series.move_text}", f"down {series.move_text}")[series.direction]
 
 
 def _against(series: Series) -> str:
@@ -158,11 +156,7 @@ def _against(series: Series) -> str:
 
 def _capital(text: str) -> str:
     """Leaves a name such as `iShares` alone."""
-    return text[0].upper() + text[1:] if text.split()[0].islower() else text
-
-
-def _short(text: str, width: int) -> str:
-    return textwrap.shorten(text, width, placeholder="…")
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
 def _pick(options: Sequence[str], turn: int) -> str:

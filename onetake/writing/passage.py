@@ -17,9 +17,10 @@ _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _HEADLINE_CHARACTERS = 60
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
-_FIGURE = re.compile(
-    r"(?<![\w.,$€£¥+−–-])(?:[$€£¥]\d+(?:,\d{3})*(?:\.\d+)?(?:[KMB]|bn| [mb]illion| trillion)?"
-    r"|\d+(?:\.\d+)?%)(?![\w–-]|[.,]\d)"
+# A sentence that builds up to a figure, as "after ten years, you have | $34,600" does.
+_PUNCHLINE = re.compile(
+    r"(?:.*, )??(?P<lead>.{8,60}) "
+    r"(?P<figure>[$€£¥]\d[\d,.]*?(?:[KMB]|bn| [mb]illion| trillion)?|\d[\d.]*%)[.!]"
 )
 _OPENERS = (
     "This one is worth a moment.",
@@ -73,14 +74,15 @@ def passage_scripts(assignment: Assignment) -> list[Script]:
     action = _clean(facts.call_to_action)
     closing = Scene(
         kind="closing",
-        headline=_short(action, _HEADLINE_CHARACTERS) or "Follow for more",
+        # The studio draws the call to action itself.
+        headline=_headline(topic) if action else "Follow for more",
         narration=action or _fresh(_CLOSINGS.get(facts.kind, _OTHER_CLOSINGS), turn, told),
         keywords=_keywords(topic),
     )
 
     def script(kept: list[str]) -> Script:
         hook, *rest = [*opener, *kept]
-        first = _scene(hook, topic).model_copy(update={"headline": _headline(topic)})
+        first = _scene(hook, topic, _headline(topic) if opener else "")
         return Script(
             scenes=(first, *(_scene(group, topic) for group in _grouped(rest)), closing),
             title=_short(topic.rstrip("."), MAX_TITLE_CHARACTERS),
@@ -107,25 +109,27 @@ def _sentences(text: str) -> list[str]:
 
 
 def _grouped(lines: list[str]) -> list[str]:
+    """Short sentences share a scene. A punchline keeps one to itself."""
     groups: list[str] = []
     for line in lines:
-        if groups and spoken_seconds(f"{groups[-1]} {line}") <= _SCENE_SECONDS:
+        fits = groups and spoken_seconds(f"{groups[-1]} {line}") <= _SCENE_SECONDS
+        if fits and not any(map(_PUNCHLINE.fullmatch, (groups[-1], line))):
             groups[-1] += f" {line}"
         else:
             groups.append(line)
     return groups
 
 
-def _scene(narration: str, topic: str) -> Scene:
-    keywords = _keywords(narration) or _keywords(topic)
-    figures = _FIGURE.findall(narration)
-    return Scene(
-        kind="number" if figures else "text",
+def _scene(narration: str, topic: str, headline: str = "") -> Scene:
+    scene = Scene(
         narration=narration,
-        headline=_headline(narration),
-        figure=figures[-1] if figures else "",
-        keywords=keywords,
+        headline=headline or _headline(narration),
+        keywords=_keywords(narration) or _keywords(topic),
     )
+    if not headline and (punchline := _PUNCHLINE.fullmatch(narration)):
+        shown = {"kind": "number", "headline": punchline["lead"], "figure": punchline["figure"]}
+        return scene.model_copy(update=shown)
+    return scene
 
 
 def _headline(text: str) -> str:

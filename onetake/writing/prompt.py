@@ -1,8 +1,9 @@
 """What Claude is told when it writes."""
 
 from onetake.claude.material import fenced, fenced_facts
+from onetake.model.facts import Series
 from onetake.model.script import Assignment
-from onetake.writing.context import by_size, striking, trend
+from onetake.writing.context import by_size, overall, striking
 from onetake.writing.length import WORDS_PER_SECOND
 from onetake.writing.retelling import last_tellings
 
@@ -81,6 +82,11 @@ _ANGLES = {
 }
 
 
+def _context(series: Series) -> list[str]:
+    change = overall(series)
+    return striking(series) + ([f"{change} since {series.history[0].date}"] if change else [])
+
+
 def request_for(assignment: Assignment) -> str:
     brief, facts = assignment.brief, assignment.facts
     parts = [fenced("brief", brief.model_dump()), fenced_facts(facts)]
@@ -92,7 +98,7 @@ def request_for(assignment: Assignment) -> str:
     add(
         "What the history shows about each series, largest move first:",
         "context",
-        {each.key: [*striking(each), *filter(None, [trend(each)])] for each in by_size(facts)},
+        {each.key: _context(each) for each in by_size(facts)},
     )
     add(
         "The channel's latest videos. Regulars notice repetition, so open and build differently:",

@@ -12,7 +12,9 @@ from onetake.writing.passage import passage_scripts
 
 _WANTS_SHORTER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too long", re.I)
 _WANTS_LONGER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too short", re.I)
-_LEEWAY = 1.1
+# Better a little over than a tip without its ending.
+_LEEWAY = 1.25
+_LONGEST = MAX_SECONDS * 0.8
 
 
 class TemplateWriter:
@@ -22,7 +24,7 @@ class TemplateWriter:
         scripts = draft(assignment)  # Shortest first.
         if assignment.rejected:
             return _revised(scripts, assignment)
-        limit = min(assignment.brief.seconds * _LEEWAY, MAX_SECONDS / _LEEWAY)
+        limit = min(assignment.brief.seconds * _LEEWAY, _LONGEST)
         return next((each for each in reversed(scripts) if _seconds(each) <= limit), scripts[0])
 
 

@@ -236,6 +236,7 @@ def test_the_brief_may_supply_figures_but_not_for_a_series():
     brief = {"instructions": "Mention that members save 20%."}
     assert not faults(METALS, "Members save 20%.", **brief)
     assert faults(METALS, "Gold rose 20%.", **brief)
+    assert faults(METALS, "Gold rose 20%.", instructions="Open like this: Gold rose 20%.")
 
 
 def test_a_negative_price_keeps_its_sign():

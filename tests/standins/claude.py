@@ -9,9 +9,11 @@ from collections import deque
 
 from PIL import Image
 
+from onetake.claude.client import Claude
+from onetake.config.claude import ClaudeSection
 from tests.standins.server import Reply, StandIn, require, route
 
-MODELS = {
+_MODELS = {
     f"claude-{name}"
     for name in ("sonnet-5-6", "opus-5-6", "fable-5-2", "sonnet-5-5", "opus-5-5", "haiku-5-5")
 }
@@ -86,6 +88,7 @@ class ClaudeStandIn(StandIn):
 
     def __init__(self):
         super().__init__()
+        self.models = set(_MODELS)
         self.scores = [8]
         """One for each script in the order they come up for review. The last repeats."""
         self.drafts = deque()
@@ -100,7 +103,7 @@ class ClaudeStandIn(StandIn):
         require(request.headers["anthropic-version"] == "2026-10-21", "wrong anthropic-version")
         if request.headers["Authorization"] != f"Bearer {self.api_key}":
             return error(401, "authentication_error", "invalid API key")
-        if body["model"] not in MODELS:
+        if body["model"] not in self.models:
             return error(404, "not_found_error", f"model: {body['model']}")
         _check_request(request)
         answer = self._review(request) if request.name == "review" else self._script(request)
@@ -127,7 +130,8 @@ class ClaudeStandIn(StandIn):
             moved = "is flat" if flat else f"{series['direction']} {series['move']}"
             said = f"{series['label']} {moved}."
             hook |= {"kind": "number", "series": series["key"], "narration": said}
-        closing = scene | {"kind": "closing", "narration": " ".join(words[:3]).capitalize() + "."}
+        ending = words[:3] if len(hook["narration"]) > 16 else words[:5]
+        closing = scene | {"kind": "closing", "narration": " ".join(ending).capitalize() + "."}
         return {
             "scenes": [hook, closing],
             "title": " ".join(words[:4]).capitalize(),
@@ -175,3 +179,9 @@ def _check_schema(schema):
     children = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
     for child in children + ([schema["items"]] if "items" in schema else []):
         _check_schema(child)
+
+
+def client_for(stand_in, **settings):
+    return Claude(
+        ClaudeSection(**{"api_key": stand_in.api_key, "base_url": stand_in.url} | settings)
+    )

@@ -2,11 +2,16 @@
 
 import datetime as dt
 import random
+from itertools import accumulate
+from pathlib import Path
 
 from hypothesis import strategies as st
 
 from onetake.model.facts import Facts, Point, Series
 from onetake.model.script import Assignment, Brief, PastScript, Scene, Script
+from onetake.model.video import Timeline, Word
+from onetake.review.length import usual_seconds
+from onetake.review.panel import Submission
 
 MONDAY = dt.date(2026, 11, 23)
 
@@ -149,3 +154,14 @@ def markets(draw, min_size=1):
     }
     board = boards[draw(st.sampled_from(sorted(boards)))]()
     return market(*board[: draw(st.integers(min_size, len(board)))])
+
+
+def submission_of(script, assignment, *, slowness=1.0, video=Path("unused.mp4")):
+    """With the timeline that a voice would give, were it `slowness` times as slow as usual."""
+    lengths = [usual_seconds(scene.narration) * slowness for scene in script.scenes]
+    *starts, seconds = accumulate(lengths, initial=0)
+    timeline = Timeline(
+        seconds=seconds, scene_starts=starts, words=[Word(text="A", start=0.1, end=1)]
+    )
+    facts, brief = assignment.facts, assignment.brief
+    return Submission(script=script, facts=facts, brief=brief, video=video, timeline=timeline)

@@ -58,11 +58,12 @@ class _Checker:
         self._facts, self._claims = facts, Claims(facts)
         material = _material(facts)
         owners = _tidy(f"{brief.label} | {brief.instructions} | {brief.disclaimer}")
-        self._given = f"{material} | {owners}"
+        given = f"{material} | {owners}"
+        self._verbatim = f"{material} | {_tidy(brief.disclaimer)}"
         self._from_facts, self._from_brief = _quotable(material), _quotable(owners)
-        self._dates = take_dates(self._given)[0]
+        self._dates = take_dates(given)[0]
         is_english = re.match(r"en([-_]|$)", brief.language, re.I)
-        self._digits = None if is_english else Digits(facts, self._given)
+        self._digits = None if is_english else Digits(facts, given)
 
     def faults(self, part: str, text: str) -> Iterator[str]:
         for line in text.splitlines():
@@ -71,7 +72,9 @@ class _Checker:
                     yield f'In {part}, "{sentence[:120]}", {fault}.'
 
     def _sentence_faults(self, sentence: str) -> Iterator[str]:
-        if re.search(rf"(?<![\w.,$€£-]){re.escape(sentence.rstrip('.…'))}(?![.,]?\w)", self._given):
+        if re.search(
+            rf"(?<![\w.,$€£-]){re.escape(sentence.rstrip('.…'))}(?![.,]?\w)", self._verbatim
+        ):
             return
         if self._digits:
             yield from self._digits.faults(sentence)
@@ -118,7 +121,7 @@ def _restates(figure: Figure, source: Figure) -> bool:
     # A unit may be left out or implied, as in "after ten years… after thirty", but not a percent.
     alike = figure.unit == source.unit or (
         "" in (figure.unit, source.unit)
-        and not (figure.unit == "%" or source.currency and figure.unit)
+        and not (figure.unit == "%" or (source.currency and figure.unit))
     )
     return alike and (figure.value == source.value or figure.fits(source.value, reach=_REACH))
 

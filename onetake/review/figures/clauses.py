@@ -13,7 +13,8 @@ from onetake.review.figures.numbers import Figure, find_figures
 
 _BREAK = re.compile(
     r"[,;:](?= )|[(—|]| [-–] |(?<=\))"
-    r"|\b(?:and|or|but|while|whereas|as(?! of| much)|after|before|though|although|despite|yet|when)\b",
+    r"|\b(?:and|or|but|while|whereas|as(?! of| much)|after|before|though|although|despite"
+    r"|yet|when)\b",
     re.I,
 )
 _BEFORE_COUNTER = re.compile(

@@ -8,15 +8,15 @@ _UP = (
     r"up(?! to\b| next| first| with)|up(?= to [$€£¥]?\d)|higher|stronger|firmer|upward|rose"
     r"|ris(?:e|es|en|ing)|gr(?:ew|ows?|own)|leapt|rall(?:y|ies|ied|ying)|add(?:s|ed|ing)"
     r"|(?:gain|climb|jump|soar|leap|(?:sky)?rocket|strengthen|firm|rebound|recover)(?:s|ed|ing)?"
-    r"|(?:surg|spik|improv|advanc|increas|appreciat|bounc)(?:e|es|ed|ing)|popped|(?:in the )green"
+    r"|(?:surg|spik|improv|advanc|increas|appreciat|bounc)(?:e|es|ed|ing)|popped|in the green"
 )
 _DOWN = (
     r"g(?:ave|ives?|iving) (?:up|back)|down|lower|weaker|softer|downward|fell|fall(?:s|en|ing)?"
     r"|lost|los(?:e|es|s|ses|ing)|slid(?:e|es|ing)?|s[au]nk|sink(?:s|ing)?|shr[au]nk|sell-?off"
     r"|(?:drop|slip|dip|shed|sag|skid)(?:s|[pgd]ed|[pgd]ing)?|sold off|wip(?:ed|es|ing) out"
-    r"|(?:crash|slump|worsen|plummet|weaken|soften|retreat|tank|crater)(?:s|ed|ing)?|pulled back|dove"
+    r"|(?:crash|slump|worsen|plummet|weaken|soften|retreat|tank|crater)(?:s|ed|ing)?|dove"
     r"|(?:plung|tumbl|declin|decreas|depreciat|collaps|(?:nose)?div|eas)(?:e|es|ed|ing)"
-    r"|(?:in the )red|off(?= [$€£¥]?\d)"
+    r"|in the red|pulled back|off(?= [$€£¥]?\d)"
 )
 _FLAT = r"flat|unchanged|steady|(?:barely|hardly) (?:moved|budged)"
 _DIRECTION = re.compile(

@@ -57,7 +57,8 @@ _FRACTION = (
 )
 _SPELLED = (
     rf"\b(?P<whole>{_WHOLE}|(?=point {_WORD})|a(?: full| whole)?(?= per ?cent| cent\b))"
-    rf"(?: ?point(?P<decimals>(?:[ -](?:{_WORD}|oh\b))+)| and (?P<part>a half|a quarter|three quarters))?"
+    rf"(?: ?point(?P<decimals>(?:[ -](?:{_WORD}|oh\b))+)"
+    r"| and (?P<part>a half|a quarter|three quarters))?"
 )
 _FIGURE = re.compile(
     rf"(?:(?<![a-z])(?P<hedge>{'|'.join(_HEDGES.values())}) ?)?"

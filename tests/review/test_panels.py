@@ -1,0 +1,122 @@
+import pytest
+
+from onetake.media.process import carry_on
+from onetake.model.errors import TransientError
+from onetake.model.verdict import Verdict
+from onetake.review.claude import ClaudePanel
+from onetake.review.local import LocalPanel
+from tests.samples import tiny_video
+from tests.standins.claude import (
+    OVERLOADED,
+    ClaudeStandIn,
+    client_for,
+    fence_of,
+    images_of,
+    say,
+    stop,
+)
+from tests.standins.server import answer
+from tests.writing.material import EURO, Till, assignment_of, script_of, submission_of
+
+HOOK = "The euro just had a rough day."
+LINE = "It lost ground almost everywhere that you look, and fast."
+
+
+@pytest.fixture
+def service():
+    with ClaudeStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def judge(service, tmp_path):
+    video = tiny_video(tmp_path / "it's, a video.mp4")
+
+    def judge(*narrations, meter=None, skip=()):
+        script = script_of(*narrations or [HOOK])
+        submission = submission_of(script, assignment_of(EURO), slowness=0.02, video=video)
+        return ClaudePanel(client_for(service)).judge(submission, meter or Till(), carry_on, skip)
+
+    return judge
+
+
+def test_three_reviewers_see_script_facts_and_frames(service, judge):
+    reviews = list(judge(HOOK, LINE, meter=(till := Till())))
+    assert [(each.reviewer, each.score) for each in reviews] == [
+        (n, 8) for n in ClaudePanel.reviewers
+    ]
+    assert [usage.purpose for usage in till.usages] == list(ClaudePanel.reviewers)
+    assert len({request.json()["system"] for request in service.requests}) == 3
+    for request in service.requests:
+        assert [image.size for image in images_of(request)] == [(540, 960)] * 3
+        assert fence_of(request, "script")["scenes"][0]["narration"] == HOOK
+        assert fence_of(request, "facts")["series"][0]["move"] == "0.46%"
+
+
+def test_a_long_video_is_sampled_to_its_end(service, judge):
+    next(judge(*[HOOK] * 20))
+    assert len(images_of(service.requests[0])) == 8
+    assert b"Scene 20, at" in service.requests[0].body
+
+
+def test_each_script_gets_its_own_score(service, judge):
+    service.scores = [4, 8]
+    assert [next(judge(text)).score for text in (HOOK, HOOK, LINE)] == [4, 4, 8]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        stop("refusal"),
+        stop("schema_enforcement_failed"),
+        say({"findings": []}),
+        say({"findings": [], "score": 11}),
+        say({"findings": [], "score": -1}),
+        say({"findings": [], "score": True}),
+        say({"findings": [], "score": float("nan")}),
+    ],
+)
+def test_no_verdict_is_never_approval(service, judge, fault):
+    service.scores = [10]
+    service.inject("review", fault)
+    reviews = tuple(judge())
+    assert [each.score for each in reviews] == [None, 10, 10]
+    assert not Verdict(reviews=reviews).passes(0)
+
+
+def test_an_outage_does_not_make_a_review_be_paid_for_twice(service, judge):
+    reviews = judge(meter=(till := Till()))
+    first = next(reviews)
+    service.inject("review", answer(OVERLOADED))
+    with pytest.raises(TransientError):
+        next(reviews)
+    assert len(list(judge(meter=till, skip=[first.reviewer]))) == 2
+    assert [usage.purpose for usage in till.usages] == list(ClaudePanel.reviewers)
+
+
+def local(*narrations, slowness=1.0, skip=()):
+    submission = submission_of(script_of(*narrations), assignment_of(EURO), slowness=slowness)
+    return list(LocalPanel().judge(submission, Till(), carry_on, skip))
+
+
+def test_the_local_panel_passes_a_tight_video():
+    (review,) = local(HOOK, *[LINE] * 6)
+    assert (review.score, review.findings) == (10, ())
+    assert local(HOOK, skip=["local"]) == []
+
+
+@pytest.mark.parametrize(
+    ("narrations", "slowness", "says"),
+    [
+        (["Hey everyone, welcome back.", *[LINE] * 6], 1, "greeting"),
+        (["It fell and fell, " * 12, *[LINE] * 3], 1, "opening sentence"),
+        ([HOOK, *[LINE] * 16], 1, "too long"),
+        ([HOOK, *[LINE] * 8], 0.5, "Slow it down"),
+        ([HOOK, *[LINE] * 3], 2.5, "Speed it up"),
+        ([HOOK, "and then it fell " * 30], 1, "Split"),
+    ],
+)
+def test_one_bad_fault_fails_the_local_panel(narrations, slowness, says):
+    (review,) = local(*narrations, slowness=slowness)
+    assert review.score <= 6
+    assert says in review.findings[0]
