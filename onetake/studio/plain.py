@@ -24,6 +24,10 @@ _KEYWORDS = 6
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[a-z_]+:.*\n(?:[ -] .*\n)*)+---\n")
 _HEADING = re.compile(r"^ {0,3}#{1,6} .*$", re.MULTILINE)
 _LIST_ITEM = re.compile(r"^(?=[ \t]*(?:[-*+•]|\d{1,2}[.)]) )", re.MULTILINE)
+_BARE_LINE = re.compile(
+    r"^.{0,45}[\w%](?<!\bthe)(?<!\band)(?<!\bfor)(?<!\b[a-z]{2})(?<!\ba)\n(?=[A-Z])", re.MULTILINE
+)
+"""A short line with no full stop, as in a script typed a thought to a line."""
 _CLAUSE_END = re.compile(r"(?<=[^\W\d][,;:]) |(?<=[%\d][,;:]) (?!\d)|(?<= [—–]) |(?<=[，；、])")
 _COMMON = frozenset(
     """about after again all also and any are been before but can could did does each even every
@@ -36,6 +40,8 @@ _COMMON = frozenset(
 
 def read_script(path: Path) -> Script:
     text = _FRONT_MATTER.sub("", read_text(path, limit=MAX_BYTES))
+    if text.startswith(r"{\rtf"):
+        raise InputError(f"{path}: is rich text. Save it as plain text.")
     # A heading or a list item is a sentence, with or without a full stop.
     text = plain(_LIST_ITEM.sub("\n", _HEADING.sub("\n\\g<0>\n", text)))
     if not any(character.isalnum() for character in text):
@@ -45,15 +51,16 @@ def read_script(path: Path) -> Script:
             f"{path}: has {len(text):,} characters to speak, over the limit of {MAX_CHARACTERS:,}. "
             f"Shorten it: a Short lasts at most {MAX_SECONDS} seconds."
         )
-    lines = sentences(text)
-    hook = lines[0].removesuffix(".")
+    paragraphs = [sentences(each) for each in _BARE_LINE.sub("\\g<0>\n", text).split("\n\n")]
+    hook = paragraphs[0][0].removesuffix(".")
+    passages = (passage for lines in paragraphs for passage in _passages(lines))
     scenes = tuple(
         Scene(
             narration=passage,
             headline="" if index else _shortened(hook, _HEADLINE),
             keywords=_keywords(passage),
         )
-        for index, passage in enumerate(_passages(lines))
+        for index, passage in enumerate(passages)
     )
     return Script(scenes=scenes, title=_shortened(hook, _TITLE))
 

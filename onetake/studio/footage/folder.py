@@ -6,15 +6,18 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip, Selection, Shot
-from onetake.studio.footage.usable import CLIP_SUFFIXES, IMAGE_SUFFIXES, left_out, usable_clip
+from onetake.studio.footage.usable import SUFFIXES, usable_clip
 
 MAX_ENTRIES = 100_000
-_SUFFIXES = CLIP_SUFFIXES | IMAGE_SUFFIXES
+MAX_UNUSABLE = 200
+_CHECKS_AT_ONCE = 2
 
 
 class FolderFootage:
@@ -27,28 +30,37 @@ class FolderFootage:
         names = {name: _terms(name.rpartition(".")[0]) for name in self._names()}
         proven: dict[tuple[str, float], Clip] = {}
         warnings: list[str] = []
-        while names:
+        while names and len(warnings) < MAX_UNUSABLE:
             plan = _plan(shots, names, recent)
             needed = {
                 name: sum(shot.seconds for shot, on in zip(shots, plan, strict=True) if on == name)
                 for name in plan
             }
-            for name, seconds in needed.items():
-                if (name, seconds) not in proven:
-                    try:
-                        clip = usable_clip(self._folder / name, name, seconds, checkpoint)
-                    except InputError as error:
-                        warnings.append(left_out(error))
-                        del names[name]
-                        break
-                    proven[name, seconds] = clip
-            else:
+            with ThreadPoolExecutor(_CHECKS_AT_ONCE) as pool:
+                # The checkpoint may rely on its caller's context variables.
+                checks = {
+                    (name, span): pool.submit(
+                        copy_context().run, self._clip, name, span, checkpoint
+                    )
+                    for name, span in needed.items()
+                    if (name, span) not in proven
+                }
+            for (name, seconds), check in checks.items():
+                try:
+                    proven[name, seconds] = check.result()
+                except InputError as error:
+                    warnings.append(_printable(f"Left out {error}"))
+                    del names[name]
+            if needed.keys() <= names.keys():
                 clips = tuple(proven[name, needed[name]] for name in plan)
                 return Selection(clips=clips, warnings=tuple(warnings))
         raise InputError(
-            f"{self._folder}: holds no usable clip or image. Add some, such as MP4, MOV or JPEG "
+            f"{self._folder}: found no usable clip or image. Add some, such as MP4, MOV or JPEG "
             f"files. {' '.join(warnings[:3])}".strip()
         )
+
+    def _clip(self, name: str, seconds: float, checkpoint: Checkpoint) -> Clip:
+        return usable_clip(self._folder / name, _printable(name), seconds, checkpoint)
 
     def _names(self) -> Iterator[str]:
         if not self._folder.is_dir():
@@ -64,8 +76,13 @@ class FolderFootage:
             within = Path(parent).relative_to(self._folder)
             for name in files:
                 file = within / name
-                if not name.startswith(".") and file.suffix.lower() in _SUFFIXES:
+                if not name.startswith(".") and file.suffix.lower() in SUFFIXES:
                     yield file.as_posix()
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that are not text, which no ledger would store."""
+    return os.fsencode(text).decode(errors="replace")
 
 
 def _plan(shots: Sequence[Shot], names: dict[str, set[str]], recent: Sequence[str]) -> list[str]:

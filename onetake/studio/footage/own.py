@@ -1,13 +1,12 @@
 """A promo's own clips and images, in the order given."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip, Selection, Shot
-from onetake.studio.footage.usable import left_out, usable_clip
+from onetake.studio.footage.usable import usable_clip
 
 
 class OwnMedia:
@@ -23,7 +22,7 @@ class OwnMedia:
         for path in self._paths:
             if not path.exists():
                 raise InputError(f"{path}: no such file. Check the promo's list of media.")
-        seconds = math.fsum(shot.seconds for shot in shots)
+        seconds = sum(shot.seconds for shot in shots)
         clips: list[Clip] = []
         warnings: list[str] = []
         for path in self._paths:
@@ -31,9 +30,9 @@ class OwnMedia:
                 warnings.append(f"Left out {path}: the video has too few scenes to show it.")
                 continue
             try:
-                clips.append(usable_clip(path, path.name, seconds, checkpoint))
+                clips.append(usable_clip(path, str(path), seconds, checkpoint))
             except InputError as error:
-                warnings.append(left_out(error))
+                warnings.append(f"Left out {error}")
         if not clips:
             raise InputError(f"None of the promo's files is usable. Replace them. {warnings[0]}")
         chosen = tuple(clips[index % len(clips)] for index in range(len(shots)))

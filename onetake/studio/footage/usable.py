@@ -1,19 +1,21 @@
 """Proves that a file decodes before it is let into a video."""
 
-import re
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.media.probe import SAFE_FORMATS, probe
+from PIL import Image, UnidentifiedImageError
+
+from onetake.media.probe import SAFE_FORMATS, MediaInfo, probe
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp"})
-CLIP_SUFFIXES = frozenset(
-    ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .mpg .mpeg .wmv .flv .ogv .3gp .gif".split()  # noqa: SIM905
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".mp4", ".m4v", ".mov", ".mkv", ".webm"}
+    | {".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".ogv", ".3gp"}
 )
-_MAX_PIXELS = 120_000_000
+_IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF")
+_MAX_PIXELS = 80_000_000
 
 
 def usable_clip(path: Path, clip_id: str, seconds: float, checkpoint: Checkpoint) -> Clip:
@@ -24,27 +26,47 @@ def usable_clip(path: Path, clip_id: str, seconds: float, checkpoint: Checkpoint
     checkpoint()
     if not path.is_file():
         raise InputError(f"{path}: not a file.")
+    if image_format := _still_format(path):
+        info = MediaInfo(container=image_format, seconds=0, picture=None, sound=None)
+        return Clip(id=clip_id, path=path, info=info, still=True)
     info = probe(path)
     if info.picture is None or not info.picture.width:
         raise InputError(f"{path}: has no picture.")
-    if info.picture.width * info.picture.height > _MAX_PIXELS:
-        raise InputError(f"{path}: larger than the limit of {_MAX_PIXELS // 10**6} megapixels.")
-    still = bool(re.fullmatch(r"image2|\w+_pipe", info.container)) or info.seconds == 0
-    source = ["-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
-    command = ["ffmpeg", "-v", "error", "-xerror"]
-    command += ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
-    outputs = ["-map", "0:V:0", "-f", "null", "-"]
-    if not still and info.seconds > seconds:
-        command += ["-sseof", "-0.5", *source]
-        outputs += ["-map", "1:V:0", "-c", "copy", "-f", "null", "-"]
-    try:
-        log = run(command + outputs, timeout=timedelta(minutes=5), checkpoint=checkpoint).log
-    except FFmpegFailed as error:
-        log = str(error)
-    if log:
+    if not _decodes(path, seconds, info.seconds > seconds, checkpoint):
         raise InputError(f"{path}: damaged or cut short.")
-    return Clip(id=clip_id, path=path, info=info, still=still)
+    return Clip(id=clip_id, path=path, info=info)
 
 
-def left_out(error: InputError) -> str:
-    return f"Left out {error}"
+def _still_format(path: Path) -> str | None:
+    """By content, and with Pillow, which is what will draw it."""
+    too_large = InputError(f"{path}: over the limit of {_MAX_PIXELS // 10**6} megapixels.")
+    try:
+        with Image.open(path, formats=_IMAGE_FORMATS) as image:
+            if image.width * image.height > _MAX_PIXELS:
+                raise too_large
+            if image.format == "GIF" and getattr(image, "is_animated", False):
+                return None
+            image.draft(None, (1, 1))
+            image.load()
+            return str(image.format).lower()
+    except UnidentifiedImageError:
+        return None
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError(f"{path}: damaged, cut short or not readable.") from None
+
+
+def _decodes(path: Path, seconds: float, has_more: bool, checkpoint: Checkpoint) -> bool:
+    source = ["-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
+    inputs = ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
+    # Renumbered, because the uneven timestamps of a phone's clip draw errors and are no damage.
+    outputs = ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
+    if has_more:
+        inputs += ["-sseof", "-0.5", *source]
+        outputs += ["-map", "1:V:0", "-c", "copy", "-f", "null", "-"]
+    command = ["ffmpeg", "-v", "error", "-xerror", *inputs, *outputs]
+    try:
+        return not run(command, timeout=timedelta(minutes=5), checkpoint=checkpoint).log
+    except FFmpegFailed:
+        return False

@@ -168,7 +168,16 @@ def _years(match: Match) -> str:
 
 
 _rewrite(rf"{_START}(\d\d)[-/](\1)(?![\w%]|[.,]\d)|\b(60|80|70)/(40|20|30)\b", r"\1\3 \2\4")
-_rewrite(rf"({_SIGN})({_NUMBER})[-–](?:{_SIGN})?(?=\d)", r"\2 to \1")
+
+
+@_rule(rf"({_SIGN})(\d[\d,]*(?:\.\d)?)[-–](?:{_SIGN})?(?=(\d[\d,]*))")
+def _price_range(match: Match) -> str:
+    """`$5-$10 million` names its unit once, but `$500-$1M` cannot."""
+    sign, low, high = match.groups()
+    rises = int(low.partition(".")[0].replace(",", "")) <= int(high.replace(",", ""))
+    return f"{low} to {sign}" if rises else f"{sign}{low} to {sign}"
+
+
 _rewrite(rf"(\d(?:%|{_any(SCALES)})?)[-–](?=(?:{_SIGN})?\d)", r"\1 to ")
 _rewrite(r"(?<=[\d%])\n–\n(?=\d)", r"\nto\n")
 _rewrite(r"(?<=\d):(?=\d)", " to ")

@@ -24,7 +24,7 @@ _PACE = 1.15
 """The voices were trained on audiobooks, which are slower than a Short."""
 _OVERSHOOT = 1.25
 """The model rounds each sound up to whole frames, so it speeds up less than it is asked to."""
-_BREATH = 400
+_BREATH = 300
 """The most characters said in one go. The model's time and memory grow faster than its input."""
 
 
@@ -52,7 +52,9 @@ class PiperVoice:
         for sentence in sentences(passage):
             words, breath = sentence.split(), _Breath([], [])
             for word, form in zip(words, spoken_forms(words, self._language), strict=True):
-                if breath.words and sum(map(len, breath.forms)) + len(form) > _BREATH:
+                if len(form) > _BREATH:
+                    raise InputError(f'"{word[:20]}…" is too long to say. Break it into words.')
+                if sum(map(len, breath.forms)) + len(form) > _BREATH:
                     yield breath
                     breath = _Breath([], [])
                 breath.words.append(word)

@@ -7,6 +7,7 @@ processes load that copy, and import neither onnx nor the Hugging Face client.
 import functools
 import hashlib
 import json
+import logging
 import platform
 import re
 import tempfile
@@ -103,10 +104,11 @@ def _compile(model: Path, compiled: Path) -> None:
 
 def _download(name: str) -> Path:
     import httpx2
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache, utils
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    utils.disable_progress_bars()
-    utils.logging.set_verbosity_error()
+    disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     locale, family, speaker, quality = _parts(name).groups()
     model = f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
     files = (f"{model}.json", model)
