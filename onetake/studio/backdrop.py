@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import ffmpeg
 
+from onetake.files import MEGABYTE
 from onetake.media.probe import SAFE_FORMATS, Picture
 from onetake.model.facts import Facts
 from onetake.model.video import FPS, HEIGHT, WIDTH
@@ -18,39 +20,62 @@ from onetake.studio.storyboard import Panel
 _BACKGROUND = "background.yuv"
 _HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
 _MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
+_BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "range": "tv"}
+_FILTER_MEMORY = 40 * MEGABYTE
+_FRAMES_IN_A_DECODER = 16
+
+
+class Backdrop(NamedTuple):
+    stream: Stream
+    frames: range
+    memory: int
+    """Roughly what FFmpeg holds for it, in bytes."""
+    detailed: bool
+    """Whether it is sharp enough that it usually needs a cap on the bit rate."""
 
 
 def backdrops(
     panels: Sequence[Panel], facts: Facts | None, palette: Palette, workdir: Path
-) -> list[Stream]:
-    """One stream for each panel, of exactly its frames. They read files in `workdir`."""
+) -> list[Backdrop]:
+    """One for each panel. They read files in `workdir`."""
     if any(panel.clip is None for panel in panels):
         artwork.write_background(palette, workdir / _BACKGROUND)
     played: dict[str, float] = defaultdict(float)
-    streams = []
+    found = []
     for panel in panels:
-        clip, frames = panel.clip, len(panel.frames)
+        clip, frames, veil = panel.clip, panel.frames, _veil(panel, facts)
+        memory, detailed = _FILTER_MEMORY, False
         if clip is None:
-            stream = _generated(panel.frames)
+            stream = _generated(frames)
         elif clip.still:
-            name = f"still-{panel.frames.start}.bmp"
+            name = f"still-{frames.start}.bmp"
             artwork.write_still(clip.path, palette.background, workdir / name)
-            stream = _still(name, frames, palette.background, _veil(panel, facts))
+            stream = _still(name, len(frames), palette.background, veil)
+            memory *= 2
         else:
-            assert clip.info.picture
+            picture, seconds = clip.info.picture, len(frames) / FPS
+            assert picture
             # A clip that comes back carries on, if enough of it is left.
-            start = played[clip.id] if played[clip.id] + frames / FPS < clip.info.seconds else 0
-            played[clip.id] = start + frames / FPS
-            source = ffmpeg.input(
-                f"file:{clip.path.absolute()}",
-                format_whitelist=SAFE_FORMATS,
-                stream_loop=-1,
-                t=_limit(panel.frames),
-                **({"ss": f"{start:.3f}"} if start else {}),
-            )
-            stream = _footage(source["V:0"], clip.info.picture, palette, _veil(panel, facts))
-        streams.append(stream.filter("trim", end_frame=frames).filter("setsar", 1))
-    return streams
+            start = played[clip.id] if played[clip.id] + seconds < clip.info.seconds else 0
+            played[clip.id] = start + seconds
+            stream = _footage(_looped(clip.path, start, frames), picture, palette.background, veil)
+            depth = 1.5 if picture.pixel_format in ("yuv420p", "yuvj420p") else 4
+            memory += round(picture.width * picture.height * depth * _FRAMES_IN_A_DECODER)
+            detailed = picture.height > HEIGHT / 2
+        stream = stream.filter("trim", end_frame=len(frames)).filter("setsar", 1)
+        found.append(Backdrop(stream.filter("setparams", **_BT709), frames, memory, detailed))
+    return found
+
+
+def _looped(path: Path, start: float, frames: range) -> Stream:
+    return ffmpeg.input(
+        f"file:{path.absolute()}",
+        format_whitelist=SAFE_FORMATS,
+        stream_loop=-1,
+        threads=2,
+        t=_limit(frames),
+        **({"ss": f"{start:.3f}"} if start else {}),
+    )["V:0"]
 
 
 def _limit(frames: range) -> str:
@@ -76,7 +101,11 @@ def _veiled(stream: Stream, colour: Colour, share: float) -> Stream:
 
 
 def _held(stream: Stream, frames: int) -> Stream:
-    return stream.filter("loop", loop=frames, size=1).filter("setpts", f"N/{FPS}/TB")
+    return (
+        stream.filter("loop", loop=frames, size=1)
+        .filter("setpts", f"N/{FPS}/TB")
+        .filter("fps", FPS)
+    )
 
 
 def _generated(frames: range) -> Stream:
@@ -108,7 +137,7 @@ def _still(name: str, frames: int, background: Colour, veil: float) -> Stream:
     )
 
 
-def _footage(stream: Stream, picture: Picture, palette: Palette, veil: float) -> Stream:
+def _footage(stream: Stream, picture: Picture, background: Colour, veil: float) -> Stream:
     """Every step runs where there are fewest pixels and frames to work on."""
     stream = stream.filter("setpts", "PTS-STARTPTS")
     if picture.interlaced:
@@ -128,7 +157,7 @@ def _footage(stream: Stream, picture: Picture, palette: Palette, veil: float) ->
             "scale", *size, in_color_matrix=matrix, out_color_matrix="bt709", out_range="tv"
         )
     return (
-        _veiled(stream.filter("format", "yuv420p"), palette.background, veil)
+        _veiled(stream.filter("format", "yuv420p"), background, veil)
         .filter("scale", WIDTH, HEIGHT, flags="bicubic")
         .filter("fps", FPS)
         .filter("tpad", stop=-1, stop_mode="clone")

@@ -1,68 +1,120 @@
-"""The one FFmpeg graph that makes the video and its thumbnail."""
+"""The FFmpeg graph that makes the video and its thumbnail."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 import ffmpeg
 
+from onetake.files import MEGABYTE
 from onetake.media.process import Checkpoint, run
 from onetake.model.video import FPS
+from onetake.studio.backdrop import Backdrop
 from onetake.studio.graphics.furniture import LOGO
 from onetake.studio.mix import SAMPLE_RATE, Stream
 
-VIDEO, THUMBNAIL, GRAPHICS, LOGO_FILE = "video.mp4", "thumbnail.jpg", "graphics.ass", "logo.png"
+# Relative to the working folder, so that no path has to survive a filter's syntax.
+VIDEO, THUMBNAIL = "video.mp4", "thumbnail.jpg"
+GRAPHICS, POSTER, LOGO_FILE = "graphics.ass", "poster.ass", "logo.png"
+
+MAX_BITS_PER_SECOND = 10_000_000
+_REEL_MEMORY = 600 * MEGABYTE
+_CORES = min(os.cpu_count() or 1, 6)
+"""Each thread holds frames, so more would trade the memory limit for little speed."""
 
 # The platforms encode every upload again, so bits are spent to save time.
-PICTURE_SETTINGS = {
+_PICTURE = {
     "c:v": "libx264",
     "preset": "ultrafast",
     "profile:v": "high",
-    "crf": 21,
-    "maxrate": "9M",
-    "bufsize": "9M",
-    "g": 2 * FPS,
-    "x264-params": "8x8dct=1:cabac=1:deblock=0,0:open-gop=0",
-    "pix_fmt": "yuv420p",
+    "level:v": "4.1",
+    "x264-params": f"8x8dct=1:cabac=1:deblock=0,0:keyint={2 * FPS}:open-gop=0:stitchable=1",
+    "threads:v": _CORES * 3 // 2,
     "r": FPS,
 }
-_SOUND_SETTINGS = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "ar": SAMPLE_RATE}
-_BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "range": "tv"}
+_FIXED_QUALITY = {"qp": 22}
+"""A third less work than rate control, which analyses every frame before encoding it."""
+_CAPPED_RATE = {"crf": 19, "maxrate": "9M", "bufsize": "4M"}
+_SOUND = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "ar": SAMPLE_RATE}
+_CONTAINER = {"movflags": "+faststart", "map_metadata": -1, "map_chapters": -1}
 
 
-def encode(
-    backdrops: Sequence[Stream], sound: Stream, *, logo: bool, workdir: Path, checkpoint: Checkpoint
-) -> None:
-    """Files are named relative to `workdir`, so that no path has to survive a filter's syntax."""
-    picture = (
-        ffmpeg.concat(*(each.filter("setparams", **_BT709) for each in backdrops))
-        .filter("settb", f"1/{FPS}")
-        .filter("setpts", "N")
-        .filter("ass", GRAPHICS)
-    )
-    if logo:
-        mark = ffmpeg.input(LOGO_FILE).filter("scale", out_color_matrix="bt709", out_range="tv")
-        picture = picture.overlay(
-            mark.filter("format", "yuva420p"), x=f"{LOGO.right}-w", y=f"{LOGO.centre[1]}-h/2"
+@dataclass(frozen=True)
+class Encoder:
+    workdir: Path
+    checkpoint: Checkpoint
+    logo: bool
+
+    def encode(self, backdrops: Sequence[Backdrop], sound: Stream) -> None:
+        """FFmpeg keeps every input's decoder open to the end, so many or large clips are encoded
+        as several reels, which are joined without encoding again.
+        """
+        reels = _reels(backdrops)
+        if len(reels) == 1:
+            self._encode_reel(reels[0], VIDEO, sound)
+            return
+        names = [f"reel-{index}.mp4" for index in range(len(reels))]
+        playlist = ""
+        for reel, name in zip(reels, names, strict=True):
+            self._encode_reel(reel, name)
+            playlist += f"file {name}\nduration {_seconds(reel):.6f}\n"
+        (self.workdir / "reels.txt").write_text(playlist)
+        picture = ffmpeg.input("reels.txt", format="concat").video
+        self._run(ffmpeg.output(picture, sound, VIDEO, vcodec="copy", **_SOUND, **_CONTAINER))
+
+    def _encode_reel(self, reel: Sequence[Backdrop], name: str, *sound: Stream) -> None:
+        first = reel[0].frames.start
+        backdrop = ffmpeg.concat(*(each.stream for each in reel)).filter("settb", f"1/{FPS}")
+        backdrop = self._with_logo(backdrop.filter("setpts", f"N+{first}"))
+        others = []
+        if first == 0:
+            copies = backdrop.split()
+            backdrop, others = copies[0], [_thumbnail(copies[1])]
+        picture = backdrop.filter("ass", GRAPHICS).filter("setpts", "N").filter("fps", FPS)
+        detailed = any(each.detailed for each in reel)
+        for rate in [_CAPPED_RATE] if detailed else [_FIXED_QUALITY, _CAPPED_RATE]:
+            settings = {**_PICTURE, **rate, **_CONTAINER, **(_SOUND if sound else {})}
+            self._run(ffmpeg.output(picture, *sound, name, **settings), *others)
+            if (self.workdir / name).stat().st_size * 8 <= MAX_BITS_PER_SECOND * _seconds(reel):
+                break
+
+    def _with_logo(self, picture: Stream) -> Stream:
+        if not self.logo:
+            return picture
+        logo = ffmpeg.input(LOGO_FILE).filter("scale", out_color_matrix="bt709", out_range="tv")
+        return picture.overlay(
+            logo.filter("format", "yuva420p"), x=f"{LOGO.right}-w", y=f"{LOGO.centre[1]}-h/2"
         )
-    copies = picture.split()
-    video = ffmpeg.output(
-        copies[0],
-        sound,
-        VIDEO,
-        movflags="+faststart",
-        map_metadata=-1,
-        map_chapters=-1,
-        **PICTURE_SETTINGS,
-        **_SOUND_SETTINGS,
-    )
-    thumbnail = (
-        copies[1]
-        .filter("trim", end_frame=1)
-        .filter("scale", in_color_matrix="bt709")
+
+    def _run(self, *outputs: Stream) -> None:
+        program = ["ffmpeg", "-v", "error", "-y", "-filter_complex_threads", str(_CORES)]
+        command = ffmpeg.merge_outputs(*outputs).compile(program)
+        run(command, timeout=timedelta(hours=1), checkpoint=self.checkpoint, cwd=self.workdir)
+
+
+def _thumbnail(backdrop: Stream) -> Stream:
+    # JPEG is BT.601 at full range. Older FFmpeg changes the matrix only by way of RGB.
+    return (
+        backdrop.filter("trim", end_frame=1)
+        .filter("ass", POSTER)
+        .filter("scale", in_color_matrix="bt709", flags="accurate_rnd+full_chroma_int")
         .filter("format", "rgb24")
         .filter("scale", out_color_matrix="bt601", out_range="pc")
         .output(THUMBNAIL, pix_fmt="yuvj420p", update=1, **{"q:v": 3})
     )
-    command = ffmpeg.merge_outputs(video, thumbnail).compile(["ffmpeg", "-v", "error", "-y"])
-    run(command, timeout=timedelta(hours=1), checkpoint=checkpoint, cwd=workdir)
+
+
+def _reels(backdrops: Sequence[Backdrop]) -> list[list[Backdrop]]:
+    reels: list[list[Backdrop]] = []
+    for backdrop in backdrops:
+        if reels and sum(each.memory for each in reels[-1]) + backdrop.memory <= _REEL_MEMORY:
+            reels[-1].append(backdrop)
+        else:
+            reels.append([backdrop])
+    return reels
+
+
+def _seconds(reel: Sequence[Backdrop]) -> float:
+    return (reel[-1].frames.stop - reel[0].frames.start) / FPS

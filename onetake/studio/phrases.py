@@ -1,28 +1,32 @@
 """Grouping spoken words into captions that break where the sense does."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
+from onetake.model.prose import sentences
 from onetake.model.video import Word
 
-_CLOSERS = "\"'”’»)]"
-_ABBREVIATION = re.compile(r"(?:\w\.){2,}|(?:Mr|Mrs|Ms|Dr|Prof|St|vs|Inc|Corp|Ltd|Co|[A-Z])\.")
-_LEANS_FORWARD = frozenset(
-    "a an the of to in on at by for from with and or but as than that about against into over "
-    "under after before per its your our their his her my this is are was if up down".split()
+_PAUSE = re.compile(r"[,;:—–、，،][\"'”’»)]*$")
+_LEANS_FORWARD = re.compile(
+    "an?|the|of|to|in|on|at|by|for|from|with|and|or|but|as|than|that|about|against|into|over|under"
+    "|after|before|per|its|your|our|their|his|her|my|this|is|are|was|if"
 )
-_LEANS_BACK = frozenset(
-    "thousand million billion trillion percent basis points point bp years year days day months "
-    "weeks dollars euros cents".split()
+_LEANS_BACK = re.compile(
+    r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent)"
+    r"s?\W*"
 )
 
 
 def phrases(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
     """Runs of at most `limit` characters, or of one word. None crosses the end of a sentence."""
     found: list[Sequence[Word]] = []
+    ends = set(
+        itertools.accumulate(len("".join(each.split())) for each in sentences(written(words)))
+    )
     start = 0
-    for stop, word in enumerate(words, 1):
-        if stop == len(words) or _ends_sentence(word.text):
+    for stop, letters in enumerate(itertools.accumulate(len(word.text) for word in words), 1):
+        if letters in ends or stop == len(words):
             found += _split(words[start:stop], limit)
             start = stop
     return found
@@ -32,13 +36,10 @@ def written(words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
-def _ends_sentence(word: str) -> bool:
-    word = word.rstrip(_CLOSERS)
-    return word.endswith(tuple(".!?…。！？؟")) and not _ABBREVIATION.fullmatch(word.lstrip('"“('))
-
-
 def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
     """The cheapest division: few runs, of even length, cut at good places."""
+    if len(written(words)) <= limit:
+        return [words]
     best: list[tuple[float, list[Sequence[Word]]]] = [(0, [])]
     for stop in range(1, len(words) + 1):
         cut = _cost_of_cut(words[stop - 1].text, words[stop].text) if stop < len(words) else 0
@@ -55,11 +56,11 @@ def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
 
 
 def _cost_of_cut(before: str, after: str) -> float:
-    if before.rstrip(_CLOSERS).endswith(tuple(",;:—–、，،")):
-        return -1
-    following = after.casefold().rstrip(".,;:!?" + _CLOSERS)
-    if following in _LEANS_BACK or _ABBREVIATION.fullmatch(before):
-        return 5
-    if before.casefold() in _LEANS_FORWARD:
-        return 3.5
-    return 0.5 if following in _LEANS_FORWARD else 1.5
+    if _PAUSE.search(before):
+        return 0.2
+    # A full stop inside a sentence ends an abbreviation, as in "Dr. Lee".
+    if _LEANS_BACK.fullmatch(after.casefold()) or before.endswith("."):
+        return 6
+    if _LEANS_FORWARD.fullmatch(before.casefold()):
+        return 4.5
+    return 1.5 if _LEANS_FORWARD.fullmatch(after.casefold()) else 2.5

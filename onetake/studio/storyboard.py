@@ -1,9 +1,9 @@
 """A script laid out in time, and drawn."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from onetake.media.process import Checkpoint
 from onetake.model.facts import Facts
 from onetake.model.script import Brief, Scene, Script
 from onetake.model.video import Timeline, Word
@@ -12,6 +12,10 @@ from onetake.studio.graphics.canvas import Canvas, frame_at
 from onetake.studio.graphics.captions import draw_captions
 from onetake.studio.graphics.furniture import draw_footer, draw_header
 from onetake.studio.graphics.scenes import draw_scene
+from onetake.studio.phrases import phrases, written
+
+_CAPTION_CHARACTERS = 21
+_STATEMENT_CHARACTERS = 110
 
 
 @dataclass(frozen=True)
@@ -38,24 +42,38 @@ def lay_out(script: Script, timeline: Timeline) -> list[Panel]:
 
 def draw(
     canvas: Canvas,
-    panels: Sequence[Panel],
-    *,
+    panel: Panel,
     facts: Facts | None,
     brief: Brief | None,
+    *,
     logo_width: int,
-    checkpoint: Checkpoint,
+    caption_strip: bool,
 ) -> None:
-    for panel in panels:
-        checkpoint()
-        clip = panel.clip
-        view = canvas.during(panel.frames.start, panel.frames.stop)
-        view.over_footage = clip is not None
-        draw_header(view, brief, facts, logo_width)
-        draw_footer(view, brief, facts, clip.screen_credit if clip else "")
-        if draw_scene(view, panel.scene, facts, panel.words, over_still=bool(clip and clip.still)):
-            statements = 0
-        elif clip is None:
-            statements = len(panel.words)
-        else:
-            statements = 1 if panel is panels[0] else 0
-        draw_captions(view, panel.words, statements=statements)
+    scene, clip = panel.scene, panel.clip
+    view = canvas.during(panel.frames.start, panel.frames.stop)
+    view.over_footage = clip is not None
+    draw_header(view, brief, facts, logo_width)
+    draw_footer(view, brief, facts, clip.screen_credit if clip else "")
+
+    # With nothing else on the stage, the narration takes it, a sentence at a time.
+    sentences = phrases(panel.words, _STATEMENT_CHARACTERS)
+    over_still = bool(clip and clip.still)
+    echo = scene.kind == "text" and not over_still and _echoes(scene.headline, sentences)
+    if not echo and draw_scene(view, scene, facts, panel.words, over_still=over_still):
+        statements = []
+    elif clip is None or scene.kind == "closing":
+        statements = sentences
+    else:
+        statements = sentences[:1] if echo or panel.frames.start == 0 else []
+    rest = panel.words[sum(map(len, statements)) :] if caption_strip else ()
+    draw_captions(view, statements, phrases(rest, _CAPTION_CHARACTERS))
+
+
+def _echoes(headline: str, sentences: Sequence[Sequence[Word]]) -> bool:
+    """Whether a headline only repeats the narration, which would put the same words up twice."""
+    if not sentences:
+        return False
+    shown, said = (
+        re.findall(r"\w+", text.casefold()) for text in (headline, written(sentences[0]))
+    )
+    return len(shown) > len(said) / 2 and said[: len(shown)] == shown

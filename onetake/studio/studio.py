@@ -70,18 +70,18 @@ class Studio:
         panels = [replace(a, clip=b) for a, b in zip(panels, selection.clips, strict=True)]
         frames = panels[-1].frames.stop
 
-        canvas = Canvas(typeface, palette, range(frames))
-        draw_progress(canvas)
-        storyboard.draw(
-            canvas, panels, facts=facts, brief=brief, logo_width=logo_width, checkpoint=checkpoint
-        )
-        canvas.save(workdir / encode.GRAPHICS)
-        encode.encode(
+        film, poster = Canvas(typeface, palette, range(frames)), Canvas(typeface, palette, range(1))
+        draw_progress(film)
+        for panel in panels:
+            checkpoint()
+            storyboard.draw(film, panel, facts, brief, logo_width=logo_width, caption_strip=True)
+        storyboard.draw(poster, panels[0], facts, brief, logo_width=logo_width, caption_strip=False)
+        film.save(workdir / encode.GRAPHICS)
+        poster.save(workdir / encode.POSTER)
+
+        encode.Encoder(workdir, checkpoint, logo=bool(logo_width)).encode(
             backdrops(panels, facts, palette, workdir),
             mix.soundtrack(speech, self._music, frames / FPS, checkpoint),
-            logo=bool(logo_width),
-            workdir=workdir,
-            checkpoint=checkpoint,
         )
         clips = [clip for clip in selection.clips if clip]
         return Cut(

@@ -47,13 +47,12 @@ class Canvas:
         view.frames = range(
             max(start, self.frames.start), last if stop is None else min(stop, last)
         )
-        view._entrance = None
         return view
 
     def entering(self, delay: int = 0) -> "Canvas":
         """What is drawn on this rises and fades in, except on the first frame of the video."""
         view = copy.copy(self)
-        view._entrance = delay if self.frames.start else None
+        view._entrance = self.frames.start + delay if self.frames.start else None
         return view
 
     def shape(
@@ -96,13 +95,16 @@ class Canvas:
 
     def _steps(self) -> list[tuple[range, float]]:
         """Runs of frames, each with how far the entrance has come."""
-        frames, steps = self.frames, []
-        if self._entrance is not None:
-            frames = frames[self._entrance :]
-            for step in range(_ENTRANCE_FRAMES):
-                steps.append((frames[step : step + 1], ease_out((step + 1) / _ENTRANCE_FRAMES)))
-            frames = frames[_ENTRANCE_FRAMES:]
-        return [(run, shown) for run, shown in [*steps, (frames, 1.0)] if run]
+        if self._entrance is None:
+            return [(self.frames, 1)] if self.frames else []
+        start, settled = self._entrance, self._entrance + _ENTRANCE_FRAMES
+        steps = [
+            (range(frame, frame + 1), ease_out((frame - start + 1) / _ENTRANCE_FRAMES))
+            for frame in range(start, settled)
+            if frame in self.frames
+        ]
+        rest = range(max(settled, self.frames.start), self.frames.stop)
+        return [*steps, (rest, 1)] if rest else steps
 
 
 def _milliseconds(frame: int) -> int:

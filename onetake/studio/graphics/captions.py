@@ -7,30 +7,29 @@ from onetake.studio.graphics.canvas import Canvas, frame_at
 from onetake.studio.graphics.shapes import CAPTION_STRIP, STAGE
 from onetake.studio.graphics.typeface import printable
 from onetake.studio.graphics.typesetting import CENTRE, LEFT, fit
-from onetake.studio.phrases import phrases, written
-
-_CAPTION_CHARACTERS = 22
-_STATEMENT_CHARACTERS = 90
+from onetake.studio.phrases import written
 
 
-def draw_captions(canvas: Canvas, words: Sequence[Word], *, statements: int) -> None:
-    """The first `statements` sentences fill the stage, and the rest run in the strip below it."""
-    on_stage = phrases(words, _STATEMENT_CHARACTERS)[:statements]
-    runs = on_stage + phrases(words[sum(map(len, on_stage)) :], _CAPTION_CHARACTERS)
+def draw_captions(
+    canvas: Canvas, statements: Sequence[Sequence[Word]], captions: Sequence[Sequence[Word]]
+) -> None:
+    """Statements fill the stage. The captions that follow them run in the strip below it."""
+    runs = [*statements, *captions]
     starts = [canvas.frames.start] + [frame_at(run[0].start) for run in runs[1:]]
     stops = [*starts[1:], canvas.frames.stop]
     for index, run in enumerate(runs):
-        _draw_run(canvas.during(starts[index], stops[index]), run, index < len(on_stage))
+        _draw_run(canvas.during(starts[index], stops[index]), run, index < len(statements))
 
 
 def _draw_run(canvas: Canvas, words: Sequence[Word], on_stage: bool) -> None:
     text, palette = written(words), canvas.palette
     if on_stage:
-        block = fit(canvas.typeface, text, 112, STAGE.width, 720)
+        canvas = canvas.entering()
+        block = fit(canvas.typeface, text, 116, STAGE.width, 720)
         at, align = (STAGE.left, STAGE.centre[1] - block.height / 2), LEFT
         canvas.text(block, at, palette.text)
     else:
-        block = fit(canvas.typeface, text, 78, CAPTION_STRIP.width, CAPTION_STRIP.height)
+        block = fit(canvas.typeface, text, 76, CAPTION_STRIP.width, CAPTION_STRIP.height)
         x, middle = CAPTION_STRIP.centre
         at, align = (x, middle - block.height / 2), CENTRE
         for path in block.paths(at, align):

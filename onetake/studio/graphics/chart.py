@@ -7,7 +7,7 @@ from onetake.model.facts import Series
 from onetake.model.video import FPS
 from onetake.studio.graphics import shapes
 from onetake.studio.graphics.canvas import Canvas
-from onetake.studio.graphics.figures import level
+from onetake.studio.graphics.figures import day, level
 from onetake.studio.graphics.shapes import XY, Box
 from onetake.studio.graphics.typeface import MEDIUM
 from onetake.studio.graphics.typesetting import CENTRE, LEFT, RIGHT, fit
@@ -42,8 +42,7 @@ def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
             axes.text(block, (box.right, y - block.height / 2), palette.muted, RIGHT)
     years = history[0].date.year != history[-1].date.year
     for point, x, align in ((history[0], plot.left, LEFT), (history[-1], plot.right, RIGHT)):
-        day = point.date
-        text = f"{day.day} {day:%b %Y}" if years else f"{day.day} {day:%b}"
+        text = day(point.date, year=years)
         block = fit(canvas.typeface, text, 34, plot.width / 2, weight=MEDIUM)
         axes.text(block, (x, plot.bottom + 12), palette.muted, align)
 

@@ -1,15 +1,22 @@
 """A series' figures as the screen writes them."""
 
-from onetake.model.facts import Series
+import datetime as dt
 
-MINUS = "−"
+from onetake.model.facts import Series
 
 
 def signed_move(series: Series) -> str:
-    return {1: "+", 0: "", -1: MINUS}[series.direction] + series.move_text
+    return {1: "+", 0: "", -1: "−"}[series.direction] + series.move_text
 
 
 def level(series: Series, value: float) -> str:
-    return (
-        series.level_text(value).replace("-", MINUS, 1) if value < 0 else series.level_text(value)
-    )
+    return signed(series.level_text(value))
+
+
+def signed(figure: str) -> str:
+    """With a true minus sign, which is as wide as a plus."""
+    return "−" + figure[1:] if figure.startswith("-") else figure
+
+
+def day(date: dt.date, *, year: bool = False) -> str:
+    return f"{date.day} {date:%b %Y}" if year else f"{date.day} {date:%b}"

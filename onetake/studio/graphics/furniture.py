@@ -4,6 +4,7 @@ from onetake.model.facts import Facts
 from onetake.model.script import Brief
 from onetake.studio.graphics import shapes
 from onetake.studio.graphics.canvas import Canvas
+from onetake.studio.graphics.figures import day
 from onetake.studio.graphics.shapes import CAPTION_STRIP, PAGE, Box
 from onetake.studio.graphics.typeface import MEDIUM
 from onetake.studio.graphics.typesetting import fit
@@ -25,7 +26,7 @@ def draw_progress(canvas: Canvas) -> None:
 def draw_header(canvas: Canvas, brief: Brief | None, facts: Facts | None, logo_width: int) -> None:
     parts = [brief.label] if brief else []
     if facts and (facts.series or facts.kind == "story"):
-        parts.append(f"{facts.date.day} {facts.date:%b %Y}")
+        parts.append(day(facts.date, year=True))
     width = PAGE.width - (logo_width + 24 if logo_width else 0)
     block = fit(canvas.typeface, " · ".join(filter(None, parts)).upper(), 38, width, 80)
     canvas.text(block, (PAGE.left, LOGO.centre[1] - block.height / 2), canvas.palette.accent)
@@ -38,8 +39,9 @@ def draw_footer(
     credits = " · ".join(filter(None, [source, footage_credit]))
     colour = canvas.palette.text if canvas.over_footage else canvas.palette.muted
     bottom = _FOOTER.bottom
-    for text, size in ((brief.disclaimer if brief else "", 26), (credits, 30)):
-        room = min(62, bottom - _FOOTER.top)
+    disclaimer = brief.disclaimer if brief else ""
+    for text, size, share in ((credits, 30, 0.5 if disclaimer else 1), (disclaimer, 28, 1)):
+        room = (bottom - _FOOTER.top) * share
         block = fit(canvas.typeface, text, size, _FOOTER.width, room, MEDIUM)
         bottom -= block.height
         canvas.text(block, (_FOOTER.left, bottom), colour)

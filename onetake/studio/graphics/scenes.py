@@ -8,7 +8,7 @@ from onetake.model.video import Word
 from onetake.studio.graphics import shapes
 from onetake.studio.graphics.canvas import Canvas
 from onetake.studio.graphics.chart import draw_chart
-from onetake.studio.graphics.figures import MINUS, level, signed_move
+from onetake.studio.graphics.figures import day, level, signed, signed_move
 from onetake.studio.graphics.scoreboard import MAX_ROWS, draw_scoreboard
 from onetake.studio.graphics.shapes import STAGE, Box
 from onetake.studio.graphics.typeface import MEDIUM
@@ -29,13 +29,15 @@ def draw_scene(
     """Returns whether anything was drawn. A scene whose figures are missing is drawn as text."""
     series = _series(scene, facts)
     call_to_action = facts.call_to_action if facts and scene.kind == "closing" else ""
+    if call_to_action and call_to_action.casefold() == scene.headline.casefold():
+        call_to_action = ""
     if scene.kind == "number" and series:
         _move(canvas, scene.headline or series.label, series)
     elif scene.kind == "number" and scene.figure:
         _figure(canvas, scene.headline, scene.figure)
     elif scene.kind == "chart" and series:
         subtitle = f"{series.label}  ·  " if scene.headline not in ("", series.label) else ""
-        subtitle += f"{signed_move(series)} from {level(series, series.previous)}"
+        subtitle += f"{signed_move(series)} since {day(series.history[-2].date)}"
         draw_chart(canvas, series, _title(canvas, scene.headline or series.label, subtitle))
     elif scene.kind == "scoreboard" and facts and facts.series:
         spare = max(0, MAX_ROWS - 3 - len(facts.series)) * 80
@@ -78,8 +80,7 @@ def _figure(canvas: Canvas, headline: str, figure: str, direction: int | None = 
     """A headline over a big number. Returns where they end."""
     palette = canvas.palette
     heading = fit(canvas.typeface, headline, 104, STAGE.width, 380)
-    signed = MINUS + figure[1:] if figure.startswith("-") else figure
-    number = fit(canvas.typeface, signed, 250, STAGE.width, 300 if figure[16:] else None)
+    number = fit(canvas.typeface, signed(figure), 250, STAGE.width, 300 if figure[16:] else None)
     top = STAGE.centre[1] - (heading.height + number.height + 110) / 2
     canvas.entering().text(heading, (STAGE.left, top), palette.text)
     top += heading.height + _GAP / 2

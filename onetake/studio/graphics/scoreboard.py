@@ -1,7 +1,5 @@
 """A table of moves, whose highlight follows the narration."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 
 from onetake.model.facts import Series
@@ -12,39 +10,11 @@ from onetake.studio.graphics.figures import level
 from onetake.studio.graphics.shapes import Box
 from onetake.studio.graphics.typeface import MEDIUM
 from onetake.studio.graphics.typesetting import LEFT, RIGHT, fit
+from onetake.studio.mentions import mentions
 
 MAX_ROWS = 7
 _GLIDE_FRAMES = 6
 _PADDING = 30
-
-
-def mentions(series: Sequence[Series], words: Sequence[Word]) -> list[tuple[float, Series]]:
-    """When the narration turns to each series. A name that several share points at none."""
-    tokens = [(token, word.start) for word in words for token in _tokens(word.text)]
-    spoken = tuple(token for token, _ in tokens)
-    names = [(name, each) for each in series for name in _names(each)]
-    owners = Counter(name for name, _ in names)
-    # Longest first, so that "Canadian dollar" is not heard as "dollar".
-    names.sort(key=lambda pair: -len(pair[0]))
-    found: list[tuple[float, Series]] = []
-    at = 0
-    while at < len(spoken):
-        match = next((pair for pair in names if spoken[at : at + len(pair[0])] == pair[0]), None)
-        if match and owners[match[0]] == 1 and not (found and found[-1][1] is match[1]):
-            found.append((tokens[at][1], match[1]))
-        at += len(match[0]) if match else 1
-    return found
-
-
-def _tokens(text: str) -> tuple[str, ...]:
-    """Without articles, plurals and possessives."""
-    tokens = re.findall(r"\d[\d.,]*\d|\w+", re.sub(r"['’]s\b", "", text.casefold()))
-    return tuple(each.removesuffix("s") if each[3:] else each for each in tokens if each != "the")
-
-
-def _names(series: Series) -> set[tuple[str, ...]]:
-    names = (series.key, series.label, series.name, series.against, *series.aliases)
-    return {_tokens(name) for name in names} - {()}
 
 
 def draw_scoreboard(
@@ -72,13 +42,13 @@ def _draw_highlight(canvas: Canvas, row: Box, stops: Sequence[tuple[int, int]]) 
     for index, ((start, drop), end) in enumerate(zip(stops, ends, strict=False)):
         turn = canvas.during(start, end)
         if index == 0:
-            turn.entering().shape(ring, accent, opacity=0.1, edge=4, offset=(0, drop))
+            turn.entering().shape(ring, accent, opacity=0.07, edge=4, offset=(0, drop))
             continue
         origin = stops[index - 1][1]
         for step in range(_GLIDE_FRAMES + 1):
             y = round(origin + (drop - origin) * ease_out((step + 1) / _GLIDE_FRAMES))
             view = turn.during(start + step, start + step + 1 if step < _GLIDE_FRAMES else None)
-            view.shape(ring, accent, opacity=0.1, edge=4, offset=(0, y))
+            view.shape(ring, accent, opacity=0.07, edge=4, offset=(0, y))
 
 
 def _draw_rows(canvas: Canvas, shown: Sequence[Series], first: Box, drops: Sequence[int]) -> None:

@@ -70,7 +70,7 @@ def attaches(character: str) -> bool:
 class _Font:
     def __init__(self, face: hb.Face, weight: int) -> None:
         self._font = hb.Font(face)
-        self._font.set_variations({"wght": weight, "opsz": 24 if weight == BOLD else 14})
+        self._font.set_variations({"wght": weight, "opsz": 17})
         self._em = face.upem
         self._outlines: dict[int, list[Segment]] = {}
 
