@@ -126,6 +126,13 @@ def test_a_word_too_long_to_say_is_refused(tmp_path):
         PiperVoice(VoiceSection()).speak(["7" * 200], tmp_path / "a.wav", carry_on)
 
 
+def test_a_long_sentence_takes_its_breath_at_a_comma(tmp_path):
+    text = "It rose from $1,777,777 to $2,777,777, and then it fell to $1,377,777 again."
+    words = PiperVoice(VoiceSection()).speak([text], tmp_path / "a.wav", carry_on).words
+    assert [word.text for word in words] == text.split()
+    assert words[6].start - words[5].end >= 0.14
+
+
 def test_a_voice_is_a_name_or_a_table():
     assert VoiceSection.model_validate("en_GB-cori-high") == VoiceSection(name="en_GB-cori-high")
     for table in ({"speed": 3}, {"kind": "elevenlabs"}, {"kind": "elevenlabs", "name": "a/../b"}):

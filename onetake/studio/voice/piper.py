@@ -16,7 +16,7 @@ from onetake.model.prose import sentences
 from onetake.model.video import Timeline
 from onetake.studio.voice import piper_models
 from onetake.studio.voice.alignment import word_spans
-from onetake.studio.voice.spoken import require_speakable, spoken_forms
+from onetake.studio.voice.spoken import MAX_WORD, require_speakable, spoken_forms
 from onetake.studio.voice.track import Utterance, write_track
 from onetake.studio.voice.waiting import results_of
 
@@ -24,13 +24,29 @@ _PACE = 1.15
 """The voices were trained on audiobooks, which are slower than a Short."""
 _OVERSHOOT = 1.25
 """The model rounds each sound up to whole frames, so it speeds up less than it is asked to."""
-_BREATH = 300
-"""The most characters said in one go. The model's time and memory grow faster than its input."""
+_BREATH = 200
+"""The most characters said in one go. The model takes some 30 MB for each second of it."""
 
 
 class _Breath(NamedTuple):
     words: list[str]
     forms: list[str]
+
+
+def _short_enough(breath: _Breath) -> Iterator[_Breath]:
+    """Halves a long sentence, at a comma if one is near the middle."""
+    words, forms = breath
+    if len(forms[0]) > MAX_WORD:
+        raise InputError(f'"{words[0][:20]}…" is too long to say. Break it into words.')
+    if len(words) == 1 or len(" ".join(forms)) <= _BREATH:
+        yield breath
+        return
+    cut = min(
+        range(1, len(words)),
+        key=lambda at: abs(at / len(words) - 0.5) - 0.3 * (words[at - 1][-1] in ",;:—"),
+    )
+    yield from _short_enough(_Breath(words[:cut], forms[:cut]))
+    yield from _short_enough(_Breath(words[cut:], forms[cut:]))
 
 
 class PiperVoice:
@@ -50,16 +66,8 @@ class PiperVoice:
 
     def _breaths(self, passage: str) -> Iterator[_Breath]:
         for sentence in sentences(passage):
-            words, breath = sentence.split(), _Breath([], [])
-            for word, form in zip(words, spoken_forms(words, self._language), strict=True):
-                if len(form) > _BREATH:
-                    raise InputError(f'"{word[:20]}…" is too long to say. Break it into words.')
-                if sum(map(len, breath.forms)) + len(form) > _BREATH:
-                    yield breath
-                    breath = _Breath([], [])
-                breath.words.append(word)
-                breath.forms.append(form)
-            yield breath
+            words = sentence.split()
+            yield from _short_enough(_Breath(words, spoken_forms(words, self._language)))
 
     def _say(self, model: piper.PiperVoice, breath: _Breath) -> Utterance:
         phonemes = self._phonemes(model, " ".join(filter(None, breath.forms)))

@@ -10,7 +10,7 @@ from onetake.studio.voice import english
 MAX_CHARACTERS = 10_000
 MAX_WORD = 300
 
-_TYPOGRAPHY = str.maketrans({"−": "-", "‑": "-", "’": "'"})
+_TYPOGRAPHY = str.maketrans({"−": "-", "‑": "-", "’": "'", "℃": "°C", "℉": "°F", "№": "#"})
 # Engines read these out by name, or take them for markup: `[[` starts Piper's raw phonemes.
 _UNSPOKEN = re.compile(r"[\[\]{}<>*_#|\\^`\ufe0f]")
 
@@ -31,7 +31,7 @@ def require_speakable(passages: Sequence[str]) -> None:
 
 def spoken_forms(words: Sequence[str], language: str) -> list[str]:
     """One for each word. It may be several words, or none, as for an emoji."""
-    lines = "\n".join("".join(map(_audible, word)).translate(_TYPOGRAPHY).strip() for word in words)
+    lines = "\n".join("".join(map(_audible, word.translate(_TYPOGRAPHY))).strip() for word in words)
     if language_family(language) == "en":
         lines = english.say(lines)
     return [" ".join(line.split()) for line in _UNSPOKEN.sub(" ", lines).split("\n")]

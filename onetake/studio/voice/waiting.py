@@ -10,7 +10,8 @@ from onetake.media.process import Checkpoint
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.2
-_MAX_THREADS = 4
+_MAX_THREADS = 3
+"""Each holds a sentence's working memory."""
 
 
 def results_of(calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint) -> list[Result]:
