@@ -18,6 +18,8 @@ _DIRECTION = (
     r"(?:music(?: (?:plays|fades|swells|starts|stops)(?: in| out)?)?|pauses?|beat|laughs|chuckles"
     r"|sighs|whispers|applause|drum ?roll|sound effects?)"
 )
+_FIGURES = r"[-\d.]+, [-\d., ]+|[$€£][\d.,]+|[-\d.]+%"
+"""In square brackets, these are content. Anything else is a direction or a footnote."""
 
 _MARKUP = [
     (re.compile(pattern, re.MULTILINE), replacement)
@@ -42,10 +44,7 @@ _MARKUP = [
         (r"`{1,3}([^`\n]{1,500})`{1,3}", r"\1"),
         (r"(?<![\w*])\*{2,}(?=\w)", ""),
         (r"(?<=[\w.!?:%])\*{2,}(?![\w*])|(?<=[a-z])\*(?![\w*])", ""),
-        (
-            r"(?<![\w\[])\[(?![-\d.]+, [-\d., ]+\]|[$€£][\d.,]+\]|[-\d.]+%\])[^\[\]\n]{1,300}\](?!\])",
-            "",
-        ),
+        (rf"(?<![\w\[])\[(?!(?:{_FIGURES})\])[^\[\]\n]{{1,300}}\](?!\])", ""),
         (rf"(?i)^{_CUE}{_ASIDE}:.*$", ""),
         (rf"(?:^|(?<=[.!?] ))(?:(?i:{_SPEAKER})|{_SECTION}) ?:(?!\d)", ""),
         (r"(?<!\S)-{3,}(?!\S)", ""),
