@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import charset_normalizer
+import ftfy
 
 from onetake.model.errors import InputError
 
@@ -22,12 +22,13 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
 
 def decode(content: bytes, *, name: str) -> str:
     """Text from what editors and spreadsheets save, with `\\n` line ends."""
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in (text := str(match)):
+    try:
+        text, _ = ftfy.guess_bytes(content)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
         raise InputError(f"{name}: not a text file. Save it as UTF-8 text.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, *, limit: int) -> str:

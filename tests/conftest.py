@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.rig import Rig
+from tests.servers import TemporalServer
+
 for name in list(os.environ):
     if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_", "ELEVENLABS_", "PEXELS_", "AWS_")):
         del os.environ[name]
@@ -25,3 +28,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def temporal():
+    with TemporalServer() as server:
+        yield server
+
+
+@pytest.fixture
+def rig(tmp_path, temporal):
+    with Rig(tmp_path, temporal) as rig:
+        yield rig
+
+
+@pytest.fixture
+def embedded_rig(tmp_path):
+    """With no address, so that whatever needs Temporal starts the embedded server."""
+    with Rig(tmp_path) as rig:
+        yield rig

@@ -11,6 +11,7 @@ from onetake.model.publishing import Alerter, NeedsPerson, Refused, TryLater
 class AlertActivities:
     def __init__(self, channel: Channel, alerter: Alerter) -> None:
         self._ledger = channel.ledger
+        self._console = channel.config.console
         self._alerter = alerter
 
     @activity.defn(no_thread_cancel_exception=True)
@@ -18,10 +19,11 @@ class AlertActivities:
         alert = self._ledger.journal.alert(alert_id)
         if alert is None or alert.delivered_at:
             return
+        link = self._console.run_url(alert.run_id) if alert.run_id else None
         try:
             with heartbeats():
                 self._alerter.alert(
-                    incident=str(alert.id), text=alert.text, remedy=alert.remedy, link=None
+                    incident=str(alert.id), text=alert.text, remedy=alert.remedy, link=link
                 )
         except TryLater as limit:
             wait = max(limit.until - self._ledger.database.clock(), timedelta(seconds=1))

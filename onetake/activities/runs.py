@@ -10,6 +10,8 @@ from onetake.model.post import PostState
 from onetake.model.run import RunState
 from onetake.model.value import Value
 
+_FINDINGS_SHOWN = 20
+
 
 class Progress(Value):
     """What a run's workflow needs to know, and shows."""
@@ -56,14 +58,19 @@ class RunActivities:
     @activity.defn(no_thread_cancel_exception=True)
     def read_progress(self, run_id: str) -> Progress:
         run = self._ledger.runs.get(run_id)
-        judged = [attempt for attempt in run.attempts if attempt.outcome]
+        findings = [
+            f"Attempt {attempt.number}, {finding}"
+            for attempt in run.attempts
+            if attempt.outcome
+            for finding in attempt.verdict.findings
+        ]
         now = self._ledger.database.clock()
         return Progress(
             state=run.state,
             reason=run.reason,
             attempts=len(run.attempts),
             score=run.score,
-            findings=judged[-1].verdict.findings if judged else (),
+            findings=tuple(findings[-_FINDINGS_SHOWN:]),
             posts={name: post.state for name, post in run.posts.items()},
             due=run.due,
             time_to_approve=max((run.approve_by or now) - now, timedelta(0)),

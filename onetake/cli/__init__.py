@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from onetake.cli import channel, decisions, runs, services, studio
+from onetake.cli import channel, decisions, runs, schedules, services, stats, storage, studio
 from onetake.cli.terminal import Exit, complain
 from onetake.model.errors import InputError, OnetakeError
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (channel, runs, studio, decisions, services):
+for commands in (channel, runs, studio, decisions, services, schedules, stats, storage):
     app.add_typer(commands.app)
 
 

@@ -38,7 +38,7 @@ def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
         score = "" if run.score is None else f", score {run.score:g}"
         say(f"  “{(run.metadata or run.attempts[-1].script).title}”")
         say(f"  attempt {len(run.attempts)}{score}", "dim")
-    for warning in run.video.warnings if run.video else ():
+    for warning in run.warnings:
         say(f"  warning: {warning}", "yellow")
     if run.video and run.state is RunState.AWAITING_APPROVAL:
         say(f"  watch it: {channel.media.path(run.video.file)}")

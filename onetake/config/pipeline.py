@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from onetake.config.base import LocalPath, PositiveDuration, Section
 from onetake.config.brand import BrandSection
+from onetake.config.schedule import Cron
 from onetake.config.sources import SourceSection
 from onetake.config.voice import VoiceSection
 from onetake.model.script import Brief
@@ -23,7 +24,7 @@ Destinations = Annotated[
 class PipelineSection(Section):
     source: SourceSection
     publish: Destinations
-    schedule: str | None = None
+    schedule: Cron | None = None
     expire_after: PositiveDuration = timedelta(hours=48)
 
     writer: Literal["claude", "template"] = "claude"

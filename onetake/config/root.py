@@ -11,12 +11,18 @@ from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validato
 
 from onetake.config.base import LocalPath, Section
 from onetake.config.claude import ClaudeSection
+from onetake.config.console import ConsoleSection
 from onetake.config.destinations import FolderSection
 from onetake.config.discord import DiscordSection
+from onetake.config.events import EventsSection
 from onetake.config.footage import PexelsSection
+from onetake.config.housekeeping import HousekeepingSection
 from onetake.config.pipeline import PipelineSection
-from onetake.config.services import LedgerSection, TemporalSection, TimingSection
+from onetake.config.schedule import WatchdogSection
+from onetake.config.storage import LedgerSection, MediaSection, TemporalSection
+from onetake.config.timing import TimingSection
 from onetake.config.voice import ElevenLabsSection
+from onetake.config.watch import WatchSection
 from onetake.config.x import XSection
 from onetake.config.youtube import YouTubeSection
 from onetake.model.errors import InputError
@@ -47,6 +53,11 @@ class Config(Section):
 
     temporal: TemporalSection = TemporalSection()
     ledger: LedgerSection = LedgerSection()
+    media: MediaSection = MediaSection()
+    events: EventsSection | None = None
+    console: ConsoleSection = ConsoleSection()
+    watchdog: WatchdogSection = WatchdogSection()
+    housekeeping: HousekeepingSection = HousekeepingSection()
     timing: TimingSection = TimingSection()
     claude: ClaudeSection = ClaudeSection()
     pexels: PexelsSection = PexelsSection()
@@ -56,6 +67,7 @@ class Config(Section):
         min_length=1
     )
     pipelines: dict[Name, PipelineSection] = {}
+    watch: dict[Name, WatchSection] = {}
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -63,11 +75,13 @@ class Config(Section):
             raise ValueError(f"destinations.{taken.pop()}: a worker has that name; choose another")
         if self.alerts and not isinstance(self.destinations.get(self.alerts), DiscordSection):
             raise ValueError(f'alerts: "{self.alerts}" is not a destination of kind "discord"')
-        for name, pipeline in self.pipelines.items():
+        routes = {f"pipelines.{name}": each.publish for name, each in self.pipelines.items()}
+        routes |= {f"watch.{name}": each.publish for name, each in self.watch.items()}
+        for place, names in routes.items():
             try:
-                self.targets(pipeline.publish)
+                self.targets(names)
             except InputError as error:
-                raise ValueError(f"pipelines.{name}.publish: {error}") from None
+                raise ValueError(f"{place}.publish: {error}") from None
         return self
 
     @property

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
+    BigInteger,
     DateTime,
     Dialect,
     Enum,
@@ -227,6 +228,7 @@ class EventRow(Base):
     run_id: Mapped[str | None] = mapped_column(index=True)
     destination: Mapped[str | None]
     text: Mapped[str]
+    relayed: Mapped[bool] = mapped_column(default=False, index=True)
 
 
 class AlertRow(Base):
@@ -269,6 +271,19 @@ class UsageRow(Base):
     cache_write_tokens: Mapped[int]
     cache_read_tokens: Mapped[int]
     dollars: Mapped[float]
+
+
+class ResultRow(Base):
+    """A post's latest audience figures. None is a figure that the platform has not given."""
+
+    __tablename__ = "results"
+
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    destination: Mapped[str] = mapped_column(primary_key=True)
+    collected_at: Mapped[dt.datetime]
+    views: Mapped[int | None] = mapped_column(BigInteger)
+    likes: Mapped[int | None] = mapped_column(BigInteger)
+    percent_watched: Mapped[float | None]
 
 
 class WorkerRow(Base):

@@ -70,6 +70,14 @@ class Run(Value):
         return self.attempts[-1].verdict.score if self.attempts else None
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was left out of the video, and why."""
+        return (
+            *(self.facts.notes if self.facts else ()),
+            *(self.video.warnings if self.video else ()),
+        )
+
+    @property
     def links(self) -> dict[str, str]:
         return {name: post.link for name, post in self.posts.items() if post.link}
 

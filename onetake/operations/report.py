@@ -30,7 +30,7 @@ def report(channel: Channel, run: Run) -> dict[str, Any]:
             "video": video and path(video.file),
             "thumbnail": video and path(video.thumbnail),
             "captions": video and path(video.captions),
-            "warnings": video.warnings if video else (),
+            "warnings": run.warnings,
             "posts": {name: _post(post) for name, post in run.posts.items()},
             "alerts": [
                 {"id": alert.id, "text": alert.text, "remedy": alert.remedy}

@@ -14,7 +14,7 @@ from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, Telemetr
 from temporalio.service import RPCError, RPCStatusCode
 
 from onetake.config.root import Config
-from onetake.config.services import TemporalSection
+from onetake.config.storage import TemporalSection
 from onetake.model.errors import InputError, TransientError
 from onetake.temporal.embedded import EmbeddedServer
 
@@ -41,7 +41,7 @@ async def connect(config: Config) -> AsyncIterator[Client]:
 
 def ui_url(config: Config) -> str | None:
     if config.temporal.address:
-        return None
+        return config.temporal.ui_url
     ports = EmbeddedServer(config.data_dir, config.temporal).running()
     return ports.ui_url if ports else None
 

@@ -14,7 +14,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from onetake.config.services import TemporalSection
+from onetake.config.storage import TemporalSection
 from onetake.model.value import Value
 from onetake.temporal import program
 

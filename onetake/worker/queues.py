@@ -43,7 +43,12 @@ def build_worker(channel: Channel, client: Client, name: str) -> Worker:
         # One at a time: a render already uses every core.
         return bind(RENDER_QUEUE, (), [making.render_video], concurrency=1)
     if name == CORE:
-        steps: list[Any] = [making.gather_facts, making.write_script, making.check_script, making.review_video]
+        steps: list[Any] = [
+            making.gather_facts,
+            making.write_script,
+            making.check_script,
+            making.review_video,
+        ]
         activities = [*steps, *_activities(RunActivities(channel)), register_search_attributes]
         return bind(CORE_QUEUE, (DailyVideo, PublishFile), activities, concurrency=8)
 

@@ -44,8 +44,10 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Text()),
         sa.Column("destination", sa.Text()),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("relayed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_events"),
     )
+    op.create_index("ix_events_relayed", "events", ["relayed"])
     op.create_index("ix_events_run_id", "events", ["run_id"])
     op.create_table(
         "runs",
@@ -143,6 +145,17 @@ def upgrade() -> None:
     op.create_index("ix_posts_destination_sha256", "posts", ["destination", "sha256"])
     op.create_index("ix_posts_destination_state", "posts", ["destination", "state"])
     op.create_index("ix_posts_due", "posts", ["due"])
+    op.create_table(
+        "results",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("destination", sa.Text(), nullable=False),
+        sa.Column("collected_at", sa.DateTime(), nullable=False),
+        sa.Column("views", sa.BigInteger()),
+        sa.Column("likes", sa.BigInteger()),
+        sa.Column("percent_watched", sa.Double()),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_results_runs"),
+        sa.PrimaryKeyConstraint("run_id", "destination", name="pk_results"),
+    )
     op.create_table(
         "sends",
         sa.Column("id", sa.Integer(), nullable=False),

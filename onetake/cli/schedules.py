@@ -1,0 +1,5 @@
+"""Schedules, as Temporal has them."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""How the videos did."""
+
+import typer
+
+app = typer.Typer()

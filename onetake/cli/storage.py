@@ -1,0 +1,5 @@
+"""Moving, backing up and restoring the ledger."""
+
+import typer
+
+app = typer.Typer()
