@@ -11,30 +11,28 @@ from onetake.studio.graphics.furniture import LOGO
 from onetake.studio.graphics.shapes import STAGE
 from onetake.studio.palette import Colour, Palette
 
-BACKGROUND_SIZE = (WIDTH + 480, HEIGHT + 480)
 STILL_TRAVEL = 72
 """How many pixels a still drifts during its scene."""
 STILL_OVERSAMPLING = 3
 """Rows kept for each row shown, so that the drift moves by less than a pixel."""
-_GLOWS = ((0.80, 0.20, 0.42, 1.0), (0.10, 0.92, 0.36, 0.55))
+_GLOWS = ((0.95, 0.16, 0.6, 1.0), (0.0, 1.0, 0.55, 0.6))
 """Across, down, radius and strength."""
-_GRAIN = 1.6
+_GRAIN = 1.3
 
 
 def write_background(palette: Palette, out: Path) -> None:
     """Raw yuv420p. It is dithered from exact levels, as a dark gradient in 8 bits shows bands."""
-    width, height = BACKGROUND_SIZE
     noise = np.random.default_rng(0)
     with out.open("wb") as file:
         for base, lit, step in zip(
             palette.background.yuv, palette.glow.yuv, (1, 2, 2), strict=True
         ):
-            across = np.arange(0, width, step, dtype=np.float32) / width
-            down = np.arange(0, height, step, dtype=np.float32) / width
+            across = np.arange(0, WIDTH, step, dtype=np.float32) / WIDTH
+            down = np.arange(0, HEIGHT, step, dtype=np.float32) / WIDTH
             plane = noise.random((len(down), len(across)), np.float32) * (2 * _GRAIN)
             plane += base + 0.5 - _GRAIN
             for x, y, radius, strength in _GLOWS:
-                rows = np.exp(-(((down - y * height / width) / radius / 1.25) ** 2))
+                rows = np.exp(-(((down - y * HEIGHT / WIDTH) / radius / 1.25) ** 2))
                 columns = np.exp(-(((across - x) / radius) ** 2))
                 plane += np.outer(rows * (lit - base) * strength, columns)
             file.write(plane.astype(np.uint8).tobytes())

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import ffmpeg
 
@@ -25,13 +25,16 @@ _FILTER_MEMORY = 40 * MEGABYTE
 _FRAMES_IN_A_DECODER = 16
 
 
+Texture = Literal["dither", "soft", "sharp"]
+"""What the encoder has to keep: a gradient's dither, enlarged footage, or full detail."""
+
+
 class Backdrop(NamedTuple):
     stream: Stream
     frames: range
     memory: int
     """Roughly what FFmpeg holds for it, in bytes."""
-    detailed: bool
-    """Whether it is sharp enough that it usually needs a cap on the bit rate."""
+    texture: Texture
 
 
 def backdrops(
@@ -44,14 +47,15 @@ def backdrops(
     found = []
     for panel in panels:
         clip, frames, veil = panel.clip, panel.frames, _veil(panel, facts)
-        memory, detailed = _FILTER_MEMORY, False
+        memory = _FILTER_MEMORY
+        texture: Texture = "dither"
         if clip is None:
             stream = _generated(frames)
         elif clip.still:
             name = f"still-{frames.start}.bmp"
             artwork.write_still(clip.path, palette.background, workdir / name)
             stream = _still(name, len(frames), palette.background, veil)
-            memory *= 2
+            memory, texture = 2 * memory, "sharp"
         else:
             picture, seconds = clip.info.picture, len(frames) / FPS
             assert picture
@@ -61,9 +65,9 @@ def backdrops(
             stream = _footage(_looped(clip.path, start, frames), picture, palette.background, veil)
             depth = 1.5 if picture.pixel_format in ("yuv420p", "yuvj420p") else 4
             memory += round(picture.width * picture.height * depth * _FRAMES_IN_A_DECODER)
-            detailed = picture.height > HEIGHT / 2
+            texture = "sharp" if picture.height > HEIGHT / 2 else "soft"
         stream = stream.filter("trim", end_frame=len(frames)).filter("setsar", 1)
-        found.append(Backdrop(stream.filter("setparams", **_BT709), frames, memory, detailed))
+        found.append(Backdrop(stream.filter("setparams", **_BT709), frames, memory, texture))
     return found
 
 
@@ -109,18 +113,15 @@ def _held(stream: Stream, frames: int) -> Stream:
 
 
 def _generated(frames: range) -> Stream:
-    """A window that wanders over one large picture, which costs no arithmetic on pixels."""
     sheet = ffmpeg.input(
         _BACKGROUND,
         format="rawvideo",
         pixel_format="yuv420p",
-        video_size=artwork.BACKGROUND_SIZE,
+        video_size=(WIDTH, HEIGHT),
         framerate=FPS,
         t=_limit(frames),
     )
-    clock = f"(n+{frames.start})/{FPS}"
-    x, y = f"(iw-ow)/2*(1+sin({clock}*0.5))", f"(ih-oh)/2*(1-cos({clock}*0.37))"
-    return _held(sheet, len(frames)).filter("crop", WIDTH, HEIGHT, x, y)
+    return _held(sheet, len(frames))
 
 
 def _still(name: str, frames: int, background: Colour, veil: float) -> Stream:

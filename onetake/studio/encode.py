@@ -1,7 +1,7 @@
 """The FFmpeg graph that makes the video and its thumbnail."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -11,7 +11,7 @@ import ffmpeg
 from onetake.files import MEGABYTE
 from onetake.media.process import Checkpoint, run
 from onetake.model.video import FPS
-from onetake.studio.backdrop import Backdrop
+from onetake.studio.backdrop import Backdrop, Texture
 from onetake.studio.graphics.furniture import LOGO
 from onetake.studio.mix import SAMPLE_RATE, Stream
 
@@ -34,9 +34,14 @@ _PICTURE = {
     "threads:v": _CORES * 3 // 2,
     "r": FPS,
 }
-_FIXED_QUALITY = {"qp": 22}
-"""A third less work than rate control, which analyses every frame before encoding it."""
-_CAPPED_RATE = {"crf": 19, "maxrate": "9M", "bufsize": "4M"}
+_CAPPED = {"crf": 19, "maxrate": "9M", "bufsize": "4M"}
+_RATES: dict[Texture, list[Mapping[str, object]]] = {
+    "dither": [{"qp": 16, "i_qfactor": 0.35}, _CAPPED],
+    "soft": [{"qp": 22}, _CAPPED],
+    "sharp": [_CAPPED],
+}
+"""The first that keeps to the bit rate is used. A fixed quantiser is a quarter less work than rate
+control, which analyses every frame before encoding it."""
 _SOUND = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "ar": SAMPLE_RATE}
 _CONTAINER = {"movflags": "+faststart", "map_metadata": -1, "map_chapters": -1}
 
@@ -73,8 +78,8 @@ class Encoder:
             copies = backdrop.split()
             backdrop, others = copies[0], [_thumbnail(copies[1])]
         picture = backdrop.filter("ass", GRAPHICS).filter("setpts", "N").filter("fps", FPS)
-        detailed = any(each.detailed for each in reel)
-        for rate in [_CAPPED_RATE] if detailed else [_FIXED_QUALITY, _CAPPED_RATE]:
+        sharp = any(each.texture == "sharp" for each in reel)
+        for rate in _RATES["sharp" if sharp else reel[0].texture]:
             settings = {**_PICTURE, **rate, **_CONTAINER, **(_SOUND if sound else {})}
             self._run(ffmpeg.output(picture, *sound, name, **settings), *others)
             if (self.workdir / name).stat().st_size * 8 <= MAX_BITS_PER_SECOND * _seconds(reel):
@@ -109,7 +114,9 @@ def _thumbnail(backdrop: Stream) -> Stream:
 def _reels(backdrops: Sequence[Backdrop]) -> list[list[Backdrop]]:
     reels: list[list[Backdrop]] = []
     for backdrop in backdrops:
-        if reels and sum(each.memory for each in reels[-1]) + backdrop.memory <= _REEL_MEMORY:
+        reel = [*reels[-1], backdrop] if reels else []
+        alike = len({each.texture == "dither" for each in reel}) == 1
+        if alike and sum(each.memory for each in reel) <= _REEL_MEMORY:
             reels[-1].append(backdrop)
         else:
             reels.append([backdrop])

@@ -45,18 +45,24 @@ class Palette:
     @classmethod
     def of(cls, brand: BrandSection) -> "Palette":
         background = Colour.parse(brand.background)
+        dark = background.luma < 140
 
         def choose(given: str | None, on_dark: str, on_light: str) -> Colour:
-            return Colour.parse(given or (on_dark if background.luma < 140 else on_light))
+            return Colour.parse(given or (on_dark if dark else on_light))
 
-        # A brighter tone of a dark background, a deeper one of a light background.
-        gain = 1 + 74 / max(*background, 1) if background.luma < 140 else 0.88
-        tone = Colour(*(min(255, max(level, 1) * gain) for level in background))
+        accent = choose(brand.accent, "#FFD43B", "#1D4ED8")
+        if brand.glow:
+            glow = Colour.parse(brand.glow)
+        elif dark:
+            levels = [max(level, 1) for level in background]
+            glow = Colour(*(min(255, level * (1 + 74 / max(levels))) for level in levels))
+        else:
+            glow = background.towards(accent, 0.14)
         return cls(
             background=background,
-            glow=Colour.parse(brand.glow) if brand.glow else tone,
+            glow=glow,
             text=choose(brand.text, "#F7F8FC", "#10131C"),
-            accent=choose(brand.accent, "#FFD43B", "#1D4ED8"),
+            accent=accent,
             up=choose(brand.up, "#34DB9A", "#067A4B"),
             down=choose(brand.down, "#FF6B7A", "#C81E3A"),
         )

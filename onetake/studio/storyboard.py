@@ -8,6 +8,7 @@ from onetake.model.facts import Facts
 from onetake.model.script import Brief, Scene, Script
 from onetake.model.video import Timeline, Word
 from onetake.studio.footage.interface import Clip
+from onetake.studio.graphics.bokeh import draw_bokeh
 from onetake.studio.graphics.canvas import Canvas, frame_at
 from onetake.studio.graphics.captions import draw_captions
 from onetake.studio.graphics.furniture import draw_footer, draw_header
@@ -52,6 +53,8 @@ def draw(
     scene, clip = panel.scene, panel.clip
     view = canvas.during(panel.frames.start, panel.frames.stop)
     view.over_footage = clip is not None
+    if clip is None:
+        draw_bokeh(view)
     draw_header(view, brief, facts, logo_width)
     draw_footer(view, brief, facts, clip.screen_credit if clip else "")
 

@@ -71,10 +71,10 @@ class Studio:
         frames = panels[-1].frames.stop
 
         film, poster = Canvas(typeface, palette, range(frames)), Canvas(typeface, palette, range(1))
-        draw_progress(film)
         for panel in panels:
             checkpoint()
             storyboard.draw(film, panel, facts, brief, logo_width=logo_width, caption_strip=True)
+        draw_progress(film)
         storyboard.draw(poster, panels[0], facts, brief, logo_width=logo_width, caption_strip=False)
         film.save(workdir / encode.GRAPHICS)
         poster.save(workdir / encode.POSTER)

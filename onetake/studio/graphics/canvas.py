@@ -65,17 +65,23 @@ class Canvas:
         edge_colour: Colour | None = None,
         edge_opacity: float = 1,
         offset: XY = (0, 0),
+        drift: float = 0,
+        blur: float = 0,
         clip: Box | None = None,
     ) -> None:
+        """`drift` is how far the shape travels to the right while it is shown."""
         if not path:
             return
         style = rf"\1c{_ass_colour(colour)}"
         if edge:
             style += rf"\bord{edge:.1f}\3c{_ass_colour(edge_colour or colour)}"
+        if blur:
+            style += rf"\blur{blur:.1f}"
         if clip:
             style += rf"\clip({','.join(str(round(side)) for side in clip)})"
         for frames, shown in self._steps():
-            tags = rf"\pos({offset[0]:.1f},{offset[1] + round((1 - shown) * _RISE_PIXELS):.1f})"
+            x, y = offset[0], offset[1] + round((1 - shown) * _RISE_PIXELS)
+            tags = rf"\move({x:.1f},{y:.1f},{x + drift:.1f},{y:.1f})"
             tags += rf"\1a{_ass_alpha(opacity * shown)}\3a{_ass_alpha(edge_opacity * shown)}"
             text = rf"{{{tags}{style}\p{SUBPIXEL_BITS + 1}}}{path}"
             start, end = _milliseconds(frames.start), _milliseconds(frames.stop)

@@ -10,20 +10,21 @@ from onetake.studio.graphics.canvas import Canvas
 from onetake.studio.graphics.figures import day, level
 from onetake.studio.graphics.shapes import XY, Box
 from onetake.studio.graphics.typeface import MEDIUM
-from onetake.studio.graphics.typesetting import CENTRE, LEFT, RIGHT, fit
+from onetake.studio.graphics.typesetting import CENTRE, LEFT, RIGHT, Block, fit
 
 _MAX_POINTS = 260
 """A year of trading days. More would only thicken the line."""
 _DRAWING_SECONDS = 1.6
-_GUTTER = 190
 
 
 def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
     history = series.history[-_MAX_POINTS:]
     values = [point.value for point in history]
-    plot = Box(box.left + 6, box.top + 24, box.right - _GUTTER, box.bottom - 56)
+    latest = fit(canvas.typeface, level(series, series.value), 40, 210)
+    plot = Box(box.left + 6, box.top + 24, box.right - latest.width - 52, box.bottom - 56)
     spread = max(values) - min(values) or abs(series.value) / 50 or 1
-    low, high = min(values) - spread * 0.14, min(values) + spread * 1.04
+    middle = (max(values) + min(values)) / 2
+    low, high = middle - spread * 0.64, middle + spread * 0.54
 
     def height_of(value: float) -> float:
         return plot.bottom - (value - low) / (high - low) * plot.height
@@ -38,8 +39,8 @@ def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
         axes.shape(rule, palette.text, opacity=0.16)
         if abs(y - points[-1][1]) > 52:
             text = level(series.model_copy(update={"decimals": decimals}), tick)
-            block = fit(canvas.typeface, text, 34, _GUTTER - 36, weight=MEDIUM)
-            axes.text(block, (box.right, y - block.height / 2), palette.muted, RIGHT)
+            block = fit(canvas.typeface, text, 34, latest.width + 14, weight=MEDIUM)
+            axes.text(block, (plot.right + 38, y - block.height / 2), palette.muted)
     years = history[0].date.year != history[-1].date.year
     for point, x, align in ((history[0], plot.left, LEFT), (history[-1], plot.right, RIGHT)):
         text = day(point.date, year=years)
@@ -64,14 +65,13 @@ def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
         draw_up_to(canvas.during(start + frame, start + frame + 1), _along(points, progress))
     drawn = canvas.during(start + frames)
     draw_up_to(drawn, points[-1])
-    _mark_latest(drawn, series, points[-1], box.right)
+    _mark_latest(drawn, latest, points[-1], box.right)
 
 
-def _mark_latest(canvas: Canvas, series: Series, tip: XY, right: float) -> None:
+def _mark_latest(canvas: Canvas, block: Block, tip: XY, right: float) -> None:
     x, y = tip
     palette = canvas.palette
     tag = Box(x + 24, y - 30, right, y + 30)
-    block = fit(canvas.typeface, level(series, series.value), 40, tag.width - 22)
     canvas.entering().shape(shapes.rounded(tag, 14), palette.text)
     for path in block.paths((tag.centre[0], y - block.height / 2), CENTRE):
         canvas.entering().shape(path, palette.background)
