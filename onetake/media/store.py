@@ -60,3 +60,7 @@ class MediaStore:
         if sha256_of(path) != ref.sha256:
             raise PermanentError(f"{path} has changed since it was stored. Put the original back.")
         return path
+
+    def remove(self, ref: MediaRef) -> None:
+        """Delete the file everywhere this host can. Safe to repeat."""
+        self.path(ref).unlink(missing_ok=True)
