@@ -13,6 +13,7 @@ from onetake.review.repetition import repetition_faults
 
 _MIN_SECONDS = 2
 _MAX_SCENES = 40
+_MAX_CHARACTERS = 20_000
 _MAX_HEADLINE_CHARACTERS = 120
 _CREDIT_BYTES = 2000
 _MARKER_TAG = "x" * 30
@@ -28,6 +29,8 @@ def check_script(script: Script, assignment: Assignment) -> tuple[str, ...]:
     """Each veto is a sentence that the writer can act on."""
     facts = assignment.facts
     vetoes = [*_length_faults(script, assignment.brief), *_limit_faults(script, assignment)]
+    if len(script.model_dump_json()) > _MAX_CHARACTERS:
+        return (*vetoes, "The script is far too large. Write a much shorter one.")
     for number, scene in enumerate(script.scenes, 1):
         vetoes += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
     vetoes += figure_faults(script, assignment)

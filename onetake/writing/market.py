@@ -36,7 +36,7 @@ def market_scripts(assignment: Assignment) -> list[Script]:
     subject = _capital(lead.name.removeprefix("the ") + _against(lead))
     hook = _scene("number", subject, [_hook(lead, turn)], lead.key)
     closing = _scene("closing", "Follow for the next move", [_pick(_CLOSINGS, turn)])
-    board = [_also(each, lead, turn + n) for n, each in enumerate(others[:_MAX_OTHERS], 1)]
+    board = [_also(each, lead, row, turn) for row, each in enumerate(others[:_MAX_OTHERS])]
     history = _history(lead, turn)
 
     def script(depth: int, rows: int) -> Script:
@@ -86,11 +86,13 @@ def _history(series: Series, turn: int) -> list[str]:
     """The level, and whatever the history adds."""
     lines = [_level(series, turn)]
     for phrase in striking(series)[:1]:
-        # "That" is the level just given, or else the move in the hook.
-        lines.insert("level" in phrase, f"That's {phrase}.")
+        if "level" in phrase:
+            lines.append(f"That's {phrase}.")
+        else:
+            lines = [f"That's {phrase}.", f"It stands at {series.level_text(series.value)}."]
     if change := overall(series):
         first = day_text(series.history[0].date, series.history[-1].date)
-        is_named = any(line.endswith(f" {first}.") for line in lines)
+        is_named = lines[-1].endswith(f" {first}.")
         lines.append(f"{'Over that stretch' if is_named else f'Since {first}'}, it's {change}.")
     return lines
 
@@ -108,12 +110,13 @@ def _level(series: Series, turn: int) -> str:
     return _pick(forms, turn)
 
 
-def _also(series: Series, lead: Series, turn: int) -> str:
-    moved = f"{_verb(series, turn)} {size_text(series)}" if series.direction else "held steady"
+def _also(series: Series, lead: Series, row: int, turn: int) -> str:
+    verb = _verb(series, turn + row + 1) if series.direction else ""
+    moved = f"{verb} {size_text(series)}" if verb else "held steady"
     if not series.against or series.name != lead.name:
         return f"{series.name} {moved}{_against(series)}."
-    forms = (f"against {series.against}, it {moved}.", f"it {moved} against {series.against}.")
-    return _pick(forms, turn)
+    forms = (f"it {moved} against {series.against}.", f"against {series.against}, it {moved}.")
+    return _pick(forms, row)
 
 
 def _verb(series: Series, turn: int) -> str:

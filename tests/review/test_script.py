@@ -24,6 +24,8 @@ def with_scene(**fields):
         (script_of(FINE, tags=["x" * 490]), "tags"),
         (script_of("Hi."), "too short"),
         (script_of(FINE * 30), "too long"),
+        (script_of(FINE * 1000), "far too large"),
+        (script_of("it fell, " * 70), "Split the sentence"),
         (script_of(*["Go."] * 41), "41 scenes"),
         (with_scene(narration="…"), "Scene 2 has no narration"),
         (with_scene(headline="word " * 30), "cannot fit"),

@@ -15,6 +15,7 @@ from onetake.review.figures.directions import attached_direction
 from onetake.review.figures.foreign import Digits
 from onetake.review.figures.numbers import DAYS_IN, Figure, find_figures
 
+_MAX_SENTENCE_CHARACTERS = 600
 _REACH = Decimal("0.5")
 _LINK = re.compile(r"https?://\S+")
 
@@ -75,6 +76,9 @@ class _Checker:
         if re.search(
             rf"(?<![\w.,$€£-]){re.escape(sentence.rstrip('.…'))}(?![.,]?\w)", self._verbatim
         ):
+            return
+        if len(sentence) > _MAX_SENTENCE_CHARACTERS:
+            yield "there is too much to follow. Split the sentence"
             return
         if self._digits:
             yield from self._digits.faults(sentence)

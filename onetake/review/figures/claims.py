@@ -60,8 +60,9 @@ class Claims:
             earlier = clauses[:place]
             asserted = not (question or _UNASSERTED.search(clause.text))
             checks: list[tuple[str, Callable[[History], bool]]] = []
+            borrows_verb = _is_elliptic(clause)
             for figure in clause.figures:
-                way = direction_of(figure, clause.text) or (way if _is_elliptic(clause) else 0)
+                way = direction_of(figure, clause.text) or (way if borrows_verb else 0)
                 if not (quoted(figure, clause) or self._is_general(figure, clause, earlier)):
                     check = partial(_figure_holds, figure, way, clause, earlier)
                     checks.append((f'"{figure.text}" does not follow from the facts', check))
