@@ -1,6 +1,18 @@
-"""How a published video did."""
+"""How published videos did."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, timedelta
+from statistics import StatisticsError, correlation, median
+from typing import Protocol
 
 from onetake.model.value import Value
+
+RECENT = timedelta(days=90)
+"""Older videos are neither asked about nor shown."""
+ENOUGH_VIDEOS = 8
+ENOUGH_VIEWS = 50
+_SETTLED_AFTER = timedelta(days=3)
+_HOOKS = 3
 
 
 class Results(Value):
@@ -10,3 +22,105 @@ class Results(Value):
     likes: int | None = None
     percent_watched: float | None = None
     """The average share of the video that a view lasted. Replays can take it over 100."""
+
+
+class Collector(Protocol):
+    def collect(self, video_ids: Sequence[str], since: date) -> dict[str, Results]:
+        """Figures by remote ID. Changes nothing on the platform."""
+
+
+class Performance(Results):
+    """A published post, with its latest figures."""
+
+    run_id: str
+    destination: str
+    pipeline: str | None
+    title: str
+    hook: str | None
+    score: float | None
+    published_at: datetime
+    collected_at: datetime
+
+    @property
+    def reliable_percent(self) -> float | None:
+        """An average over a handful of views is mostly the owner's own."""
+        return self.percent_watched if (self.views or 0) >= ENOUGH_VIEWS else None
+
+    @property
+    def settled_views(self) -> int | None:
+        """A new video's count says more about its age than about its hook."""
+        return self.views if self.collected_at - self.published_at >= _SETTLED_AFTER else None
+
+
+class Summary(Value):
+    """One pipeline's videos. The figures are medians, so that one hit does not hide the rest."""
+
+    pipeline: str | None
+    views: float | None
+    likes: float | None
+    percent_watched: float | None
+    best_hooks: tuple[str, ...]
+    worst_hooks: tuple[str, ...]
+    videos: tuple[Performance, ...]
+
+
+def summarise(videos: Sequence[Performance]) -> list[Summary]:
+    """By name, with finished files last."""
+    summaries = []
+    for pipeline in sorted({each.pipeline for each in videos}, key=lambda name: (not name, name)):
+        own = tuple(each for each in videos if each.pipeline == pipeline)
+        best, worst = rank_hooks(own)
+        summaries.append(
+            Summary(
+                pipeline=pipeline,
+                views=_median(each.views for each in own),
+                likes=_median(each.likes for each in own),
+                percent_watched=_median(each.percent_watched for each in own),
+                best_hooks=best,
+                worst_hooks=worst,
+                videos=own,
+            )
+        )
+    return summaries
+
+
+def rank_hooks(videos: Sequence[Performance]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The best and the worst, by share watched or, where too few have one, by views."""
+    figures = _by_hook((each.hook, each.reliable_percent) for each in videos)
+    if len(figures) < ENOUGH_VIDEOS:
+        figures = _by_hook((each.hook, each.settled_views) for each in videos)
+        if len(figures) < ENOUGH_VIDEOS or max(figures.values()) < ENOUGH_VIEWS:
+            return (), ()
+    ranked = sorted(figures, key=figures.__getitem__)
+    middle = median(figures.values())
+    best = tuple(hook for hook in ranked[::-1][:_HOOKS] if figures[hook] > middle)
+    return best, tuple(hook for hook in ranked[:_HOOKS] if figures[hook] < middle)
+
+
+def score_correlation(videos: Sequence[Performance]) -> float | None:
+    """Pearson's r between review score and share watched, once enough videos have both."""
+    pairs = [
+        (each.score, each.reliable_percent)
+        for each in videos
+        if each.score is not None and each.reliable_percent is not None
+    ]
+    if len(pairs) < ENOUGH_VIDEOS:
+        return None
+    try:
+        return round(correlation([score for score, _ in pairs], [share for _, share in pairs]), 2)
+    except StatisticsError:  # One of the two never varies.
+        return None
+
+
+def _median(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return median(known) if known else None
+
+
+def _by_hook(pairs: Iterable[tuple[str | None, float | None]]) -> dict[str, float]:
+    """A hook counts once, however often it was used or wherever it was posted."""
+    figures: dict[str, list[float]] = {}
+    for hook, figure in pairs:
+        if hook and figure is not None:
+            figures.setdefault(hook, []).append(figure)
+    return {hook: median(each) for hook, each in figures.items()}

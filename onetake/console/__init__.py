@@ -1,0 +1,1 @@
+"""The web front end: the week, a run, and results."""
