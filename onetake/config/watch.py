@@ -1,7 +1,17 @@
-from onetake.config.base import LocalPath, Section
+"""A `[watch.NAME]` section."""
+
+from datetime import timedelta
+
+from onetake.config.base import Duration, LocalPath, PositiveDuration, Section
 from onetake.config.pipeline import Destinations
 
 
 class WatchSection(Section):
     path: LocalPath
     publish: Destinations
+    vertical: bool = False
+    settle: PositiveDuration = timedelta(seconds=5)
+    stream_settle: PositiveDuration = timedelta(minutes=10)
+    sidecar_wait: Duration = timedelta(seconds=20)
+    part_wait: Duration = timedelta(hours=6)
+    rescan: PositiveDuration = timedelta(seconds=30)

@@ -292,3 +292,68 @@ class WorkerRow(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     identity: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[dt.datetime]
+
+
+class WatchedFileRow(Base):
+    """What was last made of a name in a watched folder, so that it is not read at every start."""
+
+    __tablename__ = "watched_files"
+
+    folder: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    signature: Mapped[str]
+    run_id: Mapped[str | None] = mapped_column(ForeignKey("runs.id"), index=True)
+    sha256: Mapped[str | None]
+    size: Mapped[int | None] = mapped_column(BigInteger)
+    """Both of the bytes that became that run."""
+    problem: Mapped[str | None]
+    holds: Mapped[bool] = mapped_column(default=False)
+    """The problem keeps back the run's posts that have not gone out."""
+
+
+class HandledRow(Base):
+    """Bytes that a watched folder has queued, and never queues again."""
+
+    __tablename__ = "handled"
+
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    folder: Mapped[str] = mapped_column(primary_key=True)
+    path: Mapped[str]
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"))
+    sidecar: Mapped[str | None]
+    """The hash of the sidecar that the run follows."""
+
+
+class ConversionRow(Base):
+    """A vertical copy. Converting twice gives other bytes, so the original is its identity."""
+
+    __tablename__ = "conversions"
+
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    original: Mapped[str]
+
+
+class PartRow(Base):
+    """A run's place in a series."""
+
+    __tablename__ = "parts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"), index=True)
+    folder: Mapped[str | None]
+    """None for a file given on the command line."""
+    series: Mapped[str] = mapped_column(index=True)
+    """Tells apart two series of one name."""
+    name: Mapped[str] = mapped_column(index=True)
+    subtitle: Mapped[str]
+    number: Mapped[int]
+    total: Mapped[int | None]
+    arrived_at: Mapped[dt.datetime]
+    late: Mapped[bool]
+    """A later part had already finished."""
+    waits_on: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    """The destinations where it keeps its turn."""
+    patience: Mapped[float]
+    """Seconds that it waits for an earlier part which is missing or stuck."""
+
+    run: Mapped[RunRow] = relationship()

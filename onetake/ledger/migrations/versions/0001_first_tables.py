@@ -27,6 +27,12 @@ def upgrade() -> None:
     op.create_index("ix_alerts_resolved_at", "alerts", ["resolved_at"])
     op.create_index("ix_alerts_run_id", "alerts", ["run_id"])
     op.create_table(
+        "conversions",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("original", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name="pk_conversions"),
+    )
+    op.create_table(
         "destinations",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
@@ -115,6 +121,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "number", name="pk_attempts"),
     )
     op.create_table(
+        "handled",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("sidecar", sa.Text()),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_handled_runs"),
+        sa.PrimaryKeyConstraint("sha256", "folder", name="pk_handled"),
+    )
+    op.create_table(
+        "parts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("folder", sa.Text()),
+        sa.Column("series", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("subtitle", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer()),
+        sa.Column("arrived_at", sa.DateTime(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
+        sa.Column("waits_on", sa.JSON(), nullable=False),
+        sa.Column("patience", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_parts_runs"),
+        sa.PrimaryKeyConstraint("id", name="pk_parts"),
+    )
+    op.create_index("ix_parts_name", "parts", ["name"])
+    op.create_index("ix_parts_run_id", "parts", ["run_id"])
+    op.create_index("ix_parts_series", "parts", ["series"])
+    op.create_table(
         "posts",
         sa.Column("run_id", sa.Text(), nullable=False),
         sa.Column("destination", sa.Text(), nullable=False),
@@ -156,6 +192,20 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_results_runs"),
         sa.PrimaryKeyConstraint("run_id", "destination", name="pk_results"),
     )
+    op.create_table(
+        "watched_files",
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("signature", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text()),
+        sa.Column("sha256", sa.Text()),
+        sa.Column("size", sa.BigInteger()),
+        sa.Column("problem", sa.Text()),
+        sa.Column("holds", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_watched_files_runs"),
+        sa.PrimaryKeyConstraint("folder", "name", name="pk_watched_files"),
+    )
+    op.create_index("ix_watched_files_run_id", "watched_files", ["run_id"])
     op.create_table(
         "sends",
         sa.Column("id", sa.Integer(), nullable=False),
