@@ -1,6 +1,7 @@
 """The FFmpeg graph that makes the video and its thumbnail."""
 
 import os
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,11 +14,13 @@ from onetake.media.process import Checkpoint, run
 from onetake.model.video import FPS
 from onetake.studio.backdrop import Backdrop, Texture
 from onetake.studio.graphics.furniture import LOGO
+from onetake.studio.graphics.typeface import default_font
 from onetake.studio.mix import SAMPLE_RATE, Stream
 
 # Relative to the working folder, so that no path has to survive a filter's syntax.
 VIDEO, THUMBNAIL = "video.mp4", "thumbnail.jpg"
 GRAPHICS, POSTER, LOGO_FILE = "graphics.ass", "poster.ass", "logo.png"
+_FONTS = "fonts"
 
 MAX_BITS_PER_SECOND = 10_000_000
 _REEL_MEMORY = 600 * MEGABYTE
@@ -56,6 +59,9 @@ class Encoder:
         """FFmpeg keeps every input's decoder open to the end, so many or large clips are encoded
         as several reels, which are joined without encoding again.
         """
+        # libass draws nothing, not even shapes, on a system where it finds no font.
+        (self.workdir / _FONTS).mkdir(exist_ok=True)
+        shutil.copyfile(default_font(), self.workdir / _FONTS / "default.ttf")
         reels = _reels(backdrops)
         if len(reels) == 1:
             self._encode_reel(reels[0], VIDEO, sound)
@@ -77,7 +83,7 @@ class Encoder:
         if first == 0:
             copies = backdrop.split()
             backdrop, others = copies[0], [_thumbnail(copies[1])]
-        picture = backdrop.filter("ass", GRAPHICS).filter("setpts", "N").filter("fps", FPS)
+        picture = _painted(backdrop, GRAPHICS).filter("setpts", "N").filter("fps", FPS)
         sharp = any(each.texture == "sharp" for each in reel)
         for rate in _RATES["sharp" if sharp else reel[0].texture]:
             settings = {**_PICTURE, **rate, **_CONTAINER, **(_SOUND if sound else {})}
@@ -99,11 +105,14 @@ class Encoder:
         run(command, timeout=timedelta(hours=1), checkpoint=self.checkpoint, cwd=self.workdir)
 
 
+def _painted(backdrop: Stream, drawing: str) -> Stream:
+    return backdrop.filter("ass", drawing, fontsdir=_FONTS)
+
+
 def _thumbnail(backdrop: Stream) -> Stream:
     # JPEG is BT.601 at full range. Older FFmpeg changes the matrix only by way of RGB.
     return (
-        backdrop.filter("trim", end_frame=1)
-        .filter("ass", POSTER)
+        _painted(backdrop.filter("trim", end_frame=1), POSTER)
         .filter("scale", in_color_matrix="bt709", flags="accurate_rnd+full_chroma_int")
         .filter("format", "rgb24")
         .filter("scale", out_color_matrix="bt601", out_range="pc")

@@ -22,7 +22,9 @@ SAMPLE_RATE = 48_000
 _CEILING_DB = -2.5
 """Leaves room under -1 dBTP for peaks between samples, and for those that AAC adds."""
 _MUSIC_LUFS = LOUDNESS_LUFS - 9
-"""In a pause. Speech pushes it about 9 dB lower."""
+"""In a pause."""
+_DUCKING = {"threshold": 0.02, "ratio": 8, "attack": 20, "release": 600, "mix": 0.75}
+"""Speech lowers the music by about 9 dB. The unmixed quarter keeps it from vanishing."""
 _SILENCE_LUFS = -70
 _MAX_PASSES = 5
 
@@ -40,11 +42,15 @@ def soundtrack(speech: Path, music: Path | None, seconds: float, checkpoint: Che
         loudness = _loudness(bed, checkpoint)
         bed = bed.filter("volume", f"{min(_MUSIC_LUFS - loudness, 30):.2f}dB")
     gain = LOUDNESS_LUFS - _rough_loudness(speech)
+    last: tuple[float, float] | None = None
     for _ in range(_MAX_PASSES):
-        error = LOUDNESS_LUFS - _loudness(_mix(speech, gain, bed, seconds), checkpoint)
-        gain += error
-        # The limiter swallows part of each correction, which matters only for a large one.
-        if abs(error) < 0.7:
+        loudness = _loudness(_mix(speech, gain, bed, seconds), checkpoint)
+        error = LOUDNESS_LUFS - loudness
+        # The limiter swallows part of each correction. The last two passes show how much.
+        response = max(0.2, (loudness - last[1]) / (gain - last[0])) if last else 1
+        last = gain, loudness
+        gain += error / response
+        if abs(error) < 0.4:
             break
     return _mix(speech, gain, bed, seconds)
 
@@ -60,19 +66,20 @@ def _mix(speech: Path, gain: float, bed: Stream | None, seconds: float) -> Strea
     )
     if bed is not None:
         voice = sound.filter_multi_output("asplit")
-        ducked = ffmpeg.filter(
-            [bed, voice[0]], "sidechaincompress", threshold=0.03, ratio=3, attack=20, release=600
-        ).filter("afade", type="out", start_time=max(0, seconds - 1), duration=1)
+        ducked = ffmpeg.filter([bed, voice[0]], "sidechaincompress", **_DUCKING).filter(
+            "afade", type="out", start_time=max(0, seconds - 1), duration=1
+        )
         sound = ffmpeg.filter([voice[1], ducked], "amix", duration="first", normalize=0)
     limited = sound.filter("alimiter", limit=10 ** (_CEILING_DB / 20), attack=2, level=0)
     return limited.filter("atrim", duration=seconds)
 
 
 def _looped(music: Path, seconds: float) -> Stream:
+    source = ffmpeg.input(
+        f"file:{music}", stream_loop=-1, format_whitelist=SAFE_FORMATS, t=seconds + 1
+    )
     return (
-        ffmpeg.input(f"file:{music}", stream_loop=-1, format_whitelist=SAFE_FORMATS, t=seconds + 1)[
-            "a:0"
-        ]
+        source["a:0"]
         .filter("aresample", SAMPLE_RATE)
         .filter("aformat", sample_fmts="fltp", channel_layouts="stereo")
         .filter("asetpts", "N/SR/TB")

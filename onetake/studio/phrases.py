@@ -49,7 +49,8 @@ def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
             length = len(written(run))
             if length > limit and len(run) > 1:
                 break
-            cost = best[start][0] + cut + 3 * max(0, 1 - length / limit) ** 2
+            pauses = sum(bool(_PAUSE.search(word.text)) for word in run[:-1])
+            cost = best[start][0] + cut + 1.5 * pauses + 3 * max(0, 1 - length / limit) ** 2
             options.append((cost, [*best[start][1], run]))
         best.append(min(options, key=lambda option: option[0]))
     return best[-1][1]

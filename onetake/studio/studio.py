@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import pysubs2
+from pysubs2.formats.subrip import SubripFormat
 
 from onetake.config.brand import BrandSection
 from onetake.media.process import Checkpoint, carry_on
@@ -111,10 +111,12 @@ class Studio:
 
 
 def _write_subtitles(panels: Sequence[Panel], out: Path) -> Path:
-    subtitles = pysubs2.SSAFile()
-    for panel in panels:
-        for run in phrases(panel.words, _SUBTITLE_CHARACTERS):
-            start, end = round(run[0].start * 1000), round(run[-1].end * 1000)
-            subtitles.append(pysubs2.SSAEvent(start, end, written(run)))
-    subtitles.save(str(out), format_="srt", keep_ssa_tags=True)
+    # pysubs2's own writer would take braces and backslashes in the words for markup.
+    runs = [run for panel in panels for run in phrases(panel.words, _SUBTITLE_CHARACTERS)]
+    with out.open("w", encoding="utf-8") as file:
+        for number, run in enumerate(runs, 1):
+            times = (
+                SubripFormat.ms_to_timestamp(round(at * 1000)) for at in (run[0].start, run[-1].end)
+            )
+            file.write(f"{number}\n{' --> '.join(times)}\n{written(run)}\n\n")
     return out

@@ -37,7 +37,7 @@ class Canvas:
             {"PlayResX": str(WIDTH), "PlayResY": str(HEIGHT), "YCbCr Matrix": "TV.601"}
         )
         self._file.styles["Default"] = pysubs2.SSAStyle(
-            alignment=pysubs2.Alignment.TOP_LEFT, outline=0, shadow=0
+            fontname="Inter", alignment=pysubs2.Alignment.TOP_LEFT, outline=0, shadow=0
         )
 
     def during(self, start: int, stop: int | None = None) -> "Canvas":

@@ -52,6 +52,10 @@ class Line:
         )
 
 
+def default_font() -> Path:
+    return Path(fontpkg.path("Inter"))
+
+
 def printable(text: str) -> str:
     """One line, without the control characters and direction marks that have no shape."""
     kept = (
@@ -111,7 +115,7 @@ class Typeface:
     """The brand's font, then Inter, then the system's fonts. One instance serves one render."""
 
     def __init__(self, brand_font: Path | None, language: str = "en") -> None:
-        faces = [_face(file) for file in (brand_font, Path(fontpkg.path("Inter"))) if file]
+        faces = [_face(file) for file in (brand_font, default_font()) if file]
         self._fonts = {weight: [_Font(face, weight) for face in faces] for weight in (MEDIUM, BOLD)}
         self._language = "".join(itertools.takewhile(str.isalpha, language)).lower()
         self._lines: dict[tuple[str, int, bool | None], Line] = {}

@@ -1,0 +1,147 @@
+"""Clips and images as people really have them."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from onetake.config.brand import BrandSection
+from onetake.model.script import Scene
+from onetake.studio.encode import MAX_BITS_PER_SECOND
+from onetake.studio.palette import Palette
+from tests.studio.rig import (
+    Buzzer,
+    Reel,
+    bounds,
+    facts_of,
+    ffmpeg,
+    frames,
+    generate,
+    luma,
+    near,
+    render,
+)
+
+HOOK, PLAIN = Scene(headline="Hook", narration="Hi."), Scene(narration="Hi.")
+# A red square above the middle of a blue portrait frame.
+UPRIGHT = "color=blue:360x640:d=1,drawbox=130:130:100:100:red:fill"
+GREEN = (40, 170, 70)
+
+
+def shown(tmp_path, clip):
+    """A frame of the clip, with no headline over it."""
+    cut = render(tmp_path, HOOK, PLAIN, footage=Reel(clip), voice=Buzzer(0.2))
+    return frames(cut.video, 9)[0]
+
+
+def unveiled(pixel):
+    return (pixel - 0.18 * np.array(Palette.of(BrandSection()).background)) / 0.82
+
+
+def assert_upright(picture):
+    square = (picture[..., 0] > 150) & (picture[..., 1] < 60)
+    assert bounds(square) == pytest.approx((390, 390, 690, 690), abs=8)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    ["scale=720:640,setsar=1/2", "pad=1136:640:388:0", "pad=360:900:0:130", "scale=181:321"],
+)
+def test_a_clip_fills_the_frame_unstretched(tmp_path, shape):
+    clip = generate(tmp_path / "it's a, 50%d [clip].mkv", f"{UPRIGHT},{shape}", "-c:v", "ffv1")
+    assert_upright(shown(tmp_path, clip))
+
+
+@pytest.mark.parametrize("shape", ["null", "scale=1280:360,setsar=1/2"])
+def test_a_rotated_clip_is_upright(tmp_path, shape):
+    clip = generate(tmp_path / "phone.mp4", f"{UPRIGHT},transpose=cclock,{shape}")
+    # FFmpeg's options for this differ by version, so the track's matrix is set directly.
+    content = bytearray(clip.read_bytes())
+    at = content.rindex(b"tkhd") + 44
+    content[at : at + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
+    clip.write_bytes(content)
+    assert_upright(shown(tmp_path, clip))
+
+
+@pytest.mark.parametrize(
+    ("conversion", "options"),
+    [
+        ("scale=out_color_matrix=bt709", "-pix_fmt yuv420p -colorspace bt709"),
+        ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p -colorspace smpte170m"),
+        ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p"),
+        ("scale=out_color_matrix=bt709:out_range=pc", "-pix_fmt yuvj420p -colorspace bt709"),
+        ("scale=out_color_matrix=bt709", "-pix_fmt yuv422p10le -colorspace bt709"),
+        ("null", "-c:v png"),
+    ],
+)
+def test_colours_are_converted_to_bt709(tmp_path, conversion, options):
+    source = f"color=0x{bytes(GREEN).hex()}:90x160:d=1,format=rgb24"
+    clip = generate(tmp_path / "clip.mov", source, "-vf", conversion, *options.split())
+    assert unveiled(shown(tmp_path, clip)[800, 540]) == pytest.approx(GREEN, abs=6)
+
+
+@pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])
+def test_hdr_is_tone_mapped(tmp_path, transfer):
+    to_hdr = "format=gbrp,zscale=tin=bt709:pin=bt709:min=gbr:rin=pc:npl=203"
+    to_hdr += f":t={transfer}:p=bt2020:m=bt2020nc:r=tv,format=yuv420p10le"
+    tags = f"-color_trc {transfer} -color_primaries bt2020 -colorspace bt2020nc".split()
+    source = f"color=0x{bytes(GREEN).hex()}:90x160:d=1,format=rgb24"
+    clip = generate(tmp_path / "hdr.mp4", source, "-vf", to_hdr, *tags)
+    assert unveiled(shown(tmp_path, clip)[800, 540]) == pytest.approx(GREEN, abs=14)
+
+
+@pytest.mark.parametrize("timing", ["null", "select='lt(n,6)+not(mod(n,3))'", "fps=60"])
+def test_a_short_clip_loops_without_freezing(tmp_path, timing):
+    ramp = f"color=black:90x160:d=0.5:r=30,geq=lum=60+10*N:cb=128:cr=128,{timing}"
+    clip = tmp_path / "short.mp4"
+    # Its sound outlasts its picture, as in many screen recordings.
+    sound = ["-f", "lavfi", "-i", "sine=d=0.9"]
+    ffmpeg("-f", "lavfi", "-i", ramp, *sound, "-fps_mode", "vfr", clip)
+    cut = render(tmp_path, HOOK, footage=Reel(clip), voice=Buzzer(2))
+    brightness = luma(cut.video, 8)[:, 220, 60]
+    assert len(brightness) == 60
+    assert brightness.min() > 25
+    assert (np.diff(brightness) < -30).sum() >= 3
+    assert min(np.ptp(brightness[at : at + 7]) for at in range(54)) > 3
+
+
+def test_a_clip_that_comes_back_carries_on(tmp_path):
+    clip = generate(tmp_path / "long.mp4", "color=black:90x160:d=3:r=30,geq=30+2*N:128:128")
+    cut = render(tmp_path, HOOK, PLAIN, PLAIN, footage=Reel(clip), voice=Buzzer(0.4))
+    brightness = luma(cut.video, 8)[12:, 220, 60]
+    assert np.diff(brightness).min() >= -1
+    assert brightness[-1] - brightness[0] > 30
+
+
+def test_large_clips_are_opened_a_few_at_a_time(tmp_path):
+    source = "color=gray:3840x2160:d=0.2:r=10"
+    clip = generate(tmp_path / "4k.mp4", source, "-preset", "ultrafast")
+    cut = render(tmp_path, *[PLAIN] * 5, footage=Reel(clip), voice=Buzzer(0.2))
+    assert len(list(tmp_path.glob("reel-*.mp4"))) == 3
+    assert len(luma(cut.video, 8)) == 30
+
+
+def test_grainy_footage_keeps_to_the_bit_rate(tmp_path):
+    clip = generate(tmp_path / "grain.mp4", "color=gray:270x480:d=0.5,noise=alls=70:allf=t")
+    cut = render(tmp_path, HOOK, footage=Reel(clip), voice=Buzzer(2))
+    # The encoder's buffer lets a video this short run a little over.
+    assert cut.video.stat().st_size * 8 / 2 < MAX_BITS_PER_SECOND * 1.2
+
+
+@pytest.mark.parametrize("size", [(1600, 500), (500, 1600)])
+def test_a_still_is_whole_upright_and_moving(tmp_path, size):
+    picture = Image.new("RGB", size, GREEN)
+    picture.paste((230, 0, 0), (0, 0, size[0] // 10, size[1] // 10))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    path = tmp_path / "it's 100%d.jpg"
+    picture.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
+    cut = render(tmp_path, HOOK, facts=facts_of(media=[str(path)]), footage=Reel(None))
+    tops = []
+    for frame in frames(cut.video, 0, 17):
+        left, top, right, bottom = bounds(near(frame, (37, 155, 66), 8))
+        assert (right - left) / (bottom - top) == pytest.approx(size[0] / size[1], rel=0.02)
+        corner = bounds(near(frame, (208, 2, 3)))
+        assert corner[:2] == pytest.approx((left, top), abs=4)
+        assert corner[2] - left == pytest.approx((right - left) / 10, abs=4)
+        tops.append(top)
+    assert 20 < tops[0] - tops[1] < 80
