@@ -12,20 +12,24 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 
 from onetake.activities.alerts import AlertActivities
 from onetake.activities.failures import SortFailures
+from onetake.activities.launch import LaunchActivities
 from onetake.activities.making import MakingActivities
 from onetake.activities.publishing import PublishingActivities
+from onetake.activities.results import ResultsActivities
 from onetake.activities.runs import RunActivities
 from onetake.activities.visibility import register_search_attributes
 from onetake.channel import Channel
 from onetake.config.root import CORE, RENDER
 from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
 from onetake.worker.adapters import build_alerter, build_courier, build_maker
+from onetake.workflows.collect_results import CollectResults
 from onetake.workflows.daily_video import DailyVideo
+from onetake.workflows.launch import Launch
 from onetake.workflows.publish import Publish
 from onetake.workflows.publish_file import PublishFile
 from onetake.workflows.send_alert import SendAlert
 
-WORKFLOWS = (DailyVideo, PublishFile, Publish, SendAlert)
+WORKFLOWS = (Launch, DailyVideo, PublishFile, Publish, SendAlert, CollectResults)
 RUNNER = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_modules(
         "onetake.model", "onetake.activities", "pydantic_core"
@@ -50,7 +54,8 @@ def build_worker(channel: Channel, client: Client, name: str) -> Worker:
             making.review_video,
         ]
         activities = [*steps, *_activities(RunActivities(channel)), register_search_attributes]
-        return bind(CORE_QUEUE, (DailyVideo, PublishFile), activities, concurrency=8)
+        activities += _activities(LaunchActivities(channel))
+        return bind(CORE_QUEUE, (Launch, DailyVideo, PublishFile), activities, concurrency=8)
 
     section = channel.config.destination(name)
     workflows: list[type] = [Publish]
@@ -58,6 +63,12 @@ def build_worker(channel: Channel, client: Client, name: str) -> Worker:
     if section.announces:
         workflows.append(SendAlert)
         activities += _activities(AlertActivities(channel, build_alerter(section)))
+    if section.kind == "youtube":
+        # Imported here, so that other workers do without Google's libraries.
+        from onetake.platforms.youtube.results import YouTubeResults
+
+        workflows.append(CollectResults)
+        activities += _activities(ResultsActivities(channel, name, YouTubeResults(section)))
     return bind(publish_queue(name), workflows, activities, concurrency=section.concurrency)
 
 

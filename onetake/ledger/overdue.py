@@ -1,0 +1,185 @@
+"""Unfinished runs that need telling of, and why they have not finished."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Select, func, select
+
+from onetake.config.root import CORE, RENDER
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.destinations import paused
+from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow, WakeupRow
+from onetake.ledger.timetables import scheduled
+from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
+from onetake.model.post import PostState
+from onetake.model.run import RunState
+
+_UNMADE = (RunState.MAKING, RunState.AWAITING_APPROVAL)
+_STRANDED, _OVERDUE = "stranded", "overdue"
+_NO_WORKER, _WAITING = "no_worker", "waiting"
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    id: str
+    due: tuple[str, ...]
+    reported: bool
+    """It has an open alert for lacking a workflow."""
+
+
+@dataclass(frozen=True)
+class _Cause:
+    text: str
+    remedy: str
+    known: bool
+    """An open alert has said so, or a person chose it."""
+    kind: str = _WAITING
+
+
+def no_worker(name: str) -> str:
+    queue = {CORE: CORE_QUEUE, RENDER: RENDER_QUEUE}.get(name) or publish_queue(name)
+    return f"No worker is on the task queue {queue}."
+
+
+class Overdue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def unfinished(self) -> list[Unfinished]:
+        """The runs that should have an open workflow."""
+        with self._database.read() as tx:
+            alerts = select(AlertRow.run_id).filter_by(kind=_STRANDED, resolved_at=None)
+            reported = set(tx.scalars(alerts))
+            runs = tx.scalars(_with_work()).all()
+            mended = reported - {run.id for run in runs}
+            found = [
+                Unfinished(
+                    run.id,
+                    tuple(name for name, post in run.posts.items() if post.due),
+                    run.id in reported,
+                )
+                for run in runs
+            ]
+        for run_id in filter(None, mended):
+            self.resolve_stranded(run_id)
+        return found
+
+    def report_stranded(self, run_id: str) -> None:
+        with self._database.write() as tx:
+            # Its workflow may have finished it since the list was made.
+            if run := tx.scalar(_with_work().where(RunRow.id == run_id)):
+                text = f"{run_id} is {run.state.replace('_', ' ')}, but has no open workflow."
+                if not _alerted(tx, run_id, None, _STRANDED):
+                    record(tx, f"watchdog.{_STRANDED}", text, run_id=run_id)
+                    raise_alert(tx, _STRANDED, text, f"onetake retry {run_id}", run_id=run_id)
+
+    def resolve_stranded(self, run_id: str) -> None:
+        with self._database.write() as tx:
+            resolve_alerts(tx, run_id=run_id, kinds=[_STRANDED])
+
+    def diagnose(self, deadline: timedelta, workers: Collection[str]) -> None:
+        """Explain each scheduled slot that is past its deadline.
+
+        A slot that has ended, rejected or failed, raised its own alert as it did.
+        """
+        unended = select(RunRow).where(
+            RunRow.state.in_((*_UNMADE, RunState.PUBLISHING)), RunRow.pipeline.is_not(None)
+        )
+        with self._database.read() as tx:
+            overdue = [run.id for run in tx.scalars(unended) if _is_overdue(tx, run, deadline)]
+        for run_id in overdue:
+            with self._database.write() as tx:
+                if _is_overdue(tx, run := tx.get_one(RunRow, run_id), deadline):
+                    _tell(tx, run, list(_causes(tx, run, workers)))
+
+
+def _with_work() -> Select[RunRow]:
+    """One that has a wake-up is about to get its workflow."""
+    ids = select(RunRow.id).where(RunRow.state.in_(_UNMADE))
+    return select(RunRow).where(
+        RunRow.id.in_(ids.union(select(PostRow.run_id).filter_by(due=True))),
+        RunRow.id.not_in(select(WakeupRow.run_id)),
+    )
+
+
+def _last_change(tx: Transaction, run: RunRow) -> EventRow:
+    changes = select(func.max(EventRow.id)).filter_by(run_id=run.id, kind=f"run.{run.state}")
+    return tx.get_one(EventRow, tx.scalar(changes))
+
+
+def _is_overdue(tx: Transaction, run: RunRow, deadline: timedelta) -> bool:
+    """A change of state, such as an approval or a retry, starts the deadline again."""
+    if run.state.ended or not run.pipeline or _last_change(tx, run).at + deadline > tx.now:
+        return False
+    return run.date in scheduled(tx, run.pipeline, tx.now - deadline)
+
+
+def _causes(tx: Transaction, run: RunRow, workers: Collection[str]) -> Iterator[_Cause]:
+    status = f"onetake status {run.id}"
+    if _alerted(tx, run.id, None, _STRANDED):
+        yield _Cause("It has no open workflow.", f"onetake retry {run.id}", known=True)
+    elif run.state is RunState.AWAITING_APPROVAL:
+        known = _alerted(tx, run.id, None, run.state)
+        yield _Cause("It waits for a person to approve it.", f"onetake approve {run.id}", known)
+    elif run.state is RunState.MAKING:
+        yield from (_absent(name) for name in (CORE, RENDER) if name not in workers)
+        if CORE in workers and RENDER in workers:
+            yield _Cause(_making(run), status, known=False)
+    else:
+        for name, post in run.posts.items():
+            if post.announcement or post.state.ended:
+                continue
+            text = f"Its post to {name} is {post.state}. {post.reason or ''}".strip()
+            if paused(tx, name):
+                yield _Cause(f"Publishing to {name} is paused.", "onetake resume", known=True)
+            elif post.due and name not in workers:
+                yield _absent(name)
+            elif post.state is PostState.QUEUED and CORE not in workers:
+                yield _absent(CORE)
+            else:
+                closed = post.state is PostState.DEFERRED and _alerted(tx, None, name)
+                yield _Cause(text, status, known=closed or _alerted(tx, run.id, name))
+
+
+def _absent(name: str) -> _Cause:
+    return _Cause(no_worker(name), f"onetake worker --only {name}", False, _NO_WORKER)
+
+
+def _making(run: RunRow) -> str:
+    if not run.facts:
+        return "It is still gathering its facts."
+    rejected = [attempt for attempt in run.attempts if attempt.outcome == "rejected"]
+    if not rejected:
+        return "It is still on its first attempt."
+    return f"Attempt {rejected[-1].number} was rejected: {' '.join(rejected[-1].verdict.findings)}"
+
+
+def _tell(tx: Transaction, run: RunRow, causes: list[_Cause]) -> None:
+    """The diagnosis always goes in the run's timeline. It is an alert only if it is news."""
+    news = [cause for cause in causes if not cause.known]
+    if not news:
+        resolve_alerts(tx, run_id=run.id, kinds=[_OVERDUE])
+    since = EventRow.id > _last_change(tx, run).id
+    told = select(EventRow.kind).filter_by(run_id=run.id).where(since)
+    # A worker that goes missing is news even about a slot that was already waiting.
+    if any(cause.kind == _NO_WORKER for cause in causes):
+        kind, same = _NO_WORKER, EventRow.kind == f"watchdog.{_NO_WORKER}"
+    else:
+        kind, same = _WAITING, EventRow.kind.startswith("watchdog.")
+    if tx.scalar(told.where(same).limit(1)):
+        return
+    text = " ".join(dict.fromkeys((f"{run.id} is overdue.", *(cause.text for cause in causes))))
+    record(tx, f"watchdog.{kind}", text, run_id=run.id)
+    if news:
+        raise_alert(tx, _OVERDUE, text, news[0].remedy, run_id=run.id)
+
+
+def _alerted(
+    tx: Transaction, run_id: str | None, destination: str | None, kind: str | None = None
+) -> bool:
+    alerts = select(AlertRow.kind).filter_by(
+        run_id=run_id, destination=destination, resolved_at=None
+    )
+    return any(kind in (None, each) for each in tx.scalars(alerts))

@@ -1,0 +1,153 @@
+"""When each pipeline was meant to fire, and the days on which it did not.
+
+Temporal forgets when a Schedule was paused or changed, so the ledger's events remember it.
+"""
+
+import uuid
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import func, select
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.tables import AlertRow, EventRow, RunRow
+from onetake.ledger.transitions import add_run, move_run
+from onetake.model.cron import firings
+from onetake.model.names import Slot
+from onetake.model.run import RunState
+
+_OWNER, _SET, _STOPPED = "schedule.owner", "schedule.set", "schedule.stopped"
+_LATE = "Its firing came too late"
+_LOOK_BACK = timedelta(days=90)
+_SAME_OUTAGE = timedelta(hours=1)
+"""A slot that starts this soon after the alert is part of catching up, and does not end it."""
+_DAYS_NAMED = 14
+
+
+class Timetables:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def owner(self) -> str:
+        """The mark on this channel's Schedules. It moves with the ledger, and hosts share it."""
+        with self._database.write() as tx:
+            mark = tx.scalar(select(EventRow.text).filter_by(run_id=None, kind=_OWNER))
+            if mark is None:
+                record(tx, _OWNER, mark := uuid.uuid4().hex)
+            return mark
+
+    def expected(self) -> set[str]:
+        """The pipelines that are meant to fire."""
+        with self._database.read() as tx:
+            return set(_periods(tx))
+
+    def expect(self, pipeline: str, cron: str, zone: ZoneInfo) -> None:
+        text = f"{pipeline} {zone.key} {cron}"
+        with self._database.write() as tx:
+            periods = _periods(tx).get(pipeline)
+            if not periods or periods[-1].text != text:
+                record(tx, _SET, text)
+
+    def excuse(self, pipeline: str) -> None:
+        """A person has paused or removed its Schedule."""
+        with self._database.write() as tx:
+            if pipeline in _periods(tx):
+                record(tx, _STOPPED, pipeline)
+                resolve_alerts(tx, kinds=[_kind(pipeline)])
+
+    def skip_late(self, slot: Slot, reason: str, deadline: timedelta) -> bool:
+        """False, with nothing changed, if the slot exists."""
+        with self._database.write() as tx:
+            if tx.get(RunRow, slot.id):
+                return False
+            run = RunRow(id=slot.id, pipeline=slot.pipeline, date=slot.date, state=RunState.MAKING)
+            remedy = f"`{_remedy(slot)}` makes it all the same."
+            move_run(tx, add_run(tx, run), RunState.SKIPPED, f"{_LATE}: {reason}. {remedy}")
+            why = "A firing that comes hours late, after an outage or from a backfill, is skipped."
+            _report(tx, slot.pipeline, why, deadline)
+            return True
+
+    def needs_report(self, pipeline: str, deadline: timedelta) -> bool:
+        with self._database.read() as tx:
+            return bool(_open_alert(tx, pipeline) or _missed(tx, pipeline, deadline))
+
+    def report(self, pipeline: str, why: str, deadline: timedelta) -> None:
+        with self._database.write() as tx:
+            _report(tx, pipeline, why, deadline)
+
+
+def scheduled(
+    tx: Transaction, pipeline: str, end: datetime, start: datetime | None = None
+) -> set[date]:
+    """The days whose firing was due before `end`."""
+    days = set()
+    start = max(filter(None, (start, tx.now - _LOOK_BACK)))
+    for period in reversed(_periods(tx).get(pipeline, ())):
+        _, zone, cron = period.text.split(" ", 2)
+        days |= {each.date() for each in firings(cron, ZoneInfo(zone), max(period.at, start), end)}
+        end = min(end, period.at)
+    return days
+
+
+def _periods(tx: Transaction) -> dict[str, list[EventRow]]:
+    """Each pipeline's timetables since it was last stopped, oldest first."""
+    changes = select(EventRow).where(EventRow.run_id.is_(None), EventRow.kind.in_((_SET, _STOPPED)))
+    periods: dict[str, list[EventRow]] = {}
+    for change in tx.scalars(changes.order_by(EventRow.id)):
+        if change.kind == _SET:
+            periods.setdefault(change.text.split()[0], []).append(change)
+        else:
+            del periods[change.text]
+    return periods
+
+
+def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
+    """Days since the last incident that never started, or were skipped as late."""
+    closed = tx.scalar(select(func.max(AlertRow.resolved_at)).filter_by(kind=_kind(pipeline)))
+    since = closed or tx.now - _LOOK_BACK
+    due = scheduled(tx, pipeline, tx.now - deadline, since - deadline)
+    days = select(RunRow.date).filter_by(pipeline=pipeline)
+    begun = tx.scalars(days.where(RunRow.date.in_(due)))
+    late = tx.scalars(days.where(RunRow.reason.startswith(_LATE), RunRow.created_at > since))
+    return sorted(due.difference(begun).union(filter(None, late)))
+
+
+def _report(tx: Transaction, pipeline: str, why: str, deadline: timedelta) -> None:
+    """However many days an outage costs, they are one incident."""
+    days, alert = _missed(tx, pipeline, deadline), _open_alert(tx, pipeline)
+    if not days or (alert and _started_since(tx, pipeline, alert.raised_at + _SAME_OUTAGE)):
+        resolve_alerts(tx, kinds=[_kind(pipeline)])
+        return
+    latest = Slot(pipeline=pipeline, date=days[-1])
+    summary = f"{latest.id} has no video{_others(days[:-1])}."
+    if alert:
+        # The cause that was found first stays, and Discord hears no more.
+        alert.text = f"{summary} {alert.text.partition('. ')[2]}"
+        alert.remedy = _remedy(latest)
+    else:
+        raise_alert(tx, _kind(pipeline), f"{summary} {why}", _remedy(latest))
+
+
+def _others(days: Sequence[date]) -> str:
+    if len(days) > _DAYS_NAMED:
+        return f", nor have {len(days)} earlier days, from {days[0]}"
+    return f", and there is none for {', '.join(map(str, days))}" if days else ""
+
+
+def _started_since(tx: Transaction, pipeline: str, moment: datetime) -> bool:
+    runs = select(RunRow.reason).filter_by(pipeline=pipeline).where(RunRow.created_at > moment)
+    return any(not (reason or "").startswith(_LATE) for reason in tx.scalars(runs))
+
+
+def _open_alert(tx: Transaction, pipeline: str) -> AlertRow | None:
+    return tx.scalar(select(AlertRow).filter_by(kind=_kind(pipeline), resolved_at=None))
+
+
+def _kind(pipeline: str) -> str:
+    return f"missed:{pipeline}"
+
+
+def _remedy(slot: Slot) -> str:
+    return f"onetake run {slot.pipeline} --date {slot.date}"

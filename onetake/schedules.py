@@ -1,0 +1,218 @@
+"""Keeps Temporal's Schedules equal to the configuration."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from temporalio.client import (
+    Client,
+    Schedule,
+    ScheduleActionStartWorkflow,
+    ScheduleAlreadyRunningError,
+    ScheduleCalendarSpec,
+    ScheduleDescription,
+    ScheduleOverlapPolicy,
+    SchedulePolicy,
+    ScheduleRange,
+    ScheduleSpec,
+    ScheduleUpdate,
+    ScheduleUpdateInput,
+)
+
+from onetake.channel import Channel
+from onetake.config.root import Config
+from onetake.ledger.timetables import Timetables
+from onetake.model.cron import calendars
+from onetake.model.errors import InputError
+from onetake.model.names import CORE_QUEUE, publish_queue
+from onetake.model.schedule import PREFIX, results_schedule_id, schedule_id
+from onetake.model.value import Value
+from onetake.temporal.lookup import if_found
+
+_OWNER = "onetake_channel"
+_CATCH_UP = timedelta(hours=12)
+_RESULTS_CRON = "15 6 * * *"
+_FIRINGS_LISTED = 5
+
+State = Literal["active", "paused", "missing", "outdated", "unwanted", "foreign"]
+
+
+class Listing(Value):
+    id: str
+    pipeline: str | None
+    cron: str | None
+    state: State
+    paused: bool
+    note: str | None
+    next_firings: tuple[datetime, ...]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    pipeline: str | None
+    cron: str
+    schedule: Schedule
+
+
+async def sync(config: Config, client: Client) -> None:
+    """Create, update and remove this channel's Schedules. Safe on several hosts at once.
+
+    Where someone else's Schedule has a wanted ID, the rest is done and InputError is raised.
+    """
+    plans, foreign = _plans(config), []
+    async with _timetables(config) as timetables:
+        owner = await asyncio.to_thread(timetables.owner)
+        expected = await asyncio.to_thread(timetables.expected)
+        for each in await _survey(client, plans, owner, expected):
+            handle = client.get_schedule_handle(each.id)
+            match each.state:
+                case "missing":
+                    with suppress(ScheduleAlreadyRunningError):
+                        schedule = plans[each.id].schedule
+                        await client.create_schedule(each.id, schedule, memo={_OWNER: owner})
+                case "outdated":
+                    await handle.update(_Replace(plans[each.id].schedule))
+                case "unwanted":
+                    await if_found(handle.delete())
+                case "foreign":
+                    foreign.append(each.id)
+            if each.pipeline and each.cron and not each.paused and each.state != "foreign":
+                expected.discard(each.pipeline)
+                await asyncio.to_thread(
+                    timetables.expect, each.pipeline, each.cron, config.timezone
+                )
+        for pipeline in expected:
+            await asyncio.to_thread(timetables.excuse, pipeline)
+    if foreign:
+        raise InputError(
+            f"The Schedule {foreign[0]} is not this channel's, and was left alone. Give this "
+            "channel a temporal.namespace of its own, or, if that Schedule is a leftover, run "
+            f"`temporal schedule delete --schedule-id {foreign[0]}`."
+        )
+
+
+async def listings(config: Config, client: Client) -> list[Listing]:
+    async with _timetables(config) as timetables:
+        owner = await asyncio.to_thread(timetables.owner)
+    return await _survey(client, _plans(config), owner, ())
+
+
+@asynccontextmanager
+async def _timetables(config: Config) -> AsyncIterator[Timetables]:
+    ledger = (await asyncio.to_thread(Channel, config)).ledger
+    try:
+        yield Timetables(ledger.database)
+    finally:
+        ledger.close()
+
+
+def _plans(config: Config) -> dict[str, _Plan]:
+    def schedule(
+        cron: str, action: ScheduleActionStartWorkflow, overlap: ScheduleOverlapPolicy
+    ) -> Schedule:
+        window = max(_CATCH_UP, config.watchdog.late_after)
+        policy = SchedulePolicy(overlap=overlap, catchup_window=window)
+        return Schedule(action=action, spec=_spec(cron, config), policy=policy)
+
+    plans = {}
+    for name, pipeline in config.pipelines.items():
+        if cron := pipeline.schedule:
+            launch = ScheduleActionStartWorkflow(
+                "Launch", name, id=f"launch:{name}", task_queue=CORE_QUEUE
+            )
+            # Under any other policy, one launcher that waits for a worker holds back the next.
+            plan = _Plan(name, cron, schedule(cron, launch, ScheduleOverlapPolicy.ALLOW_ALL))
+            plans[schedule_id(name)] = plan
+    for name, section in config.destinations.items():
+        if section.kind == "youtube":
+            collect = ScheduleActionStartWorkflow(
+                "CollectResults", name, id=f"results:{name}", task_queue=publish_queue(name)
+            )
+            daily = schedule(_RESULTS_CRON, collect, ScheduleOverlapPolicy.SKIP)
+            plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
+    return plans
+
+
+def _spec(cron: str, config: Config) -> ScheduleSpec:
+    return ScheduleSpec(
+        calendars=[
+            ScheduleCalendarSpec(
+                minute=_ranges([each.at.minute]),
+                hour=_ranges([each.at.hour]),
+                day_of_month=_ranges(each.days),
+                month=_ranges(each.months),
+                day_of_week=_ranges(each.weekdays),
+            )
+            for each in calendars(cron, config.timezone, config.today())
+        ],
+        time_zone_name=config.timezone.key,
+    )
+
+
+def _ranges(numbers: Collection[int]) -> tuple[ScheduleRange, ...]:
+    starts = sorted(each for each in numbers if each - 1 not in numbers)
+    ends = sorted(each for each in numbers if each + 1 not in numbers)
+    return tuple(map(ScheduleRange, starts, ends))
+
+
+@dataclass(frozen=True)
+class _Replace:
+    schedule: Schedule
+
+    def __call__(self, current: ScheduleUpdateInput) -> ScheduleUpdate:
+        """An operator's pause, and its note, are kept."""
+        return ScheduleUpdate(replace(self.schedule, state=current.description.schedule.state))
+
+
+async def _survey(
+    client: Client, plans: dict[str, _Plan], owner: str, pipelines: Collection[str]
+) -> list[Listing]:
+    # Temporal's list lags, so it only adds to the IDs that are asked about.
+    listed = [each.id async for each in await client.list_schedules() if each.id.startswith(PREFIX)]
+    found = []
+    for name in dict.fromkeys((*plans, *listed, *map(schedule_id, pipelines))):
+        plan = plans.get(name)
+        live = await if_found(client.get_schedule_handle(name).describe())
+        state = await _state(plan, live, owner)
+        if plan or state == "unwanted":
+            found.append(
+                Listing(
+                    id=name,
+                    pipeline=plan.pipeline if plan else None,
+                    cron=plan.cron if plan else None,
+                    state=state,
+                    paused=live.schedule.state.paused if live else False,
+                    note=live.schedule.state.note if live else None,
+                    next_firings=tuple(
+                        live.info.next_action_times[:_FIRINGS_LISTED] if live else ()
+                    ),
+                )
+            )
+    return found
+
+
+async def _state(plan: _Plan | None, live: ScheduleDescription | None, owner: str) -> State:
+    if live is None:
+        return "missing"
+    if await live.memo_value(_OWNER, None) != owner:
+        return "foreign"
+    if plan is None:
+        return "unwanted"
+    if await _differs(plan.schedule, live):
+        return "outdated"
+    return "paused" if live.schedule.state.paused else "active"
+
+
+async def _differs(wanted: Schedule, live: ScheduleDescription) -> bool:
+    """An update discards firings that Temporal has yet to catch up, so none is made idly."""
+    have, want = live.schedule.action, wanted.action
+    assert isinstance(have, ScheduleActionStartWorkflow)
+    assert isinstance(want, ScheduleActionStartWorkflow)
+    return (
+        (live.schedule.spec, live.schedule.policy) != (wanted.spec, wanted.policy)
+        or (have.workflow, have.task_queue, have.id) != (want.workflow, want.task_queue, want.id)
+        or await live.data_converter.decode(have.args) != list(want.args)
+    )

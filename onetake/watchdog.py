@@ -1,0 +1,126 @@
+"""Notices what should have happened and has not.
+
+It reads Temporal and writes alerts. It starts nothing, retries nothing and leaves no wake-up.
+"""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+import requests
+from temporalio.client import Client, ScheduleDescription, WorkflowExecutionStatus
+from temporalio.service import RPCError
+
+from onetake.channel import Channel
+from onetake.config.root import CORE
+from onetake.download import host_of
+from onetake.ledger.overdue import Overdue, Unfinished, no_worker
+from onetake.ledger.timetables import Timetables
+from onetake.model.errors import TransientError
+from onetake.model.names import PostRef
+from onetake.model.schedule import schedule_id
+from onetake.temporal.lookup import if_found
+
+log = logging.getLogger(__name__)
+
+_PATIENCE = timedelta(seconds=15)
+_HEARTBEAT_SECONDS = 5
+
+
+async def keep_watch(channel: Channel, client: Client) -> None:
+    """Runs until it is cancelled, through outages of the ledger and of Temporal."""
+    settings, watchdog = channel.config.watchdog, Watchdog(channel, client)
+    steady, last_trouble = False, None
+    while True:
+        try:
+            # After a start or an outage, workers and Schedules get one interval to catch up.
+            await (watchdog.look() if steady else watchdog.note_pauses())
+            steady, trouble = True, None
+            if url := settings.heartbeat_url:
+                trouble = await asyncio.to_thread(_send_heartbeat, url.get_secret_value())
+        except (TransientError, RPCError) as error:
+            steady, trouble = False, f"The watchdog cannot look: {error}"
+        if trouble and trouble != last_trouble:
+            log.warning("%s", trouble)
+        last_trouble = trouble
+        await asyncio.sleep(settings.interval.total_seconds())
+
+
+class Watchdog:
+    """All that it remembers is in the ledger, so restarts and second copies repeat no alert."""
+
+    def __init__(self, channel: Channel, client: Client) -> None:
+        self._config = channel.config
+        self._client = client
+        self._presence = channel.ledger.presence
+        self._timetables = Timetables(channel.ledger.database)
+        self._overdue = Overdue(channel.ledger.database)
+
+    async def look(self) -> None:
+        schedules = await self.note_pauses()
+        for run in await asyncio.to_thread(self._overdue.unfinished):
+            attended = await self._attended(run)
+            if attended and run.reported:
+                await asyncio.to_thread(self._overdue.resolve_stranded, run.id)
+            elif not attended and not run.reported:
+                await asyncio.to_thread(self._overdue.report_stranded, run.id)
+        await asyncio.to_thread(self._check_slots, schedules)
+
+    async def note_pauses(self) -> dict[str, ScheduleDescription | None]:
+        """Returns each scheduled pipeline's Schedule."""
+        await self._client.service_client.check_health(timeout=_PATIENCE)
+        expected = await asyncio.to_thread(self._timetables.expected)
+        schedules = {}
+        for name, pipeline in self._config.pipelines.items():
+            if not (cron := pipeline.schedule):
+                continue
+            handle = self._client.get_schedule_handle(schedule_id(name))
+            schedules[name] = live = await if_found(handle.describe(rpc_timeout=_PATIENCE))
+            paused = live is not None and live.schedule.state.paused
+            if paused and name in expected:
+                await asyncio.to_thread(self._timetables.excuse, name)
+            elif not paused and name not in expected:
+                await asyncio.to_thread(self._timetables.expect, name, cron, self._config.timezone)
+        return schedules
+
+    async def _attended(self, run: Unfinished) -> bool:
+        """Posts carry on without their run's workflow."""
+        if await self._is_open(run.id):
+            return True
+        posts = [PostRef(run_id=run.id, destination=name).id for name in run.due]
+        return bool(posts) and all([await self._is_open(post) for post in posts])
+
+    async def _is_open(self, workflow_id: str) -> bool:
+        handle = self._client.get_workflow_handle(workflow_id)
+        found = await if_found(handle.describe(rpc_timeout=_PATIENCE))
+        return found is not None and found.status is WorkflowExecutionStatus.RUNNING
+
+    def _check_slots(self, schedules: dict[str, ScheduleDescription | None]) -> None:
+        deadline = self._config.watchdog.deadline
+        workers = self._presence.running(self._config.timing.heartbeat)
+        for pipeline, live in schedules.items():
+            if self._timetables.needs_report(pipeline, deadline):
+                why = _why_not_started(pipeline, live, staffed=CORE in workers)
+                self._timetables.report(pipeline, f"It never started. {why}", deadline)
+        self._overdue.diagnose(deadline, workers)
+
+
+def _why_not_started(pipeline: str, live: ScheduleDescription | None, *, staffed: bool) -> str:
+    name = schedule_id(pipeline)
+    if live is None:
+        return f"Temporal has no Schedule {name}. `onetake schedules --sync` creates it."
+    if not staffed:
+        return f"{no_worker(CORE)} `onetake worker --only {CORE}` starts one."
+    if live.info.num_actions_missed_catchup_window:
+        return "Temporal was down for longer than it catches up, and has dropped firings."
+    return f"Temporal was down, or its Launch failed. See the Schedule {name}."
+
+
+def _send_heartbeat(url: str) -> str | None:
+    """Returns what went wrong, without the URL: it is a key."""
+    try:
+        with requests.get(url, stream=True, timeout=_HEARTBEAT_SECONDS) as reply:
+            fault = None if reply.ok else f"it answered {reply.status_code}"
+    except requests.RequestException as error:
+        fault = type(error).__name__
+    return fault and f"The heartbeat did not reach {host_of(url)}: {fault}."
