@@ -5,11 +5,12 @@ from sqlalchemy.orm import selectinload
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
+from onetake.ledger.files import queue_file
 from onetake.ledger.journal import record, wake
+from onetake.ledger.series import enrol, excuse
 from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
 from onetake.ledger.tables import PostRow, RunRow
 from onetake.ledger.transitions import (
-    add_run,
     find_run,
     move_post,
     move_run,
@@ -19,10 +20,10 @@ from onetake.ledger.transitions import (
 )
 from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata, limit_violations
-from onetake.model.names import file_run_id
 from onetake.model.post import PostState, Route
 from onetake.model.run import Run, RunState
-from onetake.model.video import MediaRef, Video
+from onetake.model.series import Part
+from onetake.model.video import MediaRef
 
 WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
 
@@ -44,22 +45,25 @@ class Runs:
         with self._database.read() as tx:
             return [snapshot(run) for run in tx.scalars(query)]
 
-    def add_file(self, file: MediaRef, metadata: Metadata, route: Route, *, stated: bool) -> Run:
+    def add_file(
+        self,
+        file: MediaRef,
+        metadata: Metadata,
+        route: Route,
+        *,
+        stated: bool,
+        part: Part | None = None,
+    ) -> Run:
         """Queue a finished video. A second request for the same bytes adds its destinations.
 
         `stated` is whether a person wrote the metadata, rather than it coming from a file name.
+        A part given here waits for no other, though later parts in a watched folder wait for it.
         """
         with self._database.write() as tx:
-            run_id = file_run_id(file.sha256)
-            run = tx.get(RunRow, run_id) or add_run(
-                tx,
-                RunRow(
-                    id=run_id, state=RunState.PUBLISHING, video=Video(file=file), details=metadata
-                ),
-            )
-            if stated:
-                _revise(run, metadata)
-            queue_posts(tx, run, route)
+            run, added = queue_file(tx, file, metadata, route, stated=stated)
+            excuse(tx, run, [target.name for target in route.targets])
+            if part and added:
+                enrol(tx, run, part)
             return _woken(tx, run)
 
     def retry(self, run_id: str, *, attempts: int = 0) -> Run:
@@ -133,25 +137,6 @@ class Runs:
 def _woken(tx: Transaction, run: RunRow) -> Run:
     wake(tx, run.id)
     return snapshot(run)
-
-
-def _revise(run: RunRow, metadata: Metadata) -> None:
-    """New metadata replaces the old only where nothing has gone out, or can, under the old."""
-    assert run.details
-    if all(
-        post.state.abandoned and not post.receipt and not post.open_sends
-        for post in run.posts.values()
-    ):
-        run.details = metadata
-        for post in run.posts.values():
-            post.ticket = None
-    elif (metadata.restricted and not run.details.restricted) or (
-        metadata.publish_at and metadata.publish_at != run.details.publish_at
-    ):
-        raise InputError(
-            f"These bytes are already {run.id}, without this privacy or embargo, and a run keeps "
-            f"its first metadata. `onetake cancel {run.id}` stops what has not gone out."
-        )
 
 
 def _reopen_posts(tx: Transaction, run: RunRow) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from onetake.ledger.database import Transaction
 from onetake.ledger.destinations import destination_row, lane, paused
 from onetake.ledger.journal import raise_alert
+from onetake.ledger.series import hold, out_of_turn, wake_next_parts
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
@@ -21,6 +22,8 @@ def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
         end = min(filter(None, (*ends, tx.now + rules.recheck)))
         return step(Action.WAIT).model_copy(update={"wait": max(end - tx.now, timedelta(0))})
 
+    if post.state.ended or post.state is PostState.HELD:
+        wake_next_parts(tx, post)
     if not post.due:
         return step(Action.FINISH)
 
@@ -60,7 +63,12 @@ def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
         state = PostState.QUEUED if brief else PostState.DEFERRED
         move_post(tx, post, state, f"{twin.run_id} is sending the same bytes.")
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval), expiry)
-    elif found := _embargo(tx, post, rules) or _obstacle(tx, post, rules):
+    elif found := (
+        hold(tx, post.run_id)
+        or _embargo(tx, post, rules)
+        or out_of_turn(tx, post)
+        or _obstacle(tx, post, rules)
+    ):
         _defer(tx, post, found)
         return wait(found.until, expiry)
     else:

@@ -1,0 +1,33 @@
+"""What a watcher tells the ledger about a file."""
+
+from onetake.model.metadata import Metadata
+from onetake.model.series import Part
+from onetake.model.value import Value
+
+
+class Listed(Value):
+    """A name in a watched folder, at one moment."""
+
+    name: str
+    signature: str
+    """Changes when the video, or a file that belongs to it, does."""
+
+
+class Content(Value):
+    sha256: str
+    size: int
+
+
+class Sidecar(Value):
+    """What is said about a video. With no sidecar file, its name says it."""
+
+    sha256: str | None
+    metadata: Metadata
+    part: Part | None
+
+
+class Problem(Value):
+    text: str
+    remedy: str
+    holds: bool = False
+    """It keeps back the posts of the file's run that have not gone out."""

@@ -1,0 +1,1 @@
+"""Watched folders: a user's finished videos, queued once and only when whole."""

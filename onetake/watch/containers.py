@@ -1,0 +1,83 @@
+"""What a container's own structure says about whether the file has ended."""
+
+import os
+import re
+from enum import Enum, auto
+from pathlib import Path
+from typing import BinaryIO
+
+_MAX_BOXES = 1_000_000
+_MP4_STARTS = (b"ftyp", b"moov", b"mdat", b"free", b"wide", b"skip")
+_EBML, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
+
+
+class Ending(Enum):
+    WHOLE = auto()
+    CUT = auto()
+    UNSTATED = auto()
+    """A stream, which looks finished wherever it stops."""
+
+
+def ending(path: Path) -> Ending:
+    with path.open("rb") as file:
+        size, head = os.fstat(file.fileno()).st_size, file.read(1024)
+        if head[4:8] in _MP4_STARTS:
+            return _mp4(file, size)
+        if head.startswith(_EBML):
+            return _matroska(head, size)
+        if head.startswith(b"RIFF"):
+            return _riff(file, size)
+    # MPEG-TS packets, bare or with a camcorder's four-byte time stamp.
+    for packet, sync in ((188, 0), (192, 4)):
+        if head[sync::packet][:4] == b"GGGG" and size % packet:
+            return Ending.CUT
+    return Ending.UNSTATED
+
+
+def _mp4(file: BinaryIO, size: int) -> Ending:
+    seen, kind, position = set(), b"", 0
+    for _ in range(_MAX_BOXES):
+        file.seek(position)
+        header = file.read(16)
+        length = int.from_bytes(header[:4])
+        if length == 1:
+            length = int.from_bytes(header[8:])
+        if length < 8 or not re.fullmatch(rb"[\w ]{4}", header[4:8]):
+            break
+        kind = header[4:8]
+        seen.add(kind)
+        position += length
+        if position >= size:
+            break
+    if position > size or b"moov" not in seen:
+        return Ending.CUT
+    if b"moof" in seen and kind != b"mfra":
+        return Ending.UNSTATED if position == size and kind != b"moof" else Ending.CUT
+    return Ending.WHOLE if position == size else Ending.UNSTATED
+
+
+def _matroska(head: bytes, size: int) -> Ending:
+    start = head.find(_SEGMENT) + len(_SEGMENT)
+    if not len(_SEGMENT) <= start < len(head) or not head[start]:
+        return Ending.CUT
+    # A variable-length number: leading zeros give its width, and all ones mean "unknown".
+    width = 9 - head[start].bit_length()
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(head[start : start + width]) & unknown
+    if length in (0, unknown):
+        return Ending.UNSTATED
+    return Ending.CUT if start + width + length > size else Ending.WHOLE
+
+
+def _riff(file: BinaryIO, size: int) -> Ending:
+    position = 0
+    for _ in range(_MAX_BOXES):
+        file.seek(position)
+        header = file.read(8)
+        length = int.from_bytes(header[4:], "little")
+        if not header.startswith(b"RIFF") or length in (0, 0xFFFFFFFF):
+            break
+        if position + 8 + length > size:
+            return Ending.CUT
+        position += 8 + length + length % 2
+    return Ending.WHOLE if position >= size else Ending.UNSTATED

@@ -1,0 +1,82 @@
+"""Fits a video into 1080×1920: all of the picture, over a dim, blurred copy of itself."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture
+from onetake.media.process import Checkpoint, FFmpegFailed, run
+from onetake.model.errors import InputError
+from onetake.model.video import FPS, HEIGHT, WIDTH
+
+_MAX_FPS = 60
+_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
+# `dar` is the shape as shown, after rotation and with pixels of any width.
+_FIT = (
+    f"scale=w='clip(2*round({HEIGHT}*dar/2),2,{WIDTH})':h='clip(2*round({WIDTH}/dar/2),2,{HEIGHT})'"
+)
+_BACKDROP = (
+    f"scale={WIDTH // 20}:{HEIGHT // 20}:force_original_aspect_ratio=increase:force_divisible_by=2,"
+    f"crop={WIDTH // 20}:{HEIGHT // 20},gblur=sigma=4,"
+    "lutyuv=y=16+(val-16)*0.35:u=128+(val-128)*0.35:v=128+(val-128)*0.35,"
+    f"scale={WIDTH}:{HEIGHT}:flags=bilinear,setsar=1"
+)
+_H264 = (
+    "-c:v libx264 -preset veryfast -profile:v high -crf 19 -maxrate 20M -bufsize 40M "
+    "-pix_fmt yuv420p -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+)
+
+
+def make_vertical(video: Path, info: MediaInfo, folder: Path, checkpoint: Checkpoint) -> Path:
+    """The video itself if it is already so, else a copy in `folder`."""
+    assert info.picture
+    if _already_vertical(video, info.picture):
+        return video
+    converted = folder / "vertical.mp4"
+    arguments = ["ffmpeg", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-i", f"file:{video}"]
+    arguments += ["-filter_complex", _graph(info.picture), *_H264.split(), "-map", "0:a:0?"]
+    if info.sound and info.sound.codec == "aac":
+        arguments += ["-c:a", "copy"]
+    else:
+        arguments += ["-c:a", "aac", "-b:a", "192k", "-ar", "48000"]
+    arguments += ["-map_metadata", "-1", "-movflags", "+faststart", f"file:{converted}"]
+    try:
+        run(arguments, timeout=timedelta(hours=24), checkpoint=checkpoint)
+    except FFmpegFailed as error:
+        if "No space left" in str(error):
+            raise FFmpegFailed(f"{folder.parent} is on a full disk.") from None
+        raise InputError(f"{video}: it could not be made vertical. Export it as MP4.") from None
+    return converted
+
+
+def _already_vertical(video: Path, picture: Picture) -> bool:
+    if (
+        (picture.width, picture.height, picture.pixel_aspect) != (WIDTH, HEIGHT, 1)
+        or (picture.codec, picture.pixel_format) != ("h264", "yuv420p")
+        or picture.colour_space not in ("bt709", "")
+        or picture.interlaced
+        or video.suffix.lower() != ".mp4"
+    ):
+        return False
+    # A phone stores it on its side, with a note to turn it that not every platform reads.
+    arguments = ["ffprobe", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-of", "csv"]
+    arguments += ["-show_entries", "stream_side_data=rotation", f"file:{video}"]
+    return b"side_data" not in run(arguments, timeout=timedelta(minutes=1)).stdout
+
+
+def _graph(picture: Picture) -> str:
+    steps = ["bwdif=mode=send_frame"] if picture.interlaced else []
+    # A screen recorder's stated rate may be absent, or its clock's 1000.
+    steps.append(f"fps={min(picture.fps, _MAX_FPS) if 1 <= picture.fps <= 240 else FPS}")
+    if transfer := next((each for each in _HDR_TRANSFERS if each == picture.colour_transfer), ""):
+        steps += [_FIT, f"zscale=tin={transfer}:pin=bt2020:min=bt2020nc:t=linear:npl=203"]
+        steps += ["format=gbrpf32le", "zscale=p=bt709", "tonemap=mobius:desat=0:peak=5"]
+        steps += ["zscale=t=bt709:m=bt709:r=tv"]
+    else:
+        # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
+        hd = not picture.colour_space and min(picture.width, picture.height) >= 720
+        matrix = "bt709" if hd else "auto"
+        steps.append(f"{_FIT}:in_color_matrix={matrix}:out_color_matrix=bt709:out_range=tv")
+    return (
+        f"[0:V:0]{','.join(steps)},format=yuv420p,setsar=1,split[picture][copy];"
+        f"[copy]{_BACKDROP}[backdrop];[backdrop][picture]overlay=(W-w)/2:(H-h)/2"
+    )
