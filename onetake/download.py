@@ -19,6 +19,10 @@ class HttpRefusal(PermanentError):
         self.status = status
 
 
+class RateLimited(TransientError):
+    pass
+
+
 def host_of(url: str) -> str:
     """The only part of a URL that messages show: the rest may hold a key."""
     return urlsplit(url).hostname or "the server"
@@ -31,7 +35,9 @@ def stream(url: str, *, limit: int, headers: Mapping[str, str] | None = None) ->
     try:
         with requests.get(url, headers=headers, stream=True, timeout=_SILENCE_SECONDS) as reply:
             status = reply.status_code
-            if status in (408, 429) or status >= 500:
+            if status == 429:
+                raise RateLimited(f"{host} answered 429.")
+            if status == 408 or status >= 500:
                 raise TransientError(f"{host} answered {status}.")
             if status != 200:
                 raise HttpRefusal(

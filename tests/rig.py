@@ -22,7 +22,7 @@ from onetake.model.names import Slot
 from onetake.operations.intake import accept_file
 from onetake.temporal.connection import connect
 from onetake.worker.host import Host
-from tests.samples import tiny_video
+from tests.samples import seed_slot, tiny_video
 from tests.servers import eventually
 
 SLOT = Slot(pipeline="rates", date=date(2026, 11, 23))
@@ -189,6 +189,11 @@ class Rig:
         if meta:
             (meta_file := video.with_suffix(".json")).write_text(json.dumps(meta))
         return accept_file(self.channel, video, to, meta_file if meta else None).id
+
+    def approved(self, *to, slot=SLOT, **options):
+        """A slot whose video is made and passed, without the cost of making it."""
+        seed_slot(self.channel, slot, to, **options)
+        return self.start(slot)
 
     def run(self, run_id=SLOT.id):
         return self.ledger.runs.get(run_id)

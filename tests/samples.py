@@ -4,9 +4,18 @@ import functools
 import hashlib
 import subprocess
 import tempfile
+from datetime import timedelta
 from pathlib import Path
 
+from PIL import Image
+
+from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
+from onetake.model.names import AttemptRef
+from onetake.model.post import Route
+from onetake.model.script import Scene, Script
+from onetake.model.verdict import Review
+from onetake.model.video import Video
 from onetake.model.publishing import Parcel
 
 
@@ -37,3 +46,22 @@ def parcel_of(video, *, metadata=None, **fields):
     defaults = {"run_id": f"file-{digest[:16]}", "marker": f"onetake{digest[:12]}"}
     metadata = metadata or Metadata(title="A small test")
     return Parcel(video=video, sha256=digest, metadata=metadata, **defaults | fields)
+
+
+def seed_slot(channel, slot, to, *, padding=0, expire_after=timedelta(hours=48)):
+    """Takes a slot through the ledger's steps to its queued posts, with a tiny prepared video."""
+    slots, attempt = channel.ledger.slots, AttemptRef(run_id=slot.id, number=1)
+    with tempfile.TemporaryDirectory() as folder:
+        video = tiny_video(Path(folder, "video.mp4"), seed=slot.id, padding=padding)
+        Image.new("RGB", (180, 320), "navy").save(thumbnail := Path(folder, "thumbnail.jpg"))
+        (captions := Path(folder, "captions.srt")).write_text(
+            "1\n00:00:00,000 --> 00:00:01,000\nHello.\n"
+        )
+        file, thumbnail, captions = map(channel.media.put, (video, thumbnail, captions))
+    slots.open(slot)
+    slots.keep_facts(slot.id, Facts(kind="custom", key=slot.id, date=slot.date))
+    slots.keep_script(attempt, Script(title=slot.id, scenes=(Scene(narration="Hello."),)))
+    slots.keep_video(attempt, Video(file=file, thumbnail=thumbnail, captions=captions))
+    slots.keep_review(attempt, Review(reviewer="editor", score=8))
+    route = Route(targets=channel.config.targets(to), expire_after=expire_after)
+    slots.pass_attempt(attempt, Metadata(title=slot.id, language="en"), route, None)

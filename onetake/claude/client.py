@@ -1,7 +1,8 @@
 """One structured, single-turn call to Claude."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
 
@@ -46,27 +47,28 @@ class Claude:
         key = self._key()
         meter.check()
         schema = anthropic.transform_schema(shape)
-        try:
-            with self._connect(key) as client:
-                reply = client.messages.create(
-                    model=self._section.model,
-                    max_tokens=_MAX_TOKENS,
-                    system=system,
-                    messages=[{"role": "user", "content": [_block(part) for part in content]}],
-                    output_config={
-                        "effort": self._section.effort,
-                        "format": {"type": "json_schema", "schema": schema},
-                    },
-                )
-        except anthropic.APIStatusError as error:
-            raise self._sorted(error, key) from None
-        except anthropic.APIError as error:
-            raise TransientError(f"Claude did not answer ({type(error).__name__}).") from None
+        with self._client(key) as client:
+            reply = client.messages.create(
+                model=self._section.model,
+                max_tokens=_MAX_TOKENS,
+                system=system,
+                messages=[{"role": "user", "content": [_block(part) for part in content]}],
+                output_config={
+                    "effort": self._section.effort,
+                    "format": {"type": "json_schema", "schema": schema},
+                },
+            )
         # The SDK passes on whatever a proxy or gateway answers with 200.
         if not isinstance(reply, Message) or not reply.usage:
             raise TransientError("The reply was cut off, or not Claude's. Check claude.base_url.")
         meter.record(self._usage(reply, purpose))
         return _answer(reply, shape)
+
+    def diagnose(self) -> str:
+        """Checks the key and the model, at no cost."""
+        with self._client(self._key()) as client:
+            client.models.retrieve(self._section.model)
+        return f"the key can use {self._section.model}"
 
     def _key(self) -> str:
         key = self._section.api_key.get_secret_value().strip() if self._section.api_key else ""
@@ -79,7 +81,8 @@ class Claude:
             raise InputError("The Claude key holds characters that no key has. Copy it again.")
         return key
 
-    def _connect(self, key: str) -> anthropic.Anthropic:
+    @contextmanager
+    def _client(self, key: str) -> Iterator[anthropic.Anthropic]:
         client = anthropic.Anthropic(
             api_key=key,
             base_url=self._section.base_url or _SERVICE,
@@ -89,7 +92,13 @@ class Claude:
         )
         # No argument turns off ANTHROPIC_CUSTOM_HEADERS, which may hold another tool's secrets.
         client._custom_headers = {}
-        return client
+        try:
+            with client:
+                yield client
+        except anthropic.APIStatusError as error:
+            raise self._sorted(error, key) from None
+        except anthropic.APIError as error:
+            raise TransientError(f"Claude did not answer ({type(error).__name__}).") from None
 
     def _usage(self, reply: Message, purpose: str) -> Usage:
         used, price = reply.usage, price_of(self._section)

@@ -68,11 +68,11 @@ def show_overview(channel: Channel, runs: Sequence[Run], alerts: Sequence[Alert]
         table = Table(box=None, pad_edge=False)
         table.add_column("Run", overflow="fold", min_width=max(len(run.id) for run in runs))
         for heading in ("State", "Score", "Posts", "Changed"):
-            table.add_column(heading)
+            table.add_column(heading, overflow="fold")
         for run in runs:
             posts = (text(f"{name} ") + _state(post.state) for name, post in run.posts.items())
             score = "" if run.score is None else f"{run.score:g}"
-            changed = _local(channel, run.updated_at)
+            changed = f"{run.updated_at.astimezone(channel.config.timezone):%b %d %H:%M}"
             table.add_row(text(run.id), _state(run.state), score, text(", ").join(posts), changed)
         out.print(table, soft_wrap=False)
     for name in channel.config.destinations:

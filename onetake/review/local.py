@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from onetake.media.process import Checkpoint
+from onetake.model.pace import usual_seconds
 from onetake.model.prose import sentences
 from onetake.model.usage import Meter
 from onetake.model.verdict import Review
-from onetake.review.length import usual_seconds
 from onetake.review.panel import Submission
 
 Fault = tuple[float, str]

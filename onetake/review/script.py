@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from onetake.model.facts import Facts
 from onetake.model.metadata import MAX_DESCRIPTION_BYTES, limit_violations
+from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, Scene, Script
 from onetake.model.video import MAX_SECONDS
 from onetake.review.figures.check import figure_faults
-from onetake.review.length import usual_seconds
 from onetake.review.repetition import repetition_faults
 
 _MIN_SECONDS = 2

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from onetake.model.errors import InputError
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
+from onetake.model.pace import usual_seconds
 from onetake.model.prose import plain, sentences
 from onetake.model.script import Assignment, Scene, Script
-from onetake.writing.length import spoken_seconds
 from onetake.writing.retelling import last_tellings
 
 _HOOK_SECONDS = 6
@@ -68,7 +68,7 @@ def passage_scripts(assignment: Assignment) -> list[Script]:
         raise InputError("The source gave the template writer no text to read. Check the source.")
     told = " ".join(script.narration for script in last_tellings(assignment))
     turn = facts.date.toordinal()
-    needs_opener = told or spoken_seconds(lines[0]) > _HOOK_SECONDS or len(" ".join(lines)) < 30
+    needs_opener = told or usual_seconds(lines[0]) > _HOOK_SECONDS or len(" ".join(lines)) < 30
     opener = [_fresh(_OPENERS, turn, told)] if needs_opener else []
     topic = headline or lines[0]
     action = _clean(facts.call_to_action)
@@ -112,7 +112,7 @@ def _grouped(lines: list[str]) -> list[str]:
     """Short sentences share a scene. A punchline keeps one to itself."""
     groups: list[str] = []
     for line in lines:
-        fits = groups and spoken_seconds(f"{groups[-1]} {line}") <= _SCENE_SECONDS
+        fits = groups and usual_seconds(f"{groups[-1]} {line}") <= _SCENE_SECONDS
         if fits and not any(map(_PUNCHLINE.fullmatch, (groups[-1], line))):
             groups[-1] += f" {line}"
         else:

@@ -2,9 +2,9 @@
 
 from onetake.claude.material import fenced, fenced_facts
 from onetake.model.facts import Series
+from onetake.model.pace import WORDS_PER_SECOND
 from onetake.model.script import Assignment
 from onetake.writing.context import by_size, overall, striking
-from onetake.writing.length import WORDS_PER_SECOND
 from onetake.writing.retelling import last_tellings
 
 _MAX_RECENT = 20

@@ -3,10 +3,10 @@
 import re
 
 from onetake.model.errors import InputError, NothingNew
+from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Script
 from onetake.model.usage import Meter
 from onetake.model.video import MAX_SECONDS
-from onetake.writing.length import spoken_seconds
 from onetake.writing.market import market_scripts
 from onetake.writing.passage import passage_scripts
 
@@ -63,4 +63,4 @@ def _revised(scripts: list[Script], assignment: Assignment) -> Script:
 
 
 def _seconds(script: Script) -> float:
-    return spoken_seconds(script.narration)
+    return usual_seconds(script.narration)

@@ -96,15 +96,15 @@ class ClaudeStandIn(StandIn):
         self._reviewed = []
         self._written = 0
 
+    @route("GET", r"/v1/models/([\w.-]+)", "model")
+    def model(self, request, model):
+        return self._refusal(request, model) or Reply(200, {"type": "model", "id": model})
+
     @route("POST", "/v1/messages", _name)
     def messages(self, request):
         body = request.json()
-        require("x-api-key" not in request.headers, "the key goes in Authorization")
-        require(request.headers["anthropic-version"] == "2026-10-21", "wrong anthropic-version")
-        if request.headers["Authorization"] != f"Bearer {self.api_key}":
-            return error(401, "authentication_error", "invalid API key")
-        if body["model"] not in self.models:
-            return error(404, "not_found_error", f"model: {body['model']}")
+        if refusal := self._refusal(request, body["model"]):
+            return refusal
         _check_request(request)
         answer = self._review(request) if request.name == "review" else self._script(request)
         content = [
@@ -115,6 +115,15 @@ class ClaudeStandIn(StandIn):
         message = {"id": f"msg_{len(self.requests)}", "type": "message", "role": "assistant"}
         message |= {"model": body["model"], "content": content, "usage": usage}
         return Reply(200, message | {"stop_reason": "end_turn"})
+
+    def _refusal(self, request, model):
+        require("x-api-key" not in request.headers, "the key goes in Authorization")
+        require(request.headers["anthropic-version"] == "2026-10-21", "wrong anthropic-version")
+        if request.headers["Authorization"] != f"Bearer {self.api_key}":
+            return error(401, "authentication_error", "invalid API key")
+        if model not in self.models:
+            return error(404, "not_found_error", f"model: {model}")
+        return None
 
     def _script(self, request):
         if self.drafts:

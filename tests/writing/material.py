@@ -8,9 +8,9 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from onetake.model.facts import Facts, Point, Series
+from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, PastScript, Scene, Script
 from onetake.model.video import Timeline, Word
-from onetake.review.length import usual_seconds
 from onetake.review.panel import Submission
 
 MONDAY = dt.date(2026, 11, 23)

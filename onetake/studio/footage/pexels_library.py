@@ -83,9 +83,8 @@ class PexelsLibrary:
                 headers={"Authorization": self._key},
             )
             videos = _Page.model_validate_json(content).videos
-        except TransientError as error:
-            if str(error).endswith(" 429."):
-                self._write(marker, [])
+        except download.RateLimited:
+            self._write(marker, [])
             raise
         except (PermanentError, ValidationError) as error:
             if isinstance(error, download.HttpRefusal) and error.status in (401, 403):

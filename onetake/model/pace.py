@@ -2,6 +2,7 @@
 
 import unicodedata
 
+WORDS_PER_SECOND = 2.9
 _LETTERS_PER_SECOND = 16.5
 
 
