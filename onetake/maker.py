@@ -8,11 +8,13 @@ from pathlib import Path
 
 from onetake.channel import Channel
 from onetake.config.pipeline import PipelineSection
+from onetake.ledger.results import Audience
 from onetake.media.process import Checkpoint
 from onetake.model.errors import NothingNew, NothingToSay
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded
+from onetake.model.results import rank_hooks
 from onetake.model.run import Attempt, Run, RunState, describe
 from onetake.model.script import Assignment, Brief, PastScript, RejectedScript, Script
 from onetake.model.verdict import Verdict
@@ -135,7 +137,7 @@ class Maker:
         ran = self._channel.ledger.runs.state(slot.id) and self._channel.ledger.runs.get(slot.id)
         facts = ran.facts if ran and ran.facts else None
         facts = facts or crew.source.gather(slot.date, self._slots.history(slot.pipeline))
-        assignment = Assignment(brief=crew.brief, facts=facts, recent=self._recent(slot))
+        assignment = self._first_assignment(slot, crew, facts)
         script = crew.writer.write(assignment, meter)
         with self._cut(slot.pipeline, script, facts, checkpoint) as cut:
             vetoes = check_script(script, assignment)
@@ -161,8 +163,15 @@ class Maker:
         rejected = tuple(
             RejectedScript(script=each.script, findings=each.verdict.findings) for each in earlier
         )
-        recent = self._recent(run.slot)
-        return Assignment(brief=crew.brief, facts=run.facts, rejected=rejected, recent=recent)
+        first = self._first_assignment(run.slot, crew, run.facts)
+        return first.model_copy(update={"rejected": rejected})
+
+    def _first_assignment(self, slot: Slot, crew: Crew, facts: Facts) -> Assignment:
+        best, worst = rank_hooks(Audience(self._channel.ledger.database).recent(slot.pipeline))
+        recent = self._recent(slot)
+        return Assignment(
+            brief=crew.brief, facts=facts, recent=recent, best_hooks=best, worst_hooks=worst
+        )
 
     def _recent(self, slot: Slot) -> tuple[PastScript, ...]:
         return tuple(

@@ -2,18 +2,29 @@
 
 from collections.abc import Callable
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from onetake.channel import Channel
+from onetake.console.actions import actions, wants_page
 from onetake.console.guard import Guard
+from onetake.console.media import media
+from onetake.console.pages import pages
+from onetake.console.rendering import Renderer
+from onetake.model.errors import OnetakeError, TransientError
 
 
 def build_app(
     channel: Channel, *, health: Callable[[], dict[str, bool]], metrics: Callable[[], bytes]
 ) -> ASGIApp:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app, renderer = FastAPI(openapi_url=None, redirect_slashes=False), Renderer(channel.config)
+    for router in (pages(channel, renderer), media(channel), actions(channel)):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[("onetake.console", "static")]))
 
     @app.get("/healthz")
     def report_health() -> Response:
@@ -23,5 +34,24 @@ def build_app(
     @app.get("/metrics")
     def report_metrics() -> Response:
         return Response(metrics(), media_type="text/plain; version=0.0.4")
+
+    def explain(request: Request, status: int, message: str) -> Response:
+        if wants_page(request):
+            return renderer.page(request, "error", status, message=message, method=request.method)
+        return JSONResponse({"error": message}, status)
+
+    @app.exception_handler(HTTPException)
+    def not_here(request: Request, error: HTTPException) -> Response:
+        return explain(request, error.status_code, error.detail)
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(request: Request, error: RequestValidationError) -> Response:
+        faults = (f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
+        return explain(request, 422, " ".join(faults))
+
+    @app.exception_handler(OnetakeError)
+    def refused(request: Request, error: OnetakeError) -> Response:
+        status = 503 if isinstance(error, TransientError) else 409
+        return explain(request, status, channel.redact(str(error)))
 
     return Guard(app, channel.config.console)

@@ -59,6 +59,7 @@ class Summary(Value):
     views: float | None
     likes: float | None
     percent_watched: float | None
+    score_correlation: float | None
     best_hooks: tuple[str, ...]
     worst_hooks: tuple[str, ...]
     videos: tuple[Performance, ...]
@@ -76,6 +77,7 @@ def summarise(videos: Sequence[Performance]) -> list[Summary]:
                 views=_median(each.views for each in own),
                 likes=_median(each.likes for each in own),
                 percent_watched=_median(each.percent_watched for each in own),
+                score_correlation=_score_correlation(own),
                 best_hooks=best,
                 worst_hooks=worst,
                 videos=own,
@@ -97,7 +99,11 @@ def rank_hooks(videos: Sequence[Performance]) -> tuple[tuple[str, ...], tuple[st
     return best, tuple(hook for hook in ranked[:_HOOKS] if figures[hook] < middle)
 
 
-def score_correlation(videos: Sequence[Performance]) -> float | None:
+def figure_text(figure: float | None, unit: str = "") -> str:
+    return "–" if figure is None else f"{figure:,.0f}{unit}"
+
+
+def _score_correlation(videos: Sequence[Performance]) -> float | None:
     """Pearson's r between review score and share watched, once enough videos have both."""
     pairs = [
         (each.score, each.reliable_percent)

@@ -1,0 +1,56 @@
+"""A run's videos and thumbnails. A file is found through the ledger, never by its path."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse
+
+from onetake.channel import Channel
+from onetake.console.pages import known_run
+from onetake.model.errors import PermanentError
+from onetake.model.video import MediaRef
+
+# Never guessed: a user's file can have any suffix, and must not be taken for a page.
+_TYPES = {
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".png": "image/png",
+    ".mp4": "video/mp4",
+    ".m4v": "video/mp4",
+    ".mov": "video/quicktime",
+    ".webm": "video/webm",
+}
+_NAMED_BY_HASH = {"Cache-Control": "private, max-age=31536000, immutable"}
+
+
+def media(channel: Channel) -> APIRouter:
+    router = APIRouter()
+    verified: dict[str, tuple[int, int]] = {}
+
+    def fetch(ref: MediaRef) -> Path:
+        """Seeking makes many requests, so a file is hashed again only if it was touched."""
+        path = channel.media.path(ref)
+        if not path.exists() or verified.get(ref.name) != _identity(path):
+            verified[ref.name] = _identity(channel.media.fetch(ref))
+        return path
+
+    @router.api_route("/runs/{run_id}/media/{name}", methods=["GET", "HEAD"])
+    def serve(run_id: str, name: str) -> FileResponse:
+        run = known_run(channel, run_id)
+        videos = filter(None, (run.video, *(attempt.video for attempt in run.attempts)))
+        refs = {ref.name: ref for each in videos for ref in (each.file, each.thumbnail) if ref}
+        if name not in refs:
+            raise HTTPException(404, "This run has no such file.")
+        try:
+            path = fetch(refs[name])
+        except (PermanentError, FileNotFoundError):
+            raise HTTPException(410, "This file was removed from the store, or changed.") from None
+        media_type = _TYPES.get(path.suffix, "application/octet-stream")
+        return FileResponse(path, media_type=media_type, headers=_NAMED_BY_HASH)
+
+    return router
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_ctime_ns

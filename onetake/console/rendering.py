@@ -1,0 +1,72 @@
+"""Templates, and how they write dates and figures."""
+
+import datetime as dt
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from onetake.config.root import Config
+from onetake.console import plots
+from onetake.ledger.overview import LASTING
+from onetake.model.results import ENOUGH_VIDEOS, RECENT, figure_text
+from onetake.temporal.connection import ui_url
+
+
+class Renderer:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._templates = Environment(
+            loader=PackageLoader("onetake.console"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals.update(
+            config=config,
+            plots=plots,
+            ENOUGH_VIDEOS=ENOUGH_VIDEOS,
+            LASTING=LASTING,
+            RECENT=RECENT,
+        )
+        self._templates.filters.update(
+            local=self._local, label=self._label, figure=figure_text, brief=_brief, words=_words
+        )
+
+    def page(self, request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+        base, namespace = ui_url(self._config), quote(self._config.temporal.namespace)
+        workflows = base and f"{base}/namespaces/{namespace}/workflows"
+        template = self._templates.get_template(f"{name}.html")
+        html = template.render(values, page=name, root=root_of(request), temporal=workflows)
+        return HTMLResponse(html, status)
+
+    def _local(self, moment: dt.date, pattern: str = "%a %-d %b, %H:%M") -> str:
+        if isinstance(moment, dt.datetime):
+            moment = moment.astimezone(self._config.timezone)
+        return moment.strftime(pattern)
+
+    def _label(self, pipeline: str | None) -> str:
+        if pipeline in self._config.pipelines:
+            return self._config.pipelines[pipeline].brief_for(pipeline).label
+        return pipeline or "Files"
+
+
+def root_of(request: Request) -> str:
+    """The way back to `/`. Links are relative, so that a proxy may serve them under any path."""
+    return "../" * (request.url.path.count("/") - 1) or "./"
+
+
+def _brief(figure: float) -> str:
+    for size, letter in ((10**6, "M"), (10**3, "k")):
+        if figure >= size:
+            return f"{figure / size:g}{letter}"
+    return f"{figure:g}"
+
+
+def _words(name: str) -> str:
+    text = name.replace("_", " ").replace(".", " ")
+    return text[:1].upper() + text[1:]

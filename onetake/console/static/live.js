@@ -1,0 +1,120 @@
+// Keeps the page current, and sends forms without leaving it. The pages work without this file.
+//
+// The server renders everything. Each [data-live] region is replaced when its HTML changes, unless
+// a person is using it.
+
+const POLL_MS = 3000;
+const TOAST_MS = 6000;
+
+const byId = (id) => document.getElementById(id);
+const regions = (page) => [...page.querySelectorAll("[data-live]")];
+const served = new Map(regions(document).map((region) => [region.id, region.outerHTML]));
+let newestRequest = 0;
+let toastTimer;
+
+function inUse(region) {
+  const typing = [...region.querySelectorAll("input:not([type=hidden]), textarea")].some(
+    (field) => field.value !== field.defaultValue || field === document.activeElement,
+  );
+  // A video that was watched stays while its form is up, so nobody approves another by mistake.
+  const deciding = document.querySelector(`[data-follows="${region.id}"] form`);
+  const watching = [...region.querySelectorAll("video")].some(
+    (video) => !video.paused || (deciding && video.played.length > 0),
+  );
+  return typing || watching;
+}
+
+function replace(region, fresh) {
+  served.set(fresh.id, fresh.outerHTML);
+  const focused = region.contains(document.activeElement) ? document.activeElement : null;
+  for (const details of fresh.querySelectorAll("details")) {
+    details.open = byId(details.id)?.open ?? details.open;
+  }
+  region.replaceWith(fresh);
+  if (focused) {
+    const identity = (each) => each.id || each.getAttribute("href") || each.parentElement.id;
+    [...fresh.querySelectorAll("a, button, summary")]
+      .find((each) => identity(each) === identity(focused))
+      ?.focus({ preventScroll: true });
+  }
+}
+
+// `forced` names the regions to replace even if they are in use.
+async function refresh(forced = []) {
+  const request = ++newestRequest;
+  const html = await fetch(location.href.split("#")[0], { signal: AbortSignal.timeout(20000) })
+    .then((reply) => (reply.ok ? reply.text() : null))
+    .catch(() => null);
+  if (request !== newestRequest && !forced.length) return;
+  byId("offline").hidden = html !== null;
+  if (html === null) return;
+
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const kept = new Set();
+  for (const fresh of regions(page)) {
+    const region = byId(fresh.id);
+    if (served.get(fresh.id) === fresh.outerHTML) continue;
+    if (kept.has(fresh.dataset.follows) || (inUse(region) && !forced.includes(fresh.id))) {
+      kept.add(fresh.id);
+    } else {
+      replace(region, fresh);
+    }
+  }
+  document.title = page.title;
+  byId("stale").hidden = kept.size === 0;
+}
+
+function toast(message) {
+  Object.assign(byId("toast"), { textContent: message, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
+}
+
+async function send(form) {
+  const body = new URLSearchParams(new FormData(form));
+  try {
+    const reply = await fetch(form.action, { method: "POST", body });
+    const isJson = reply.headers.get("content-type") === "application/json";
+    return isJson ? await reply.json() : { error: await reply.text() };
+  } catch {
+    return { error: "onetake did not answer, so this may or may not have been done." };
+  }
+}
+
+document.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const region = form.closest("[data-live]").id;
+  form.ariaBusy = "true";
+  form.querySelector(".error")?.remove();
+  const { message, error } = await send(form);
+  if (error && !form.matches(".action")) {
+    const attributes = { className: "error", role: "alert", textContent: error };
+    form.append(Object.assign(document.createElement("p"), attributes));
+  } else {
+    toast(error ?? message);
+    await refresh(error ? [] : [region]);
+  }
+  form.ariaBusy = null;
+});
+
+// By the second click of a double click, another button may be under the pointer.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+});
+
+byId("catch-up").addEventListener("click", () => refresh([...served.keys()]));
+
+// Old media may have been removed.
+const markBroken = (element) => element.classList?.add("broken");
+document.addEventListener("error", (event) => markBroken(event.target), true);
+for (const each of document.querySelectorAll("img, video")) {
+  if (each.error || (each.complete && !each.naturalWidth)) markBroken(each);
+}
+
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+for (;;) {
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  if (!document.hidden) await refresh();
+}

@@ -1,0 +1,113 @@
+"""What the week page shows. Each query reads a week's rows, however long the ledger is."""
+
+import datetime as dt
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import defer, selectinload
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.destinations import _sends
+from onetake.ledger.journal import record
+from onetake.ledger.tables import AlertRow, RunRow
+from onetake.model.errors import InputError
+from onetake.model.journal import Alert
+from onetake.model.run import RunState
+from onetake.model.value import Value
+from onetake.model.video import MediaRef
+
+URGENT = ("awaiting_approval", "held", "needs_person")
+"""Kinds of alert where publishing waits for a person."""
+LASTING = (*URGENT, "closed", "cap", "outage")
+"""Kinds that close when their cause ends, and so cannot be dismissed."""
+
+
+class Card(Value):
+    """A run at a glance."""
+
+    id: str
+    pipeline: str | None
+    date: dt.date | None
+    state: RunState
+    title: str | None
+    score: float | None
+    thumbnail: MediaRef | None
+    created_at: dt.datetime
+
+
+class Attention(Value):
+    alerts: tuple[Alert, ...]
+    """The urgent ones first, then the newest."""
+    total: int
+    runs: dict[str, Card]
+
+
+class Overview:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def between(self, start: dt.datetime, end: dt.datetime) -> list[Card]:
+        """Slots by their date, and files by when they came. The bounds are local midnights."""
+        slots = select(RunRow).where(RunRow.date >= start.date(), RunRow.date < end.date())
+        # A run changes only after it is created, which lets the index on changes narrow this.
+        arrivals = select(RunRow.id, RunRow.pipeline).where(
+            RunRow.updated_at >= start, RunRow.created_at >= start, RunRow.created_at < end
+        )
+        with self._database.read() as tx:
+            ids = [run_id for run_id, pipeline in tx.execute(arrivals) if pipeline is None]
+            files = select(RunRow).where(RunRow.id.in_(ids)).order_by(RunRow.created_at)
+            return _cards(tx, slots) + _cards(tx, files)
+
+    def latest(self, limit: int) -> list[Card]:
+        with self._database.read() as tx:
+            return _cards(tx, select(RunRow).order_by(RunRow.updated_at.desc()).limit(limit))
+
+    def attention(self, limit: int) -> Attention:
+        newest = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id.desc())
+        urgent = AlertRow.kind.in_(URGENT)
+        with self._database.read() as tx:
+            rows = [*tx.scalars(newest.where(urgent).limit(limit))]
+            rows += tx.scalars(newest.where(~urgent).limit(limit - len(rows)))
+            cards = _cards(tx, select(RunRow).where(RunRow.id.in_({row.run_id for row in rows})))
+            return Attention(
+                alerts=tuple(Alert.model_validate(row, from_attributes=True) for row in rows),
+                total=tx.scalar(select(func.count()).where(AlertRow.resolved_at.is_(None))) or 0,
+                runs={card.id: card for card in cards},
+            )
+
+    def recent_sends(self, destination: str) -> tuple[dt.datetime, ...]:
+        """When each post that counts against the caps was claimed."""
+        with self._database.read() as tx:
+            return tuple(_sends(tx, destination).values())
+
+    def dismiss(self, alert_id: int) -> None:
+        """A person has seen it and means to leave things as they are."""
+        with self._database.write() as tx:
+            alert = tx.get(AlertRow, alert_id)
+            if alert is None or alert.resolved_at:
+                return
+            if alert.kind in LASTING:
+                raise InputError("This alert closes by itself, once its cause has ended.")
+            alert.resolved_at = tx.now
+            subject = {"run_id": alert.run_id, "destination": alert.destination}
+            record(tx, "alert.dismissed", alert.text, **subject)
+
+
+def _cards(tx: Transaction, query: Select[RunRow]) -> list[Card]:
+    light = query.options(defer(RunRow.facts), defer(RunRow.video), selectinload(RunRow.attempts))
+    return [_card(run) for run in tx.scalars(light)]
+
+
+def _card(run: RunRow) -> Card:
+    last = run.attempts[-1] if run.attempts else None
+    titled = run.details or (last.script if last else None)
+    thumbnails = [attempt.video.thumbnail for attempt in run.attempts if attempt.video]
+    return Card(
+        id=run.id,
+        pipeline=run.pipeline,
+        date=run.date,
+        state=run.state,
+        title=titled.title if titled else None,
+        score=last.verdict.score if last else None,
+        thumbnail=thumbnails[-1] if thumbnails else None,
+        created_at=run.created_at,
+    )
