@@ -106,7 +106,13 @@ class Encoder:
 
 
 def _painted(backdrop: Stream, drawing: str) -> Stream:
-    return backdrop.filter("ass", drawing, fontsdir=_FONTS)
+    # Versions of FFmpeg paint with BT.601, the video's matrix or the drawing's. All three are made
+    # to say BT.601 here, and the canvas picks its colours to suit.
+    return (
+        backdrop.filter("setparams", colorspace="smpte170m")
+        .filter("ass", drawing, fontsdir=_FONTS)
+        .filter("setparams", colorspace="bt709")
+    )
 
 
 def _thumbnail(backdrop: Stream) -> Stream:

@@ -68,7 +68,7 @@ def test_a_rotated_clip_is_upright(tmp_path, shape):
         ("scale=out_color_matrix=bt709", "-pix_fmt yuv420p -colorspace bt709"),
         ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p -colorspace smpte170m"),
         ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p"),
-        ("scale=out_color_matrix=bt709:out_range=pc", "-pix_fmt yuvj420p -colorspace bt709"),
+        ("scale=out_color_matrix=bt709:out_range=pc,format=yuvj420p", "-colorspace bt709"),
         ("scale=out_color_matrix=bt709", "-pix_fmt yuv422p10le -colorspace bt709"),
         ("null", "-c:v png"),
     ],

@@ -123,10 +123,7 @@ def _ass_alpha(opacity: float) -> str:
 
 
 def _ass_colour(colour: Colour) -> str:
-    """FFmpeg before 7 paints subtitles with BT.601 whatever the video, and later ones are told to.
-
-    So this is the colour whose BT.601 levels are the wanted colour's BT.709 levels.
-    """
+    """The colour whose BT.601 levels, which FFmpeg paints, are this one's BT.709 levels."""
     luma = colour.luma
     red = luma + (colour.red - luma) * 1.402 / 1.5748
     blue = luma + (colour.blue - luma) * 1.772 / 1.8556
