@@ -16,9 +16,16 @@ Clock = Callable[[], datetime]
 
 _WAIT_SECONDS = 10
 _POSTGRES_LOCK = int.from_bytes(b"onetake")
+_NO_PRIVILEGE = "42501"
+_MOVED = 1
+"""SQLite's `user_version` in a ledger that has moved."""
 
 
 class LedgerUnavailable(TransientError):
+    pass
+
+
+class LedgerMoved(InputError):
     pass
 
 
@@ -33,6 +40,11 @@ def utc_now() -> datetime:
 
 def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
+
+
+def mark_moved(tx: Transaction) -> None:
+    """End a SQLite ledger's use, even in a process that has it open."""
+    tx.execute(text(f"PRAGMA user_version = {_MOVED}"))
 
 
 class Database:
@@ -74,10 +86,19 @@ class Database:
         try:
             with Transaction(self.engine, expire_on_commit=False) as transaction:
                 transaction.execute(text(begin))
+                if self.sqlite and transaction.scalar(text("PRAGMA user_version")) == _MOVED:
+                    raise LedgerMoved(
+                        f"{self.engine.url.database} has moved to PostgreSQL, and is out of date. "
+                        "Set ledger.url to the new ledger."
+                    )
                 transaction.now = self.clock()
                 yield transaction
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise
+        except (exc.IntegrityError, exc.ProgrammingError) as error:
+            if getattr(error.orig, "sqlstate", None) != _NO_PRIVILEGE:
+                raise
+            raise LedgerUnavailable(
+                "The user in ledger.url lacks a permission. Make it the database's owner."
+            ) from None
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise LedgerUnavailable(f"The ledger cannot be used: {cause}.") from None
@@ -88,6 +109,9 @@ def _engine(address: str | URL) -> Engine:
         url = make_url(address)
     except (exc.ArgumentError, ValueError):
         raise InputError("ledger.url: not a database URL.") from None
+    if "@" in (url.host or ""):
+        # The rest of the password would be looked up, and shown, as a host's name.
+        raise InputError("ledger.url: write an @ in the password as %40.")
     options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 20}
     match url.get_backend_name():
         case "sqlite":
@@ -96,11 +120,17 @@ def _engine(address: str | URL) -> Engine:
             engine = create_engine(url, connect_args=arguments, **options)
             event.listen(engine, "connect", _configure_sqlite)
             return engine
-        case "postgresql":
+        case "postgresql" | "postgres":
             try:
                 engine = create_engine(
                     url.set(drivername="postgresql+psycopg"),
-                    connect_args={"connect_timeout": _WAIT_SECONDS},
+                    connect_args={
+                        "connect_timeout": _WAIT_SECONDS,
+                        # Without these a server that vanishes holds a thread for hours.
+                        "keepalives_idle": _WAIT_SECONDS,
+                        "keepalives_interval": _WAIT_SECONDS,
+                        "tcp_user_timeout": 3 * _WAIT_SECONDS * 1000,
+                    },
                     pool_pre_ping=True,
                     **options,
                 )
