@@ -17,6 +17,7 @@ from onetake.config.root import Config
 from onetake.config.storage import TemporalSection
 from onetake.model.errors import InputError, TransientError
 from onetake.temporal.embedded import EmbeddedServer
+from onetake.temporal.security import explain, tls_config
 
 _RETENTION = timedelta(days=90)
 _START_SECONDS = 60
@@ -54,7 +55,7 @@ def _runtime() -> Runtime:
 
 
 async def _connect(section: TemporalSection, address: str) -> Client:
-    unreachable = f"Temporal at {address} cannot be reached. Start it, or check temporal.address."
+    tls = tls_config(section)
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
             client = await Client.connect(
@@ -62,6 +63,8 @@ async def _connect(section: TemporalSection, address: str) -> Client:
                 namespace=section.namespace,
                 data_converter=pydantic_data_converter,
                 runtime=_runtime(),
+                tls=tls,
+                api_key=section.api_key.get_secret_value().strip() if section.api_key else None,
             )
             request = DescribeNamespaceRequest(namespace=section.namespace)
             await client.workflow_service.describe_namespace(request)
@@ -71,9 +74,9 @@ async def _connect(section: TemporalSection, address: str) -> Client:
                 f'temporal.namespace: {address} has no namespace "{section.namespace}". Create it '
                 "with `temporal operator namespace create --retention 90d`."
             ) from None
-        raise TransientError(f"{unreachable} ({error.message})") from None
-    except (RuntimeError, TimeoutError):
-        raise TransientError(unreachable) from None
+        raise explain(section, address, error.status.name) from None
+    except (RuntimeError, TimeoutError) as error:
+        raise explain(section, address, str(error)) from None
     return client
 
 
