@@ -32,8 +32,10 @@ def list_videos(folder: Path) -> dict[str, Entry]:
     with os.scandir(folder) as entries:
         for entry in entries:
             with suppress(FileNotFoundError):
-                if not entry.name.startswith("._") and entry.is_file():
-                    files[entry.name] = entry.stat()
+                # A broken link is listed, so that it is reported.
+                broken = entry.is_symlink() and not os.access(entry, os.F_OK)
+                if not entry.name.startswith("._") and (broken or entry.is_file()):
+                    files[entry.name] = entry.stat(follow_symlinks=not broken)
     spellings, drafts = defaultdict(list), defaultdict(list)
     for name in sorted(files):
         spellings[folded := _folded(name)].append(name)

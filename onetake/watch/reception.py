@@ -82,7 +82,7 @@ class Reception:
         info = check_video_file(video, self._checkpoint)
         if quiet < section.stream_settle and ending(video) is Ending.UNSTATED:
             return section.stream_settle - quiet
-        stored = self._store(video, info)
+        stored = self._store(video, info, content)
         self._confirm(entry)
         self._book.queue(entry.listed, content, stored, sidecar)
         return None
@@ -133,13 +133,17 @@ class Reception:
         part = find_part(metadata.title, printable(video.stem))
         return Sidecar(sha256=next(iter(hashes), None), metadata=metadata, part=part)
 
-    def _store(self, video: Path, info: MediaInfo) -> MediaRef:
-        if not self._section.vertical:
-            return self._channel.media.put(video)
-        data_dir = self._channel.config.data_dir
-        with tempfile.TemporaryDirectory(dir=data_dir, prefix=".vertical-") as scratch:
-            converted = make_vertical(video, info, Path(scratch), self._checkpoint)
-            return self._channel.media.put(converted)
+    def _store(self, video: Path, info: MediaInfo, content: Content) -> MediaRef:
+        (scratch := self._channel.config.data_dir / "scratch").mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=scratch) as workdir:
+            source = video
+            if self._section.vertical:
+                source = make_vertical(video, info, Path(workdir), self._checkpoint)
+            stored = self._channel.media.put(source)
+        # A network mount may show new bytes before it shows a new size or time.
+        if source == video and stored.sha256 != content.sha256:
+            raise _Changed
+        return stored
 
     def _confirm(self, entry: Entry) -> None:
         self._checkpoint()
