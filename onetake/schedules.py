@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from temporalio.client import (
     Client,
@@ -25,7 +26,7 @@ from temporalio.client import (
 from onetake.channel import Channel
 from onetake.config.root import Config
 from onetake.ledger.timetables import Timetables
-from onetake.model.cron import calendars
+from onetake.model.cron import Calendar, calendars
 from onetake.model.errors import InputError
 from onetake.model.names import CORE_QUEUE, publish_queue
 from onetake.model.schedule import PREFIX, results_schedule_id, schedule_id
@@ -115,7 +116,7 @@ def _plans(config: Config) -> dict[str, _Plan]:
     ) -> Schedule:
         window = max(_CATCH_UP, config.watchdog.late_after)
         policy = SchedulePolicy(overlap=overlap, catchup_window=window)
-        return Schedule(action=action, spec=_spec(cron, config), policy=policy)
+        return Schedule(action=action, spec=_spec(cron, config.timezone), policy=policy)
 
     plans = {}
     for name, pipeline in config.pipelines.items():
@@ -136,19 +137,22 @@ def _plans(config: Config) -> dict[str, _Plan]:
     return plans
 
 
-def _spec(cron: str, config: Config) -> ScheduleSpec:
+def _spec(cron: str, zone: ZoneInfo) -> ScheduleSpec:
+    def translate(calendar: Calendar) -> ScheduleCalendarSpec:
+        return ScheduleCalendarSpec(
+            minute=_ranges([calendar.at.minute]),
+            hour=_ranges([calendar.at.hour]),
+            day_of_month=_ranges(calendar.days),
+            month=_ranges(calendar.months),
+            year=_ranges(calendar.years),
+            day_of_week=_ranges(calendar.weekdays),
+        )
+
+    found = calendars(cron, zone)
     return ScheduleSpec(
-        calendars=[
-            ScheduleCalendarSpec(
-                minute=_ranges([each.at.minute]),
-                hour=_ranges([each.at.hour]),
-                day_of_month=_ranges(each.days),
-                month=_ranges(each.months),
-                day_of_week=_ranges(each.weekdays),
-            )
-            for each in calendars(cron, config.timezone, config.today())
-        ],
-        time_zone_name=config.timezone.key,
+        calendars=[*map(translate, found.fire)],
+        skip=[*map(translate, found.skip)],
+        time_zone_name=zone.key,
     )
 
 

@@ -14,7 +14,7 @@ from temporalio.service import RPCError
 from onetake.channel import Channel
 from onetake.config.root import CORE
 from onetake.download import host_of
-from onetake.ledger.overdue import Overdue, Unfinished, no_worker
+from onetake.ledger.overdue import Overdue, no_worker
 from onetake.ledger.timetables import Timetables
 from onetake.model.errors import TransientError
 from onetake.model.names import PostRef
@@ -58,12 +58,13 @@ class Watchdog:
 
     async def look(self) -> None:
         schedules = await self.note_pauses()
-        for run in await asyncio.to_thread(self._overdue.unfinished):
-            attended = await self._attended(run)
-            if attended and run.reported:
-                await asyncio.to_thread(self._overdue.resolve_stranded, run.id)
-            elif not attended and not run.reported:
-                await asyncio.to_thread(self._overdue.report_stranded, run.id)
+        known = await asyncio.to_thread(self._overdue.known_stranded)
+        runs = await asyncio.to_thread(self._overdue.unfinished)
+        stranded = {run_id for run_id, due in runs.items() if not await self._attended(run_id, due)}
+        for run_id in stranded - known:
+            await asyncio.to_thread(self._overdue.report_stranded, run_id)
+        for run_id in known - stranded:
+            await asyncio.to_thread(self._overdue.resolve_stranded, run_id)
         await asyncio.to_thread(self._check_slots, schedules)
 
     async def note_pauses(self) -> dict[str, ScheduleDescription | None]:
@@ -83,11 +84,11 @@ class Watchdog:
                 await asyncio.to_thread(self._timetables.expect, name, cron, self._config.timezone)
         return schedules
 
-    async def _attended(self, run: Unfinished) -> bool:
+    async def _attended(self, run_id: str, due: list[str]) -> bool:
         """Posts carry on without their run's workflow."""
-        if await self._is_open(run.id):
+        if await self._is_open(run_id):
             return True
-        posts = [PostRef(run_id=run.id, destination=name).id for name in run.due]
+        posts = [PostRef(run_id=run_id, destination=name).id for name in due]
         return bool(posts) and all([await self._is_open(post) for post in posts])
 
     async def _is_open(self, workflow_id: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import Select, func, select
+from sqlalchemy.orm import selectinload
 
 from onetake.config.root import CORE, RENDER
 from onetake.ledger.database import Database, Transaction
@@ -19,14 +20,6 @@ from onetake.model.run import RunState
 _UNMADE = (RunState.MAKING, RunState.AWAITING_APPROVAL)
 _STRANDED, _OVERDUE = "stranded", "overdue"
 _NO_WORKER, _WAITING = "no_worker", "waiting"
-
-
-@dataclass(frozen=True)
-class Unfinished:
-    id: str
-    due: tuple[str, ...]
-    reported: bool
-    """It has an open alert for lacking a workflow."""
 
 
 @dataclass(frozen=True)
@@ -47,33 +40,25 @@ class Overdue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def unfinished(self) -> list[Unfinished]:
-        """The runs that should have an open workflow."""
+    def unfinished(self) -> dict[str, list[str]]:
+        """The runs that should have an open workflow, each with its posts that have work."""
         with self._database.read() as tx:
-            alerts = select(AlertRow.run_id).filter_by(kind=_STRANDED, resolved_at=None)
-            reported = set(tx.scalars(alerts))
-            runs = tx.scalars(_with_work()).all()
-            mended = reported - {run.id for run in runs}
-            found = [
-                Unfinished(
-                    run.id,
-                    tuple(name for name, post in run.posts.items() if post.due),
-                    run.id in reported,
-                )
-                for run in runs
-            ]
-        for run_id in filter(None, mended):
-            self.resolve_stranded(run_id)
-        return found
+            runs = tx.scalars(_with_work().options(selectinload(RunRow.posts)))
+            return {run.id: [name for name, post in run.posts.items() if post.due] for run in runs}
+
+    def known_stranded(self) -> set[str]:
+        alerts = select(AlertRow.run_id).filter_by(kind=_STRANDED, resolved_at=None)
+        with self._database.read() as tx:
+            return set(filter(None, tx.scalars(alerts)))
 
     def report_stranded(self, run_id: str) -> None:
         with self._database.write() as tx:
             # Its workflow may have finished it since the list was made.
-            if run := tx.scalar(_with_work().where(RunRow.id == run_id)):
+            run = tx.scalar(_with_work().where(RunRow.id == run_id))
+            if run and not _alerted(tx, run_id, None, _STRANDED):
                 text = f"{run_id} is {run.state.replace('_', ' ')}, but has no open workflow."
-                if not _alerted(tx, run_id, None, _STRANDED):
-                    record(tx, f"watchdog.{_STRANDED}", text, run_id=run_id)
-                    raise_alert(tx, _STRANDED, text, f"onetake retry {run_id}", run_id=run_id)
+                record(tx, f"watchdog.{_STRANDED}", text, run_id=run_id)
+                raise_alert(tx, _STRANDED, text, f"onetake retry {run_id}", run_id=run_id)
 
     def resolve_stranded(self, run_id: str) -> None:
         with self._database.write() as tx:

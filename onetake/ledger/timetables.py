@@ -20,6 +20,7 @@ from onetake.model.run import RunState
 
 _OWNER, _SET, _STOPPED = "schedule.owner", "schedule.set", "schedule.stopped"
 _LATE = "Its firing came too late"
+_WAS_LATE = func.coalesce(RunRow.reason, "").startswith(_LATE)
 _LOOK_BACK = timedelta(days=90)
 _SAME_OUTAGE = timedelta(hours=1)
 """A slot that starts this soon after the alert is part of catching up, and does not end it."""
@@ -65,7 +66,7 @@ class Timetables:
             run = RunRow(id=slot.id, pipeline=slot.pipeline, date=slot.date, state=RunState.MAKING)
             remedy = f"`{_remedy(slot)}` makes it all the same."
             move_run(tx, add_run(tx, run), RunState.SKIPPED, f"{_LATE}: {reason}. {remedy}")
-            why = "A firing that comes hours late, after an outage or from a backfill, is skipped."
+            why = "A firing that comes late, after an outage or from a backfill, is skipped."
             _report(tx, slot.pipeline, why, deadline)
             return True
 
@@ -110,14 +111,17 @@ def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
     due = scheduled(tx, pipeline, tx.now - deadline, since - deadline)
     days = select(RunRow.date).filter_by(pipeline=pipeline)
     begun = tx.scalars(days.where(RunRow.date.in_(due)))
-    late = tx.scalars(days.where(RunRow.reason.startswith(_LATE), RunRow.created_at > since))
+    late = tx.scalars(days.where(_WAS_LATE, RunRow.created_at > since))
     return sorted(due.difference(begun).union(filter(None, late)))
 
 
 def _report(tx: Transaction, pipeline: str, why: str, deadline: timedelta) -> None:
     """However many days an outage costs, they are one incident."""
-    days, alert = _missed(tx, pipeline, deadline), _open_alert(tx, pipeline)
-    if not days or (alert and _started_since(tx, pipeline, alert.raised_at + _SAME_OUTAGE)):
+    alert = _open_alert(tx, pipeline)
+    if alert and (mended := _first_start(tx, pipeline, alert.raised_at + _SAME_OUTAGE)):
+        # Whatever has been missed since then is a new incident.
+        alert.resolved_at, alert = mended, None
+    if not (days := _missed(tx, pipeline, deadline)):
         resolve_alerts(tx, kinds=[_kind(pipeline)])
         return
     latest = Slot(pipeline=pipeline, date=days[-1])
@@ -131,14 +135,15 @@ def _report(tx: Transaction, pipeline: str, why: str, deadline: timedelta) -> No
 
 
 def _others(days: Sequence[date]) -> str:
+    named = ", ".join(map(str, days))
     if len(days) > _DAYS_NAMED:
-        return f", nor have {len(days)} earlier days, from {days[0]}"
-    return f", and there is none for {', '.join(map(str, days))}" if days else ""
+        named = f"{len(days)} earlier days, from {days[0]}"
+    return named and f", and there is none for {named}"
 
 
-def _started_since(tx: Transaction, pipeline: str, moment: datetime) -> bool:
-    runs = select(RunRow.reason).filter_by(pipeline=pipeline).where(RunRow.created_at > moment)
-    return any(not (reason or "").startswith(_LATE) for reason in tx.scalars(runs))
+def _first_start(tx: Transaction, pipeline: str, after: datetime) -> datetime | None:
+    starts = select(func.min(RunRow.created_at)).filter_by(pipeline=pipeline)
+    return tx.scalar(starts.where(RunRow.created_at > after, ~_WAS_LATE))
 
 
 def _open_alert(tx: Transaction, pipeline: str) -> AlertRow | None:

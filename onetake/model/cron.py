@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import cast
@@ -23,21 +23,25 @@ _NICKNAMES = {
 }
 _EVERY_DAY, _EVERY_WEEKDAY = frozenset(range(1, 32)), frozenset(range(7))
 _MINUTE = timedelta(minutes=1)
-_ALL_CALENDARS = timedelta(days=366 * 12)
-"""Within this long a date falls on every day of the week."""
+_CLOCK_CHANGES_KNOWN = (date(2025, 1, 1), date(2060, 12, 31))
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """A time on each day that matches all three sets, as Temporal reads one. Sunday is 0."""
+    """A time on each day that matches every set, as Temporal reads one. Sunday is 0."""
 
     at: time
     months: frozenset[int]
     days: frozenset[int]
-    weekdays: frozenset[int]
+    weekdays: frozenset[int] = _EVERY_WEEKDAY
+    years: frozenset[int] = frozenset()
+    """Empty for every year."""
 
-    def includes(self, day: date) -> bool:
-        return day.month in self.months and day.day in self.days and _weekday(day) in self.weekdays
+
+@dataclass(frozen=True)
+class Calendars:
+    fire: tuple[Calendar, ...]
+    skip: tuple[Calendar, ...]
 
 
 @functools.lru_cache
@@ -64,48 +68,75 @@ def parse(cron: str) -> tuple[Calendar, ...]:
     if fields.day_and:
         return (calendar(days, weekdays),)
     # Given both, cron fires on either. Temporal would wait for a day that is both.
-    return calendar(days, _EVERY_WEEKDAY), calendar(_EVERY_DAY, weekdays)
+    return calendar(days), calendar(_EVERY_DAY, weekdays)
 
 
 def firings(cron: str, zone: ZoneInfo, start: datetime, end: datetime) -> list[datetime]:
     """The firings from `start` up to, but not at, `end`: local times, at most one a day."""
     start, end = start.astimezone(UTC), end.astimezone(UTC)
-    days = _days(cron, start.astimezone(zone).date(), end.astimezone(zone).date())
-    moments = (_moment(day, parse(cron)[0].at, zone) for day in days)
+    days = _days(start.astimezone(zone).date(), end.astimezone(zone).date())
+    own = parse(cron)
+    moments = (_moment(day, own[0].at, zone) for day in days if _includes(own, day))
     return [moment for moment in moments if start <= moment < end]
 
 
-def calendars(cron: str, zone: ZoneInfo, today: date) -> tuple[Calendar, ...]:
-    """The line's own calendars, and others for the days on which the clocks skip its time."""
+def calendars(cron: str, zone: ZoneInfo) -> Calendars:
+    """What makes Temporal fire on the line's days, and on no others, across clock changes.
+
+    Temporal passes over a time that the clocks skip. Where they skip midnight, it can also take
+    the day for the weekday before. Such days are named one by one.
+    """
     own = parse(cron)
-    skipped: dict[tuple[time, int, int], set[int]] = defaultdict(set)
-    for day in _days(cron, today, today + _ALL_CALENDARS):
-        if (at := _moment(day, own[0].at, zone).time()) != own[0].at:
-            skipped[at, day.month, _weekday(day)].add(day.day)
-    return own + tuple(
-        Calendar(at, frozenset([month]), frozenset(days), frozenset([weekday]))
-        for (at, month, weekday), days in sorted(skipped.items())
+    at, fire, skip = own[0].at, {}, {}
+    for day in _days(*_CLOCK_CHANGES_KNOWN):
+        no_midnight = _skipped(datetime.combine(day, time(), zone))
+        if not _includes(own, day):
+            if no_midnight:
+                skip[day] = at
+        elif no_midnight or _skipped(datetime.combine(day, at, zone)):
+            fire[day] = _moment(day, at, zone).time()
+    return Calendars(fire=own + _on_dates(fire), skip=_on_dates(skip))
+
+
+def _on_dates(times: Mapping[date, time]) -> tuple[Calendar, ...]:
+    years: dict[tuple[int, int, time], set[int]] = defaultdict(set)
+    for day, at in times.items():
+        years[day.month, day.day, at].add(day.year)
+    return tuple(
+        Calendar(at, frozenset([month]), frozenset([day]), years=frozenset(each))
+        for (month, day, at), each in sorted(years.items())
     )
 
 
-def _days(cron: str, first: date, last: date) -> Iterator[date]:
-    for day in map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1)):
-        if any(calendar.includes(day) for calendar in parse(cron)):
-            yield day
+def _days(first: date, last: date) -> Iterator[date]:
+    return map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
+
+
+def _includes(own: tuple[Calendar, ...], day: date) -> bool:
+    return any(
+        day.month in each.months and day.day in each.days and day.isoweekday() % 7 in each.weekdays
+        for each in own
+    )
 
 
 def _moment(day: date, at: time, zone: ZoneInfo) -> datetime:
-    """The first of a repeated time. For a skipped one, the gap's end if that is on the same day."""
     wanted = datetime.combine(day, at, zone)
-    moment = _existing(wanted, _MINUTE)
-    return moment if moment.date() == day else _existing(wanted, -_MINUTE)
+    if _skipped(wanted):
+        # The end of the gap, unless that is on the next day.
+        after = _existing(wanted, _MINUTE)
+        return after if after.date() == day else _existing(wanted, -_MINUTE)
+    # Of a repeated time, Temporal starts with the one whose offset holds when UTC's clock shows
+    # it: the first in New York, the second in Berlin.
+    offset = wanted.replace(tzinfo=UTC).astimezone(zone).utcoffset()
+    second = wanted.replace(fold=1)
+    return second if wanted.utcoffset() != offset == second.utcoffset() else wanted
 
 
 def _existing(moment: datetime, step: timedelta) -> datetime:
-    while moment.astimezone(UTC).astimezone(moment.tzinfo) != moment:
+    while _skipped(moment):
         moment += step
     return moment
 
 
-def _weekday(day: date) -> int:
-    return day.isoweekday() % 7
+def _skipped(moment: datetime) -> bool:
+    return moment.astimezone(UTC).astimezone(moment.tzinfo) != moment
