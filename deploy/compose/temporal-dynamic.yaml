@@ -1,0 +1,2 @@
+# Temporal's dynamic configuration. onetake needs nothing but the defaults.
+{}
