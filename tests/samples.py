@@ -13,10 +13,10 @@ from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.names import AttemptRef
 from onetake.model.post import Route
+from onetake.model.publishing import Parcel
 from onetake.model.script import Scene, Script
 from onetake.model.verdict import Review
 from onetake.model.video import Video
-from onetake.model.publishing import Parcel
 
 
 @functools.cache

@@ -28,7 +28,10 @@ def test_however_it_is_saved_paths_are_beside_the_file(load, tmp_path, encoding)
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FOLDER + PIPELINE + "min_scor = 6", "pipelines.my-rates.min_scor: .*Did you mean min_score"),
+        (
+            FOLDER + PIPELINE + "min_scor = 6",
+            "pipelines.my-rates.min_scor: .*Did you mean min_score",
+        ),
         (FOLDER + PIPELINE + "timezone = 'UTC'", "timezone: this key belongs in another section"),
         (FOLDER + PIPELINE + "min_score = 11", "pipelines.my-rates.min_score: .*10"),
         (FOLDER + PIPELINE + "writer = 'gpt'", "writer: .*'claude' or 'template'"),

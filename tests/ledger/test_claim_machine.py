@@ -114,7 +114,9 @@ class Platform:
         return self.find(ticket)
 
     def look_up(self, parcel, ticket, since):
-        sighting = self.find(ticket) or (Sighting.RESUMABLE if self.resumable else Sighting.NOT_SEEN)
+        sighting = self.find(ticket) or (
+            Sighting.RESUMABLE if self.resumable else Sighting.NOT_SEEN
+        )
         self.stop("looked")
         return sighting
 
@@ -235,7 +237,9 @@ class ClaimMachine(RuleBasedStateMachine):
             assert not run.has_work
             assert post.state == "published" or post.reason
             # Where a look can tell, nothing is left held.
-            assert post.state != "held" or not (self.platform.resumable or self.platform.count(run.id))
+            assert post.state != "held" or not (
+                self.platform.resumable or self.platform.count(run.id)
+            )
             assert post.receipt or not self.platform.count(run.id) or post.state == "cancelled"
 
 

@@ -158,7 +158,12 @@ def test_overlapping_writers_use_one_attempt(ledger):
         (lambda ledger: ledger.slots.skip(FRIDAY.id, "Why."), "skipped", "making", "making"),
         (lambda ledger: ledger.slots.reject(FRIDAY.id, "Why."), *["rejected"] * 3),
         (lambda ledger: ledger.runs.cancel(FRIDAY.id, "Why."), "cancelled", "cancelled", "making"),
-        (lambda ledger: ledger.slots.fail(FRIDAY.id, "Why.", bad_input=False), "failed", "failed", "making"),
+        (
+            lambda ledger: ledger.slots.fail(FRIDAY.id, "Why.", bad_input=False),
+            "failed",
+            "failed",
+            "making",
+        ),
         (lambda ledger: ledger.slots.fail(FRIDAY.id, "Why.", bad_input=True), *["making"] * 3),
     ],
     ids=["skipped", "rejected", "cancelled", "failed", "bad input"],

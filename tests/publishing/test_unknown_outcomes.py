@@ -1,0 +1,96 @@
+import math
+import time
+
+import pytest
+
+from onetake.model.errors import InputError
+from tests.servers import eventually
+from tests.standins.discord import DiscordStandIn
+from tests.standins.server import Stall, drop_reply, drop_request
+from tests.standins.x import XStandIn
+from tests.standins.youtube import YouTubeStandIn
+
+
+def held_on_x(rig, fault, **options):
+    x = rig.add_destination("x", XStandIn(), **options)
+    x.timeline_lag_seconds = math.inf
+    x.inject("post", fault)
+    rig.serve()
+    run_id = rig.publish("x")
+    rig.post(run_id, "x", "held")
+    return x, run_id
+
+
+def test_a_held_post_alerts_once_and_is_adopted_when_it_appears(rig):
+    rig.settings["alerts"] = "chat"
+    chat = rig.add_destination("chat", DiscordStandIn())
+    x, run_id = held_on_x(rig, drop_reply)
+    eventually(lambda: chat.posts)
+    assert f"onetake resolve {run_id} x" in chat.posts[0].title
+    assert rig.command("retry", run_id).status == 3
+
+    x.timeline_lag_seconds = 0
+    assert rig.settled(run_id).posts["x"].receipt.remote_id == x.posts[0].id
+    assert (len(x.posts), len(chat.posts), rig.alerts()) == (1, 1, [])
+
+
+def test_looking_ends_but_the_post_stays_held_until_a_person_names_it(rig):
+    rig.settings["timing"] |= {"hold_after": "0.5s", "look_for": "1s"}
+    x, run_id = held_on_x(rig, drop_reply)
+    assert rig.settled(run_id).posts["x"].state == "held"
+    resolved = rig.command("resolve", run_id, "x", "--posted", x.posts[0].id, "--json")
+    assert (resolved.json["state"], len(x.posts)) == ("published", 1)
+
+
+def test_not_posted_looks_once_more(rig):
+    rig.settings["timing"] |= {"hold_after": "0.5s", "look_for": "1s"}
+    x, run_id = held_on_x(rig, drop_reply)
+    rig.settled(run_id)
+    x.timeline_lag_seconds = 0
+    assert "after all" in rig.command("resolve", run_id, "x", "--not-posted").stderr
+    assert (rig.settled(run_id).state, len(x.posts)) == ("published", 1)
+
+
+def test_not_posted_is_refused_while_the_send_is_under_way(rig):
+    x = rig.add_destination("x", XStandIn(), request_timeout="2m")
+    stall = x.inject("post", Stall(after_effect=False))
+    rig.serve()
+    run_id = rig.publish("x")
+    assert stall.reached.wait(60)
+    with pytest.raises(InputError, match="under way"):
+        rig.command("resolve", run_id, "x", "--not-posted")
+    assert "cannot be called back" in rig.command("cancel", run_id).stderr
+    stall.released.set()
+    assert (rig.settled(run_id).state, len(x.posts)) == ("published", 1)
+
+
+def test_not_posted_allows_one_more_send(rig):
+    x, run_id = held_on_x(rig, drop_request, request_timeout="3s")
+    time.sleep(3)
+    rig.command("resolve", run_id, "x", "--not-posted")
+    assert (rig.settled(run_id).state, len(x.posts)) == ("published", 1)
+
+
+def test_a_killed_workers_upload_continues_within_a_minute(rig):
+    del rig.settings["timing"]
+    youtube = rig.add_destination("youtube", YouTubeStandIn(), request_timeout="2m")
+    stall = youtube.inject("chunk", Stall(after_effect=True))
+    doomed = rig.spawn("worker", "--only", "youtube")
+    rig.serve("core")
+    run_id = rig.publish("youtube", padding=700_000)
+    assert stall.reached.wait(90)
+    rig.kill(doomed)
+    rig.serve("youtube")
+    rig.until(run_id, lambda run: run.state == "published", seconds=60)
+    assert (len(youtube.seen("start")), len(youtube.seen("chunk")), len(youtube.posts)) == (1, 2, 1)
+
+
+def test_a_lost_ledger_does_not_double_a_youtube_video(rig):
+    youtube = rig.add_destination("youtube", YouTubeStandIn())
+    video = rig.folder / "videos" / "clip.mp4"
+    rig.publish("youtube")
+    for data_dir in ("data", "lost"):
+        rig.settings["data_dir"] = data_dir
+        published = rig.command("publish", video, "--to", "youtube", "--json")
+        assert published.json["posts"]["youtube"]["remote_id"] == youtube.posts[0].id
+    assert len(youtube.posts) == 1
