@@ -1,0 +1,159 @@
+"""The command line, as a newcomer meets it."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+from onetake.media.probe import probe
+from onetake.model.errors import InputError
+from onetake.temporal.embedded import EmbeddedServer
+from tests.rig import SLOT
+from tests.samples import tiny_video
+from tests.servers import eventually, free_port
+from tests.standins.claude import ClaudeStandIn
+from tests.standins.discord import DiscordStandIn
+from tests.standins.server import Stall
+from tests.standins.x import XStandIn
+from tests.standins.youtube import YouTubeStandIn
+
+ANY_PORTS = {"ONETAKE_TEMPORAL__PORT": "0", "ONETAKE_TEMPORAL__UI_PORT": "0"}
+
+
+def onetake(*arguments, cwd, python_options=()):
+    command = [sys.executable, *python_options, "-m", "onetake", *arguments]
+    return subprocess.run(
+        command, cwd=cwd, env=os.environ | ANY_PORTS, capture_output=True, text=True, timeout=240
+    )
+
+
+def test_init_and_the_command_it_prints_publish_once(tmp_path):
+    folder = tmp_path / "Ann's channel, 100%"
+    printed = onetake("init", folder.name, cwd=tmp_path).stdout.strip().splitlines()[-1]
+    first, second = (onetake(*shlex.split(printed)[1:], cwd=tmp_path) for _ in range(2))
+
+    (video,) = (folder / "out").glob("*.mp4")
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr
+    assert str(video) in first.stdout
+    assert "already published" in second.stdout
+    picture = probe(video).picture
+    assert (picture.width, picture.height, picture.fps) == (1080, 1920, 30)
+    (run,) = json.loads(onetake("status", "--json", cwd=folder).stdout)
+    assert "0.46%" in run["narration"]
+
+    (folder / "onetake.toml").write_text("mine")
+    assert onetake("init", cwd=folder).returncode == 0
+    assert (folder / "onetake.toml").read_text() == "mine"
+
+
+def test_preview_reports_the_crash_of_2020_and_leaves_no_run(embedded_rig, shared):
+    rig = embedded_rig
+    source = {"kind": "prices", "file": str(shared / "data" / "sp500-2020.csv")}
+    rig.add_pipeline(source=source, writer="template", panel="local", seconds=15)
+    out = rig.folder / "new folder" / "preview.mp4"
+    done = rig.command(
+        "preview", SLOT.pipeline, "--date", date(2020, 3, 16), "--out", out, "--json"
+    )
+    assert (done.status, "11.98%" in done.json["narration"]) == (0, True)
+    assert probe(out).sound
+    assert (rig.ledger.runs.latest(1), rig.delivered()) == ([], [])
+
+
+def test_render_needs_no_configuration(tmp_path):
+    (tmp_path / "script.txt").write_text("Short and sweet.")
+    assert onetake("render", "script.txt", "--out", "a/b.mp4", cwd=tmp_path).returncode == 0
+    assert "sweet" in (tmp_path / "a" / "b.srt").read_text()
+    assert probe(tmp_path / "a" / "b.mp4").seconds > 0.5
+
+
+def test_two_commands_share_the_embedded_server_which_ends_with_the_last(embedded_rig):
+    rig = embedded_rig
+    x = rig.add_destination("x", XStandIn(), request_timeout="2m")
+    stall = x.inject("post", Stall(after_effect=True))
+    slow = rig.spawn("publish", tiny_video(rig.folder / "a.mp4"), "--to", "x")
+    quick = rig.spawn("publish", tiny_video(rig.folder / "b.mp4", seed="b"), "--to", "out")
+    assert rig.finish(quick).status == 0
+    assert stall.reached.wait(90)
+    stall.released.set()
+    assert (rig.finish(slow).status, len(x.posts)) == (0, 1)
+    server = EmbeddedServer(rig.channel.config.data_dir, rig.channel.config.temporal)
+    eventually(lambda: not server.running())
+
+    worker = rig.spawn("worker", "--only", "out")
+    eventually(lambda: "Workers are running" in worker.log.with_suffix(".log").read_text())
+    assert server.running()
+    rig.kill(worker)
+    eventually(lambda: not server.running())
+
+
+def test_no_wait_says_that_nothing_will_proceed(rig):
+    done = rig.command("publish", tiny_video(rig.folder / "a.mp4"), "--to", "out", "--no-wait")
+    assert (done.status, "onetake up" in done.stderr, rig.delivered()) == (0, True, [])
+    rig.serve("core", "out")
+    eventually(rig.delivered)
+
+
+def test_status_works_and_run_explains_while_temporal_is_down(embedded_rig):
+    rig = embedded_rig
+    rig.settings["temporal"] = {"address": f"127.0.0.1:{free_port()}"}
+    rig.add_pipeline()
+    refused = rig.cli("run", SLOT.pipeline, "--date", SLOT.date)
+    assert (refused.status, "cannot be reached" in refused.stderr) == (1, True)
+    assert SLOT.id in rig.command("status").stdout
+    assert rig.command("cancel", SLOT.id, "--json").json["state"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("run", "rate"), "configuration has: rates"),
+        (("run", "rates", "--date", "23/11/2026"), "YYYY-MM-DD"),
+        (("status", "nothing"), "no run"),
+        (("retry", "nothing"), "no run"),
+        (("pause", "nowhere"), "no destination"),
+        (("resolve", "nothing", "out"), "either"),
+        (("worker", "--only", "nobody"), "core, render, out"),
+        (("auth", "out"), "Only YouTube"),
+        (("preview", "rates", "--out", "."), "mp4"),
+    ],
+)
+def test_wrong_usage_says_what_is_right(embedded_rig, arguments, message):
+    embedded_rig.add_pipeline()
+    with pytest.raises(InputError, match=message):
+        embedded_rig.command(*arguments)
+
+
+def test_a_missing_configuration_is_exit_2(tmp_path):
+    done = onetake("status", "--json", cwd=tmp_path)
+    assert (done.returncode, done.stdout, "onetake init" in done.stderr) == (2, "", True)
+
+
+def test_doctor_checks_everything_and_posts_nothing(rig):
+    rig.add_pipeline()
+    rig.add_claude(ClaudeStandIn())
+    kinds = {"youtube": YouTubeStandIn, "x": XStandIn, "chat": DiscordStandIn}
+    stand_ins = [rig.add_destination(name, build()) for name, build in kinds.items()]
+    assert rig.command("doctor").status == 0
+
+    stand_ins[0].revoke()
+    rig.settings["claude"]["api_key"] = "sk-ant-wrong"
+    sick = rig.command("doctor", "--json")
+    failing = {check["name"]: check["detail"] for check in sick.json if not check["ok"]}
+    assert (sick.status, failing.keys()) == (1, {"claude", "destination youtube"})
+    assert "onetake auth youtube" in failing["destination youtube"]
+    assert not any(each.seen(name) for each in stand_ins for name in each.changing_requests)
+
+
+@pytest.mark.parametrize(("command", "light"), [("--help", {"sqlalchemy"}), ("status", set())])
+def test_help_and_status_import_no_heavy_library(tmp_path, command, light):
+    onetake("init", cwd=tmp_path)
+    onetake("status", cwd=tmp_path)
+    done = onetake(command, cwd=tmp_path, python_options=("-X", "importtime"))
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    heavy = {"temporalio", "anthropic", "piper", "numpy", "PIL", "googleapiclient", "tweepy"}
+    heavy |= {"alembic", "fastapi", "requests", "obstore", "nats", *light}
+    assert (done.returncode, "typer" in imported, imported & heavy) == (0, True, set())
