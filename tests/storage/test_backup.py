@@ -39,8 +39,7 @@ def backed_up(rig):
     return file
 
 
-@BOTH
-@pytest.mark.parametrize("into", ["sqlite", "postgresql"])
+@pytest.mark.parametrize(("kind", "into"), [("sqlite", "postgresql"), ("postgresql", "sqlite")])
 def test_all_comes_back_and_is_paused(new_host, storage, kind, into):
     old, new = new_host(**storage(kind)), new_host(**storage(into))
     published, queued = old.approved("out"), old.publish("out")

@@ -22,7 +22,7 @@ def test_one_is_killed_mid_upload_and_the_other_finishes(rig, new_host, storage,
     assert stall.reached.wait(120)
     first.kill(doomed)
     stall.released.set()
-    second.spawn("worker", "--only", "youtube")
+    second.serve("youtube")
 
     run = rig.settled(run_id)
     made = rig.channel.media.fetch
