@@ -1,10 +1,11 @@
 """What a person decides. Each is the ledger transaction that the command line makes too."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from fastapi import APIRouter, Depends, Form, HTTPException, Path, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from onetake.channel import Channel
 from onetake.console.pages import known_run
@@ -57,7 +58,7 @@ class Scope(Fields):
 
 
 def actions(channel: Channel) -> APIRouter:
-    router, ledger = APIRouter(dependencies=[Depends(_only_a_form)]), channel.ledger
+    router, ledger = APIRouter(), channel.ledger
 
     def existing(run_id: str) -> str:
         return known_run(channel, run_id).id
@@ -71,17 +72,21 @@ def actions(channel: Channel) -> APIRouter:
         return JSONResponse({"message": message} | run)
 
     @router.post("/runs/{run_id}/approve")
-    def approve(request: Request, run: RunId, form: Annotated[Approval, Form()]) -> Response:
+    def approve(
+        request: Request, run: RunId, form: Annotated[Approval, _form(Approval)]
+    ) -> Response:
         ledger.runs.approve(run, **form.model_dump())
         return done(request, "Approved.", run)
 
     @router.post("/runs/{run_id}/reject")
-    def reject(request: Request, run: RunId, form: Annotated[Rejection, Form()]) -> Response:
+    def reject(
+        request: Request, run: RunId, form: Annotated[Rejection, _form(Rejection)]
+    ) -> Response:
         ledger.runs.reject(run, attempt=form.attempt, note=form.note)
         return done(request, "Rejected.", run)
 
     @router.post("/runs/{run_id}/retry")
-    def retry(request: Request, run: RunId, form: Annotated[Grant, Form()]) -> Response:
+    def retry(request: Request, run: RunId, form: Annotated[Grant, _form(Grant)]) -> Response:
         resumed = ledger.runs.retry(run, attempts=form.attempts).has_work
         return done(request, "Resumed." if resumed else "There is nothing to retry.", run)
 
@@ -96,7 +101,9 @@ def actions(channel: Channel) -> APIRouter:
         return done(request, " ".join(begun) or "Nothing more will be sent.", run)
 
     @router.post("/runs/{run_id}/resolve")
-    def resolve(request: Request, run: RunId, form: Annotated[Resolution, Form()]) -> Response:
+    def resolve(
+        request: Request, run: RunId, form: Annotated[Resolution, _form(Resolution)]
+    ) -> Response:
         courier = build_courier(channel, form.destination)
         if form.posted:
             courier.resolve_posted(run, form.posted)
@@ -112,13 +119,13 @@ def actions(channel: Channel) -> APIRouter:
         return f"to {scope.destination}"
 
     @router.post("/pause")
-    def pause(request: Request, form: Annotated[Scope, Form()]) -> Response:
+    def pause(request: Request, form: Annotated[Scope, _form(Scope)]) -> Response:
         where = named(form)
         ledger.destinations.pause(form.destination)
         return done(request, f"Publishing {where} is paused.")
 
     @router.post("/resume")
-    def resume(request: Request, form: Annotated[Scope, Form()]) -> Response:
+    def resume(request: Request, form: Annotated[Scope, _form(Scope)]) -> Response:
         where = named(form)
         ledger.destinations.resume(form.destination)
         return done(request, f"Publishing {where} is resumed.")
@@ -135,9 +142,20 @@ def wants_page(request: Request) -> bool:
     return "text/html" in request.headers.get("accept", "")
 
 
-def _only_a_form(request: Request) -> None:
-    """An `attempt` that was sent some other way, and ignored, could approve the wrong video."""
-    has_body = int(request.headers.get("content-length", 0))
-    is_form = request.headers.get("content-type", "").startswith(_FORMS)
-    if request.query_params or (has_body and not is_form):
-        raise HTTPException(415, "Send fields as a form, as `curl -d attempt=2` does.")
+def _form(shape: type[Fields]) -> Any:
+    """Nothing is passed over: an `attempt` that was ignored could approve the wrong video.
+
+    FastAPI's own `Form` takes an empty field for an absent one.
+    """
+
+    async def read(request: Request) -> Fields:
+        has_body = int(request.headers.get("content-length", 0))
+        is_form = request.headers.get("content-type", "").startswith(_FORMS)
+        if request.query_params or (has_body and not is_form):
+            raise HTTPException(415, "Send fields as a form, as `curl -d attempt=2` does.")
+        try:
+            return shape.model_validate(dict(await request.form(max_files=0)))
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+
+    return Depends(read)

@@ -46,7 +46,7 @@ def build_app(
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
-        faults = (f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
+        faults = (": ".join((*each["loc"][-1:], each["msg"])) + "." for each in error.errors())
         return explain(request, 422, " ".join(faults))
 
     @app.exception_handler(OnetakeError)

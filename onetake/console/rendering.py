@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from onetake.config.root import Config
 from onetake.console import plots
-from onetake.ledger.overview import LASTING
+from onetake.ledger.overview import dismissible
 from onetake.model.results import ENOUGH_VIDEOS, RECENT, figure_text
 from onetake.temporal.connection import ui_url
 
@@ -30,7 +30,7 @@ class Renderer:
             config=config,
             plots=plots,
             ENOUGH_VIDEOS=ENOUGH_VIDEOS,
-            LASTING=LASTING,
+            dismissible=dismissible,
             RECENT=RECENT,
         )
         self._templates.filters.update(

@@ -73,8 +73,7 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
     def row(name: str | None) -> Row:
         cron = config.pipelines[name].schedule if name in config.pipelines else None
         coming = firings(cron, zone, max(now, start), end) if cron and end > now else []
-        # A day has one slot, so only its first firing makes a video.
-        by_day = {firing.astimezone(zone).date(): firing for firing in reversed(coming)}
+        by_day = {firing.astimezone(zone).date(): firing for firing in coming}
         soonest = firings(cron, zone, now, now + WEEK)[:1] if cron else []
         cells = [Cell(day, placed[name, day], by_day.get(day)) for day in days]
         return Row(name, soonest[0] if soonest else None, cells)

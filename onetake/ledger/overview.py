@@ -15,10 +15,23 @@ from onetake.model.run import RunState
 from onetake.model.value import Value
 from onetake.model.video import MediaRef
 
-URGENT = ("awaiting_approval", "held", "needs_person")
+_URGENT = ("awaiting_approval", "held", "needs_person", "stranded", "restored")
 """Kinds of alert where publishing waits for a person."""
-LASTING = (*URGENT, "closed", "cap", "outage")
-"""Kinds that close when their cause ends, and so cannot be dismissed."""
+_PAST = (
+    "failed",
+    "rejected",
+    "skipped",
+    "cancelled",
+    "expired",
+    "duplicate",
+    "missed",
+    "set_aside",
+)
+
+
+def dismissible(kind: str) -> bool:
+    """It tells of something that is over. Any other alert closes when its cause ends."""
+    return kind.partition(":")[0] in _PAST
 
 
 class Card(Value):
@@ -63,7 +76,7 @@ class Overview:
 
     def attention(self, limit: int) -> Attention:
         newest = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id.desc())
-        urgent = AlertRow.kind.in_(URGENT)
+        urgent = AlertRow.kind.in_(_URGENT)
         with self._database.read() as tx:
             rows = [*tx.scalars(newest.where(urgent).limit(limit))]
             rows += tx.scalars(newest.where(~urgent).limit(limit - len(rows)))
@@ -85,7 +98,7 @@ class Overview:
             alert = tx.get(AlertRow, alert_id)
             if alert is None or alert.resolved_at:
                 return
-            if alert.kind in LASTING:
+            if not dismissible(alert.kind):
                 raise InputError("This alert closes by itself, once its cause has ended.")
             alert.resolved_at = tx.now
             subject = {"run_id": alert.run_id, "destination": alert.destination}
