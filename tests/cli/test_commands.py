@@ -116,7 +116,6 @@ def test_status_works_and_run_explains_while_temporal_is_down(embedded_rig):
         (("retry", "nothing"), "no run"),
         (("pause", "nowhere"), "no destination"),
         (("resolve", "nothing", "out"), "either"),
-        (("worker", "--only", "nobody"), "core, render, out"),
         (("auth", "out"), "Only YouTube"),
         (("preview", "rates", "--out", "."), "mp4"),
     ],
@@ -125,6 +124,11 @@ def test_wrong_usage_says_what_is_right(embedded_rig, arguments, message):
     embedded_rig.add_pipeline()
     with pytest.raises(InputError, match=message):
         embedded_rig.command(*arguments)
+
+
+def test_an_unknown_worker_is_exit_2(embedded_rig):
+    refused = embedded_rig.cli("worker", "--only", "nobody")
+    assert (refused.status, "core, render, out" in refused.stderr) == (2, True)
 
 
 def test_a_missing_configuration_is_exit_2(tmp_path):

@@ -1,0 +1,167 @@
+"""onetake under load and at rest. Each size runs beside a tenth of itself."""
+
+import argparse
+import statistics
+import sys
+import time
+from datetime import UTC, date, datetime, timedelta
+
+from temporalio.api.enums.v1 import EventType
+
+from onetake.model.names import Slot
+from scale.channel import PeakMemory, dispatch, judge, start_up, throwaway_rig
+from tests.rig import SLOT
+from tests.standins.claude import ClaudeStandIn
+from tests.standins.server import answer
+from tests.standins.x import XStandIn
+from tests.standins.youtube import YouTubeStandIn
+
+HOURS_IN_A_MONTH = 31 * 24
+
+
+def write_rates(rig, last_day, days):
+    rows = (
+        f"{last_day - timedelta(days=n)},{1.1 + n * n % 17 / 1000:.4f}" for n in range(days + 1)
+    )
+    (rig.folder / "rates.csv").write_text("\n".join(("Date,EUR/USD", *rows)))
+
+
+def fire_pipelines(count):
+    """Real Schedules in one minute, through real three-second renders, to a folder."""
+    with throwaway_rig() as rig:
+        rig.add_claude(ClaudeStandIn())
+        rig.settings["claude"]["daily_limit"] = 1000
+        firing = (datetime.now(UTC) + timedelta(seconds=90)).replace(second=0, microsecond=0)
+        for number in range(count):
+            rig.add_pipeline(f"p{number}", schedule=f"{firing.minute} {firing.hour} * * *")
+        write_rates(rig, firing.date(), 2)
+        with PeakMemory(start_up(rig)) as memory:
+            for number in range(count):
+                slot = Slot(pipeline=f"p{number}", date=firing.date())
+                run = rig.until(slot.id, lambda run: not run.has_work, seconds=3600)
+                assert run.state == "published", run.reason
+        return (datetime.now(UTC) - firing).total_seconds(), memory.megabytes
+
+
+def defer_posts(count):
+    """The time to take in and defer a backlog for YouTube, with a post to X after every tenth."""
+    with throwaway_rig() as rig:
+        youtube = rig.add_destination("youtube", YouTubeStandIn())
+        x = rig.add_destination("x", XStandIn(), daily_cap=10_000, monthly_cap=10_000)
+        youtube.always("start", answer(youtube.quota_reply()))
+        with PeakMemory(start_up(rig)) as memory:
+            start = time.perf_counter()
+            backlog = []
+            for number in range(count):
+                backlog.append(rig.publish("youtube", seed=number))
+                if number % 10 == 9:
+                    rig.post(rig.publish("x", seed=f"x{number}"), "x", "published")
+            for run_id in backlog:
+                rig.post(run_id, "youtube", "deferred")
+        assert len(x.posts) == count // 10
+        return time.perf_counter() - start, memory.megabytes
+
+
+def growth(label, measure, size):
+    (small_time, small_memory), (time_, memory) = measure(size // 10), measure(size)
+    print(f"{size // 10} {label}: {small_time:.1f} s, {small_memory:.0f} MB")
+    print(f"{size} {label}: {time_:.1f} s, {memory:.0f} MB")
+    # A tenth over, for the noise between two runs.
+    return judge("time", time_ / small_time, 11, "×") & judge(
+        "memory", memory / small_memory, 10, "×"
+    )
+
+
+def long_wait():
+    """A month of hourly checks, with the hour shortened."""
+    with throwaway_rig() as rig:
+        rig.settings["timing"] = {"recheck": "0.001s"}
+        rig.ledger.destinations.pause(None)
+        start_up(rig)
+        run_id = rig.publish("out")
+        rig.post(run_id, "out", "deferred")
+        client, checks, longest, largest = rig.client, 0, 0, 0
+        while checks < HOURS_IN_A_MONTH:
+            execution = rig.call(client.get_workflow_handle(f"{run_id}:out").describe()).run_id
+            handle = client.get_workflow_handle(f"{run_id}:out", run_id=execution)
+            while not (described := rig.call(handle.describe())).close_time:
+                # A wake-up ends a wait as its timer would, and sooner than Temporal's shortest.
+                rig.call(client.get_workflow_handle(f"{run_id}:out").signal("wake"))
+                time.sleep(0.03)
+            events = rig.call(handle.fetch_history()).events
+            checks += sum(e.event_type == EventType.EVENT_TYPE_MARKER_RECORDED for e in events)
+            longest = max(longest, described.history_length)
+            largest = max(largest, described.raw_info.history_size_bytes)
+    print(f"{checks} checks; the largest history had {largest / 1024:.0f} KB")
+    return judge("longest history", longest, 600, " events")
+
+
+def idle():
+    with throwaway_rig() as rig:
+        for name, build in (("youtube", YouTubeStandIn), ("x", XStandIn)):
+            rig.add_destination(name, build())
+        rig.add_pipeline(schedule="0 0 1 1 *")
+        rig.settings["watch"] = {"drop": {"path": "inbox", "publish": ["out"]}}
+        up = start_up(rig)
+        time.sleep(20)
+        processes = [up, *up.children(recursive=True)]
+        for process in processes:
+            process.cpu_percent()
+        time.sleep(120)
+        shares = {process: process.cpu_percent() for process in processes}
+        server = sum(share for process, share in shares.items() if process.name() == "temporal")
+    print(f"The embedded Temporal server, idle: {server:.2f}% of a core")
+    return judge("onetake, idle", sum(shares.values()) - server, 2, "% of a core")
+
+
+def orchestration(runs=9):
+    """A run's time from request to its workflow's end, less the time inside its activities."""
+    with throwaway_rig() as rig:
+        rig.add_claude(ClaudeStandIn())
+        rig.add_pipeline()
+        write_rates(rig, date(2026, 11, runs + 1), runs + 1)
+        start_up(rig)
+        client, added = rig.client, []
+        for day in range(1, runs + 2):
+            requested = datetime.now(UTC)
+            run_id = rig.start(Slot(pipeline=SLOT.pipeline, date=date(2026, 11, day)))
+            dispatch(rig)
+            handles = [client.get_workflow_handle(each) for each in (run_id, f"{run_id}:out")]
+            assert rig.call(handles[0].result())["state"] == "published"
+            total = datetime.now(UTC) - requested
+            working = sum((_in_activities(rig, handle) for handle in handles), timedelta())
+            added.append((total - working).total_seconds())
+    print(f"The first run after a start: {added[0]:.2f} s")
+    return judge("orchestration, median", statistics.median(added[1:]), 2, " s")
+
+
+def _in_activities(rig, handle):
+    events = rig.call(handle.fetch_history()).events
+    times = {event.event_id: event.event_time.ToDatetime() for event in events}
+    return sum(
+        (
+            times[event.event_id] - times[started]
+            for event in events
+            if (started := event.activity_task_completed_event_attributes.started_event_id)
+        ),
+        timedelta(),
+    )
+
+
+PARTS = {
+    "orchestration": orchestration,
+    "idle": idle,
+    "wait": long_wait,
+    "backlog": lambda: growth("deferred posts", defer_posts, 1000),
+    "pipelines": lambda: growth("pipelines", fire_pipelines, 100),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="benchmarks/load", description=__doc__)
+    parser.add_argument("--only", action="append", choices=PARTS, help="May repeat.")
+    passed = [PARTS[part]() for part in parser.parse_args().only or PARTS]
+    sys.exit(0 if all(passed) else 1)
+
+
+main()
