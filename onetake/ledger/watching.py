@@ -88,14 +88,6 @@ class FolderBook:
                     tx.delete(row)
         return staying
 
-    def report_folder(self, problem: Problem | None) -> None:
-        with self._database.write() as tx:
-            kind = f"unreadable_folder:{self._folder}"
-            if problem:
-                raise_alert(tx, kind, problem.text, problem.remedy)
-            else:
-                resolve_alerts(tx, kinds=[kind])
-
     def _handled(self, tx: Transaction, sha256: str) -> HandledRow | None:
         """Also under the name that this folder's section had before."""
         return tx.get(HandledRow, (sha256, self._folder)) or tx.scalar(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 _MAX_BOXES = 1_000_000
+_TAIL_BYTES = 16
 _MP4_STARTS = (b"ftyp", b"moov", b"mdat", b"free", b"wide", b"skip")
 _EBML, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 
@@ -15,18 +16,21 @@ class Ending(Enum):
     WHOLE = auto()
     CUT = auto()
     UNSTATED = auto()
-    """A stream, which looks finished wherever it stops."""
+    """A stream, which looks finished wherever it stops, or data that ends in zeros."""
 
 
 def ending(path: Path) -> Ending:
     with path.open("rb") as file:
         size, head = os.fstat(file.fileno()).st_size, file.read(1024)
+        file.seek(max(size - _TAIL_BYTES, 0))
+        # Zeros may be silence, or room that a copy has reserved and not yet filled.
+        full = Ending.WHOLE if any(file.read(_TAIL_BYTES)) else Ending.UNSTATED
         if head[4:8] in _MP4_STARTS:
-            return _mp4(file, size)
+            return _mp4(file, size, full)
         if head.startswith(_EBML):
-            return _matroska(head, size)
+            return _matroska(head, size, full)
         if head.startswith(b"RIFF"):
-            return _riff(file, size)
+            return _riff(file, size, full)
     # MPEG-TS packets, bare or with a camcorder's four-byte time stamp.
     for packet, sync in ((188, 0), (192, 4)):
         if head[sync::packet][:4] == b"GGGG" and size % packet:
@@ -34,7 +38,7 @@ def ending(path: Path) -> Ending:
     return Ending.UNSTATED
 
 
-def _mp4(file: BinaryIO, size: int) -> Ending:
+def _mp4(file: BinaryIO, size: int, full: Ending) -> Ending:
     seen, kind, position = set(), b"", 0
     for _ in range(_MAX_BOXES):
         file.seek(position)
@@ -53,10 +57,12 @@ def _mp4(file: BinaryIO, size: int) -> Ending:
         return Ending.CUT
     if b"moof" in seen and kind != b"mfra":
         return Ending.UNSTATED if position == size and kind != b"moof" else Ending.CUT
-    return Ending.WHOLE if position == size else Ending.UNSTATED
+    if position < size:
+        return Ending.UNSTATED
+    return full if kind in (b"mdat", b"mfra") else Ending.WHOLE
 
 
-def _matroska(head: bytes, size: int) -> Ending:
+def _matroska(head: bytes, size: int, full: Ending) -> Ending:
     start = head.find(_SEGMENT) + len(_SEGMENT)
     if not len(_SEGMENT) <= start < len(head) or not head[start]:
         return Ending.CUT
@@ -66,10 +72,10 @@ def _matroska(head: bytes, size: int) -> Ending:
     length = int.from_bytes(head[start : start + width]) & unknown
     if length in (0, unknown):
         return Ending.UNSTATED
-    return Ending.CUT if start + width + length > size else Ending.WHOLE
+    return Ending.CUT if start + width + length > size else full
 
 
-def _riff(file: BinaryIO, size: int) -> Ending:
+def _riff(file: BinaryIO, size: int, full: Ending) -> Ending:
     position = 0
     for _ in range(_MAX_BOXES):
         file.seek(position)
@@ -80,4 +86,4 @@ def _riff(file: BinaryIO, size: int) -> Ending:
         if position + 8 + length > size:
             return Ending.CUT
         position += 8 + length + length % 2
-    return Ending.WHOLE if position >= size else Ending.UNSTATED
+    return full if position >= size else Ending.UNSTATED

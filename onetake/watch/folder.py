@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from onetake.channel import Channel
+from onetake.ledger.incident import Incident
 from onetake.ledger.watching import FolderBook
 from onetake.media.process import Checkpoint, carry_on
-from onetake.model.watching import Problem
 from onetake.watch.listing import Entry, list_videos
 from onetake.watch.reception import Reception
 
@@ -36,7 +36,7 @@ class WatchedFolder:
         self._clock = clock
         self._done = self._book.signatures()
         self._waiting: dict[str, _Waiting] = {}
-        self._readable: bool | None = None
+        self._unreadable = Incident(channel.ledger.database, f"unreadable_folder:{name}")
 
     def sweep(self) -> float:
         """Take in what is ready. Returns the time on the clock when the next sweep is due."""
@@ -59,16 +59,15 @@ class WatchedFolder:
         return min([rescan, *(waiting.due for waiting in self._waiting.values())])
 
     def _list(self) -> dict[str, Entry] | None:
-        folder, entries, problem = self._section.path, None, None
+        folder = self._section.path
         try:
             folder.mkdir(parents=True, exist_ok=True)
             entries = list_videos(folder)
         except OSError as error:
             text = f"The watched folder {folder} cannot be read ({error.strerror})."
-            problem = Problem(text=text, remedy="Check its path, its owner and its mount.")
-        if self._readable != (problem is None):
-            self._book.report_folder(problem)
-            self._readable = problem is None
+            self._unreadable.open(text, "Check its path, its owner and its mount.")
+            return None
+        self._unreadable.close()
         return entries
 
     def _follow(self, entry: Entry, now: float) -> _Waiting:

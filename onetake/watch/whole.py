@@ -96,10 +96,8 @@ def _plays_to_the_end(
     video: Path, info: MediaInfo, checkpoint: Checkpoint, *, decode: bool
 ) -> bool:
     arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
-    arguments += ["-err_detect", "explode"] if decode else []
     arguments += ["-i", f"file:{video}", "-map", "0:V:0"]
-    arguments += ["-map", "0:a:0?" if decode else "0:a?"]
-    arguments += [] if decode else ["-c", "copy"]
+    arguments += ["-map", "0:a:0?"] if decode else ["-map", "0:a?", "-c", "copy"]
     arguments += ["-progress", "-", "-f", "null", "-"]
     try:
         output = run(arguments, timeout=timedelta(hours=MAX_VIDEO_HOURS), checkpoint=checkpoint)

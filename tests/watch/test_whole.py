@@ -63,6 +63,11 @@ def test_no_beginning_of_a_file_passes_for_whole(tmp_path_factory, name, share, 
     assert ending(path) is not Ending.WHOLE
 
 
+def test_zeros_in_the_last_frame_leave_the_end_in_doubt(tmp_path):
+    (path := tmp_path / "a.mp4").write_bytes(sample("fast.mp4")[:-20] + bytes(20))
+    assert ending(path) is Ending.UNSTATED
+
+
 def test_padding_of_zeros_is_not_a_hole(tmp_path):
     padding = (9008).to_bytes(4) + b"free" + bytes(9000)
     (path := tmp_path / "padded.mp4").write_bytes(sample("fast.mp4") + padding)
