@@ -71,16 +71,16 @@ class Watchdog:
         """Returns each scheduled pipeline's Schedule."""
         await self._client.service_client.check_health(timeout=_PATIENCE)
         expected = await asyncio.to_thread(self._timetables.expected)
+        lines = {name: each.schedule for name, each in self._config.pipelines.items()}
         schedules = {}
-        for name, pipeline in self._config.pipelines.items():
-            if not (cron := pipeline.schedule):
-                continue
+        # `onetake schedules --sync` may have added a pipeline that this process has not read.
+        for name in sorted(expected.union(filter(lines.get, lines))):
             handle = self._client.get_schedule_handle(schedule_id(name))
             schedules[name] = live = await if_found(handle.describe(rpc_timeout=_PATIENCE))
             paused = live is not None and live.schedule.state.paused
             if paused and name in expected:
                 await asyncio.to_thread(self._timetables.excuse, name)
-            elif not paused and name not in expected:
+            elif not paused and name not in expected and (cron := lines[name]):
                 await asyncio.to_thread(self._timetables.expect, name, cron, self._config.timezone)
         return schedules
 
@@ -101,20 +101,21 @@ class Watchdog:
         workers = self._presence.running(self._config.timing.heartbeat)
         for pipeline, live in schedules.items():
             if self._timetables.needs_report(pipeline, deadline):
-                why = _why_not_started(pipeline, live, staffed=CORE in workers)
+                why = self._why_not_started(pipeline, live, workers)
                 self._timetables.report(pipeline, f"It never started. {why}", deadline)
         self._overdue.diagnose(deadline, workers)
 
-
-def _why_not_started(pipeline: str, live: ScheduleDescription | None, *, staffed: bool) -> str:
-    name = schedule_id(pipeline)
-    if live is None:
-        return f"Temporal has no Schedule {name}. `onetake schedules --sync` creates it."
-    if not staffed:
-        return f"{no_worker(CORE)} `onetake worker --only {CORE}` starts one."
-    if live.info.num_actions_missed_catchup_window:
-        return "Temporal was down for longer than it catches up, and has dropped firings."
-    return f"Temporal was down, or its Launch failed. See the Schedule {name}."
+    def _why_not_started(
+        self, pipeline: str, live: ScheduleDescription | None, workers: set[str]
+    ) -> str:
+        name = schedule_id(pipeline)
+        if live is None:
+            return f"Temporal has no Schedule {name}. `onetake schedules --sync` creates it."
+        if pipeline not in self._config.pipelines:
+            return "onetake was started without this pipeline. Restart it."
+        if CORE not in workers:
+            return f"{no_worker(CORE)} `onetake worker --only {CORE}` starts one."
+        return f"Temporal was down and dropped the firing, or a Launch failed. See {name} there."
 
 
 def _send_heartbeat(url: str) -> str | None:

@@ -1,0 +1,125 @@
+"""What the ledger makes of missed and overdue slots, on both databases."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from onetake.ledger.overdue import Overdue
+from onetake.ledger.timetables import Timetables
+from onetake.model.facts import Facts
+from onetake.model.metadata import Metadata
+from onetake.model.names import AttemptRef, Slot
+from onetake.model.post import Route
+from onetake.model.script import Scene, Script
+from onetake.model.video import Video
+from tests.ledger.conftest import new_ledger_url, postgres  # noqa: F401
+from tests.rig import SLOT, Rig
+from tests.samples import seed_slot
+from tests.schedules.clock import DAY, HOUR, pass_time, set_clock
+
+FIRING = datetime(2026, 11, 23, 8, tzinfo=UTC)
+EVERYONE = ("core", "render", "out")
+ATTEMPT = AttemptRef(run_id=SLOT.id, number=1)
+
+
+@pytest.fixture
+def rig(tmp_path, new_ledger_url):  # noqa: F811
+    with Rig(tmp_path) as rig:
+        rig.settings["ledger"] = {"url": new_ledger_url()}
+        set_clock(rig, FIRING - HOUR)
+        timetables(rig).expect("rates", "0 8 * * *", ZoneInfo("UTC"))
+        set_clock(rig, FIRING)
+        yield rig
+
+
+def timetables(rig):
+    return Timetables(rig.ledger.database)
+
+
+def missed(rig):
+    timetables(rig).report("rates", "It never started.", HOUR)
+    return [(alert.id, alert.text) for alert in rig.alerts()]
+
+
+def diagnose(rig, workers=EVERYONE):
+    Overdue(rig.ledger.database).diagnose(HOUR, workers)
+    return [(alert.kind, alert.text, alert.remedy) for alert in rig.alerts()]
+
+
+def first_attempt(rig):
+    slots = rig.ledger.slots
+    slots.open(SLOT)
+    slots.keep_facts(SLOT.id, Facts(kind="custom", key="key", date=SLOT.date))
+    slots.keep_script(ATTEMPT, Script(title="Rates", scenes=(Scene(narration="Hello."),)))
+
+
+def test_missed_days_are_one_incident_until_the_pipeline_runs_again(rig):
+    pass_time(rig, HOUR * 0.9)
+    assert missed(rig) == []
+    pass_time(rig, HOUR * 0.2)
+    with ThreadPoolExecutor(4) as hosts:
+        list(hosts.map(missed, [rig] * 4))
+    assert missed(rig) == [(1, "rates-2026-11-23 has no video. It never started.")]
+    pass_time(rig, DAY)
+    text = "rates-2026-11-24 has no video, and there is none for 2026-11-23. It never started."
+    assert missed(rig) == [(1, text)]
+
+    set_clock(rig, FIRING + 2 * DAY)
+    rig.ledger.slots.open(Slot(pipeline="rates", date=SLOT.date + 2 * DAY))
+    # No watchdog has looked since, and the next late firing is still news.
+    pass_time(rig, DAY + 5 * HOUR)
+    timetables(rig).skip_late(Slot(pipeline="rates", date=SLOT.date + 3 * DAY), "late", HOUR)
+    ((number, text),) = missed(rig)
+    assert (number, text[:30]) == (2, "rates-2026-11-26 has no video.")
+
+    rig.ledger.slots.request(Slot(pipeline="rates", date=SLOT.date + 3 * DAY))
+    assert missed(rig) == missed(rig) == []
+
+
+def test_a_changed_line_neither_hides_missed_days_nor_invents_them(rig):
+    pass_time(rig, 2 * DAY - HOUR)
+    timetables(rig).expect("rates", "0 5 * * *", ZoneInfo("UTC"))
+    pass_time(rig, 5 * HOUR)
+    ((_, text),) = missed(rig)
+    assert text.startswith("rates-2026-11-24 has no video, and there is none for 2026-11-23.")
+
+
+def test_a_slot_that_is_still_being_made_gives_its_findings(rig):
+    first_attempt(rig)
+    rig.ledger.slots.reject_attempt(ATTEMPT, ("The figure 7% is not in the facts.",))
+    assert diagnose(rig) == []
+    pass_time(rig, 2 * HOUR)
+    ((kind, text, _),) = diagnose(rig)
+    assert kind == "overdue"
+    assert "Attempt 1 was rejected: The figure 7% is not in the facts." in text
+    assert len(diagnose(rig, workers=())) == 1
+
+    rig.ledger.slots.reject(SLOT.id, "No attempt passed.")
+    pass_time(rig, 2 * HOUR)
+    assert [kind for kind, *_ in diagnose(rig)] == ["rejected"]
+
+
+def test_a_wait_for_approval_is_told_once_and_approval_starts_the_deadline_again(rig):
+    first_attempt(rig)
+    rig.ledger.slots.keep_video(ATTEMPT, Video(file=rig.channel.media.put(rig.config_file)))
+    route = Route(targets=rig.channel.config.targets(["out"]))
+    rig.ledger.slots.pass_attempt(ATTEMPT, Metadata(title="Rates"), route, DAY)
+    pass_time(rig, 2 * HOUR)
+    assert [kind for kind, *_ in diagnose(rig)] == ["awaiting_approval"]
+    assert "waits for a person" in rig.ledger.journal.timeline(SLOT.id)[-1].text
+
+    rig.ledger.runs.approve(SLOT.id, attempt=1)
+    assert diagnose(rig, workers=["core"]) == []
+    pass_time(rig, 2 * HOUR)
+    text = f"{SLOT.id} is overdue. No worker is on the task queue onetake-publish-out."
+    assert diagnose(rig, workers=["core"]) == [("overdue", text, "onetake worker --only out")]
+
+
+def test_no_alert_for_paused_publishing_or_for_a_day_that_was_not_scheduled(rig):
+    seed_slot(rig.channel, SLOT, ["out"])
+    rig.ledger.destinations.pause(None)
+    rig.ledger.slots.open(Slot(pipeline="rates", date=SLOT.date - DAY))
+    pass_time(rig, 2 * HOUR)
+    assert diagnose(rig, workers=()) == []
