@@ -1,30 +1,46 @@
 """Commands that run until they are stopped."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, open_channel
+from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, open_config
 from onetake.model.errors import InputError
 
 app = typer.Typer()
 
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME", help="Only this worker: core, render or a destination. May repeat."
+    ),
+]
+
 
 @app.command()
-def worker(
-    only: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="core, render or a destination. May repeat."),
-    ] = None,
-    config: ConfigFile = DEFAULT_CONFIG,
-) -> None:
+def up(only: Only = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Run everything: Temporal if embedded, workers, schedules, watchers and the console."""
+    _serve(config, only or [], whole=True)
+
+
+@app.command()
+def worker(only: Only = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Run workers alone."""
-    import asyncio
+    _serve(config, only or [], whole=False)
 
-    from onetake.worker.resident import run_workers
 
-    channel = open_channel(config, verbose=True)
-    known = channel.config.workers
-    if unknown := [name for name in only or () if name not in known]:
-        raise InputError(f'There is no worker "{unknown[0]}". Choose from: {", ".join(known)}.')
-    asyncio.run(run_workers(channel, only or known))
+def _serve(path: Path, only: list[str], *, whole: bool) -> None:
+    from onetake.worker.resident import run_until_stopped
+
+    async def service() -> None:
+        # In here, so that a signal during the slow imports is already a clean stop.
+        config = open_config(path, verbose=True)
+        if unknown := [name for name in only if name not in config.workers]:
+            known = ", ".join(config.workers)
+            raise InputError(f'There is no worker "{unknown[0]}". Choose from: {known}.')
+        from onetake.service.up import run_everything, run_workers
+
+        await (run_everything if whole else run_workers)(config, only or config.workers)
+
+    run_until_stopped(service)

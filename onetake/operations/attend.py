@@ -19,11 +19,14 @@ from onetake.operations.staffing import missing_workers
 from onetake.temporal.connection import connect
 from onetake.worker.dispatch import Dispatcher
 from onetake.worker.host import Host
+from onetake.worker.resident import exit_within
 
 _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 15
 """A rate limit that ends this soon is waited for."""
 _WIND_DOWN_SECONDS = 10
+_LAST_WORDS_SECONDS = 2
+_INTERRUPTED = 130
 
 
 async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run], None]) -> Run:
@@ -35,6 +38,10 @@ async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run]
                 return run
             async with Host(channel, client, resident=False) as host:
                 return await _Attendant(channel, client, host, run).follow(show)
+    except asyncio.CancelledError:
+        # Ctrl-C. Python would wait at exit for a thread that a request has blocked.
+        exit_within(_LAST_WORDS_SECONDS, _INTERRUPTED)
+        raise
     except (TransientError, RPCError) as error:
         raise TransientError(
             f"{error} {run.id} is recorded, and goes on once workers run."

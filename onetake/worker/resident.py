@@ -1,33 +1,73 @@
-"""Workers that stay until they are told to stop."""
+"""Ends a process on time, though its threads may be blocked in calls that nothing can interrupt.
+
+Leaving them mid-call is as safe as a crash: a claim is on disk before its send begins.
+"""
 
 import asyncio
 import logging
+import os
 import signal
-from collections.abc import Collection
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any, NoReturn
 
-from onetake.channel import Channel
-from onetake.temporal.connection import connect, ui_url
-from onetake.worker.host import Host
+import psutil
+
+from onetake.model.errors import InputError
 
 log = logging.getLogger(__name__)
 
+_STOP_SECONDS = 25
+_THREADS = 64
+"""Python's default is six on two cores, which a few watched folders could fill."""
 
-async def run_workers(channel: Channel, names: Collection[str]) -> None:
-    """Drains and returns on SIGTERM or SIGINT."""
-    task = asyncio.current_task()
-    assert task
+
+def run_until_stopped(service: Callable[[], Coroutine[Any, Any, None]]) -> NoReturn:
+    """SIGTERM or SIGINT cancels the service, and the process then exits with 0."""
+    loop = asyncio.new_event_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    task = loop.create_task(service())
 
     def stop() -> None:
         if not task.cancelling():
+            log.info("Stopping.")
+            exit_within(_STOP_SECONDS, 0)
             task.cancel()
 
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop)
-    with suppress(asyncio.CancelledError):
-        async with connect(channel.config) as client, Host(channel, client, resident=True) as host:
-            await host.serve(names)
-            log.info("Workers are running: %s", ", ".join(names))
-            if url := ui_url(channel.config):
-                log.info("Temporal's UI is at %s", url)
-            await host.watch()
+        loop.add_signal_handler(number, stop)
+    try:
+        loop.run_until_complete(task)
+    except asyncio.CancelledError:
+        _exit(0)
+    except BaseException as error:
+        # Time enough for the caller to report it.
+        exit_within(5, 2 if isinstance(error, InputError) else 1)
+        raise
+    _exit(0)
+
+
+def exit_within(seconds: float, status: int) -> None:
+    """Has no effect if the process ends sooner."""
+    # Threads that are left behind fail in ways that tell the user nothing.
+    threading.excepthook = lambda _: None
+    warnings.simplefilter("ignore", RuntimeWarning)
+    timer = threading.Timer(seconds, _exit, [status])
+    timer.daemon = True
+    timer.start()
+
+
+def _exit(status: int) -> NoReturn:
+    try:
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error, OSError):
+                # The embedded server has a session of its own, and ends with its last user.
+                if os.getsid(child.pid) == os.getsid(0):
+                    child.kill()
+        sys.stdout.flush()
+    finally:
+        os._exit(status)

@@ -1,0 +1,144 @@
+"""`onetake up` and its kin, as real processes."""
+
+import re
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.rig import SLOT, Rig
+from tests.samples import tiny_video
+from tests.servers import TemporalServer, eventually
+from tests.standins.claude import ClaudeStandIn
+from tests.standins.server import Stall
+from tests.standins.x import XStandIn
+
+
+class Up:
+    def __init__(self, rig, *arguments):
+        rig.settings["console"] = {"port": 0}
+        self.rig = rig
+        self.process = rig.spawn("up", *arguments)
+
+    def log(self):
+        assert self.process.poll() is None, self.process.log.with_suffix(".log").read_text()
+        return self.process.log.with_suffix(".log").read_text()
+
+    def get(self, path):
+        url = eventually(lambda: re.search(r"console is at (\S+)", self.log()))[1]
+        return requests.get(url.rstrip("/") + path, timeout=60)
+
+    def until_healthy(self):
+        eventually(lambda: self.get("/healthz").ok, what="health")
+
+    def family(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def stop(self):
+        family = self.family()
+        self.process.terminate()
+        result = self.rig.finish(self.process)
+        assert result.status == 0
+        eventually(lambda: not [each for each in family if alive(each)], 10, "the children's end")
+        return result
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_one_copy_runs_everything_and_leaves_nothing_behind(embedded_rig):
+    rig = embedded_rig
+    up = Up(rig)
+    up.until_healthy()
+    second = rig.cli("up")
+    assert second.status == 2
+    assert "already running" in second.stderr
+
+    # First the keeper and its server, as a careless cleanup would.
+    keeper, server = up.family()
+    keeper.kill()
+    server.kill()
+    eventually(lambda: up.log().count("Workers are running") == 2)
+    up.until_healthy()
+
+    assert rig.ledger.presence.running(rig.channel.config.timing.heartbeat * 10) >= {"core", "out"}
+    rig.until(rig.publish("out"), lambda run: run.state == "published")
+    assert 'onetake_runs{state="published"} 1.0' in up.get("/metrics").text
+    up.stop()
+    assert not rig.ledger.presence.running(rig.channel.config.timing.heartbeat * 10)
+
+
+def test_a_taken_console_port_is_a_clear_exit(rig):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        rig.settings["console"] = {"port": taken.getsockname()[1]}
+        result = rig.cli("up")
+    assert result.status == 2
+    assert "console.port" in result.stderr
+
+
+def test_temporal_is_down_at_the_start_and_later_loses_its_database(tmp_path):
+    server = TemporalServer()
+    with Rig(tmp_path) as rig:
+        rig.settings["temporal"] = {"address": server.address}
+        rig.add_pipeline(schedule="30 17 29 2 *", writer="template", panel="local")
+        up = Up(rig, "--only", "core")
+        reply = up.get("/healthz")
+        assert (reply.status_code, reply.json()["temporal"]) == (503, False)
+        for _ in range(2):
+            with server:
+                eventually(lambda: SLOT.pipeline in server.cli("schedule", "list").stdout)
+                up.until_healthy()
+        assert 'onetake_worker_up{worker="out"} 0.0' in up.get("/metrics").text
+        up.stop()
+
+
+def test_a_stop_waits_for_no_hanging_request_and_nothing_is_posted_twice(rig):
+    claude = rig.add_claude(ClaudeStandIn())
+    x = rig.add_destination("x", XStandIn(), request_timeout="10m")
+    rig.add_pipeline()
+    stalls = [
+        claude.inject("script", Stall(after_effect=False, seconds=600)),
+        x.inject("post", Stall(after_effect=True, seconds=600)),
+    ]
+    rig.start()
+    run_id = rig.publish("x")
+    up = Up(rig)
+    assert all(stall.reached.wait(90) for stall in stalls)
+    assert "did not stop in time" in up.stop().stderr
+    assert not any(stall.finished.is_set() for stall in stalls)
+
+    rig.serve("x")
+    rig.post(run_id, "x", "published")
+    assert len(x.posts) == 1
+
+
+def test_ctrl_c_ends_a_command_whose_request_hangs(rig):
+    x = rig.add_destination("x", XStandIn(), request_timeout="10m")
+    stall = x.inject("post", Stall(after_effect=True, seconds=600))
+    # A shell's background jobs ignore SIGINT, and children inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = rig.spawn("publish", tiny_video(rig.folder / "clip.mp4"), "--to", "x")
+    signal.signal(signal.SIGINT, before)
+    assert stall.reached.wait(90)
+    process.send_signal(signal.SIGINT)
+    result = rig.finish(process)
+    assert result.status == 130
+    assert "The run is kept" in result.stderr
+    assert not stall.finished.is_set()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_the_systemd_unit_is_valid():
+    unit = Path(__file__).parents[2] / "deploy" / "onetake.service"
+    done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert done.returncode == 0
+    assert unit.name not in done.stderr
