@@ -1,7 +1,6 @@
 """What a media file holds, according to FFprobe."""
 
 import json
-import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,6 @@ SAFE_FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,mp3,wav,flac,aac,aiff,"
     "image2,png_pipe,jpeg_pipe,webp_pipe,bmp_pipe"
 )
-
-
-_END_TOLERANCE_SECONDS = 2
 
 
 class Picture(Value):
@@ -100,16 +96,3 @@ def _sound(stream: dict[str, Any]) -> Sound:
 def _ratio(text: str, separator: str) -> float:
     above, below = map(int, text.split(separator))
     return above / below if below else 0
-
-
-def plays_to_the_end(path: Path, info: MediaInfo) -> bool:
-    """Whether the file holds all that its header promises. It is read through, not decoded."""
-    arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
-    arguments += ["-i", f"file:{path}", "-map", "0:V", "-map", "0:a?", "-c", "copy"]
-    try:
-        output = run([*arguments, "-progress", "-", "-f", "null", "-"], timeout=timedelta(hours=1))
-    except FFmpegFailed:
-        return False
-    reached = re.findall(rb"out_time_us=(\d+)", output.stdout)
-    whole = bool(reached) and int(reached[-1]) / 1e6 > info.seconds - _END_TOLERANCE_SECONDS
-    return whole and not re.search("partial file|ended prematurely", output.log)

@@ -25,7 +25,9 @@ def accept_file(channel: Channel, video: Path, to: Sequence[str], meta: Path | N
     metadata = read_metadata(meta, video=video, now=now, zone=channel.config.timezone)
     stored = channel.media.put(video)
     after = video.stat()
-    if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+    changed = (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns)
+    # Storing a file that is already in the store renews it.
+    if changed and not video.samefile(channel.media.path(stored)):
         raise InputError(f"{video}: it is still being written. Publish it once it is whole.")
     part = find_part(metadata.title, printable(video.stem))
     return channel.ledger.runs.add_file(stored, metadata, route, stated=meta is not None, part=part)
