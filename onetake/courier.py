@@ -15,7 +15,7 @@ from onetake.ledger.database import LedgerUnavailable
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.names import PostRef, marker
-from onetake.model.post import Action, FollowUp, Outcome, Step, Superseded
+from onetake.model.post import Action, FollowUp, Outcome, PostState, Step, Superseded
 from onetake.model.publishing import (
     NeedsPerson,
     NotYet,
@@ -112,6 +112,9 @@ class Courier:
 
     def look(self, run_id: str) -> None:
         run = self._runs.get(run_id)
+        if run.posts[self._destination].state is PostState.CANCELLED:
+            self._last_look(run)
+            return
         try:
             sighting = self._look_up(run)
         except Exception:
@@ -126,6 +129,24 @@ class Courier:
             resumable=sighting is Sighting.RESUMABLE,
             last_send=run.posts[self._destination].last_send,
         )
+
+    def _last_look(self, run: Run) -> None:
+        """A request that had left before the post was cancelled may have taken effect."""
+        if self.next_step(run.id).action is not Action.LOOK:
+            return
+        ref, receipt = self._ref(run.id), run.posts[self._destination].receipt
+        try:
+            sighting = receipt or self._look_up(run)
+            found = sighting if isinstance(sighting, Receipt) else None
+            released = found and self._publisher.is_released(self._parcel(run), found)
+        except Exception:
+            self._posts.record_last_look(ref, self._rules, answered=False)
+            return
+        if found:
+            self.record(run.id, self._posted(run, found))
+        if found and released:
+            self._posts.record_release(ref, found)
+        self._posts.record_last_look(ref, self._rules, answered=True)
 
     def release(self, run_id: str) -> None:
         if self.next_step(run_id).action is not Action.RELEASE:

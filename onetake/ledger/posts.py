@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import close, note_success
 from onetake.ledger.journal import raise_alert, record, wake
-from onetake.ledger.steps import next_step
+from onetake.ledger.steps import TIMEOUTS_IN_A_SEND, next_step
 from onetake.ledger.tables import PostRow, SendRow
 from onetake.ledger.transitions import find_post, move_post, settle, snapshot
 from onetake.model.errors import InputError
@@ -19,8 +19,6 @@ from onetake.model.value import Value
 _LONGEST_LOOK_INTERVAL = timedelta(hours=6)
 _SETBACKS_BEFORE_ALERT = 3
 _SLOW_PROCESSING = timedelta(minutes=10)
-# One timeout in which to begin, and one each to connect, write and read.
-_TIMEOUTS_IN_A_SEND = 4
 
 
 class Claim(Value):
@@ -54,7 +52,7 @@ class Posts:
         with self._database.write() as tx:
             post = find_post(tx, ref)
             if post.ticket == ticket and next_step(tx, post, rules).action is Action.SEND:
-                quiet_at = tx.now + _TIMEOUTS_IN_A_SEND * rules.request_timeout
+                quiet_at = tx.now + TIMEOUTS_IN_A_SEND * rules.request_timeout
                 post.sends.append(send := SendRow(claimed_at=tx.now, quiet_at=quiet_at))
                 post.resumable = False
                 record(tx, "post.claimed", run_id=ref.run_id, destination=ref.destination)
@@ -92,9 +90,26 @@ class Posts:
             move_post(tx, post, PostState.HELD, reason)
             settle(tx, post.run)
 
+    def record_last_look(self, ref: PostRef, rules: Rules, *, answered: bool) -> None:
+        with self._database.write() as tx:
+            post = find_post(tx, ref)
+            if post.state is not PostState.CANCELLED:
+                return
+            waited = tx.now - post.updated_at
+            post.not_before = tx.now + min(waited, _LONGEST_LOOK_INTERVAL)
+            post.looked_enough = answered or waited >= rules.look_for
+            if post.looked_enough and not answered:
+                text = f"{ref.run_id} was cancelled, but may be on {ref.destination}. Check there."
+                remedy = f"onetake status {ref.run_id}"
+                raise_alert(tx, "unconfirmed", text, remedy, **_subject(post))
+            settle(tx, post.run)
+
     def record_release(self, ref: PostRef, receipt: Receipt) -> None:
         with self._database.write() as tx:
             post = find_post(tx, ref)
+            if post.state.abandoned:
+                # Its workflow may have ended, or sleep, and there are side steps to come.
+                wake(tx, ref.run_id)
             post.receipt = receipt
             _publish(tx, post)
 
@@ -187,7 +202,11 @@ def _record(tx: Transaction, post: PostRow, rules: Rules, outcome: Outcome) -> N
         until = outcome.until or tx.now + rules.probe_interval
         until = max(until, tx.now + rules.first_look)
         close(tx, post, outcome.reason, until, person=outcome.kind == "needs person")
-    if post.state.ended or (post.open_sends and not send):
+    if post.open_sends and not send:
+        # Back to looking, which slows down and ends in a hold. Resuming would fail again at once.
+        post.resumable = False
+        return
+    if post.state.ended:
         return
     if outcome.kind == "refused" and not post.open_sends:
         move_post(tx, post, PostState.FAILED, outcome.reason)

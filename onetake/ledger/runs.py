@@ -150,7 +150,8 @@ def _reopen_posts(tx: Transaction, run: RunRow) -> None:
         post.not_before, post.cancel_requested = None, False
         reopen(tx, post.destination, quota_too=False)
         if post.state.abandoned and not post.withheld:
-            post.resumable, post.looking_since, post.setbacks = False, None, 0
+            post.resumable = post.looked_enough = False
+            post.looking_since, post.setbacks = None, 0
             if post.expires_at and run.route and run.route.expire_after:
                 post.expires_at = tx.now + run.route.expire_after
             move_post(tx, post, PostState.QUEUED)

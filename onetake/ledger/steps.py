@@ -13,6 +13,9 @@ from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
 from onetake.model.post import Action, PostState, Step
 
+TIMEOUTS_IN_A_SEND = 4
+"""One in which to begin, and one each to connect, write and read."""
+
 
 def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
     def step(action: Action, follow_up: str = "") -> Step:
@@ -39,6 +42,9 @@ def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
         return wait(pending[name]) if pending[name] > tx.now else step(Action.FOLLOW_UP, name)
 
     own_wait = post.not_before if post.not_before and post.not_before > tx.now else None
+    if post.state is PostState.CANCELLED:
+        quiet_at = post.updated_at + TIMEOUTS_IN_A_SEND * rules.request_timeout
+        return wait(own_wait or quiet_at) if own_wait or quiet_at > tx.now else step(Action.LOOK)
     if post.open_sends and not post.resumable:
         return wait(own_wait) if own_wait else step(Action.LOOK)
 

@@ -123,6 +123,9 @@ def _view(post: PostRow) -> Post:
 def _has_work(post: PostRow) -> bool:
     if post.state is PostState.PUBLISHED:
         return any(each.state == "pending" for each in post.follow_ups.values())
+    if post.state is PostState.CANCELLED:
+        # A request may have been on its way, so one that has reached its platform gets a last look.
+        return bool(post.receipt or post.open_sends) and not post.looked_enough
     return not post.state.ended and not post.looked_enough
 
 

@@ -112,6 +112,9 @@ class Publisher(Protocol):
         May raise NotYet.
         """
 
+    def is_released(self, parcel: Parcel, receipt: Receipt) -> bool:
+        """Whether a `release` has taken effect. Changes nothing."""
+
     def follow_ups(self, parcel: Parcel) -> Sequence[str]:
         """Names of the side steps that follow this post. Offline."""
 

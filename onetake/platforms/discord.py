@@ -74,6 +74,9 @@ class DiscordPublisher:
     def release(self, parcel: Parcel, receipt: Receipt) -> Receipt:
         return receipt
 
+    def is_released(self, parcel: Parcel, receipt: Receipt) -> bool:
+        return True
+
     def follow_ups(self, parcel: Parcel) -> Sequence[str]:
         """None of its own: the protocol asks for one whenever another link arrives."""
         return ()

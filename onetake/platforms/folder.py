@@ -97,6 +97,9 @@ class FolderPublisher:
     def release(self, parcel: Parcel, receipt: Receipt) -> Receipt:
         return receipt
 
+    def is_released(self, parcel: Parcel, receipt: Receipt) -> bool:
+        return True
+
     def follow_ups(self, parcel: Parcel) -> Sequence[str]:
         return ()
 

@@ -124,6 +124,9 @@ class Platform:
         self.stop("releasing")
         return receipt
 
+    def is_released(self, parcel, receipt):
+        return False
+
     def find(self, ticket):
         found = any(posted == ticket for _, posted, _ in self.posts)
         return Receipt(remote_id=str(ticket["upload"])) if found else None
@@ -240,7 +243,7 @@ class ClaimMachine(RuleBasedStateMachine):
             assert post.state != "held" or not (
                 self.platform.resumable or self.platform.count(run.id)
             )
-            assert post.receipt or not self.platform.count(run.id) or post.state == "cancelled"
+            assert post.receipt or not self.platform.count(run.id)
 
 
 @pytest.mark.parametrize("kind", SECTIONS)

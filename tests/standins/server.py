@@ -21,6 +21,7 @@ class Request:
     query: dict
     headers: Message
     body: bytes
+    client_port: int
     name: str = ""
 
     def json(self):
@@ -68,7 +69,8 @@ def drop_request(effect):
 
 def truncate_reply(effect):
     reply = effect()
-    return Reply(reply.status, json.dumps(reply.body)[:10], reply.headers)
+    whole = reply.body if isinstance(reply.body, bytes | str) else json.dumps(reply.body)
+    return Reply(reply.status, whole[:10], reply.headers)
 
 
 def answer(reply):
@@ -190,7 +192,8 @@ class _Handler(BaseHTTPRequestHandler):
         stand_in, parts = self.server.stand_in, urlsplit(self.path)
         query = dict(parse_qsl(parts.query, keep_blank_values=True))
         url = stand_in.url + self.path
-        request = Request(self.command, url, parts.path, query, self.headers, body)
+        port = self.client_address[1]
+        request = Request(self.command, url, parts.path, query, self.headers, body, port)
         reply = stand_in.serve(request) if len(body) == length else None
         if reply is None:
             self.close_connection = True

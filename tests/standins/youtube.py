@@ -193,6 +193,9 @@ class YouTubeStandIn(StandIn):
         self._refresh_tokens.clear()
         self._access_tokens.clear()
 
+    def session_of(self, request):
+        return self._sessions[request.query["upload_id"]]
+
     def expire_sessions(self, status=404):
         for video in self.videos:
             video.expired_status = status
@@ -271,7 +274,7 @@ class YouTubeStandIn(StandIn):
     @route("PUT", "/upload/youtube/v3/videos", _put_name)
     @authorized(UPLOAD)
     def _put(self, request):
-        video, body = self._sessions[request.query["upload_id"]], request.body
+        video, body = self.session_of(request), request.body
         span = re.fullmatch(r"bytes (?:\*|(\d+)-(\d+))/(\d+)", request.headers["Content-Range"])
         require(span and int(span[3]) == video.size, "wrong Content-Range")
         length = int(span[2]) - int(span[1]) + 1 if span[1] else 0

@@ -20,7 +20,13 @@ from onetake.model.publishing import (
 from onetake.platforms.youtube.api import Api
 from onetake.platforms.youtube.errors import MISSING_SCOPE
 from onetake.platforms.youtube.release import release
-from onetake.platforms.youtube.resource import age_of, final_privacy, language_of, poll_wait
+from onetake.platforms.youtube.resource import (
+    age_of,
+    final_privacy,
+    is_released,
+    language_of,
+    poll_wait,
+)
 from onetake.platforms.youtube.search import find_matches, new_label
 from onetake.platforms.youtube.side_steps import side_steps
 from onetake.platforms.youtube.tokens import ANALYTICS, MANAGE, MANAGE_WITH_CAPTIONS
@@ -134,6 +140,10 @@ class YouTubePublisher:
     def release(self, parcel: Parcel, receipt: Receipt) -> Receipt:
         release(self._api, receipt.remote_id, parcel.metadata)
         return self._receipt(parcel, receipt.remote_id)
+
+    def is_released(self, parcel: Parcel, receipt: Receipt) -> bool:
+        videos = self._api.videos([receipt.remote_id], part="status")
+        return any(map(is_released, videos))
 
     def follow_ups(self, parcel: Parcel) -> Sequence[str]:
         return list(side_steps(self._api, parcel))

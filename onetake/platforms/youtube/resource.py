@@ -55,6 +55,10 @@ def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
     return video
 
 
+def is_released(video: Json) -> bool:
+    return video["status"]["privacyStatus"] != "private" or "publishAt" in video["status"]
+
+
 def age_of(video: Json) -> timedelta:
     return datetime.now(UTC) - datetime.fromisoformat(video["snippet"]["publishedAt"])
 

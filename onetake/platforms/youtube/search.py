@@ -9,6 +9,7 @@ import secrets
 from dataclasses import dataclass
 
 from onetake.platforms.youtube.api import Api
+from onetake.platforms.youtube.resource import is_released
 from onetake.platforms.youtube.transport import Json
 from onetake.platforms.youtube.upload import Upload
 
@@ -48,9 +49,8 @@ def find_matches(api: Api, marker: str, upload: Upload) -> list[Match]:
 
 
 def _fitness(match: Match) -> tuple[bool, bool, bool]:
-    status = match.video["status"]
-    released = status["privacyStatus"] != "private" or "publishAt" in status
-    return released, status["uploadStatus"] == "processed", match.ours
+    processed = match.video["status"]["uploadStatus"] == "processed"
+    return is_released(match.video), processed, match.ours
 
 
 def _latest_ids(api: Api) -> list[str]:

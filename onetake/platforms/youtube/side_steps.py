@@ -41,7 +41,7 @@ def _set_thumbnail(api: Api, image: Path, video_id: str) -> None:
             "A thumbnail set during processing may not apply.", wait=poll_wait(video, api.section)
         )
     media_type = "image/png" if image.suffix.lower() == ".png" else "image/jpeg"
-    media = MediaInMemoryUpload(image.read_bytes(), media_type)
+    media = MediaInMemoryUpload(image.read_bytes(), mimetype=media_type)
     api.execute(api.data("thumbnails").set(videoId=video_id, media_body=media))
 
 

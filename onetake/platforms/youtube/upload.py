@@ -64,7 +64,7 @@ def start_session(api: Api, parcel: Parcel, label: str, size: int) -> str:
         part=",".join(video),
         body=video,
         notifySubscribers=api.section.notify_subscribers,
-        media_body=MediaInMemoryUpload(b"", _MEDIA_TYPE, resumable=True),
+        media_body=MediaInMemoryUpload(b"", mimetype=_MEDIA_TYPE, resumable=True),
     )
     request.headers |= {
         "X-Upload-Content-Length": str(size),

@@ -1,0 +1,114 @@
+"""What a cancellation, a refusal or an older attempt can leave behind, one step at a time."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from onetake.model.errors import TransientError
+from onetake.model.post import Action
+from onetake.worker.adapters import build_courier
+from tests.rig import Rig
+from tests.standins.server import answer, drop_reply, drop_request
+from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
+
+
+class Delivery:
+    """One post to YouTube, whose steps the test takes in place of the workflow."""
+
+    def __init__(self, rig):
+        self.youtube = rig.add_destination("youtube", YouTubeStandIn())
+        rig.settings["timing"] |= {"recheck": "24h", "look_for": "1h"}
+        self.rig, self.ledger = rig, rig.ledger
+        self.now = datetime.now(UTC)
+        self.ledger.database.clock = lambda: self.now
+        self.id = rig.publish("youtube")
+        self.courier = build_courier(rig.channel, "youtube")
+
+    @property
+    def post(self):
+        return self.rig.run(self.id).posts["youtube"]
+
+    def cancel(self):
+        self.ledger.runs.cancel(self.id, "Cancelled.")
+
+    def take(self, steps):
+        for _ in range(steps):
+            step = self.courier.next_step(self.id)
+            self.now += step.wait + timedelta(seconds=1)
+            if step.action is Action.FOLLOW_UP:
+                self.courier.follow_up(self.id, step.follow_up)
+            elif step.action not in (Action.WAIT, Action.FINISH):
+                getattr(self.courier, step.action)(self.id)
+
+    def finish(self):
+        self.take(25)
+        assert not self.post.due
+        return self.post.state, [video.visible for video in self.youtube.posts]
+
+    def release_unheard(self):
+        self.take(1)
+        self.youtube.inject("update", drop_reply)
+        with pytest.raises(TransientError):
+            self.courier.release(self.id)
+
+
+@pytest.fixture
+def delivery(tmp_path):
+    with Rig(tmp_path) as rig:
+        yield Delivery(rig)
+
+
+def test_a_video_that_went_public_unheard_is_not_called_cancelled(delivery):
+    delivery.release_unheard()
+    delivery.cancel()
+    delivery.youtube.inject("videos", answer(BACKEND_ERROR), times=3)
+    assert delivery.finish() == ("published", [True])
+
+
+def test_a_cancelled_upload_stays_private_until_a_retry(delivery):
+    delivery.take(1)
+    delivery.cancel()
+    assert delivery.finish() == ("cancelled", [False])
+    delivery.ledger.runs.retry(delivery.id)
+    assert delivery.finish() == ("published", [True])
+
+
+def test_the_last_look_gives_up_in_the_end_and_says_so(delivery):
+    delivery.release_unheard()
+    delivery.cancel()
+    delivery.youtube.always("videos", answer(BACKEND_ERROR))
+    began = delivery.now
+    assert delivery.finish() == ("cancelled", [True])
+    assert delivery.now - began >= timedelta(hours=1)
+    assert [alert.kind for alert in delivery.rig.alerts()] == ["unconfirmed"]
+
+
+def test_an_upload_that_lands_after_its_cancellation_is_recorded(delivery):
+    on_its_way = []
+    delivery.youtube.inject("last_chunk", on_its_way.append)
+    delivery.take(2)
+    delivery.cancel()
+    assert delivery.courier.next_step(delivery.id).state == "cancelled"
+    on_its_way.pop()()
+    assert delivery.finish() == ("cancelled", [False])
+    assert delivery.post.receipt.remote_id == delivery.youtube.posts[0].id
+
+
+def test_a_resumable_upload_whose_file_is_lost_is_held_and_does_not_spin(delivery):
+    delivery.youtube.inject("last_chunk", drop_request)
+    delivery.take(2)
+    delivery.rig.channel.media.remove(delivery.rig.run(delivery.id).video.file)
+    delivery.take(10)
+    assert delivery.post.state == "held"
+
+
+def test_a_release_that_outlives_its_workflow_wakes_the_run_for_its_side_steps(delivery):
+    def cancel_meanwhile(effect):
+        delivery.cancel()
+        journal.clear_wakeups(journal.wakeups())
+        return effect()
+
+    journal = delivery.ledger.journal
+    delivery.youtube.inject("update", cancel_meanwhile)
+    delivery.take(2)
+    assert (delivery.post.state, list(journal.wakeups().values())) == ("published", [delivery.id])
