@@ -36,14 +36,15 @@ def test_every_recipe_has_a_test():
 
 def test_a_slot_from_start_to_reset(rig, follow):
     claude = rig.add_claude(ClaudeStandIn())
-    claude.scores = [4, 8]
-    rig.add_pipeline(SLOT.pipeline, approval=True)
+    claude.scores = [6]
+    rig.add_pipeline(SLOT.pipeline, approval=True, min_score=5)
     rig.serve()
     follow("Start or resume a slot")
     rig.until(SLOT.id, lambda run: run.state == "awaiting_approval", seconds=200)
 
     eventually(lambda: SLOT.id in follow("Find the runs that wait for approval"))
-    assert "findings" in follow("Read a run's findings")
+    finding = rig.run(SLOT.id).attempts[0].verdict.reviews[0].findings[0]
+    assert finding in follow("Read a run's findings")
     assert "write_script" in follow("Read a run's history")
     assert rig.client.identity in follow("See the workers on a queue")
     follow("Approve a video")
