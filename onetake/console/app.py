@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+import fontpkg
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import FileResponse, JSONResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -25,6 +26,10 @@ def build_app(
     for router in (pages(channel, renderer), media(channel), actions(channel)):
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("onetake.console", "static")]))
+
+    @app.get("/font")
+    def serve_font() -> Response:
+        return FileResponse(fontpkg.path("Inter"), headers={"Cache-Control": "max-age=604800"})
 
     @app.get("/healthz")
     def report_health() -> Response:

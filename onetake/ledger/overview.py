@@ -61,14 +61,15 @@ class Overview:
     def between(self, start: dt.datetime, end: dt.datetime) -> list[Card]:
         """Slots by their date, and files by when they came. The bounds are local midnights."""
         slots = select(RunRow).where(RunRow.date >= start.date(), RunRow.date < end.date())
-        # A run changes only after it is created, which lets the index on changes narrow this.
-        arrivals = select(RunRow.id, RunRow.pipeline).where(
-            RunRow.updated_at >= start, RunRow.created_at >= start, RunRow.created_at < end
+        files = select(RunRow).where(
+            RunRow.created_at >= start,
+            RunRow.created_at < end,
+            # These two steer SQLite to the index on changes, and away from every file ever sent.
+            RunRow.updated_at >= start,
+            func.coalesce(RunRow.pipeline, "") == "",
         )
         with self._database.read() as tx:
-            ids = [run_id for run_id, pipeline in tx.execute(arrivals) if pipeline is None]
-            files = select(RunRow).where(RunRow.id.in_(ids)).order_by(RunRow.created_at)
-            return _cards(tx, slots) + _cards(tx, files)
+            return _cards(tx, slots) + _cards(tx, files.order_by(RunRow.created_at))
 
     def latest(self, limit: int) -> list[Card]:
         with self._database.read() as tx:

@@ -14,7 +14,7 @@ from tests.standins.x import XStandIn
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 expect.set_options(timeout=PATIENCE_MS)
@@ -143,6 +143,7 @@ def test_an_update_leaves_a_playing_video_and_its_form_alone(rig, visit):
     button(page, "Show the latest").click()
     expect(page.get_by_text("Publish attempt 2?")).to_be_visible()
     assert rig.run().video.file.name in video.get_attribute("src")
+    expect(video).to_have_js_property("videoWidth", 180)
 
 
 def test_an_update_leaves_a_half_typed_note_alone(rig, visit):

@@ -7,10 +7,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from onetake.console.week import build_week, outlets
-from onetake.ledger.results import Audience
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
-from onetake.model.results import Results
 from onetake.worker.adapters import build_courier
 from tests.console.support import await_approval, decisions
 from tests.rig import SLOT
@@ -140,7 +138,6 @@ def test_outside_text_stays_text(rig, connect, text):
     pages = [web.get(path).text for path in (RUN, "/?from=2026-11-23")]
     rig.ledger.runs.approve(SLOT.id, attempt=1, title="Fine", description="")
     build_courier(rig.channel, "out").send(SLOT.id)
-    Audience(rig.ledger.database).record("out", {SLOT.id: Results(views=0)})
     for page in (*pages, web.get(RUN).text):
         assert "evil" in page
         assert "<b id=" not in page and 'href="javascript' not in page

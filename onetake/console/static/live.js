@@ -57,7 +57,7 @@ async function refresh(forced = []) {
     if (kept.has(fresh.dataset.follows) || (inUse(region) && !forced.includes(fresh.id))) {
       kept.add(fresh.id);
     } else {
-      replace(region, fresh);
+      replace(region, document.importNode(fresh, true));
     }
   }
   document.title = page.title;
