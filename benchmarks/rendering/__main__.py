@@ -14,12 +14,12 @@ from pathlib import Path
 from onetake.config.brand import BrandSection
 from onetake.model.video import Cut
 from onetake.studio.footage.folder import FolderFootage
-from onetake.studio.footage.usable import CLIP_SUFFIXES
 from onetake.studio.plain import read_script
 from onetake.studio.studio import Studio
 from rendering import measure, scorecard
 from rendering.measure import Command, Recording, Timing
 
+_CLIPS = (".mp4", ".mov", ".mkv", ".webm")
 _MEMORY_NOISE = 1.05
 """The voice never says a script the same way twice, and its memory varies with that."""
 
@@ -29,7 +29,7 @@ Result = tuple[str, str, str, bool]
 
 def benchmark(material: Path, scratch: Path, *, runs: int, peer: bool) -> list[Result]:
     script_file, footage = material / "script.txt", material / "footage"
-    clips = sorted(each for each in footage.iterdir() if each.suffix.lower() in CLIP_SUFFIXES)
+    clips = sorted(each for each in footage.iterdir() if each.suffix.lower() in _CLIPS)
     script, brand = read_script(script_file), BrandSection()
     speech = Recording(script, scratch / "speech.wav")
     card_speech = Recording(scorecard.SCRIPT, scratch / "scorecard.wav")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,15 +10,19 @@ import ffmpeg
 
 from onetake.files import MEGABYTE
 from onetake.media.probe import SAFE_FORMATS, Picture
+from onetake.media.process import Checkpoint, run
 from onetake.model.facts import Facts
 from onetake.model.video import FPS, HEIGHT, WIDTH
 from onetake.studio import artwork
+from onetake.studio.footage.interface import Clip
 from onetake.studio.graphics.scenes import has_figures
 from onetake.studio.mix import Stream
 from onetake.studio.palette import Colour, Palette
 from onetake.studio.storyboard import Panel
 
 _BACKGROUND = "background.yuv"
+_POOR_SEEKERS = ("avi", "mpeg", "mpegts")
+"""Looping these freezes the picture or hangs FFmpeg, so a lossless copy is looped instead."""
 _HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
 _MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
 _BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "range": "tv"}
@@ -38,7 +43,11 @@ class Backdrop(NamedTuple):
 
 
 def backdrops(
-    panels: Sequence[Panel], facts: Facts | None, palette: Palette, workdir: Path
+    panels: Sequence[Panel],
+    facts: Facts | None,
+    palette: Palette,
+    workdir: Path,
+    checkpoint: Checkpoint,
 ) -> list[Backdrop]:
     """One for each panel. They read files in `workdir`."""
     if any(panel.clip is None for panel in panels):
@@ -62,7 +71,8 @@ def backdrops(
             # A clip that comes back carries on, if enough of it is left.
             start = played[clip.id] if played[clip.id] + seconds < clip.info.seconds else 0
             played[clip.id] = start + seconds
-            stream = _footage(_looped(clip.path, start, frames), picture, palette.background, veil)
+            source = _source(clip, start, frames, workdir, checkpoint)
+            stream = _footage(source, picture, palette.background, veil)
             depth = 1.5 if picture.pixel_format in ("yuv420p", "yuvj420p") else 4
             memory += round(picture.width * picture.height * depth * _FRAMES_IN_A_DECODER)
             texture = "sharp" if picture.height > HEIGHT / 2 else "soft"
@@ -71,15 +81,19 @@ def backdrops(
     return found
 
 
-def _looped(path: Path, start: float, frames: range) -> Stream:
-    return ffmpeg.input(
-        f"file:{path.absolute()}",
-        format_whitelist=SAFE_FORMATS,
-        stream_loop=-1,
-        threads=2,
-        t=_limit(frames),
-        **({"ss": f"{start:.3f}"} if start else {}),
-    )["V:0"]
+def _source(
+    clip: Clip, start: float, frames: range, workdir: Path, checkpoint: Checkpoint
+) -> Stream:
+    path = f"file:{clip.path.absolute()}"
+    options = {"format_whitelist": SAFE_FORMATS, "t": _limit(frames), "threads": 2}
+    if clip.info.container not in _POOR_SEEKERS:
+        options |= {"stream_loop": -1} | ({"ss": f"{start:.3f}"} if start else {})
+    elif clip.info.seconds < len(frames) / FPS:
+        copy = f"loop-{frames.start}.mkv"
+        command = ffmpeg.input(path, **options)["V:0"].output(copy, vcodec="ffv1").compile()
+        run([*command, "-y"], timeout=timedelta(minutes=10), checkpoint=checkpoint, cwd=workdir)
+        path, options = copy, options | {"stream_loop": -1}
+    return ffmpeg.input(path, reinit_filter=0, **options)["V:0"]
 
 
 def _limit(frames: range) -> str:
@@ -140,7 +154,9 @@ def _still(name: str, frames: int, background: Colour, veil: float) -> Stream:
 
 def _footage(stream: Stream, picture: Picture, background: Colour, veil: float) -> Stream:
     """Every step runs where there are fewest pixels and frames to work on."""
-    stream = stream.filter("setpts", "PTS-STARTPTS")
+    # This scaling costs nothing unless the size changes part-way, as in a recorded call. FFmpeg's
+    # own answer, which `reinit_filter` turns off, is to restart the whole graph.
+    stream = stream.filter("scale", picture.width, picture.height).filter("setpts", "PTS-STARTPTS")
     if picture.interlaced:
         stream = stream.filter("yadif")
     if picture.fps > FPS:

@@ -1,6 +1,7 @@
 """The FFmpeg graph that makes the video and its thumbnail."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from pathlib import Path
 import ffmpeg
 
 from onetake.files import MEGABYTE
-from onetake.media.process import Checkpoint, run
+from onetake.media.process import Checkpoint, FFmpegFailed, run
+from onetake.model.errors import PermanentError
 from onetake.model.video import FPS
 from onetake.studio.backdrop import Backdrop, Texture
 from onetake.studio.graphics.furniture import LOGO
@@ -102,7 +104,15 @@ class Encoder:
     def _run(self, *outputs: Stream) -> None:
         program = ["ffmpeg", "-v", "error", "-y", "-filter_complex_threads", str(_CORES)]
         command = ffmpeg.merge_outputs(*outputs).compile(program)
-        run(command, timeout=timedelta(hours=1), checkpoint=self.checkpoint, cwd=self.workdir)
+        try:
+            run(command, timeout=timedelta(hours=1), checkpoint=self.checkpoint, cwd=self.workdir)
+        except FFmpegFailed as error:
+            if missing := re.search(r"(?:No such filter:|Unknown encoder) ('\w+')", str(error)):
+                raise PermanentError(
+                    f"This FFmpeg lacks {missing[1]}. Install a build with libx264, libass and "
+                    "libzimg, such as Debian's."
+                ) from None
+            raise
 
 
 def _painted(backdrop: Stream, drawing: str) -> Stream:

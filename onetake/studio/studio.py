@@ -80,7 +80,7 @@ class Studio:
         poster.save(workdir / encode.POSTER)
 
         encode.Encoder(workdir, checkpoint, logo=bool(logo_width)).encode(
-            backdrops(panels, facts, palette, workdir),
+            backdrops(panels, facts, palette, workdir, checkpoint),
             mix.soundtrack(speech, self._music, frames / FPS, checkpoint),
         )
         clips = [clip for clip in selection.clips if clip]

@@ -68,7 +68,10 @@ def test_a_rotated_clip_is_upright(tmp_path, shape):
         ("scale=out_color_matrix=bt709", "-pix_fmt yuv420p -colorspace bt709"),
         ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p -colorspace smpte170m"),
         ("scale=out_color_matrix=bt601", "-pix_fmt yuv420p"),
-        ("scale=out_color_matrix=bt709:out_range=pc,format=yuvj420p", "-colorspace bt709"),
+        (
+            "scale=out_color_matrix=bt709:out_range=pc,format=yuv420p",
+            "-color_range pc -colorspace bt709",
+        ),
         ("scale=out_color_matrix=bt709", "-pix_fmt yuv422p10le -colorspace bt709"),
         ("null", "-c:v png"),
     ],
@@ -89,13 +92,16 @@ def test_hdr_is_tone_mapped(tmp_path, transfer):
     assert unveiled(shown(tmp_path, clip)[800, 540]) == pytest.approx(GREEN, abs=14)
 
 
-@pytest.mark.parametrize("timing", ["null", "select='lt(n,6)+not(mod(n,3))'", "fps=60"])
-def test_a_short_clip_loops_without_freezing(tmp_path, timing):
+@pytest.mark.parametrize(
+    ("name", "timing"),
+    [("a.mp4", "select='lt(n,6)+not(mod(n,3))'"), ("a.mov", "fps=60"), ("a.m2ts", "null")],
+)
+def test_a_short_clip_loops_without_freezing(tmp_path, name, timing):
     ramp = f"color=black:90x160:d=0.5:r=30,geq=lum=60+10*N:cb=128:cr=128,{timing}"
-    clip = tmp_path / "short.mp4"
+    clip = tmp_path / name
     # Its sound outlasts its picture, as in many screen recordings.
     sound = ["-f", "lavfi", "-i", "sine=d=0.9"]
-    ffmpeg("-f", "lavfi", "-i", ramp, *sound, "-fps_mode", "vfr", clip)
+    ffmpeg("-f", "lavfi", "-i", ramp, *sound, "-fps_mode", "vfr", "-c:v", "libx264", clip)
     cut = render(tmp_path, HOOK, footage=Reel(clip), voice=Buzzer(2))
     brightness = luma(cut.video, 8)[:, 220, 60]
     assert len(brightness) == 60
@@ -110,6 +116,20 @@ def test_a_clip_that_comes_back_carries_on(tmp_path):
     brightness = luma(cut.video, 8)[12:, 220, 60]
     assert np.diff(brightness).min() >= -1
     assert brightness[-1] - brightness[0] > 30
+
+
+def test_a_clip_that_changes_size_keeps_its_place(tmp_path):
+    parts = [("white", "360x640"), ("gray", "180x320")]
+    streams = [
+        generate(tmp_path / f"{a}.h264", f"color={a}:{b}:d=0.2:r=25", "-bf", "0") for a, b in parts
+    ]
+    (tmp_path / "call.h264").write_bytes(b"".join(each.read_bytes() for each in streams))
+    ffmpeg("-i", tmp_path / "call.h264", "-c:v", "copy", clip := tmp_path / "call.mp4")
+    black = generate(tmp_path / "black.mp4", "color=black:90x160:d=1")
+    cut = render(tmp_path, HOOK, PLAIN, PLAIN, footage=Reel(black, clip), voice=Buzzer(0.4))
+    brightness = luma(cut.video, 8)[:, 220, 120]
+    assert list(brightness > 80) == [False] * 12 + [True] * 12 + [False] * 12
+    assert brightness[13] > brightness[21] + 50
 
 
 def test_large_clips_are_opened_a_few_at_a_time(tmp_path):

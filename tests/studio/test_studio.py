@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -154,6 +156,17 @@ def test_an_unusable_file_is_named_before_the_voice_speaks(tmp_path, role, exist
     with pytest.raises(InputError, match=r"unusable\.bin"):
         render(tmp_path, HELLO, **({"music": path} if role == "music" else {"brand": {role: path}}))
     assert not list(tmp_path.glob("*.wav"))
+
+
+def test_an_ffmpeg_without_libass_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "ffmpeg").write_text(
+        f"#!{sys.executable}\nimport os, sys\n"
+        f"os.execv({shutil.which('ffmpeg')!r}, [a.replace(']ass=', ']absent=') for a in sys.argv])"
+    )
+    (tmp_path / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(PermanentError, match=r"lacks 'absent'.*libass"):
+        render(tmp_path, HELLO)
 
 
 def test_a_checkpoint_stops_the_encode(tmp_path):
