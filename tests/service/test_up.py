@@ -1,5 +1,6 @@
 """`onetake up` and its kin, as real processes."""
 
+import asyncio
 import re
 import shutil
 import signal
@@ -12,6 +13,9 @@ import psutil
 import pytest
 import requests
 
+from onetake.model.names import Slot
+from onetake.temporal.connection import connect
+from tests.postgres import PostgresServer
 from tests.rig import SLOT, Rig
 from tests.samples import tiny_video
 from tests.servers import TemporalServer, eventually
@@ -40,6 +44,13 @@ class Up:
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
+    def freeze_ffmpeg(self):
+        with suppress(psutil.NoSuchProcess):
+            for child in self.family():
+                if child.name() == "ffmpeg":
+                    child.suspend()
+                    return alive(child)
+
     def stop(self):
         family = self.family()
         self.process.terminate()
@@ -55,8 +66,16 @@ def alive(process):
     return False
 
 
+async def worker_pids(rig, run_id):
+    async with connect(rig.channel.config) as client:
+        history = await client.get_workflow_handle(run_id).fetch_history()
+    workers = (each.workflow_task_completed_event_attributes.identity for each in history.events)
+    return {int(identity.partition("@")[0]) for identity in workers if identity}
+
+
 def test_one_copy_runs_everything_and_leaves_nothing_behind(embedded_rig):
     rig = embedded_rig
+    rig.settings["timing"]["heartbeat"] = "60s"
     up = Up(rig)
     up.until_healthy()
     second = rig.cli("up")
@@ -70,11 +89,13 @@ def test_one_copy_runs_everything_and_leaves_nothing_behind(embedded_rig):
     eventually(lambda: up.log().count("Workers are running") == 2)
     up.until_healthy()
 
-    assert rig.ledger.presence.running(rig.channel.config.timing.heartbeat * 10) >= {"core", "out"}
-    rig.until(rig.publish("out"), lambda run: run.state == "published")
+    eventually(lambda: rig.ledger.presence.running(rig.channel.config.timing.heartbeat))
+    done = rig.command("publish", tiny_video(rig.folder / "clip.mp4"), "--to", "out", "--json")
+    assert done.status == 0
+    assert asyncio.run(worker_pids(rig, done.json["id"])) == {up.process.pid}
     assert 'onetake_runs{state="published"} 1.0' in up.get("/metrics").text
     up.stop()
-    assert not rig.ledger.presence.running(rig.channel.config.timing.heartbeat * 10)
+    assert not rig.ledger.presence.running(rig.channel.config.timing.heartbeat)
 
 
 def test_a_taken_console_port_is_a_clear_exit(rig):
@@ -101,10 +122,30 @@ def test_temporal_is_down_at_the_start_and_later_loses_its_database(tmp_path):
         up.stop()
 
 
-def test_a_stop_waits_for_no_hanging_request_and_nothing_is_posted_twice(rig):
+@pytest.mark.skipif(not PostgresServer.installed(), reason="PostgreSQL is not installed")
+def test_the_ledger_is_down_at_the_start_and_later(rig):
+    with PostgresServer() as postgres:
+        rig.settings["ledger"] = {"url": postgres.new_database()}
+        postgres.stop()
+        up = Up(rig)
+        eventually(lambda: "Waiting for it" in up.log())
+        postgres.start()
+        up.until_healthy()
+
+        postgres.stop()
+        eventually(lambda: not up.get("/healthz").json()["ledger"])
+        assert 'onetake_part_up{part="ledger"} 0.0' in up.get("/metrics").text
+        postgres.start()
+        up.until_healthy()
+        rig.until(rig.publish("out"), lambda run: run.state == "published")
+        up.stop()
+
+
+def test_a_stop_waits_for_no_hanging_request_or_render_and_nothing_is_posted_twice(rig):
     claude = rig.add_claude(ClaudeStandIn())
     x = rig.add_destination("x", XStandIn(), request_timeout="10m")
     rig.add_pipeline()
+    rig.add_pipeline("other")
     stalls = [
         claude.inject("script", Stall(after_effect=False, seconds=600)),
         x.inject("post", Stall(after_effect=True, seconds=600)),
@@ -113,6 +154,8 @@ def test_a_stop_waits_for_no_hanging_request_and_nothing_is_posted_twice(rig):
     run_id = rig.publish("x")
     up = Up(rig)
     assert all(stall.reached.wait(90) for stall in stalls)
+    rig.start(Slot(pipeline="other", date=SLOT.date))
+    eventually(up.freeze_ffmpeg, 200)
     assert "did not stop in time" in up.stop().stderr
     assert not any(stall.finished.is_set() for stall in stalls)
 
