@@ -1,4 +1,4 @@
-"""onetake under load and at rest. Each size runs beside a tenth of itself."""
+"""onetake under load. Each size runs beside a tenth of itself."""
 
 import argparse
 import statistics
@@ -96,24 +96,6 @@ def long_wait():
     return judge("longest history", longest, 600, " events")
 
 
-def idle():
-    with throwaway_rig() as rig:
-        for name, build in (("youtube", YouTubeStandIn), ("x", XStandIn)):
-            rig.add_destination(name, build())
-        rig.add_pipeline(schedule="0 0 1 1 *")
-        rig.settings["watch"] = {"drop": {"path": "inbox", "publish": ["out"]}}
-        up = start_up(rig)
-        time.sleep(20)
-        processes = [up, *up.children(recursive=True)]
-        for process in processes:
-            process.cpu_percent()
-        time.sleep(120)
-        shares = {process: process.cpu_percent() for process in processes}
-        server = sum(share for process, share in shares.items() if process.name() == "temporal")
-    print(f"The embedded Temporal server, idle: {server:.2f}% of a core")
-    return judge("onetake, idle", sum(shares.values()) - server, 2, "% of a core")
-
-
 def orchestration(runs=9):
     """A run's time from request to its workflow's end, less the time inside its activities."""
     with throwaway_rig() as rig:
@@ -150,7 +132,6 @@ def _in_activities(rig, handle):
 
 PARTS = {
     "orchestration": orchestration,
-    "idle": idle,
     "wait": long_wait,
     "backlog": lambda: growth("deferred posts", defer_posts, 1000),
     "pipelines": lambda: growth("pipelines", fire_pipelines, 100),

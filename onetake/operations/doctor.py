@@ -5,14 +5,17 @@ import functools
 import re
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from pathlib import Path
 
-from onetake.channel import Channel
+from onetake.channel import Channel, open_media
 from onetake.config.root import Config
+from onetake.events import check_events
 from onetake.media.process import run
-from onetake.model.errors import NothingToSay, OnetakeError, PermanentError
+from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
 from onetake.model.facts import SourceHistory
 from onetake.model.value import Value
 from onetake.redaction import Redactor
+from onetake.studio.voice import piper_models
 from onetake.temporal.connection import connect
 from onetake.worker.adapters import build_crew, build_publisher, check_claude
 
@@ -31,6 +34,10 @@ def examine(config: Config) -> Iterator[Check]:
         "temporal": lambda: asyncio.run(_temporal(config)),
         "ledger": lambda: _ledger(config),
     }
+    if config.media.url:
+        checks["media"] = lambda: _media(config)
+    if config.events:
+        checks["events"] = lambda: asyncio.run(check_events(config))
     if any("claude" in (each.writer, each.panel) for each in config.pipelines.values()):
         checks["claude"] = lambda: check_claude(config)
     for name in config.pipelines:
@@ -65,8 +72,21 @@ def _ledger(config: Config) -> str:
         return f"{ledger.database.engine.dialect.name}, writable"
 
 
+def _media(config: Config) -> str:
+    media = open_media(config)
+    media.remove(media.put_chunks([b"doctor"], ".txt"))
+    return "the bucket is writable"
+
+
 def _pipeline(config: Config, name: str) -> str:
     crew = build_crew(config, name)
+    settings = crew.settings
+    files = (settings.footage, settings.music, settings.brand.font, settings.brand.logo)
+    if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
+        raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
+    if settings.voice.kind == "piper":
+        # This also downloads the voice, so that the first run does not have to.
+        piper_models.load(settings.voice.name)
     try:
         facts = crew.source.gather(config.today(), SourceHistory())
     except NothingToSay as reason:

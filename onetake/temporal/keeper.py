@@ -4,6 +4,7 @@ A script that needs only the standard library. Arguments: the users' lock file, 
 the lock that marks the server as running, and the server's command line.
 """
 
+import ctypes
 import fcntl
 import signal
 import subprocess
@@ -14,6 +15,12 @@ from pathlib import Path
 
 _RESTART_SECONDS = 1
 _STOP_SECONDS = 5
+_PR_SET_PDEATHSIG = 1
+
+
+def _die_with_the_keeper() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def keep(users_lock: Path, running_lock: int, command: list[str]) -> None:
@@ -29,7 +36,7 @@ def keep(users_lock: Path, running_lock: int, command: list[str]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
     while not unused.is_set():
         # The server holds the lock too, so no second one opens its database if this process dies.
-        server = subprocess.Popen(command, pass_fds=[running_lock])
+        server = subprocess.Popen(command, pass_fds=[running_lock], preexec_fn=_die_with_the_keeper)
         while not unused.wait(_RESTART_SECONDS) and server.poll() is None:
             pass
         server.terminate()
