@@ -10,7 +10,7 @@ from onetake.channel import Channel
 from onetake.config.pipeline import PipelineSection
 from onetake.ledger.results import Audience
 from onetake.media.process import Checkpoint
-from onetake.model.errors import NothingNew, NothingToSay
+from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded
@@ -87,12 +87,16 @@ class Maker:
         assert run.pipeline and run.facts
         store = self._channel.media.put
         watch = self._while_making(run.id, checkpoint)
-        with self._cut(run.pipeline, attempt.script, run.facts, watch) as cut:
-            files = {
-                "file": store(cut.video),
-                "thumbnail": store(cut.thumbnail),
-                "captions": store(cut.captions),
-            }
+        try:
+            with self._cut(run.pipeline, attempt.script, run.facts, watch) as cut:
+                files = {
+                    "file": store(cut.video),
+                    "thumbnail": store(cut.thumbnail),
+                    "captions": store(cut.captions),
+                }
+        except UnfitScript as veto:
+            self._slots.reject_attempt(ref, (str(veto),))
+            raise Superseded from None
         self._slots.keep_video(ref, Video.model_validate(dict(cut) | files))
 
     def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:

@@ -88,6 +88,21 @@ def resolve(
 
 
 @app.command()
+def dismiss(
+    alert: Annotated[int, typer.Argument(help="Its number, as `onetake status` lists it.")],
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Close an alert about something that is over, and leave things as they are."""
+    from onetake.ledger.overview import Overview
+
+    ledger = open_channel(config).ledger
+    if alert not in (each.id for each in ledger.journal.open_alerts()):
+        raise InputError(f"There is no open alert {alert}. `onetake status` lists them.")
+    Overview(ledger.database).dismiss(alert)
+    say(f"Alert {alert} is dismissed.")
+
+
+@app.command()
 def pause(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Stop publishing before the next send. Videos are still made, and wait."""
     channel = open_channel(config)

@@ -26,6 +26,8 @@ _PAST = (
     "duplicate",
     "missed",
     "set_aside",
+    "missing_part",
+    "unconfirmed",
 )
 
 

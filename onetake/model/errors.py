@@ -15,6 +15,10 @@ class InputError(OnetakeError):
     """The configuration, a file or an argument is wrong. Mending it costs no slot or attempt."""
 
 
+class UnfitScript(InputError):
+    """The studio cannot make a video of this script. If a writer wrote it, that is a veto."""
+
+
 class PermanentError(OnetakeError):
     """No retry can mend this."""
 

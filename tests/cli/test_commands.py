@@ -126,6 +126,17 @@ def test_wrong_usage_says_what_is_right(embedded_rig, arguments, message):
         embedded_rig.command(*arguments)
 
 
+def test_status_shows_an_alert_until_it_is_dismissed(embedded_rig):
+    rig = embedded_rig
+    rig.ledger.slots.skip(rig.start(), "A holiday \x1b[2J[bold].")
+    assert (
+        "Alert 1: rates-2026-11-23 is skipped. A holiday  [2J[bold]."
+        in rig.command("status").stdout
+    )
+    rig.command("dismiss", 1)
+    assert "Alert" not in rig.command("status").stdout
+
+
 def test_an_unknown_worker_is_exit_2(embedded_rig):
     refused = embedded_rig.cli("worker", "--only", "nobody")
     assert (refused.status, "core, render, out" in refused.stderr) == (2, True)
