@@ -35,6 +35,7 @@ def find_post(tx: Transaction, ref: PostRef) -> PostRow:
 def snapshot(run: RunRow) -> Run:
     # SQLAlchemy keeps the name `metadata` for itself.
     fields = {name: getattr(run, name) for name in Run.model_fields} | {"metadata": run.details}
+    fields["posts"] = {name: _view(post) for name, post in run.posts.items()}
     return Run.model_validate(fields, from_attributes=True)
 
 
@@ -117,7 +118,8 @@ def settle(tx: Transaction, run: RunRow) -> None:
 
 
 def _view(post: PostRow) -> Post:
-    return Post.model_validate(post, from_attributes=True)
+    # Read here, since pydantic would turn a database's failure into a ValidationError.
+    return Post(**{name: getattr(post, name) for name in Post.model_fields})
 
 
 def _has_work(post: PostRow) -> bool:

@@ -6,9 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import event, text
+from sqlalchemy.exc import OperationalError
 
 from onetake.ledger import Ledger, schema
+from onetake.ledger.database import LedgerUnavailable
 from onetake.ledger.tables import Base
 from onetake.model.errors import InputError, TransientError
 from onetake.model.facts import Facts
@@ -130,6 +132,19 @@ def test_a_duplicate_after_a_mistaken_resolve_is_reported(ledger, clock):
         posted = Outcome(kind="posted", send_id=won.send_id, receipt=Receipt(remote_id=remote_id))
         ledger.posts.record(post, rules, posted)
     assert [alert.kind for alert in ledger.journal.open_alerts()] == ["duplicate"]
+
+
+@pytest.mark.parametrize("work", ["get", "retry"])
+def test_a_ledger_that_fails_halfway_through_a_run_is_only_unavailable(ledger, work):
+    post = queue(ledger)
+
+    @event.listens_for(ledger.database.engine, "before_cursor_execute")
+    def fail(connection, cursor, statement, *_):
+        if "FROM sends" in statement:
+            raise OperationalError(statement, None, OSError("disk I/O error"))
+
+    with pytest.raises(LedgerUnavailable):
+        getattr(ledger.runs, work)(post.run_id)
 
 
 def test_two_slots_cannot_both_take_the_same_material(ledger):
