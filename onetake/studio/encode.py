@@ -120,7 +120,7 @@ def _painted(backdrop: Stream, drawing: str) -> Stream:
     # to say BT.601 here, and the canvas picks its colours to suit.
     return (
         backdrop.filter("setparams", colorspace="smpte170m")
-        .filter("ass", drawing, fontsdir=_FONTS)
+        .filter("ass", filename=drawing, fontsdir=_FONTS)
         .filter("setparams", colorspace="bt709")
     )
 
