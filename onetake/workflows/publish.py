@@ -24,6 +24,7 @@ from onetake.workflows.support import (
     history_is_long,
     reason_of,
     require_id,
+    stop_if_cancelled,
 )
 
 
@@ -41,10 +42,12 @@ class Publish(Wakeable):
                 self.woken = False
                 order = await bookkeep(PublishingActivities.next_step, post)
                 await self._show(post, order.step)
+                stop_if_cancelled()
                 if order.step.action is Action.FINISH and not self.woken:
                     return order.step.state
                 await self._take_step(post, order)
-        except (asyncio.CancelledError, ActivityError) as error:
+            stop_if_cancelled()
+        except (asyncio.CancelledError, FailureError) as error:
             if is_cancelled_exception(error):
                 await bookkeep(PublishingActivities.cancel_post, post)
             raise

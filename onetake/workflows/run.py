@@ -11,9 +11,9 @@ from temporalio.common import (
     WorkflowIDReusePolicy,
 )
 from temporalio.exceptions import (
-    ActivityError,
     ApplicationError,
     ChildWorkflowError,
+    FailureError,
     WorkflowAlreadyStartedError,
     is_cancelled_exception,
 )
@@ -28,7 +28,7 @@ with workflow.unsafe.imports_passed_through():
 
 from onetake.workflows.details import details
 from onetake.workflows.publish import Publish
-from onetake.workflows.support import Wakeable, bookkeep, history_is_long
+from onetake.workflows.support import Wakeable, bookkeep, history_is_long, stop_if_cancelled
 
 _RESTART_PAUSE = timedelta(seconds=2)
 
@@ -62,10 +62,12 @@ class RunWorkflow(Wakeable):
             while not history_is_long():
                 self.woken = False
                 progress = await self.read_progress()
+                stop_if_cancelled()
                 if not await self.advance(progress) and not self.woken:
                     await workflow.wait_condition(workflow.all_handlers_finished)
                     return _report(progress)
-        except (asyncio.CancelledError, ActivityError) as error:
+            stop_if_cancelled()
+        except (asyncio.CancelledError, FailureError) as error:
             if is_cancelled_exception(error):
                 await bookkeep(RunActivities.cancel_run, self.run_id)
                 await self.read_progress()

@@ -56,6 +56,12 @@ def require_id(expected: str) -> None:
         raise ApplicationError(f"Start this with the workflow ID {expected}", non_retryable=True)
 
 
+def stop_if_cancelled() -> None:
+    """A step that ends just as a cancellation arrives can swallow it."""
+    if workflow.cancellation_reason() is not None:
+        raise asyncio.CancelledError
+
+
 def history_is_long() -> bool:
     return workflow.info().get_current_history_length() > _LONGEST_HISTORY
 

@@ -4,7 +4,7 @@ import itertools
 import time
 from datetime import UTC, date, datetime, timedelta
 
-from onetake.model.names import Slot
+from onetake.model.names import PostRef, Slot, publish_queue
 from tests.servers import eventually
 from tests.standins.discord import DiscordStandIn
 from tests.standins.server import Reply, Stall, answer
@@ -147,6 +147,18 @@ def test_cancelling_a_posts_workflow_cancels_that_post_and_terminating_does_not(
     rig.post(run_id, "x", "cancelled")
     rig.command("resume")
     assert (rig.settled(run_id).state, x.posts) == ("partial", [])
+
+
+def test_a_cancellation_that_arrives_as_a_post_starts_to_wait_is_not_lost(rig):
+    rig.ledger.destinations.pause("out")
+    rig.serve("out")
+    post = PostRef(run_id=rig.publish("out"), destination="out")
+    with rig.ledger.database.write():
+        queue = publish_queue("out")
+        handle = rig.call(rig.client.start_workflow("Publish", post, id=post.id, task_queue=queue))
+        eventually(lambda: rig.call(handle.describe()).history_length >= 3, what="its first task")
+        rig.call(handle.cancel())
+    rig.post(post.run_id, "out", "cancelled")
 
 
 def test_a_long_wait_keeps_its_history_short(rig):
