@@ -1,0 +1,1 @@
+"""The fault campaign: real workers, Temporal and databases, against stand-in platforms."""

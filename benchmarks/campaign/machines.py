@@ -1,0 +1,157 @@
+"""The worker processes, Temporal and the database, and what goes wrong with them."""
+
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+from sqlalchemy import text
+
+from campaign.launcher import launch
+from onetake.ledger.database import LedgerUnavailable
+
+_WORKERS = 2
+_FREEZE_SECONDS = (6, 14)
+"""Past the heartbeat timeout, so that the old attempt wakes beside its retry."""
+_LOCK_SECONDS = (1, 13)
+"""A writer gives up after ten."""
+
+# While `failing` holds a time to come, the database itself refuses to record how a send ended.
+_FAILING = "CREATE TABLE failing (until FLOAT)"
+_SQLITE_TRIGGER = (
+    """CREATE TRIGGER fail BEFORE UPDATE ON sends
+       WHEN EXISTS (SELECT 1 FROM failing WHERE until > 0 + strftime('%s', 'now'))
+       BEGIN SELECT json('an error that is not a constraint'); END""",
+)
+_POSTGRES_TRIGGER = (
+    """CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+       IF EXISTS (SELECT 1 FROM failing WHERE until > extract(epoch FROM clock_timestamp()))
+       THEN RAISE disk_full; END IF; RETURN NEW; END $$""",
+    "CREATE TRIGGER fail BEFORE UPDATE ON sends FOR EACH ROW EXECUTE FUNCTION fail()",
+)
+
+
+class Machines:
+    def __init__(self, storm, rig, postgres, *, claims):
+        self.deaths = []
+        """The exit statuses of workers that ended by themselves."""
+        self._storm = storm
+        self._temporal = rig.server
+        self._postgres = postgres
+        self._database = rig.ledger.database
+        self._dice = storm.dice("machines")
+        self._launch = lambda: launch(rig.config_file, claims=claims)
+        self._workers = []
+        self._frozen = set()
+        self._thawed_at = 0
+        self._lock = threading.RLock()
+        self._restarting = threading.Lock()
+
+    def __enter__(self):
+        with self._database.write() as tx:
+            for statement in (
+                _FAILING,
+                *(_POSTGRES_TRIGGER if self._postgres else _SQLITE_TRIGGER),
+            ):
+                tx.execute(text(statement))
+        self._workers = [self._launch() for _ in range(_WORKERS)]
+        return self
+
+    def __exit__(self, *error):
+        with self._lock:
+            while self._workers:
+                self._end(self._workers[0])
+
+    def events(self):
+        """By how many slots go by for each."""
+        events = {self.kill: 30, self.freeze: 20, self.restart_temporal: 100}
+        return events | ({self.restart_database: 50} if self._postgres else {})
+
+    def all_awake_for(self, seconds):
+        return not self._frozen and time.monotonic() - self._thawed_at > seconds
+
+    def replace_the_dead(self):
+        with self._lock:
+            for worker in [each for each in self._workers if not each.is_alive()]:
+                self.deaths.append(worker.exitcode)
+                self._replace(worker)
+
+    def kill(self, request=None):
+        with self._lock:
+            if worker := self._choose(request):
+                self._replace(worker)
+                self._count("SIGKILL of a worker", request)
+
+    def freeze(self, request=None):
+        with self._lock:
+            if worker := self._choose(request):
+                os.kill(worker.pid, signal.SIGSTOP)
+                self._frozen.add(worker)
+                self._count("SIGSTOP of a worker", request)
+                self._storm.later(self._dice.uniform(*_FREEZE_SECONDS), self._thaw, worker)
+
+    def restart_temporal(self):
+        self._restart("Temporal", self._temporal.kill, self._temporal.start)
+
+    def restart_database(self):
+        self._restart("PostgreSQL", self._postgres.stop, self._postgres.start)
+
+    def lock_ledger(self, request):
+        """Returns once the lock is held."""
+        locked = threading.Event()
+
+        def hold():
+            with suppress(LedgerUnavailable), self._database.write():
+                self._count("locked ledger", request)
+                locked.set()
+                self._storm.over.wait(self._dice.uniform(*_LOCK_SECONDS))
+
+        self._storm.later(0, hold)
+        locked.wait(2)
+
+    def fail_ledger(self, request):
+        with suppress(LedgerUnavailable):
+            with self._database.write() as tx:
+                tx.execute(text("INSERT INTO failing VALUES (:until)"), {"until": time.time() + 3})
+            self._count("failing ledger write", request)
+
+    def _restart(self, name, stop, start):
+        with self._restarting:
+            stop()
+            self._count(f"crash and restart of {name}")
+            self._storm.over.wait(self._dice.uniform(0, 3))
+            start()
+
+    def _choose(self, request):
+        """The worker that is waiting for this request's reply, or with no request any."""
+        awake = [each for each in self._workers if each not in self._frozen and each.is_alive()]
+        if request:
+            awake = [each for each in awake if request.client_port in _ports(each)]
+        return self._dice.choice(awake) if awake else None
+
+    def _thaw(self, worker):
+        with self._lock:
+            if worker in self._workers:
+                os.kill(worker.pid, signal.SIGCONT)
+            self._thawed_at = time.monotonic()
+            self._frozen.remove(worker)
+
+    def _replace(self, worker):
+        self._end(worker)
+        self._workers.append(self._launch())
+
+    def _end(self, worker):
+        worker.kill()
+        worker.join()
+        self._workers.remove(worker)
+
+    def _count(self, fault, request=None):
+        self._storm.count(f"machine: {fault}" + (", just after a send" if request else ""))
+
+
+def _ports(worker):
+    with suppress(psutil.Error):
+        return {each.laddr.port for each in psutil.Process(worker.pid).net_connections("tcp4")}
+    return set()
