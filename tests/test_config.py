@@ -43,6 +43,10 @@ def test_however_it_is_saved_paths_are_beside_the_file(load, tmp_path, encoding)
         (FOLDER.replace(".out", ".core"), "a worker has that name"),
         ("timezone = 'Mars/Olympus'\n" + FOLDER, "timezone: unknown time zone"),
         ("alerts = 'out'\n" + FOLDER, "alerts: .*discord"),
+        (FOLDER + PIPELINE + "footage = ''", "footage: give a folder"),
+        (FOLDER + PIPELINE + "music = ''", "music: give a path"),
+        (FOLDER + PIPELINE.replace('["out"]', "[]"), "publish: empty"),
+        ("claude = 'sk-ant'\n" + FOLDER, "claude: must be a table"),
         ("", "destinations: missing"),
         ("a = ", "not valid TOML"),
         ("a = " + "[" * 5000, "onetake.toml"),
@@ -82,3 +86,34 @@ def test_an_error_does_not_repeat_a_secret(load):
     with pytest.raises(InputError) as error:
         load(FOLDER + "[destinations.chat]\nkind = 'discord'\nwebhook_url = 'htp:/hunter2'")
     assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("ONETAKE_PIPELINE__MY_RATES__APPROVAL=true", "ONETAKE_PIPELINE__MY.*unknown variable"),
+        ("ONETAKE_TIMEZON=Asia/Tokyo", "ONETAKE_TIMEZON: unknown variable"),
+        ("ONETAKE_PIPELINES__MY_RATES__APPROVAL: true", "line 3: write NAME=value"),
+        ('ANTHROPIC_API_KEY="hunter2', "line 3: .*quotes"),
+        ("ONETAKE_PIPELINES__MY_RATES__PUBLISH=out", "MY_RATES__PUBLISH: .*JSON"),
+        ("ONETAKE_TIMEZONE=hunter2", "ONETAKE_TIMEZONE: timezone: unknown"),
+        ("ONETAKE_DESTINATIONS__X__API_KEY=hunter2", "X__API_KEY: destinations.x.kind: missing"),
+    ],
+)
+def test_a_mistake_in_dotenv_is_refused_and_traced_to_it(load, tmp_path, line, message):
+    (tmp_path / ".env").write_text(f"# Keys\n\n{line}\n")
+    with pytest.raises(InputError, match=rf"\.env.*{message}") as error:
+        load(FOLDER + PIPELINE)
+    assert "hunter2" not in str(error.value)
+
+
+def test_the_environment_may_hold_names_that_are_not_settings(load, monkeypatch):
+    monkeypatch.setenv("ONETAKE_PORT", "tcp://10.0.0.1:8240")
+    load(FOLDER)
+    monkeypatch.setenv("ONETAKE_DESTINATION__OUT__DAILY_CAP", "1")
+    with pytest.raises(InputError, match="DAILY_CAP: unknown variable"):
+        load(FOLDER)
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(load, tmp_path):
+    assert load("data_dir = '~old-data'\n" + FOLDER).data_dir == tmp_path / "~old-data"

@@ -1,5 +1,6 @@
 """Building blocks for the sections of onetake.toml."""
 
+import os
 import re
 from datetime import timedelta
 from pathlib import Path
@@ -29,9 +30,13 @@ class Section(BaseModel):
     )
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+def _beside_the_file(path: object, info: ValidationInfo) -> Path:
+    # An empty one would mean the whole channel's folder.
+    if not isinstance(path, str | Path) or not str(path).strip() or "\0" in str(path):
+        raise ValueError("give a path in quotes, or leave this key out")
     folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return folder / path.expanduser()
+    # Unlike Path's, this leaves a name such as `~old` as it is.
+    return folder / os.path.expanduser(path)  # noqa: PTH111
 
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
@@ -57,7 +62,7 @@ def _secret_web_address(url: SecretStr) -> SecretStr:
     return SecretStr(_web_address(url.get_secret_value().strip()))
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+LocalPath = Annotated[Path, BeforeValidator(_beside_the_file)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 PositiveDuration = Annotated[Duration, Field(gt=timedelta(0))]
 BaseUrl = Annotated[str, AfterValidator(lambda url: _web_address(url).rstrip("/"))]

@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
@@ -22,6 +22,7 @@ _CUSTOMARY_KEYS = {
     "pexels": "pexels_api_key",
     "elevenlabs": "elevenlabs_api_key",
 }
+_SPELLING = "Join the keys with two underscores, as in ONETAKE_DESTINATIONS__X__API_KEY."
 
 
 class _Overridable(Config, BaseSettings):
@@ -39,13 +40,18 @@ def load_config(path: Path) -> Config:
     except RecursionError:
         raise InputError(f"{path}: nested too deeply.") from None
 
-    variables = _variables(folder / ".env")
-    source = EnvSettingsSource(_Overridable)
-    source.env_vars = variables
-    try:
-        _merge(document, source())
-    except SettingsError as error:
-        raise InputError(f"An ONETAKE_ variable is wrong: {error}.") from None
+    dotenv = folder / ".env"
+    saved = _saved_variables(dotenv)
+    exported = {name.lower(): value for name, value in os.environ.items() if value}
+    variables = saved | exported
+    origins: dict[str, str] = {}
+    for name in sorted(each for each in variables if each.startswith("onetake_")):
+        origin = name.upper() if name in exported else f"{dotenv}: {name.upper()}"
+        setting = _setting(name, variables[name], origin)
+        # Others export names such as ONETAKE_PORT, as Kubernetes does for a service.
+        if not setting and name != "onetake_config" and ("__" in name or name not in exported):
+            raise InputError(f"{origin}: unknown variable. {_SPELLING}")
+        origins |= dict.fromkeys(_merge(document, setting), origin)
     for section, variable in _CUSTOMARY_KEYS.items():
         if variable in variables and isinstance(table := document.setdefault(section, {}), dict):
             table.setdefault("api_key", variables[variable])
@@ -53,30 +59,54 @@ def load_config(path: Path) -> Config:
     try:
         return Config.model_validate(document, context={"folder": folder})
     except ValidationError as error:
-        problems = dict.fromkeys(_explain(each, document) for each in error.errors())
-        raise InputError("\n".join(f"{path}: {problem}" for problem in problems)) from None
+        problems = []
+        for each in error.errors():
+            place = _place(each["loc"], document)
+            set_by = (origins[key] for key in reversed(origins) if f"{place}.".startswith(key))
+            problems.append(f"{next(set_by, path)}: {_explain(each, place)}")
+        raise InputError("\n".join(dict.fromkeys(problems))) from None
 
 
-def _variables(dotenv: Path) -> dict[str, str]:
+def _saved_variables(dotenv: Path) -> dict[str, str]:
+    """With no interpolation: a `$` in a password is part of it."""
     text = read_text(dotenv, limit=MEGABYTE) if dotenv.is_file() else ""
-    # No interpolation: a `$` in a password is part of it.
-    saved = dotenv_values(stream=StringIO(text), interpolate=False)
-    return {name.lower(): value for name, value in (*saved.items(), *os.environ.items()) if value}
+    saved = {}
+    for statement in parse_stream(StringIO(text)):
+        if statement.error:
+            # The parser counts from the empty lines before a statement.
+            source, line = statement.original
+            line += source[: -len(source.lstrip())].count("\n")
+            raise InputError(f"{dotenv}, line {line}: write NAME=value, and close any quotes.")
+        if statement.key and statement.value:
+            saved[statement.key.lower()] = statement.value
+    return saved
 
 
-def _merge(document: dict[str, Any], overrides: dict[str, Any]) -> None:
+def _setting(name: str, value: str, origin: str) -> dict[str, Any]:
+    source = EnvSettingsSource(_Overridable)
+    source.env_vars = {name: value}
+    try:
+        return source()
+    except SettingsError:
+        raise InputError(f"{origin}: give a list or a table as JSON, as in '[\"out\"]'.") from None
+
+
+def _merge(document: dict[str, Any], overrides: dict[str, Any]) -> list[str]:
+    """Returns the places that it set, each with a dot after it."""
     # A variable's name has no hyphens and no case, so MY_CHANNEL means `my-channel`.
     spelling = {key.lower().replace("-", "_"): key for key in document}
+    places = []
     for name, value in overrides.items():
         key = spelling.get(name.replace("-", "_"), name)
         if isinstance(value, dict) and isinstance(document.get(key), dict):
-            _merge(document[key], value)
+            places += [f"{key}.{place}" for place in _merge(document[key], value)]
         else:
             document[key] = value
+            places.append(f"{key}.")
+    return places
 
 
-def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
-    place = _place(error["loc"], document)
+def _explain(error: ErrorDetails, place: str) -> str:
     context = error.get("ctx", {})
     match error["type"]:
         case "extra_forbidden":
@@ -93,6 +123,10 @@ def _explain(error: ErrorDetails, document: dict[str, Any]) -> str:
             return f"{place}.kind: missing. Add it."
         case "union_tag_invalid":
             return f"{place}.kind: must be one of {context['expected_tags']}."
+        case "model_type" | "model_attributes_type" | "dict_type":
+            return f"{place}: must be a table, as in [{place}] with its keys below."
+        case "too_short":
+            return f"{place}: empty. Add at least {context['min_length']}."
         case "zoneinfo_str":
             return f'{place}: unknown time zone. Use a name such as "America/New_York".'
     message = error["msg"].removeprefix("Value error, ").rstrip(".")

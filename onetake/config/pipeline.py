@@ -51,8 +51,8 @@ class PipelineSection(Section):
     @field_validator("footage", mode="before")
     @classmethod
     def _is_text(cls, footage: object) -> object:
-        if not isinstance(footage, str | Path | None):
-            raise ValueError('give a folder, or "pexels"')
+        if not isinstance(footage, str | Path | None) or not str(footage).strip():
+            raise ValueError('give a folder or "pexels", or leave this key out')
         return footage
 
     def brief_for(self, name: str) -> Brief:
