@@ -151,6 +151,9 @@ class Slots:
 
 def resume_making(tx: Transaction, run: RunRow) -> None:
     """Reopen a slot that ended before it had posts."""
+    if run.bad_input and not run.attempts:
+        # No script rests on these facts, and whoever mended the input may have changed them.
+        run.facts = run.facts_key = None
     if rival := rival_for_facts(tx, run, run.facts_key):
         reason = f"{rival} has since taken the same material."
         move_run(tx, run, RunState.SKIPPED, reason)

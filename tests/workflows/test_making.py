@@ -135,6 +135,14 @@ def test_bad_data_is_exit_2_and_leaves_the_slot_and_old_data_is_skipped(rig, cla
     assert rig.settled(next_day).state == "skipped"
 
 
+def test_data_mended_along_with_a_missing_key_is_read_again(rig):
+    rig.add_pipeline()
+    rig.serve()
+    assert rig.settled(rig.start()).bad_input
+    (rig.folder / "rates.csv").write_text(RATES.replace("1.0939", "1.0777"))
+    assert "1.0777" in rig.settled(rig.start()).facts.model_dump_json()
+
+
 def awaiting(rig, attempts):
     return rig.until(
         SLOT.id, lambda run: run.state == "awaiting_approval" and len(run.attempts) == attempts
