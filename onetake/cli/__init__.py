@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,9 @@ for commands in (channel, runs, studio, decisions, services, schedules, stats, s
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A title that the terminal cannot show must not turn a published run into a crash.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except OnetakeError as error:

@@ -14,6 +14,7 @@ from onetake.cli.options import (
     open_channel,
     open_config,
 )
+from onetake.cli.runs import note_if_no_worker
 from onetake.cli.terminal import Exit, out, print_json, say, text
 from onetake.model.errors import InputError
 
@@ -60,7 +61,8 @@ def auth(
     secrets = client_secrets or config.with_name("client_secret.json")
     authorize(section, client_secrets=secrets, show=say, ask=typer.prompt)
     channel.ledger.destinations.keys_changed(destination)
-    say(f"Saved {section.token_file}. Posts that waited for it will now go.")
+    say(f"Saved {section.token_file}.")
+    note_if_no_worker(channel, [destination])
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Destination, Json, RunId, open_channel
-from onetake.cli.runs import print_run, warn_if_unattended
+from onetake.cli.runs import note_if_no_worker, print_run, warn_if_unattended
 from onetake.cli.terminal import note, say
 from onetake.model.errors import InputError
 
@@ -106,7 +106,7 @@ def dismiss(
 def pause(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Stop publishing before the next send. Videos are still made, and wait."""
     channel = open_channel(config)
-    if destination:
+    if destination is not None:
         channel.config.destination(destination)
     channel.ledger.destinations.pause(destination)
     say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is paused.")
@@ -116,10 +116,11 @@ def pause(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> Non
 def resume(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Restart publishing. What waited leaves spaced out."""
     channel = open_channel(config)
-    if destination:
+    if destination is not None:
         channel.config.destination(destination)
     channel.ledger.destinations.resume(destination)
     say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is resumed.")
+    note_if_no_worker(channel, [destination] if destination else channel.config.destinations)
 
 
 def _report(channel: "Channel", run_id: str, *, as_json: bool) -> None:

@@ -19,6 +19,7 @@ _COLOURS = {
     "red": ("failed", "rejected", "expired", "held"),
     "yellow": ("deferred", "partial", "awaiting_approval", "skipped", "cancelled"),
 }
+_WAY_BACK = {RunState.FAILED: "", RunState.CANCELLED: "", RunState.REJECTED: " --attempts 2"}
 
 
 def _state(state: str) -> Text:
@@ -32,7 +33,7 @@ def _local(channel: Channel, moment: datetime) -> str:
 
 def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
     out.print(text(run.id, "bold") + (" is already " if already else " is ") + _state(run.state))
-    if run.reason and not run.posts:
+    if run.reason and run.state.ended and not run.posts:
         say(f"  {run.reason}")
     if run.attempts:
         score = "" if run.score is None else f", score {run.score:g}"
@@ -47,6 +48,8 @@ def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
     alerts = channel.ledger.journal.open_alerts(run.id)
     for remedy in dict.fromkeys(alert.remedy for alert in alerts):
         say(f"  next: {remedy}", "bold")
+    if not alerts and run.state in _WAY_BACK:
+        say(f"  to reopen it: onetake retry {run.id}{_WAY_BACK[run.state]}", "dim")
 
 
 def _show_post(channel: Channel, post: Post) -> None:

@@ -56,6 +56,8 @@ def choose_slot(config: "Config", pipeline: str, day: str | None) -> "Slot":
 
     config.pipeline(pipeline)
     try:
-        return Slot(pipeline=pipeline, date=dt.date.fromisoformat(day) if day else config.today())
+        # An empty date, as from an unset shell variable, does not mean today.
+        date = config.today() if day is None else dt.date.fromisoformat(day)
     except ValueError:
         raise InputError(f'--date: "{day}" is not a date. Write it as YYYY-MM-DD.') from None
+    return Slot(pipeline=pipeline, date=date)

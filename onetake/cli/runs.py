@@ -1,5 +1,6 @@
 """Starting runs, and seeing how they stand."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,7 +77,7 @@ def retry(
 @app.command()
 def status(
     run_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="One run.")] = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many runs to list.")] = 50,
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many runs to list.")] = 50,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
@@ -107,8 +108,18 @@ def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = 
 def warn_if_unattended(channel: "Channel", run: "Run") -> None:
     from onetake.operations.staffing import missing_workers
 
-    if run.has_work and missing_workers(channel, run):
+    if gone := [name for name in run.due if name not in channel.config.destinations]:
+        note(
+            f"The configuration no longer has {', '.join(gone)}, so that post cannot go. "
+            f"Put it back, or `onetake cancel {run.id}`."
+        )
+    elif run.has_work and missing_workers(channel, run):
         note(f"Nothing will proceed until `onetake up` runs, or `onetake retry {run.id}`.")
+
+
+def note_if_no_worker(channel: "Channel", destinations: Iterable[str]) -> None:
+    if set(destinations) - channel.ledger.presence.running(channel.config.timing.heartbeat):
+        note("Posts that waited will go once `onetake up` runs, or with `onetake retry ID`.")
 
 
 def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
@@ -123,7 +134,10 @@ def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -
             with live_progress(channel, run, quiet=as_json) as show:
                 run = asyncio.run(attend(channel, run, wait=wait, show=show))
         except KeyboardInterrupt:
-            note(f"Stopped waiting. The run is kept: `onetake cancel {run.id}` ends it.")
+            note(
+                f"Stopped waiting. The run is kept: `onetake retry {run.id}` goes on with it, "
+                f"and `onetake cancel {run.id}` ends it."
+            )
             raise
     print_run(channel, run, as_json=as_json, already=already)
     warn_if_unattended(channel, run)

@@ -102,8 +102,10 @@ def _make_room(out: Path) -> None:
         raise InputError(f"--out: {out} is not the name of an .mp4 file.")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
+        # Found out now, and not after a render has been paid for.
+        tempfile.TemporaryFile(dir=out.parent).close()
     except OSError as error:
-        raise InputError(f"--out: {out.parent} cannot be made ({error.strerror}).") from None
+        raise InputError(f"--out: {out.parent} cannot be written ({error.strerror}).") from None
 
 
 def _deliver(cut: "Cut", out: Path) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import re
+import tempfile
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -10,13 +11,15 @@ from pathlib import Path
 from onetake.channel import Channel, open_media
 from onetake.config.root import Config
 from onetake.events import check_events
-from onetake.media.process import run
+from onetake.media.process import carry_on, run
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
 from onetake.model.facts import SourceHistory
 from onetake.model.value import Value
 from onetake.redaction import Redactor
-from onetake.studio.voice import piper_models
+from onetake.studio.footage.pexels_library import PexelsLibrary
+from onetake.studio.voice.choose import open_voice
 from onetake.temporal.connection import connect
+from onetake.watch.listing import list_videos
 from onetake.worker.adapters import build_crew, build_publisher, check_claude
 
 _FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass")
@@ -42,6 +45,8 @@ def examine(config: Config) -> Iterator[Check]:
         checks["claude"] = lambda: check_claude(config)
     for name in config.pipelines:
         checks[f"pipeline {name}"] = functools.partial(_pipeline, config, name)
+    for name, watched in config.watch.items():
+        checks[f"watch {name}"] = functools.partial(_watched, watched.path)
     for name in config.destinations:
         checks[f"destination {name}"] = functools.partial(_destination, config, name)
     redact = Redactor(config.secrets())
@@ -84,14 +89,22 @@ def _pipeline(config: Config, name: str) -> str:
     files = (settings.footage, settings.music, settings.brand.font, settings.brand.logo)
     if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
         raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
-    if settings.voice.kind == "piper":
-        # This also downloads the voice, so that the first run does not have to.
-        piper_models.load(settings.voice.name)
+    if settings.footage == "pexels":
+        PexelsLibrary(config.pexels, config.data_dir / "cache" / "pexels").search("city")
+    # One word proves a key, and downloads a voice so that the first run does not have to.
+    voice = open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
+    with tempfile.TemporaryDirectory() as folder:
+        voice.speak(["OK"], Path(folder, "voice.wav"), carry_on)
     try:
         facts = crew.source.gather(config.today(), SourceHistory())
     except NothingToSay as reason:
         return f"would skip today: {reason}"
     return f"has material for {facts.date}"
+
+
+def _watched(folder: Path) -> str:
+    folder.mkdir(parents=True, exist_ok=True)
+    return f"{folder}, with {len(list_videos(folder))} videos"
 
 
 def _destination(config: Config, name: str) -> str:

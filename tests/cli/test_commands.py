@@ -15,6 +15,7 @@ from onetake.temporal.embedded import EmbeddedServer
 from tests.rig import SLOT
 from tests.samples import tiny_video
 from tests.servers import eventually, free_port
+from tests.standins import elevenlabs, pexels
 from tests.standins.claude import ClaudeStandIn
 from tests.standins.discord import DiscordStandIn
 from tests.standins.server import Stall
@@ -24,11 +25,10 @@ from tests.standins.youtube import YouTubeStandIn
 ANY_PORTS = {"ONETAKE_TEMPORAL__PORT": "0", "ONETAKE_TEMPORAL__UI_PORT": "0"}
 
 
-def onetake(*arguments, cwd, python_options=()):
+def onetake(*arguments, cwd, python_options=(), **variables):
     command = [sys.executable, *python_options, "-m", "onetake", *arguments]
-    return subprocess.run(
-        command, cwd=cwd, env=os.environ | ANY_PORTS, capture_output=True, text=True, timeout=240
-    )
+    env = os.environ | ANY_PORTS | variables
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=240)
 
 
 def test_init_and_the_command_it_prints_publish_once(tmp_path):
@@ -112,6 +112,9 @@ def test_status_works_and_run_explains_while_temporal_is_down(embedded_rig):
     [
         (("run", "rate"), "configuration has: rates"),
         (("run", "rates", "--date", "23/11/2026"), "YYYY-MM-DD"),
+        (("run", "rates", "--date", ""), "YYYY-MM-DD"),
+        (("resume", ""), "no destination"),
+        (("preview", "rates", "--out", "/proc/a.mp4"), "cannot be"),
         (("status", "nothing"), "no run"),
         (("retry", "nothing"), "no run"),
         (("pause", "nowhere"), "no destination"),
@@ -135,6 +138,27 @@ def test_status_shows_an_alert_until_it_is_dismissed(embedded_rig):
     )
     rig.command("dismiss", 1)
     assert "Alert" not in rig.command("status").stdout
+
+
+def test_a_terminal_with_few_characters_still_gets_its_report(embedded_rig):
+    rig = embedded_rig
+    run_id = rig.publish("out", meta={"title": "Café 東京"})
+    rig.ledger.slots.skip(rig.start(), "Café 東京")
+    plain = onetake("status", cwd=rig.folder, PYTHONIOENCODING="ascii")
+    assert (plain.returncode, "Caf? ??" in plain.stdout) == (0, True)
+    printed = onetake("status", run_id, "--json", cwd=rig.folder, PYTHONIOENCODING="ascii").stdout
+    assert json.loads(printed)["title"] == "Café 東京"
+
+
+def test_a_run_that_will_not_move_says_what_would_move_it(embedded_rig):
+    rig = embedded_rig
+    rig.settings["destinations"]["old"] = {"kind": "folder", "path": "old"}
+    run_id = rig.publish("old")
+    assert "once `onetake up` runs" in rig.command("resume").stderr
+
+    del rig.settings["destinations"]["old"]
+    assert "no longer has old" in rig.command("retry", run_id, "--no-wait").stderr
+    assert f"onetake retry {run_id}" in rig.command("cancel", run_id).stdout
 
 
 def test_an_unknown_worker_is_exit_2(embedded_rig):
@@ -161,6 +185,23 @@ def test_doctor_checks_everything_and_posts_nothing(rig):
     assert (sick.status, failing.keys()) == (1, {"claude", "destination youtube"})
     assert "onetake auth youtube" in failing["destination youtube"]
     assert not any(each.seen(name) for each in stand_ins for name in each.changing_requests)
+
+
+def test_doctor_tries_the_keys_for_footage_and_voice_and_each_watched_folder(rig):
+    stock = rig.stack.enter_context(pexels.Pexels())
+    speech = rig.stack.enter_context(elevenlabs.ElevenLabs())
+    keyless = {"writer": "template", "panel": "local"}
+    rig.add_pipeline("stock", footage="pexels", **keyless)
+    rig.add_pipeline("spoken", voice={"kind": "elevenlabs", "name": elevenlabs.VOICE}, **keyless)
+
+    def failing(pexels_key, elevenlabs_key, inbox):
+        rig.settings["pexels"] = {"api_key": pexels_key, "base_url": stock.url}
+        rig.settings["elevenlabs"] = {"api_key": elevenlabs_key, "base_url": speech.url}
+        rig.settings["watch"] = {"drop": {"path": inbox, "publish": ["out"]}}
+        return {check["name"] for check in rig.command("doctor", "--json").json if not check["ok"]}
+
+    assert failing(pexels.KEY, elevenlabs.KEY, "inbox") == set()
+    assert failing("no", "no", "rates.csv") == {"pipeline stock", "pipeline spoken", "watch drop"}
 
 
 @pytest.mark.parametrize(("command", "light"), [("--help", {"sqlalchemy"}), ("status", set())])
