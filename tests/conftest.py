@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from onetake.ledger.database import sqlite_url
+from tests.postgres import PostgresServer
 from tests.rig import Rig
 from tests.servers import TemporalServer
 
@@ -47,3 +49,26 @@ def embedded_rig(tmp_path):
     """With no address, so that whatever needs Temporal starts the embedded server."""
     with Rig(tmp_path) as rig:
         yield rig
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not PostgresServer.installed():
+        pytest.skip("PostgreSQL is not installed")
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_ledger_url(request, tmp_path_factory):
+    """Makes the address of an empty database, of each kind in turn."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres").new_database
+    return lambda: str(sqlite_url(tmp_path_factory.mktemp("ledger") / "ledger.db"))
+
+
+@pytest.fixture
+def ledger_rig(embedded_rig, new_ledger_url):
+    """On each kind of database in turn."""
+    embedded_rig.settings["ledger"] = {"url": new_ledger_url()}
+    return embedded_rig

@@ -32,9 +32,9 @@ def configure(rig, bus):
 
 
 @pytest.fixture
-def idle(embedded_rig, bus):
+def idle(ledger_rig, bus):
     """No workers: each test moves the ledger itself."""
-    return configure(embedded_rig, bus)
+    return configure(ledger_rig, bus)
 
 
 def relay(rig):

@@ -1,16 +1,7 @@
 import pytest
 
-from tests.postgres import PostgresServer
 from tests.rig import Rig
 from tests.s3 import S3Server
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    if not PostgresServer.installed():
-        pytest.skip("PostgreSQL is not installed")
-    with PostgresServer() as server:
-        yield server
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,6 @@ from onetake.media.store import sha256_of
 from onetake.model.names import file_run_id
 from onetake.platforms.folder import FolderPublisher
 from onetake.watch.folder import WatchedFolder
-from tests.rig import Rig
 from tests.samples import tiny_video
 
 START = datetime(2026, 11, 23, 12, tzinfo=UTC)
@@ -85,8 +84,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path):
-    with Rig(tmp_path) as rig:
-        desk = Desk(rig)
-        desk.inbox.mkdir()
-        yield desk
+def desk(embedded_rig):
+    desk = Desk(embedded_rig)
+    desk.inbox.mkdir()
+    return desk

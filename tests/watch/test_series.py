@@ -15,6 +15,12 @@ from tests.samples import tiny_video
 HOUR = 3600
 
 
+@pytest.fixture
+def desk(ledger_rig, desk):
+    """On both databases."""
+    return desk
+
+
 @pytest.mark.parametrize(
     "text",
     [
