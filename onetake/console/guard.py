@@ -73,10 +73,12 @@ class Guard:
     def _is_ours(self, host: str) -> bool:
         if is_loopback(host) or host in (self._public.hostname, self._section.host.lower()):
             return True
+        if is_loopback(self._section.host):
+            return False
+        # A stranger can point a public name at this machine, but no address and no bare name.
         with suppress(ValueError):
-            # Only a name can be pointed at this machine by a stranger.
-            return bool(ip_address(host)) and not is_loopback(self._section.host)
-        return False
+            return bool(ip_address(host))
+        return bool(host) and "." not in host
 
     def _is_cross_site(self, headers: Headers) -> bool:
         """Browsers say where a request comes from. A script says nothing, and is let through."""

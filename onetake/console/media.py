@@ -1,5 +1,6 @@
 """A run's videos and thumbnails. A file is found through the ledger, never by its path."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
@@ -7,7 +8,8 @@ from fastapi.responses import FileResponse
 
 from onetake.channel import Channel
 from onetake.console.pages import known_run
-from onetake.model.errors import PermanentError
+from onetake.console.stills import Stills
+from onetake.model.errors import OnetakeError, PermanentError
 from onetake.model.video import MediaRef
 
 # Never guessed: a user's file can have any suffix, and must not be taken for a page.
@@ -24,7 +26,7 @@ _NAMED_BY_HASH = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
 def media(channel: Channel) -> APIRouter:
-    router = APIRouter()
+    router, stills = APIRouter(), Stills(channel)
     verified: dict[str, tuple[int, int]] = {}
 
     def fetch(ref: MediaRef) -> Path:
@@ -47,6 +49,14 @@ def media(channel: Channel) -> APIRouter:
             raise HTTPException(410, "This file was removed from the store, or changed.") from None
         media_type = _TYPES.get(path.suffix, "application/octet-stream")
         return FileResponse(path, media_type=media_type, headers=_NAMED_BY_HASH)
+
+    @router.get("/runs/{run_id}/still")
+    def serve_still(run_id: str) -> FileResponse:
+        if video := known_run(channel, run_id).video:
+            with suppress(OnetakeError, OSError):
+                still = stills.of(video.file)
+                return FileResponse(still, media_type="image/jpeg", headers=_NAMED_BY_HASH)
+        raise HTTPException(404, "This run has no picture.")
 
     return router
 

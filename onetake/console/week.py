@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from onetake.channel import Channel
 from onetake.ledger.destinations import EVERYWHERE, Condition
 from onetake.ledger.overview import Card, Overview
+from onetake.ledger.timetables import Timetables
 from onetake.model.cron import firings
 from onetake.model.gate import Lane, obstacle
 
@@ -29,6 +30,7 @@ class Cell:
 class Row:
     pipeline: str | None
     """None for finished files."""
+    paused: bool
     next_firing: dt.datetime | None
     cells: list[Cell]
 
@@ -70,13 +72,17 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
     for card in cards:
         placed[card.pipeline, card.date or card.created_at.astimezone(zone).date()].append(card)
 
+    excused = Timetables(channel.ledger.database).excused()
+
     def row(name: str | None) -> Row:
         cron = config.pipelines[name].schedule if name in config.pipelines else None
+        if paused := bool(cron) and name in excused:
+            cron = None
         coming = firings(cron, zone, max(now, start), end) if cron and end > now else []
         by_day = {firing.astimezone(zone).date(): firing for firing in coming}
         soonest = firings(cron, zone, now, now + WEEK)[:1] if cron else []
         cells = [Cell(day, placed[name, day], by_day.get(day)) for day in days]
-        return Row(name, soonest[0] if soonest else None, cells)
+        return Row(name, paused, soonest[0] if soonest else None, cells)
 
     # A pipeline that has left the configuration keeps its row while it has runs to show.
     names = [*config.pipelines, *(card.pipeline for card in cards)]

@@ -1,12 +1,14 @@
 """Who gets in."""
 
+import asyncio
 import socket
 
 import httpx
 import pytest
+from starlette.responses import Response
 
 from onetake.config.console import ConsoleSection
-from onetake.console.guard import GUESSES_A_MINUTE, MAX_BODY_BYTES
+from onetake.console.guard import GUESSES_A_MINUTE, MAX_BODY_BYTES, Guard
 from onetake.model.errors import InputError
 from tests.console.support import await_approval, decisions, open_console, running
 from tests.rig import SLOT
@@ -81,6 +83,26 @@ def test_listening_beyond_loopback_needs_a_password(host):
         with pytest.raises(ValueError, match="password"):
             ConsoleSection(host=host, password=missing)
     assert "0.0.0.0" not in ConsoleSection(host=host, password=PASSWORD).run_url("a")
+
+
+@pytest.mark.parametrize(
+    ("listening", "host", "status"),
+    [
+        ("0.0.0.0", "onetake:8240", 200),
+        ("0.0.0.0", "192.0.2.1", 200),
+        ("0.0.0.0", "evil.example", 403),
+        ("0.0.0.0", "example.", 403),
+        ("127.0.0.1", "onetake:8240", 403),
+    ],
+)
+def test_a_neighbour_on_the_network_may_use_a_bare_name(listening, host, status):
+    guard = Guard(Response(), ConsoleSection(host=listening, password=PASSWORD))
+
+    async def scrape():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(guard)) as web:
+            return await web.get("http://127.0.0.1/", headers={"Host": host}, auth=("", PASSWORD))
+
+    assert asyncio.run(scrape()).status_code == status
 
 
 def test_a_large_body_is_refused(connect):

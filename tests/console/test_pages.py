@@ -1,12 +1,15 @@
 """What the pages hold, and what their actions do, without a browser."""
 
+import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from PIL import Image
 
 from onetake.console.week import build_week, outlets
+from onetake.ledger.timetables import Timetables
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from onetake.worker.adapters import build_courier
@@ -48,6 +51,29 @@ def test_the_week_is_in_local_days(rig):
     assert [cell.day.day for cell in rates.cells if cell.firing] == [24, 25, 26]
     assert rates.next_firing == datetime(2026, 11, 24, 4, 30, tzinfo=UTC)
     assert [card.id for card in week.elsewhere] == [old.id]
+
+
+def test_a_paused_schedule_shows_no_coming_firing(rig, connect):
+    rig.add_pipeline(schedule="0 8 * * *")
+    web, timetables = connect(), Timetables(rig.ledger.database)
+    for _ in range(2):
+        timetables.expect("rates", "0 8 * * *", rig.channel.config.timezone)
+        assert "08:00 Scheduled" in words(web.get("/"))
+        timetables.excuse("rates")
+        page = words(web.get("/"))
+        assert "Its schedule is paused" in page and "Scheduled" not in page
+
+
+def test_a_users_own_file_has_a_picture_that_goes_to_no_platform(rig, connect):
+    web = connect()
+    shown, removed = (rig.run(rig.publish("out", seed=seed)) for seed in "ab")
+    assert f"runs/{removed.id}/still" in web.get("/").text
+    picture = Image.open(io.BytesIO(web.get(f"/runs/{shown.id}/still").content))
+    assert (picture.format, picture.size) == ("JPEG", (360, 640))
+    assert rig.run(shown.id).video.thumbnail is None
+    rig.channel.media.remove(removed.video.file)
+    for run_id in (removed.id, rig.start()):
+        assert web.get(f"/runs/{run_id}/still").status_code == 404
 
 
 def test_a_destination_says_when_it_reopens(rig, connect):
