@@ -67,7 +67,7 @@ async def sync(config: Config, client: Client) -> None:
     async with _timetables(config) as timetables:
         owner = await asyncio.to_thread(timetables.owner)
         expected = await asyncio.to_thread(timetables.expected)
-        for each in await _survey(client, plans, owner, expected):
+        for each in await _survey(client, config, owner, expected):
             handle = client.get_schedule_handle(each.id)
             match each.state:
                 case "missing":
@@ -98,7 +98,7 @@ async def sync(config: Config, client: Client) -> None:
 async def listings(config: Config, client: Client) -> list[Listing]:
     async with _timetables(config) as timetables:
         owner = await asyncio.to_thread(timetables.owner)
-    return await _survey(client, _plans(config), owner, ())
+    return await _survey(client, config, owner, ())
 
 
 @asynccontextmanager
@@ -172,15 +172,16 @@ class _Replace:
 
 
 async def _survey(
-    client: Client, plans: dict[str, _Plan], owner: str, pipelines: Collection[str]
+    client: Client, config: Config, owner: str, pipelines: Collection[str]
 ) -> list[Listing]:
+    plans, embedded = _plans(config), not config.temporal.address
     # Temporal's list lags, so it only adds to the IDs that are asked about.
     listed = [each.id async for each in await client.list_schedules() if each.id.startswith(PREFIX)]
     found = []
     for name in dict.fromkeys((*plans, *listed, *map(schedule_id, pipelines))):
         plan = plans.get(name)
         live = await if_found(client.get_schedule_handle(name).describe())
-        state = await _state(plan, live, owner)
+        state = await _state(plan, live, owner, embedded=embedded)
         if plan or state == "unwanted":
             found.append(
                 Listing(
@@ -198,10 +199,14 @@ async def _survey(
     return found
 
 
-async def _state(plan: _Plan | None, live: ScheduleDescription | None, owner: str) -> State:
+async def _state(
+    plan: _Plan | None, live: ScheduleDescription | None, owner: str, *, embedded: bool
+) -> State:
     if live is None:
         return "missing"
-    if await live.memo_value(_OWNER, None) != owner:
+    mark = await live.memo_value(_OWNER, None)
+    # The embedded server is this channel's own, so another mark there is an earlier ledger's.
+    if mark != owner and not (mark and embedded):
         return "foreign"
     if plan is None:
         return "unwanted"

@@ -4,12 +4,10 @@ It reads Temporal and writes alerts. It starts nothing, retries nothing and leav
 """
 
 import asyncio
-import logging
 from datetime import timedelta
 
 import requests
 from temporalio.client import Client, ScheduleDescription, WorkflowExecutionStatus
-from temporalio.service import RPCError
 
 from onetake.channel import Channel
 from onetake.config.root import CORE
@@ -21,29 +19,8 @@ from onetake.model.names import PostRef
 from onetake.model.schedule import schedule_id
 from onetake.temporal.lookup import if_found
 
-log = logging.getLogger(__name__)
-
 _PATIENCE = timedelta(seconds=15)
 _HEARTBEAT_SECONDS = 5
-
-
-async def keep_watch(channel: Channel, client: Client) -> None:
-    """Runs until it is cancelled, through outages of the ledger and of Temporal."""
-    settings, watchdog = channel.config.watchdog, Watchdog(channel, client)
-    steady, last_trouble = False, None
-    while True:
-        try:
-            # After a start or an outage, workers and Schedules get one interval to catch up.
-            await (watchdog.look() if steady else watchdog.note_pauses())
-            steady, trouble = True, None
-            if url := settings.heartbeat_url:
-                trouble = await asyncio.to_thread(_send_heartbeat, url.get_secret_value())
-        except (TransientError, RPCError) as error:
-            steady, trouble = False, f"The watchdog cannot look: {error}"
-        if trouble and trouble != last_trouble:
-            log.warning("%s", trouble)
-        last_trouble = trouble
-        await asyncio.sleep(settings.interval.total_seconds())
 
 
 class Watchdog:
@@ -55,6 +32,16 @@ class Watchdog:
         self._presence = channel.ledger.presence
         self._timetables = Timetables(channel.ledger.database)
         self._overdue = Overdue(channel.ledger.database)
+        self._steady = False
+
+    async def patrol(self) -> None:
+        """Call it every `watchdog.interval`."""
+        # After a start or an outage, workers and Schedules get one interval to catch up.
+        steady, self._steady = self._steady, False
+        await (self.look() if steady else self.note_pauses())
+        self._steady = True
+        if url := self._config.watchdog.heartbeat_url:
+            await asyncio.to_thread(_send_heartbeat, url.get_secret_value())
 
     async def look(self) -> None:
         schedules = await self.note_pauses()
@@ -104,6 +91,7 @@ class Watchdog:
                 why = self._why_not_started(pipeline, live, workers)
                 self._timetables.report(pipeline, f"It never started. {why}", deadline)
         self._overdue.diagnose(deadline, workers)
+        self._overdue.report_unserved(deadline, workers)
 
     def _why_not_started(
         self, pipeline: str, live: ScheduleDescription | None, workers: set[str]
@@ -118,11 +106,12 @@ class Watchdog:
         return f"Temporal was down and dropped the firing, or a Launch failed. See {name} there."
 
 
-def _send_heartbeat(url: str) -> str | None:
-    """Returns what went wrong, without the URL: it is a key."""
+def _send_heartbeat(url: str) -> None:
+    """Its error leaves out the URL, which is a key."""
     try:
         with requests.get(url, stream=True, timeout=_HEARTBEAT_SECONDS) as reply:
             fault = None if reply.ok else f"it answered {reply.status_code}"
     except requests.RequestException as error:
         fault = type(error).__name__
-    return fault and f"The heartbeat did not reach {host_of(url)}: {fault}."
+    if fault:
+        raise TransientError(f"The heartbeat did not reach {host_of(url)}: {fault}.")

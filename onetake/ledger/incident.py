@@ -7,24 +7,23 @@ from onetake.ledger.journal import raise_alert, resolve_alerts
 
 
 class Incident:
-    """Cheap to call at every check: it writes only a change, and retries one that failed."""
+    """Cheap to call at every check: while all is well, only the first call writes."""
 
     def __init__(self, database: Database, kind: str) -> None:
         self._database = database
         self._kind = kind
-        # Unknown at first, since an earlier process may have left it open.
-        self._is_open: bool | None = None
+        # An earlier process may have left it open.
+        self._may_be_open = True
 
     def open(self, text: str, remedy: str) -> None:
-        if self._is_open is not True:
-            with suppress(LedgerUnavailable):
-                with self._database.write() as tx:
-                    raise_alert(tx, self._kind, text, remedy)
-                self._is_open = True
+        """Asks the ledger each time, since a host that is well closes it as it starts."""
+        self._may_be_open = True
+        with suppress(LedgerUnavailable), self._database.write() as tx:
+            raise_alert(tx, self._kind, text, remedy)
 
     def close(self) -> None:
-        if self._is_open is not False:
+        if self._may_be_open:
             with suppress(LedgerUnavailable):
                 with self._database.write() as tx:
                     resolve_alerts(tx, kinds=[self._kind])
-                self._is_open = False
+                self._may_be_open = False

@@ -79,6 +79,23 @@ class Overdue:
                 if _is_overdue(tx, run := tx.get_one(RunRow, run_id), deadline):
                     _tell(tx, run, list(_causes(tx, run, workers)))
 
+    def report_unserved(self, deadline: timedelta, workers: Collection[str]) -> None:
+        """A user's file has no deadline and never expires, so only this tells that it is stuck."""
+        waiting = select(PostRow.destination).distinct().filter_by(due=True).join(PostRow.run)
+        waiting = waiting.where(RunRow.pipeline.is_(None))
+        told = select(AlertRow.kind).filter_by(resolved_at=None)
+        with self._database.write() as tx:
+            names = set(tx.scalars(waiting.where(RunRow.created_at < tx.now - deadline)))
+            needed = {name for name in names if not paused(tx, name)}
+            if needed:
+                needed.add(CORE)
+            absent = {f"{_NO_WORKER}:{name}": name for name in needed.difference(workers)}
+            for kind, name in absent.items():
+                text = f"Files wait to be published. {no_worker(name)}"
+                raise_alert(tx, kind, text, _absent(name).remedy)
+            before = tx.scalars(told.where(AlertRow.kind.startswith(f"{_NO_WORKER}:")))
+            resolve_alerts(tx, kinds=set(before) - absent.keys())
+
 
 def _with_work() -> Select[RunRow]:
     """One that has a wake-up is about to get its workflow."""

@@ -1,31 +1,52 @@
-"""Makes a restored ledger safe, though it has forgotten all that happened after its backup."""
+"""Makes a restored or replaced ledger safe, though it has forgotten some of what went out."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
-from onetake.ledger.database import Transaction
+from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import EVERYWHERE, destination_row
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
-from onetake.ledger.tables import PostRow, RunRow, SendRow
+from onetake.ledger.tables import AlertRow, PostRow, RunRow, SendRow
+from onetake.ledger.timetables import expect_from_now
 from onetake.ledger.transitions import move_post, move_run
 from onetake.model.post import PostState
 from onetake.model.run import RunState
 
 _MAY_HAVE_GONE_OUT = "It may have gone out after the backup that was restored. Check there."
+_RESTORED = "restored"
 
 
 def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
     """Returns the alert's text."""
+    when = f"{taken_at:%Y-%m-%d %H:%M %Z}"
+    return _pause(
+        tx, f"The ledger was restored from a backup of {when}, and knows of no later post"
+    )
+
+
+def pause_if_forgetful(database: Database, finished: Mapping[str, datetime]) -> None:
+    """`finished` is when Temporal saw each of its latest runs end. No ledger should lack one."""
+    with database.write() as tx:
+        told_at = tx.scalar(select(func.max(AlertRow.raised_at)).filter_by(kind=_RESTORED))
+        for run_id, ended_at in finished.items():
+            if (not told_at or told_at < ended_at) and not tx.get(RunRow, run_id):
+                cause = f"The ledger is new or an old copy: it lacks {run_id}, which Temporal ran"
+                _pause(tx, cause)
+                expect_from_now(tx)
+                return
+
+
+def _pause(tx: Transaction, cause: str) -> str:
     text = (
-        f"The ledger was restored from a backup of {taken_at:%Y-%m-%d %H:%M %Z}, and knows of no "
-        "later post, so publishing is paused everywhere. Start onetake, compare `onetake status` "
-        "with each platform, and `onetake cancel` every waiting run that has already gone out."
+        f"{cause}, so publishing is paused everywhere. With onetake running, compare `onetake "
+        "status` with each platform, and `onetake cancel` every waiting run that has gone out."
     )
     destination_row(tx, EVERYWHERE).paused = True
     record(tx, "destination.paused", text)
-    resolve_alerts(tx, kinds=["restored"])
-    raise_alert(tx, "restored", text, "onetake resume")
+    resolve_alerts(tx, kinds=[_RESTORED])
+    raise_alert(tx, _RESTORED, text, "onetake resume")
     # Temporal may have finished these since, or have been lost with the ledger.
     for run in _unfinished_runs(tx):
         wake(tx, run.id)
@@ -34,6 +55,7 @@ def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
 
 def doubt_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:
     """Leave to a person whatever may have gone out since. Returns the runs concerned."""
+    expect_from_now(tx)
     doubted = []
     for run in _unfinished_runs(tx):
         unsent = [post for post in run.posts.values() if not post.state.ended and not post.receipt]

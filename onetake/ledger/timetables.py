@@ -44,6 +44,12 @@ class Timetables:
         with self._database.read() as tx:
             return set(_periods(tx))
 
+    def excused(self) -> set[str]:
+        """The pipelines whose Schedule was last seen paused or removed."""
+        stops = select(EventRow.text).filter_by(run_id=None, kind=_STOPPED)
+        with self._database.read() as tx:
+            return set(tx.scalars(stops)) - _periods(tx).keys()
+
     def expect(self, pipeline: str, cron: str, zone: ZoneInfo) -> None:
         text = f"{pipeline} {zone.key} {cron}"
         with self._database.write() as tx:
@@ -90,6 +96,13 @@ def scheduled(
         days |= {each.date() for each in firings(cron, ZoneInfo(zone), max(period.at, start), end)}
         end = min(end, period.at)
     return days
+
+
+def expect_from_now(tx: Transaction) -> None:
+    """Earlier days may have gone out unrecorded, so nobody must be told to run them."""
+    for pipeline, periods in _periods(tx).items():
+        record(tx, _STOPPED, pipeline)
+        record(tx, _SET, periods[-1].text)
 
 
 def _periods(tx: Transaction) -> dict[str, list[EventRow]]:

@@ -3,9 +3,10 @@
 import asyncio
 import functools
 import logging
+import re
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from filelock import FileLock, Timeout
@@ -17,6 +18,8 @@ from onetake import housekeeping
 from onetake.channel import Channel
 from onetake.config.root import Config
 from onetake.ledger.database import LedgerUnavailable
+from onetake.ledger.incident import Incident
+from onetake.ledger.recovery import pause_if_forgetful
 from onetake.model.errors import InputError, TransientError
 from onetake.service.supervisor import Part, Supervisor, together
 from onetake.temporal.connection import connect, ui_url
@@ -28,11 +31,15 @@ log = logging.getLogger(__name__)
 _CHECK_EVERY = timedelta(seconds=5)
 _TIDY_EVERY = timedelta(hours=1)
 _SILENCE_SECONDS = 60
+_FINISHED_RUNS = "WorkflowType IN ('DailyVideo', 'PublishFile') AND ExecutionStatus = 'Completed'"
+_RUNS_COMPARED = 50
 
 
 async def run_everything(config: Config, workers: Collection[str]) -> None:
     channel = await _open_once_ledger_answers(config)
     with _only_copy(config):
+        with suppress(LedgerUnavailable):
+            await asyncio.to_thread(_close_orphaned_incidents, channel)
         await _Service(channel, workers, whole=True).run()
 
 
@@ -88,7 +95,7 @@ class _Service:
 
     def _timekeepers(self, client: Client) -> dict[str, Part]:
         from onetake.schedules import sync
-        from onetake.watchdog import keep_watch
+        from onetake.watchdog import Watchdog
 
         async def schedules() -> None:
             self._supervisor.report("schedules", working=False)
@@ -98,7 +105,8 @@ class _Service:
             await asyncio.Event().wait()
 
         self._supervisor.report("schedules", working=False)
-        return {"schedules": schedules, "watchdog": lambda: keep_watch(self._channel, client)}
+        patrol, every = Watchdog(self._channel, client).patrol, self._config.watchdog.interval
+        return {"schedules": schedules, "watchdog": functools.partial(repeat, patrol, every)}
 
     async def _workers(self) -> None:
         self._supervisor.report("workers", working=False)
@@ -107,10 +115,17 @@ class _Service:
             connect(self._config) as client,
             Host(self._channel, client, resident=True) as host,
         ):
+            await self._check_memory(client)
             await host.serve(self._worker_names)
             self._supervisor.report("workers", working=True)
             log.info("Workers are running: %s", ", ".join(self._worker_names))
             await host.watch()
+
+    async def _check_memory(self, client: Client) -> None:
+        """With a ledger that was lost or replaced, a watched folder would all go out again."""
+        latest = client.list_workflows(_FINISHED_RUNS, limit=_RUNS_COMPARED)
+        finished = {each.id: each.close_time async for each in latest if each.close_time}
+        await asyncio.to_thread(pause_if_forgetful, self._channel.ledger.database, finished)
 
     async def _check_temporal(self, client: Client) -> None:
         """Raises if the server has moved, has lost its database, or stays silent."""
@@ -167,6 +182,17 @@ async def _open_once_ledger_answers(config: Config) -> Channel:
             if str(error) != last_trouble:
                 log.warning("%s Waiting for it.", last_trouble := str(error))
         await asyncio.sleep(1)
+
+
+def _close_orphaned_incidents(channel: Channel) -> None:
+    """Those of a part that has left the configuration, which nothing else would ever close."""
+    config, ledger = channel.config, channel.ledger
+    for alert in ledger.journal.open_alerts():
+        folder = re.fullmatch(r"(?:unreadable_folder:|part watch\.)(.+)", alert.kind)
+        if (folder and folder[1] not in config.watch) or (
+            alert.kind == "events" and not config.events
+        ):
+            Incident(ledger.database, alert.kind).close()
 
 
 @contextmanager

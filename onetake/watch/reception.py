@@ -81,10 +81,13 @@ class Reception:
         sidecar = self._sidecar(entry)
         info = check_video_file(video, self._checkpoint)
         if quiet < section.stream_settle and ending(video) is Ending.UNSTATED:
+            wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
+            log.info("%r %s.", entry.listed.name, wait)
             return section.stream_settle - quiet
         stored = self._store(video, info, content)
         self._confirm(entry)
         self._book.queue(entry.listed, content, stored, sidecar)
+        log.info("%r is queued.", entry.listed.name)
         return None
 
     def _revisit(self, entry: Entry, content: Content) -> None:

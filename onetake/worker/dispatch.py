@@ -5,6 +5,7 @@ Temporal is down, and nothing is lost between the decision and the workflow's st
 """
 
 import asyncio
+import logging
 from collections import defaultdict
 
 from temporalio.client import Client
@@ -18,6 +19,8 @@ from onetake.workflows.daily_video import DailyVideo
 from onetake.workflows.publish_file import PublishFile
 from onetake.workflows.send_alert import SendAlert
 from onetake.workflows.support import WAKE
+
+log = logging.getLogger(__name__)
 
 
 class Dispatcher:
@@ -39,6 +42,8 @@ class Dispatcher:
             if self._alerts_to:
                 await self._send_alert(alert_id, self._alerts_to)
             await asyncio.to_thread(journal.mark_dispatched, alert_id)
+            if alert := await asyncio.to_thread(journal.alert, alert_id):
+                log.info("Alert %d: %s", alert.id, " ".join(alert.text.split()))
 
     async def wake(self, run: Run) -> None:
         """Have a run's workflows read the ledger again, starting the run's own if it has work."""

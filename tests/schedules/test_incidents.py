@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from onetake.ledger.overdue import Overdue
+from onetake.ledger.recovery import doubt_unfinished, pause_if_forgetful
 from onetake.ledger.timetables import Timetables
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
@@ -14,8 +15,7 @@ from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route
 from onetake.model.script import Scene, Script
 from onetake.model.video import Video
-from tests.ledger.conftest import new_ledger_url, postgres  # noqa: F401
-from tests.rig import SLOT, Rig
+from tests.rig import SLOT
 from tests.samples import seed_slot
 from tests.schedules.clock import DAY, HOUR, pass_time, set_clock
 
@@ -25,13 +25,11 @@ ATTEMPT = AttemptRef(run_id=SLOT.id, number=1)
 
 
 @pytest.fixture
-def rig(tmp_path, new_ledger_url):  # noqa: F811
-    with Rig(tmp_path) as rig:
-        rig.settings["ledger"] = {"url": new_ledger_url()}
-        set_clock(rig, FIRING - HOUR)
-        timetables(rig).expect("rates", "0 8 * * *", ZoneInfo("UTC"))
-        set_clock(rig, FIRING)
-        yield rig
+def rig(ledger_rig):
+    set_clock(ledger_rig, FIRING - HOUR)
+    timetables(ledger_rig).expect("rates", "0 8 * * *", ZoneInfo("UTC"))
+    set_clock(ledger_rig, FIRING)
+    return ledger_rig
 
 
 def timetables(rig):
@@ -123,3 +121,40 @@ def test_no_alert_for_paused_publishing_or_for_a_day_that_was_not_scheduled(rig)
     rig.ledger.slots.open(Slot(pipeline="rates", date=SLOT.date - DAY))
     pass_time(rig, 2 * HOUR)
     assert diagnose(rig, workers=()) == []
+
+
+def test_days_that_a_restore_has_forgotten_are_not_offered_for_a_second_run(rig):
+    pass_time(rig, 3 * DAY - HOUR)
+    with rig.ledger.database.write() as tx:
+        doubt_unfinished(tx, FIRING - HOUR)
+    assert missed(rig) == []
+    pass_time(rig, 3 * HOUR)
+    assert missed(rig) == [(1, "rates-2026-11-26 has no video. It never started.")]
+
+
+def test_a_run_that_only_temporal_knows_pauses_publishing_once(rig):
+    def paused_by(finished):
+        pause_if_forgetful(rig.ledger.database, finished)
+        return rig.ledger.destinations.condition("out").paused
+
+    assert not paused_by({rig.start(): FIRING})
+    assert paused_by({SLOT.id: FIRING, "file-lost": FIRING - DAY})
+    rig.ledger.destinations.resume(None)
+    assert not paused_by({"file-lost": FIRING - DAY})
+    assert paused_by({"file-lost-later": FIRING + DAY})
+
+
+def test_files_with_no_worker_are_one_alert_until_it_is_back(rig):
+    def unserved(*workers):
+        Overdue(rig.ledger.database).report_unserved(HOUR, workers)
+        return [(alert.id, alert.remedy) for alert in rig.alerts()]
+
+    for seed in "ab":
+        rig.publish("out", seed=seed)
+    assert unserved("core") == []
+    pass_time(rig, 2 * HOUR)
+    assert unserved("core") == unserved("core") == [(1, "onetake worker --only out")]
+    assert unserved("out") == [(2, "onetake worker --only core")]
+    assert unserved(*EVERYONE) == []
+    rig.ledger.destinations.pause("out")
+    assert unserved() == []

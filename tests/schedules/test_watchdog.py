@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from onetake.model.names import Slot
-from onetake.watchdog import Watchdog, keep_watch
+from onetake.watchdog import Watchdog
+from onetake.worker.host import repeat
 from tests.schedules.clock import (
     DAY,
     HOUR,
@@ -156,7 +157,8 @@ def test_a_run_with_no_open_workflow(rig):
 
 @asynccontextmanager
 async def watching(rig, client):
-    task = asyncio.create_task(keep_watch(rig.channel, client))
+    every = rig.channel.config.watchdog.interval
+    task = asyncio.create_task(repeat(Watchdog(rig.channel, client).patrol, every))
     yield
     assert not task.done(), task.exception()
     task.cancel()

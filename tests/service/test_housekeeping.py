@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from onetake.housekeeping import DiskWatch, tidy
+from onetake.ledger.incident import Incident
 from onetake.ledger.tables import RunRow
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome, PostState
@@ -18,9 +19,9 @@ DAY = 86_400
 
 
 @pytest.fixture
-def rig(embedded_rig):
-    embedded_rig.settings["destinations"]["copy"] = {"kind": "folder", "path": "copy"}
-    return embedded_rig
+def rig(ledger_rig):
+    ledger_rig.settings["destinations"]["copy"] = {"kind": "folder", "path": "copy"}
+    return ledger_rig
 
 
 def backdate(days, *paths):
@@ -201,3 +202,12 @@ def test_little_room_is_one_alert_until_there_is_more(rig):
     assert check(1) == ([], True)
     assert check(10**9) == check(10**9) == (["disk"], False)
     assert check(1) == ([], True)
+
+
+def test_a_host_with_room_does_not_silence_one_without(rig):
+    rig.settings["housekeeping"] = {"min_free_mb": 10**9}
+    full = DiskWatch(rig.channel)
+    full.check()
+    Incident(rig.ledger.database, "disk").close()
+    full.check()
+    assert [alert.kind for alert in rig.alerts()] == ["disk"]

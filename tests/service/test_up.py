@@ -13,7 +13,9 @@ import psutil
 import pytest
 import requests
 
-from onetake.model.names import Slot
+from onetake.ledger.incident import Incident
+from onetake.media.store import sha256_of
+from onetake.model.names import Slot, file_run_id
 from onetake.temporal.connection import connect
 from tests.postgres import PostgresServer
 from tests.rig import SLOT, Rig
@@ -96,6 +98,37 @@ def test_one_copy_runs_everything_and_leaves_nothing_behind(embedded_rig):
     assert 'onetake_runs{state="published"} 1.0' in up.get("/metrics").text
     up.stop()
     assert not rig.ledger.presence.running(rig.channel.config.timing.heartbeat)
+
+
+def test_a_lost_ledger_keeps_its_schedules_and_sends_nothing_again(embedded_rig):
+    rig = embedded_rig
+    x = rig.add_destination("x", XStandIn())
+    rig.add_pipeline(schedule="30 17 29 2 *", writer="template", panel="local")
+    rig.settings["watch"] = {"drop": {"path": "inbox", "publish": ["x"], "settle": "0.1s"}}
+    rig.settings["watch"]["drop"]["sidecar_wait"] = "0s"
+    run_id = file_run_id(sha256_of(tiny_video(rig.folder / "inbox" / "clip.mp4")))
+    up = Up(rig)
+    up.until_healthy()
+
+    async def is_listed():
+        async with connect(rig.channel.config) as client:
+            query = "WorkflowType = 'PublishFile' AND ExecutionStatus = 'Completed'"
+            return (await client.count_workflows(query)).count
+
+    eventually(lambda: asyncio.run(is_listed()))
+    up.stop()
+
+    rig.settings["ledger"] = {"url": f"sqlite:///{rig.folder}/mistyped.db"}
+    del rig.channel
+    for kind in ("events", "unreadable_folder:gone", "part watch.gone"):
+        Incident(rig.ledger.database, kind).open("Of a part that is no longer set up.", "")
+    up = Up(rig)
+    up.until_healthy()
+    rig.post(run_id, "x", "deferred")
+    assert len(x.posts) == 1
+    assert [alert.kind for alert in rig.alerts()] == ["restored"]
+    eventually(lambda: f"it lacks {run_id}" in up.log())
+    up.stop()
 
 
 def test_a_taken_console_port_is_a_clear_exit(rig):
