@@ -3,13 +3,13 @@
 from datetime import timedelta
 from pathlib import Path
 
+from onetake.media.colour import is_hdr, tone_mapping_chain
 from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
 from onetake.model.video import FPS, HEIGHT, WIDTH
 
 _MAX_FPS = 60
-_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
 # `dar` is the shape as shown, after rotation and with pixels of any width.
 _FIT = (
     f"scale=w='clip(2*round({HEIGHT}*dar/2),2,{WIDTH})':h='clip(2*round({WIDTH}/dar/2),2,{HEIGHT})'"
@@ -67,10 +67,8 @@ def _graph(picture: Picture) -> str:
     steps = ["bwdif=mode=send_frame"] if picture.interlaced else []
     # A screen recorder's stated rate may be absent, or its clock's 1000.
     steps.append(f"fps={min(picture.fps, _MAX_FPS) if 1 <= picture.fps <= 240 else FPS}")
-    if transfer := next((each for each in _HDR_TRANSFERS if each == picture.colour_transfer), ""):
-        steps += [_FIT, f"zscale=tin={transfer}:pin=bt2020:min=bt2020nc:t=linear:npl=203"]
-        steps += ["format=gbrpf32le", "zscale=p=bt709", "tonemap=mobius:desat=0:peak=5"]
-        steps += ["zscale=t=bt709:m=bt709:r=tv"]
+    if is_hdr(picture):
+        steps += [_FIT, tone_mapping_chain(picture)]
     else:
         # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
         hd = not picture.colour_space and min(picture.width, picture.height) >= 720

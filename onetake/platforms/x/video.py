@@ -3,6 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
+from onetake.media.colour import is_hdr, tone_mapping_chain
 from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture, Sound, probe
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
@@ -16,11 +17,6 @@ _MAX_FPS = 60
 _MAX_ASPECT = 3
 _MIN_SIDE = 32
 _PROFILES = ("High", "Main", "Baseline", "Constrained Baseline")
-_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
-_TONE_MAP = (
-    "zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
-    "zscale=t=bt709:m=bt709:r=tv,format=yuv420p"
-)
 # At this rate, 140 seconds stay far below the size limit.
 _H264 = (
     "-c:v libx264 -preset veryfast -profile:v high -crf 20 -maxrate 12M -bufsize 24M "
@@ -94,7 +90,7 @@ def _takes_picture(picture: Picture, max_resolution: int) -> bool:
         picture.codec == "h264"
         and picture.profile in _PROFILES
         and picture.pixel_format == "yuv420p"
-        and picture.colour_transfer not in _HDR_TRANSFERS
+        and not is_hdr(picture)
         and picture.fps <= _MAX_FPS
         and picture.pixel_aspect == 1
         and not picture.interlaced
@@ -127,8 +123,8 @@ def _filters(picture: Picture, max_resolution: int) -> str:
     # FFmpeg takes untagged colour for BT.601, where players take it for BT.709 in HD.
     untagged_hd = not picture.colour_space and min(picture.width, picture.height) >= 720
     width, height = _scaled(picture, max_resolution)
-    if picture.colour_transfer in _HDR_TRANSFERS:
-        filters += [f"scale={width}:{height}", _TONE_MAP]
+    if is_hdr(picture):
+        filters += [f"scale={width}:{height}", tone_mapping_chain(picture)]
     else:
         filters.append(
             f"scale={width}:{height}:in_color_matrix={'bt709' if untagged_hd else 'auto'}"
