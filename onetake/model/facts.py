@@ -50,6 +50,11 @@ class Series(Value):
         return difference if self.kind == "yield" else difference / abs(previous)
 
     @property
+    def whole(self) -> "Series":
+        """Its first and last points alone, whose move is the change over the whole history."""
+        return self.model_copy(update={"history": (self.history[0], self.history[-1])})
+
+    @property
     def shown_move(self) -> Decimal:
         """The move, rounded as it is written."""
         if self.kind == "yield":
@@ -89,6 +94,11 @@ class Facts(Value):
     call_to_action: str = ""
     notes: tuple[str, ...] = ()
     """For the channel's owner, not the audience: what was left out, and why."""
+
+    @property
+    def by_size(self) -> list[Series]:
+        """Largest move first. Ten basis points rank with one percent."""
+        return sorted(self.series, key=lambda s: -abs(s.move) / (10 if s.kind == "yield" else 1))
 
     def find_series(self, key: str) -> Series | None:
         return next((series for series in self.series if series.key == key), None)

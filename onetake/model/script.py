@@ -1,11 +1,15 @@
 """What a writer is asked for, and what it hands back."""
 
+import re
 from typing import Literal
 
 from pydantic import Field
 
 from onetake.model.facts import Facts
 from onetake.model.value import Value
+
+ALREADY_TOLD = "This was already told"
+"""Opens the veto for a subject that a recent video had. No new wording mends it."""
 
 SceneKind = Literal["number", "chart", "scoreboard", "text", "closing"]
 
@@ -51,6 +55,10 @@ class Brief(Value):
     """The length to aim for."""
     language: str = "en"
     disclaimer: str = ""
+
+    @property
+    def is_english(self) -> bool:
+        return bool(re.match(r"en([-_]|$)", self.language, re.I))
 
 
 class RejectedScript(Value):

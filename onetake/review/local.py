@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from onetake.media.process import Checkpoint
+from onetake.model.facts import Facts
 from onetake.model.pace import usual_seconds
 from onetake.model.prose import sentences
 from onetake.model.usage import Meter
@@ -56,6 +57,8 @@ def _hook(submission: Submission) -> Iterator[Fault]:
     )
     if _WARM_UP.match(script.hook):
         yield 4, "The video opens with a greeting. Open with the most striking fact."
+    elif submission.brief.is_english and not _names_its_subject(script.hook, submission.facts):
+        yield 1, "The hook names nothing from the facts. Open with the subject itself."
     if not script.scenes[0].headline:
         yield 1.5, "The first frame has no headline. Give it one that works with the sound off."
     wait = words[0].start if words else submission.timeline.seconds
@@ -63,6 +66,12 @@ def _hook(submission: Submission) -> Iterator[Fault]:
         _lost(wait, fine=0.8, worst=3, points=4),
         f"Nothing is said for the first {wait:.1f} seconds.",
     )
+
+
+def _names_its_subject(hook: str, facts: Facts) -> bool:
+    telling = set(re.findall(r"\d|[a-z]{4,}", hook.casefold()))
+    material = f"{facts.headline} {facts.text}".casefold()
+    return bool(facts.series) or facts.kind == "topic" or any(word in material for word in telling)
 
 
 def _pace(submission: Submission) -> Iterator[Fault]:
@@ -110,6 +119,6 @@ def _length(submission: Submission) -> Iterator[Fault]:
     )
     # Brevity costs little: a short video is better than a padded one.
     yield (
-        _lost(seconds / target, fine=0.45, worst=0.1, points=3),
+        _lost(seconds / target, fine=0.45, worst=0.1, points=2.5),
         f"The video is too short: {against}. Add context from the facts.",
     )

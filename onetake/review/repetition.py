@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 
 from onetake.model.facts import Facts
 from onetake.model.prose import sentences
-from onetake.model.script import Assignment, PastScript, Script
+from onetake.model.script import ALREADY_TOLD, Assignment, PastScript, Script
 
 _TELLINGS_COMPARED = 3
 _SAME_WORDING = 0.75
@@ -34,7 +34,7 @@ def repetition_faults(script: Script, assignment: Assignment) -> Iterator[str]:
             return
     for past in assignment.recent:
         if _told_again(script, facts, past):
-            yield f'This was already told in "{past.script.title}". Tell something else.'
+            yield f'{ALREADY_TOLD} in "{past.script.title}". Tell something else.'
             return
 
 
@@ -55,7 +55,10 @@ def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
 def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
     if facts.kind == "topic":
         return _same_subject(script.narration, past.script.narration)
-    if facts.kind == "story" or (facts.kind == "tip" and _material(facts) != _material(past.facts)):
+    # A tip's key opens with its round. In the next round it is due again, corrected or not.
+    same_round = facts.key.rpartition(":")[0] == past.facts.key.rpartition(":")[0]
+    twin_tip = facts.kind == "tip" and same_round and _material(facts) != _material(past.facts)
+    if facts.kind == "story" or twin_tip:
         return _same_subject(
             f"{facts.headline} {facts.text}", f"{past.facts.headline} {past.facts.text}"
         )

@@ -17,6 +17,11 @@ _FEEDS = {
     "google-trends": ("Google Trends", "https://trends.google.com", "/trending/rss?geo={geo}"),
     "hacker-news": ("Hacker News", "https://news.ycombinator.com", "/rss"),
 }
+_LATELY = 14
+_MARKED_WORDS = 32
+_SAME_STORY = 0.65
+# Read out by a channel, "Show HN: I built…" is a false boast. A year marks an old article.
+_FORUM_POST = re.compile(r"^\w+ HN:|\(YC \w+\).* [Hh]iring\b|\((?:19|20)\d\d\)(?: \[\w+\])?$")
 # Errs towards leaving out: a feed has other stories, and nobody is watching what goes out.
 # Crime is here because it is how private people come to trend.
 _GRIM = re.compile(
@@ -42,24 +47,28 @@ def gather(section: TrendingSource, day: date, history: SourceHistory) -> Facts:
         mark
         for key in history.used + history.rejected
         if key.startswith("story:")
-        for mark in key.split(":")[1:]
+        for mark in key.split(":")[1:-1]
     }
+    lately = [_unpack(key) for key in history.used[-_LATELY:] if key.startswith("story:")]
     links = Counter(story.link for story in stories)
     passed_over: Counter[str] = Counter()
     for story in stories:
         # A story comes back under a new link, or a new headline. A shared link identifies none.
         marks = [fingerprint(story.headline)]
         marks += [fingerprint(story.link)] if story.link and links[story.link] == 1 else []
-        if spent.intersection(marks):
+        words = _word_marks(f"{story.headline} {story.text}")
+        if spent.intersection(marks) or any(_alike(words, each) for each in lately):
             passed_over["already used"] += 1
         elif not _is_fresh(story, day, section.max_age):
             passed_over[f"not current on {day}"] += 1
+        elif section.feed == "hacker-news" and _FORUM_POST.search(story.headline):
+            passed_over["not news"] += 1
         elif _is_unfit(story, section.avoid):
             passed_over["on a subject to avoid"] += 1
         else:
             return Facts(
                 kind="story",
-                key=":".join(["story", *marks]),
+                key=":".join(["story", *marks, "-".join(sorted(words))]),
                 date=min(day, story.published.date()) if story.published else day,
                 headline=shorten(story.headline, 200),
                 text=shorten(story.text, MAX_TEXT),
@@ -68,6 +77,24 @@ def gather(section: TrendingSource, day: date, history: SourceHistory) -> Facts:
             )
     reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
     raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
+
+
+def _word_marks(text: str) -> set[str]:
+    """Keys are a source's only memory, so a key carries a sample of its story's words (MinHash)."""
+    return _sample({fingerprint(word)[:4] for word in words_of(text.replace(".", ""))})
+
+
+def _sample(marks: set[str]) -> set[str]:
+    return set(sorted(marks)[:_MARKED_WORDS])
+
+
+def _unpack(key: str) -> set[str]:
+    return set(key.rpartition(":")[2].split("-"))
+
+
+def _alike(one: set[str], other: set[str]) -> bool:
+    either = _sample(one | other)
+    return len(either & one & other) > _SAME_STORY * len(either)
 
 
 def _read(section: TrendingSource) -> tuple[str, list[Story]]:

@@ -18,6 +18,7 @@ STILL_OVERSAMPLING = 3
 _GLOWS = ((0.95, 0.16, 0.6, 1.0), (0.0, 1.0, 0.55, 0.6))
 """Across, down, radius and strength."""
 _GRAIN = 1.3
+_UNDER_A_HEADLINE = round(STAGE.top) + 220
 
 
 def write_background(palette: Palette, out: Path) -> None:
@@ -38,17 +39,18 @@ def write_background(palette: Palette, out: Path) -> None:
             file.write(plane.astype(np.uint8).tobytes())
 
 
-def write_still(source: Path, background: Colour, out: Path) -> None:
-    """The whole picture, over a blurred copy that fills the frame."""
+def write_still(source: Path, background: Colour, out: Path, *, headed: bool) -> None:
+    """The whole picture, over a blurred copy that fills the frame, and clear of any headline."""
     size = (WIDTH, HEIGHT + STILL_TRAVEL)
     picture = _open(source)
     plain = Image.new("RGBA", size, tuple(round(level) for level in background))
     blurred = ImageOps.fit(picture, (54, 100)).filter(ImageFilter.GaussianBlur(4))
     sheet = Image.blend(plain, Image.alpha_composite(plain, blurred.resize(size)), 0.4)
-    picture = ImageOps.contain(picture, (WIDTH, HEIGHT - STILL_TRAVEL), Image.Resampling.LANCZOS)
+    highest = STILL_TRAVEL + (_UNDER_A_HEADLINE if headed else 0)
+    picture = ImageOps.contain(picture, (WIDTH, HEIGHT - highest), Image.Resampling.LANCZOS)
     # Between the headline and the captions, when it is short enough.
     top = round(STAGE.centre[1] + 140 - picture.height / 2)
-    top = min(max(top, STILL_TRAVEL), HEIGHT - picture.height)
+    top = min(max(top, highest), HEIGHT - picture.height)
     sheet.alpha_composite(picture, ((WIDTH - picture.width) // 2, top))
     sheet.convert("RGB").save(out)
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import ffmpeg
 
 from onetake.files import MEGABYTE
+from onetake.media.colour import is_hdr, tone_mapping
 from onetake.media.probe import SAFE_FORMATS, Picture
 from onetake.media.process import Checkpoint, run
 from onetake.model.facts import Facts
@@ -23,7 +24,6 @@ from onetake.studio.storyboard import Panel
 _BACKGROUND = "background.yuv"
 _POOR_SEEKERS = ("avi", "mpeg", "mpegts")
 """Looping these freezes the picture or hangs FFmpeg, so a lossless copy is looped instead."""
-_HDR_TRANSFERS = ("smpte2084", "arib-std-b67")
 _MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
 _BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "range": "tv"}
 _FILTER_MEMORY = 40 * MEGABYTE
@@ -62,7 +62,8 @@ def backdrops(
             stream = _generated(frames)
         elif clip.still:
             name = f"still-{frames.start}.bmp"
-            artwork.write_still(clip.path, palette.background, workdir / name)
+            headed = bool(panel.scene.headline)
+            artwork.write_still(clip.path, palette.background, workdir / name, headed=headed)
             stream = _still(name, len(frames), palette.background, veil)
             memory, texture = 2 * memory, "sharp"
         else:
@@ -164,8 +165,10 @@ def _footage(stream: Stream, picture: Picture, background: Colour, veil: float) 
     shape = WIDTH / HEIGHT
     stream = stream.filter("crop", f"min(iw,ih*{shape}/sar)", f"min(ih,iw*sar/{shape})")
     size = f"min(iw,{WIDTH})", f"min(ih,{HEIGHT})"
-    if picture.colour_transfer in _HDR_TRANSFERS:
-        stream = _tone_mapped(stream.filter("scale", *size), picture.colour_transfer)
+    if is_hdr(picture):
+        stream = stream.filter("scale", *size)
+        for name, options in tone_mapping(picture):
+            stream = stream.filter(name, **options)
     else:
         # Players take untagged video for BT.709 if it is HD, and for BT.601 if not.
         usual = "bt709" if max(picture.width, picture.height) >= 1280 else "bt601"
@@ -178,14 +181,4 @@ def _footage(stream: Stream, picture: Picture, background: Colour, veil: float) 
         .filter("scale", WIDTH, HEIGHT, flags="bicubic")
         .filter("fps", FPS)
         .filter("tpad", stop=-1, stop_mode="clone")
-    )
-
-
-def _tone_mapped(stream: Stream, transfer: str) -> Stream:
-    return (
-        stream.filter("zscale", tin=transfer, pin="bt2020", min="bt2020nc", t="linear", npl=203)
-        .filter("format", "gbrpf32le")
-        .filter("zscale", p="bt709")
-        .filter("tonemap", "mobius", desat=0, peak=5)
-        .filter("zscale", t="bt709", m="bt709", r="tv")
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from onetake.model.facts import Series
 from onetake.model.video import Word
+from onetake.studio.phrases import UNSPACED
 
 Name = tuple[str, ...]
 
@@ -46,7 +47,7 @@ def mentions(series: Sequence[Series], words: Sequence[Word]) -> list[tuple[floa
 def _clauses(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     start = 0
     for stop, word in enumerate(words, 1):
-        paused = re.search(r"[,;:!?—]$|\w\w\.$|%\.$", word.text)
+        paused = re.search(r"[,;:!?—，。；]$|\w\w\.$|%\.$", word.text)
         if stop == len(words) or paused or words[stop].text in _CONJUNCTIONS:
             yield words[start:stop]
             start = stop
@@ -55,7 +56,7 @@ def _clauses(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
 def _tokens(text: str) -> Name:
     """Without articles, plurals, possessives and the stops in "U.S."."""
     text = re.sub(r"['’]s\b|(?<=\b[a-z])\.", "", text.casefold())
-    tokens = re.findall(r"\d[\d.,]*\d|\w+", text)
+    tokens = re.findall(rf"[{UNSPACED}]|\d[\d.,]*\d|[^\W{UNSPACED}]+", text)
     return tuple(each.removesuffix("s") if each[3:] else each for each in tokens if each != "the")
 
 

@@ -2,11 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from onetake.model.pace import usual_seconds
 from onetake.model.prose import sentences
 from onetake.model.video import Word
 
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+"""The letters of Chinese and Japanese, which put no space between words."""
+_SYLLABLE = re.compile(
+    rf"[「『（“《]*(?:[{UNSPACED}]|[^{UNSPACED}，、。！？]+)[ー，、。！？：；」』）”》]*|."
+)
+_WIDE = re.compile(rf"[{UNSPACED}\u3001-\u303f\uff01-\uff60]")
 _PAUSE = re.compile(r"[,;:—–、，،][\"'”’»)]*$")
 _LEANS_FORWARD = re.compile(
     "an?|the|of|to|in|on|at|by|for|from|with|and|or|but|as|than|that|about|against|into|over|under"
@@ -33,12 +40,33 @@ def phrases(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
 
 
 def written(words: Sequence[Word]) -> str:
-    return " ".join(word.text for word in words)
+    text = ""
+    for word in words:
+        spaced = text and not _WIDE.search(text[-1] + word.text[:1])
+        text += f" {word.text}" if spaced else word.text
+    return text
+
+
+def syllables(word: Word) -> Iterator[Word]:
+    """A run of Chinese or Japanese shares its time among its characters. Other words stay whole."""
+    if not _WIDE.search(word.text):
+        yield word
+        return
+    start, pace = word.start, (word.end - word.start) / usual_seconds(word.text)
+    for text in _SYLLABLE.findall(word.text):
+        end = start + usual_seconds(text) * pace
+        yield Word(text=text, start=start, end=end)
+        start = end
+
+
+def _width(words: Sequence[Word]) -> int:
+    text = written(words)
+    return len(text) + len(_WIDE.findall(text))
 
 
 def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
     """The cheapest division: few runs, of even length, cut at good places."""
-    if len(written(words)) <= limit:
+    if _width(words) <= limit:
         return [words]
     best: list[tuple[float, list[Sequence[Word]]]] = [(0, [])]
     for stop in range(1, len(words) + 1):
@@ -46,14 +74,21 @@ def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
         options = []
         for start in reversed(range(stop)):
             run = words[start:stop]
-            length = len(written(run))
+            length = _width(run)
             if length > limit and len(run) > 1:
                 break
-            pauses = sum(bool(_PAUSE.search(word.text)) for word in run[:-1])
-            cost = best[start][0] + cut + 1.5 * pauses + 3 * max(0, 1 - length / limit) ** 2
+            pauses = sum(_cost_of_pause(a.text, b.text) for a, b in itertools.pairwise(run))
+            cost = best[start][0] + cut + pauses + 3 * max(0, 1 - length / limit) ** 2
             options.append((cost, [*best[start][1], run]))
         best.append(min(options, key=lambda option: option[0]))
     return best[-1][1]
+
+
+def _cost_of_pause(before: str, after: str) -> float:
+    """Inside a run. "Franc, 0.20%" would show the next item's figure as the franc's."""
+    if not _PAUSE.search(before):
+        return 0
+    return 8 if before[0].isalpha() and re.match(r"\W?\d", after) else 1.5
 
 
 def _cost_of_cut(before: str, after: str) -> float:

@@ -13,7 +13,7 @@ from onetake.studio.graphics.canvas import Canvas, frame_at
 from onetake.studio.graphics.captions import draw_captions
 from onetake.studio.graphics.furniture import draw_footer, draw_header
 from onetake.studio.graphics.scenes import draw_scene
-from onetake.studio.phrases import phrases, written
+from onetake.studio.phrases import phrases, syllables, written
 
 _CAPTION_CHARACTERS = 21
 _STATEMENT_CHARACTERS = 110
@@ -31,11 +31,12 @@ class Panel:
 
 def lay_out(script: Script, timeline: Timeline) -> list[Panel]:
     starts = timeline.scene_starts
+    spoken = [part for word in timeline.words for part in syllables(word)]
     panels = []
     for scene, start, end in zip(
         script.scenes, starts, [*starts[1:], timeline.seconds], strict=True
     ):
-        words = [word for word in timeline.words if start <= word.start < end]
+        words = [word for word in spoken if start <= word.start < end]
         if frames := range(frame_at(start), frame_at(end)):
             panels.append(Panel(scene, frames, words))
     return panels

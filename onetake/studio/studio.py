@@ -8,7 +8,7 @@ from pysubs2.formats.subrip import SubripFormat
 
 from onetake.config.brand import BrandSection
 from onetake.media.process import Checkpoint, carry_on
-from onetake.model.errors import InputError
+from onetake.model.errors import UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.script import Brief, Script
 from onetake.model.video import FPS, MAX_SECONDS, Cut
@@ -18,13 +18,14 @@ from onetake.studio.footage.interface import Footage, Selection, Shot
 from onetake.studio.footage.own import OwnMedia
 from onetake.studio.graphics.canvas import Canvas
 from onetake.studio.graphics.furniture import draw_progress
-from onetake.studio.graphics.typeface import Typeface
+from onetake.studio.graphics.typeface import MissingFont, Typeface
 from onetake.studio.palette import Palette
 from onetake.studio.phrases import phrases, written
 from onetake.studio.storyboard import Panel
 from onetake.studio.voice.interface import Voice
 
 _SUBTITLE_CHARACTERS = 42
+_STRAY_SHARE = 0.2
 
 
 class Studio:
@@ -53,7 +54,7 @@ class Studio:
 
         # Whatever can be refused is refused before a voice is paid for.
         typeface = Typeface(brand.font, brief.language if brief else "en")
-        typeface.require(" ".join(f"{each.headline} {each.narration}" for each in script.scenes))
+        _require_fonts(typeface, script, facts, brief)
         logo_width = artwork.write_logo(brand.logo, workdir / encode.LOGO_FILE) if brand.logo else 0
         if self._music:
             mix.check_music(self._music)
@@ -61,9 +62,9 @@ class Studio:
         speech = workdir / "speech.wav"
         timeline = self._voice.speak([each.narration for each in script.scenes], speech, checkpoint)
         if timeline.seconds > MAX_SECONDS:
-            raise InputError(
-                f"The script takes {timeline.seconds:.0f} seconds to speak, and a Short may last "
-                f"{MAX_SECONDS}. Shorten it."
+            raise UnfitScript(
+                f"The narration is too long: it takes {timeline.seconds:.0f} seconds to speak, and "
+                f"a Short may last {MAX_SECONDS}. Shorten it."
             )
         panels = storyboard.lay_out(script, timeline)
         selection = self._choose(panels, facts, recent_clips, checkpoint)
@@ -108,6 +109,23 @@ class Studio:
             return Selection(clips=(None,) * len(panels))
         shots = [Shot(keywords=at.scene.keywords, seconds=len(at.frames) / FPS) for at in panels]
         return footage.choose(shots, recent, checkpoint)
+
+
+def _require_fonts(
+    typeface: Typeface, script: Script, facts: Facts | None, brief: Brief | None
+) -> None:
+    """A stray character is the script's fault. A language without its font is the owner's."""
+    if facts and brief:
+        typeface.require(f"{brief.label} {brief.disclaimer} {facts.credit} {facts.call_to_action}")
+    text = " ".join(f"{each.headline} {each.narration}" for each in script.scenes)
+    try:
+        typeface.require(text)
+    except MissingFont as missing:
+        letters = [each for each in text if each.isalpha()]
+        undrawn = sum(each in missing.characters for each in letters)
+        if not typeface.english and undrawn > len(letters) * _STRAY_SHARE:
+            raise
+        raise UnfitScript(f"{missing} Otherwise, write the script without them.") from None
 
 
 def _write_subtitles(panels: Sequence[Panel], out: Path) -> Path:

@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 
 from onetake.claude.client import Claude, UnusableReply
+from onetake.model.errors import NothingNew
 from onetake.model.prose import plain
-from onetake.model.script import Assignment, Scene, SceneKind, Script
+from onetake.model.script import ALREADY_TOLD, Assignment, Scene, SceneKind, Script
 from onetake.model.usage import Meter
+from onetake.writing.emoji import without_emoji
 from onetake.writing.prompt import SYSTEM, request_for
 
 
@@ -33,6 +35,10 @@ class ClaudeWriter:
         self._claude = claude
 
     def write(self, assignment: Assignment, meter: Meter) -> Script:
+        findings = assignment.rejected[-1].findings if assignment.rejected else ()
+        # Only with a topic is the subject Claude's to change.
+        if assignment.facts.kind != "topic" and any(ALREADY_TOLD in each for each in findings):
+            raise NothingNew("A recent video had the same subject, and no rewrite changes that.")
         draft = self._claude.ask(
             Draft, purpose="script", system=SYSTEM, content=[request_for(assignment)], meter=meter
         )
@@ -50,10 +56,10 @@ class ClaudeWriter:
 def _scene(draft: DraftScene) -> Scene:
     return Scene(
         kind=draft.kind,
-        narration=_line(draft.narration),
-        headline=_line(draft.headline),
+        narration=without_emoji(_line(draft.narration)),
+        headline=without_emoji(_line(draft.headline)),
         series=draft.series.strip(),
-        figure=_line(draft.figure),
+        figure=without_emoji(_line(draft.figure)),
         keywords=_terms(draft.keywords),
     )
 

@@ -3,17 +3,12 @@
 import datetime as dt
 from itertools import pairwise, takewhile
 
-from onetake.model.facts import Facts, Series
+from onetake.model.facts import Series
 
 _STRIKING_POINTS = 10
 _STRIKING_STREAK = 3
 _LONG_WEEKEND = dt.timedelta(days=4)
 _ORDINALS = {3: "third", 4: "fourth", 5: "fifth", 6: "sixth", 7: "seventh", 8: "eighth", 9: "ninth"}
-
-
-def by_size(facts: Facts) -> list[Series]:
-    """Largest move first. Ten basis points rank with one percent."""
-    return sorted(facts.series, key=lambda s: -abs(s.move) / (10 if s.kind == "yield" else 1))
 
 
 def is_daily(series: Series) -> bool:
@@ -64,11 +59,8 @@ def _unmatched_for(values: list[float], series: Series) -> str:
 
 def overall(series: Series) -> str:
     """The change over the whole history, such as "still up 4.10%", if there is one to tell."""
-    first, last = series.history[0], series.history[-1]
-    if len(series.history) < _STRIKING_POINTS or not first.value:
-        return ""
-    whole = series.model_copy(update={"history": (first, last)})
-    if not whole.direction:
+    whole = series.whole
+    if len(series.history) < _STRIKING_POINTS or not whole.previous or not whole.direction:
         return ""
     still = "still " if whole.direction == -series.direction else ""
     way = "up" if whole.direction > 0 else "down"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from onetake.model.facts import Series
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.model.script import Assignment, Scene, SceneKind, Script
-from onetake.writing.context import by_size, day_text, is_daily, overall, size_text, striking
+from onetake.writing.context import day_text, is_daily, overall, size_text, striking
 
-_MAX_OTHERS = 5
+_MAX_OTHERS = 4
 _MAX_LISTED = 15
 _KEYWORDS = ("financial district", "market screen")
 # For a small, an ordinary and a large move.
@@ -30,7 +30,7 @@ _CLOSINGS = (
 def market_scripts(assignment: Assignment) -> list[Script]:
     """The day's script at every length it can have, shortest first."""
     facts = assignment.facts
-    lead, *others = by_size(facts)
+    lead, *others = facts.by_size
     # Lists of different lengths, stepped through by date, give neighbouring days other wording.
     turn = facts.date.toordinal()
     subject = _capital(lead.name.removeprefix("the ") + _against(lead))
@@ -40,7 +40,9 @@ def market_scripts(assignment: Assignment) -> list[Script]:
     history = _history(lead, turn)
 
     def script(depth: int, rows: int) -> Script:
-        middle = [_scene("chart", lead.label, history[:depth], lead.key)]
+        middle = [
+            _scene("chart", lead.label if lead.against else subject, history[:depth], lead.key)
+        ]
         if board[:rows]:
             # After a change over months, the listener needs bringing back to the day.
             back = "on the day, " if is_daily(lead) else "in the latest figures, "

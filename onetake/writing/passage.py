@@ -3,19 +3,23 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from itertools import accumulate
 
 from onetake.model.errors import InputError
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.model.pace import usual_seconds
 from onetake.model.prose import plain, sentences
 from onetake.model.script import Assignment, Scene, Script
+from onetake.writing.emoji import without_emoji
 from onetake.writing.retelling import last_tellings
 
+_LEAST_SECONDS = 2.2
 _HOOK_SECONDS = 6
 _SCENE_SECONDS = 6
 _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _HEADLINE_CHARACTERS = 60
+_DESCRIPTION_CHARACTERS = 400
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
 # A sentence that builds up to a figure, as "after ten years, you have | $34,600" does.
 _PUNCHLINE = re.compile(
@@ -34,7 +38,7 @@ _CLOSINGS = {
         "Follow for the next tip.",
         "Save this for when you need it.",
         "Send it to someone who could use it.",
-        "Give that a try this week.",
+        "Keep that one in mind.",
         "More tips are on the way.",
     ),
     "story": (
@@ -59,26 +63,34 @@ _COMMON = re.compile(
 
 
 def passage_scripts(assignment: Assignment) -> list[Script]:
-    """The script at every length it can have, shortest first."""
+    """The script at every length it can have, shortest first.
+
+    Only a story is ever cut. The owner's own text may end on its point, its price or its caveat.
+    """
     facts = assignment.facts
-    headline, lines = _clean(facts.headline), _sentences(facts.text)
+    headline = _clean(facts.headline)
+    headline = _capital(headline) if headline.islower() else headline
+    lines = body = _sentences(facts.text)
     if headline and not (lines and lines[0].casefold().startswith(headline.casefold())):
         lines = _sentences(headline) + lines
     if not lines:
         raise InputError("The source gave the template writer no text to read. Check the source.")
     told = " ".join(script.narration for script in last_tellings(assignment))
     turn = facts.date.toordinal()
-    needs_opener = told or usual_seconds(lines[0]) > _HOOK_SECONDS or len(" ".join(lines)) < 30
-    opener = [_fresh(_OPENERS, turn, told)] if needs_opener else []
     topic = headline or lines[0]
     action = _clean(facts.call_to_action)
+    via = f"That's via {_clean(facts.credit)}. " if facts.kind == "story" and facts.credit else ""
     closing = Scene(
         kind="closing",
         # The studio draws the call to action itself.
         headline=_headline(topic) if action else "Follow for more",
-        narration=action or _fresh(_CLOSINGS.get(facts.kind, _OTHER_CLOSINGS), turn, told),
+        narration=action or via + _fresh(_CLOSINGS.get(facts.kind, _OTHER_CLOSINGS), turn, told),
         keywords=_keywords(topic),
     )
+    too_brief = usual_seconds(" ".join([*lines, closing.narration])) < _LEAST_SECONDS
+    needs_opener = told or too_brief or usual_seconds(lines[0]) > _HOOK_SECONDS
+    opener = [_fresh(_OPENERS, turn, told)] if needs_opener else []
+    label = " ".join(re.findall(r"\w+", assignment.brief.label.lower()))
 
     def script(kept: list[str]) -> Script:
         hook, *rest = [*opener, *kept]
@@ -86,16 +98,18 @@ def passage_scripts(assignment: Assignment) -> list[Script]:
         return Script(
             scenes=(first, *(_scene(group, topic) for group in _grouped(rest)), closing),
             title=_short(topic.rstrip("."), MAX_TITLE_CHARACTERS),
-            description=" ".join(kept[:2]),
-            tags=_keywords(topic),
+            description=_summary(body or lines),
+            tags=(label,) if label else (),
         )
 
+    if facts.kind != "story":
+        return [script(lines)]
     return [script(lines[:count]) for count in range(1, min(len(lines), _MAX_SENTENCES) + 1)]
 
 
 def _clean(text: str) -> str:
     """YouTube refuses angle brackets, and nobody wants to hear a web address spelled out."""
-    text = _ADDRESS.sub("the link", plain(text))
+    text = _ADDRESS.sub("the link", without_emoji(plain(text)))
     return text.replace("<", "‹").replace(">", "›").strip()
 
 
@@ -106,6 +120,15 @@ def _sentences(text: str) -> list[str]:
         for part in textwrap.wrap(sentence, _MAX_SENTENCE_CHARACTERS, break_on_hyphens=False)
     )
     return [part + "." if part[-1].isalnum() or part[-1] == "%" else part for part in parts]
+
+
+def _summary(lines: list[str]) -> str:
+    ends = accumulate(len(line) + 1 for line in lines)
+    return " ".join(lines[: max(1, sum(end <= _DESCRIPTION_CHARACTERS for end in ends))])
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _grouped(lines: list[str]) -> list[str]:
@@ -127,7 +150,8 @@ def _scene(narration: str, topic: str, headline: str = "") -> Scene:
         keywords=_keywords(narration) or _keywords(topic),
     )
     if not headline and (punchline := _PUNCHLINE.fullmatch(narration)):
-        shown = {"kind": "number", "headline": punchline["lead"], "figure": punchline["figure"]}
+        lead = _capital(re.sub("^(?:and|but|so) ", "", punchline["lead"]))
+        shown = {"kind": "number", "headline": lead, "figure": punchline["figure"]}
         return scene.model_copy(update=shown)
     return scene
 

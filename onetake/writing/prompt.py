@@ -4,7 +4,7 @@ from onetake.claude.material import fenced, fenced_facts
 from onetake.model.facts import Series
 from onetake.model.pace import WORDS_PER_SECOND
 from onetake.model.script import Assignment
-from onetake.writing.context import by_size, overall, striking
+from onetake.writing.context import overall, striking
 from onetake.writing.retelling import last_tellings
 
 _MAX_RECENT = 20
@@ -98,7 +98,7 @@ def request_for(assignment: Assignment) -> str:
     add(
         "What the history shows about each series, largest move first:",
         "context",
-        {each.key: _context(each) for each in by_size(facts)},
+        {each.key: _context(each) for each in facts.by_size},
     )
     add(
         "The channel's latest videos. Regulars notice repetition, so open and build differently:",

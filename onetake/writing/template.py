@@ -12,7 +12,7 @@ from onetake.writing.passage import passage_scripts
 
 _WANTS_SHORTER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too long", re.I)
 _WANTS_LONGER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too short", re.I)
-# Better a little over than a tip without its ending.
+# Better a little over than a story without its second sentence.
 _LEEWAY = 1.25
 _LONGEST = MAX_SECONDS * 0.8
 
@@ -30,7 +30,7 @@ class TemplateWriter:
 
 def _require_supported(assignment: Assignment) -> None:
     language = assignment.brief.language
-    if not re.match(r"en([-_]|$)", language, re.I):
+    if not assignment.brief.is_english:
         raise InputError(
             f'The template writer knows only English, not "{language}". Use writer = "claude".'
         )

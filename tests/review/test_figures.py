@@ -30,6 +30,13 @@ CASES = [
     (
         EURO,
         """
+        + Your euro buys 5.62% fewer dollars than on September 1.
+        + The euro is down against the dollar since September 1. Back then, it bought about $1.16.
+        - The euro put on 0.46% against the dollar.
+        - The euro ticked north by 0.46% against the dollar.
+        + The euro moved 0.46% against the dollar.
+        - The euro fell 0.46% against the peso.
+        - Bitcoin fell 0.46%.
         + The euro slipped 0.46% against the dollar on Monday.
         - The euro rose 0.46% against the dollar on Monday.
         - The euro slipped 0.46% against the dollar on Friday.
@@ -90,6 +97,12 @@ CASES = [
     (
         CRASH,
         """
+        + The index went into Monday at 2,711.02.
+        + The S&P 500 erased 11.98% on Monday, a day after jumping 9.29%.
+        + US stocks lost 11.98% in a single session.
+        - The Nasdaq fell 11.98% on Monday.
+        - The Dow closed at 2,386.13.
+        - The S&P 500 tacked on 11.98%.
         + The S&P 500 just lost 11.98% in a single day.
         + Stocks cratered nearly 12% on Monday.
         + Twelve percent. Gone in one session.

@@ -124,3 +124,10 @@ def test_a_topic_needs_a_new_tip_each_time():
     assert not vetoes(
         script_of("Skip coffee after lunch to sleep more deeply."), topic, recent=recent
     )
+
+
+def test_a_corrected_tip_is_due_again_in_the_next_round():
+    recent = [(script_of("Other words."), prose("tip", "Save a litle each week", key="tip:1:a"))]
+    for key, vetoed in (("tip:1:b", True), ("tip:2:b", False)):
+        tip = prose("tip", "Save a little each week", key=key)
+        assert bool(vetoes(script_of(FINE), tip, recent=recent)) == vetoed

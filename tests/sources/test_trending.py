@@ -125,3 +125,26 @@ def test_content_is_never_opened_as_a_path_or_an_address(read, folder, web):
         with pytest.raises(InputError):
             read("trending", "feed.xml", content)
     assert not web.requests
+
+
+def test_a_reworded_headline_is_passed_over(story):
+    used = [story(item("Why the U.S. grid needs new transformers")).key]
+    again = item("Why the US grid needs new transformers, explained")
+    assert story(again, item("Why the US needs bees"), used=used).headline.endswith("bees")
+
+
+def test_hacker_news_forum_posts_are_not_news(gather, web):
+    titles = [
+        "Show HN: I built it",
+        "Acme (YC W24) Is Hiring",
+        "On Lisp (1993) [pdf]",
+        "Go 2 is out",
+    ]
+    web.hacker_news = rss(*map(item, titles))
+    assert gather("trending", feed="hacker-news", base_url=web.url).headline == "Go 2 is out"
+
+
+def test_a_daily_column_under_a_stock_headline_is_new_each_day(story):
+    headline = "Your morning market briefing for November"
+    used = [story(item(f"{headline} 22", text="Oil climbs as ships queue at the canal.")).key]
+    assert story(item(f"{headline} 23", text="Banks lead a rally in Tokyo."), used=used).text

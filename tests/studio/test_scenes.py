@@ -70,7 +70,7 @@ def test_the_scoreboard_and_the_captions_follow_the_voice(tmp_path):
     scene = Scene(kind="scoreboard", narration="Yen, dollar, franc.")
     pictures = frames(render(tmp_path, scene, facts=FACTS, voice=Buzzer(1.2)).video, 10, 22, 34)
     yen, dollar, franc = (bounds(near(each[STAGE], ACCENT, 30))[1] for each in pictures)
-    assert dollar + 100 < franc < yen - 100
+    assert franc + 100 < yen < dollar - 100  # Largest move first.
     first, second, third = (bounds(near(each[STRIP], ACCENT)) for each in pictures)
     assert first[2] < second[0] < second[2] < third[0]
 

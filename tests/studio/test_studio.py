@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from onetake.config.brand import BrandSection
 from onetake.media.probe import probe
-from onetake.model.errors import InputError, PermanentError
+from onetake.model.errors import InputError, PermanentError, UnfitScript
 from onetake.model.script import Scene
 from tests.studio.rig import Buzzer, Reel, ffmpeg, frames, generate, loudness, luma, near, render
 
@@ -137,7 +137,7 @@ def test_reels_join_without_a_lost_or_late_frame(tmp_path):
 
 
 def test_too_much_speech_is_refused_before_encoding(tmp_path):
-    with pytest.raises(InputError, match=r"181 seconds.*Shorten"):
+    with pytest.raises(UnfitScript, match=r"narration is too long.*181 seconds"):
         render(tmp_path, HELLO, voice=Buzzer(181))
     assert not list(tmp_path.glob("*.mp4"))
 

@@ -6,13 +6,19 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
-from onetake.model.errors import InputError
-from onetake.model.script import Scene
+from onetake.model.errors import InputError, UnfitScript
+from onetake.model.script import Brief, Scene, Script
+from onetake.model.video import Timeline
+from onetake.studio.artwork import STILL_TRAVEL, write_still
+from onetake.studio.graphics.figures import chart_subtitle
+from onetake.studio.graphics.shapes import STAGE
 from onetake.studio.graphics.typeface import BOLD, MEDIUM, Typeface, printable
 from onetake.studio.graphics.typesetting import fit
 from onetake.studio.mentions import mentions
 from onetake.studio.phrases import phrases, written
+from onetake.studio.storyboard import lay_out
 from tests.studio.rig import TEXT, bounds, frames, near, render, series, timed
 
 INTER = Typeface(None)
@@ -158,3 +164,48 @@ RATES = [
 )
 def test_a_clause_belongs_to_the_series_it_names(text, expected):
     assert [(start, each.key) for start, each in mentions(RATES, timed(text))] == expected
+
+
+@pytest.mark.parametrize(
+    ("narration", "language", "rewrite_mends"),
+    [
+        ("The yen, or 円, fell.", "en", True),
+        ("Der Euro fällt 🚀", "de", True),
+        ("欧元下跌", "zh", False),
+    ],
+)
+def test_a_missing_font_is_a_veto_only_if_a_rewrite_would_mend_it(
+    tmp_path, system_fonts, narration, language, rewrite_mends
+):
+    with pytest.raises(InputError, match="apt install") as caught:
+        render(tmp_path, Scene(narration=narration), brief=Brief(label="A", language=language))
+    assert isinstance(caught.value, UnfitScript) == rewrite_mends
+
+
+def test_chinese_is_captioned_in_short_runs_and_lit_by_the_character():
+    text = "欧元兑美元下跌0.46%，报1.0939。这是连续第三天下跌。"
+    timeline = Timeline(seconds=6, scene_starts=[0], words=timed(text, step=6))
+    (panel,) = lay_out(Script(scenes=[Scene(narration=text)], title="A"), timeline)
+    assert [word.text for word in panel.words[5:9]] == ["下", "跌", "0.46%，", "报"]
+    assert panel.words[-1].end == pytest.approx(6)
+    captions = [written(run) for run in phrases(panel.words, 21)]
+    assert captions == ["欧元兑美元下跌0.46%，", "报1.0939。", "这是连续第三天下跌。"]
+
+
+def test_a_chart_is_headed_by_the_change_it_shows():
+    gold = series("Gold", 100, 80, 90)
+    assert chart_subtitle(gold, "Gold slides", english=True) == "−10.00% since 1 Nov"
+    assert chart_subtitle(gold, "Tief", english=False) == "Gold · −10.00% (2026-11-01 – 2026-11-03)"
+    assert chart_subtitle(series("Oil", 0, 5, 9), "Oil", english=True) == ""
+
+
+def test_a_tall_picture_keeps_clear_of_the_headline(tmp_path):
+    Image.new("RGB", (750, 1600), "white").save(tmp_path / "screen.png")
+    write_still(tmp_path / "screen.png", (0, 0, 0), tmp_path / "sheet.bmp", headed=True)
+    _, top, _, _ = Image.open(tmp_path / "sheet.bmp").point(lambda level: level == 255).getbbox()
+    assert top - STILL_TRAVEL > STAGE.top + 204
+
+
+def test_a_caption_does_not_pair_a_name_with_the_next_ones_figure():
+    words = timed("The euro lost 0.40% against the Swiss franc, 0.20% against the yen.")
+    assert not any("franc, 0.20%" in written(run) for run in phrases(words, 21))

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from onetake.model.errors import InputError, PermanentError, TransientError
+from onetake.model.errors import InputError, NothingNew, PermanentError, TransientError
 from onetake.model.script import RejectedScript
 from onetake.review.script import check_script
 from onetake.writing.claude import ClaudeWriter
@@ -200,3 +200,19 @@ def test_cached_tokens_are_charged(service):
     service.inject("script", cached)
     write(service, meter=(till := Till()))
     assert till.usages[0].dollars == 0.012
+
+
+def test_emoji_stay_off_the_screen(service):
+    service.drafts.append(draft(narration="Up 2% 🚀. Acme™ wins ✈️", headline="Euro 🇪🇺 slides 📉"))
+    (scene,) = write(service).scenes
+    assert (scene.narration, scene.headline) == ("Up 2%. Acme™ wins", "Euro slides")
+
+
+def test_no_rewrite_is_bought_for_a_story_already_told(service):
+    story, script = prose("story", "Lander touches down on the Moon"), script_of("It has landed.")
+    vetoes = check_script(script, assignment_of(story, recent=[(script_of("Other."), story)]))
+    rejected = [RejectedScript(script=script, findings=vetoes)]
+    with pytest.raises(NothingNew):
+        write(service, assignment_of(story, rejected=rejected))
+    assert not service.requests
+    assert write(service, assignment_of(prose("topic", "Space"), rejected=rejected))

@@ -1,12 +1,13 @@
 import datetime as dt
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError, NothingNew
 from onetake.model.facts import Point
+from onetake.model.pace import usual_seconds
 from onetake.model.script import RejectedScript
 from onetake.review.local import LocalPanel
 from onetake.review.script import check_script
@@ -98,6 +99,29 @@ def test_a_punchline_is_shown_large():
     assert (scene.kind, scene.headline) == ("number", "After thirty, about")
 
 
+def test_a_punchline_does_not_open_on_a_conjunction():
+    facts = prose(
+        "tip",
+        "Save early. Put a little by in each month of every year, and in time you have $9,000.",
+    )
+    assert write(facts).scenes[1].headline == "In time you have"
+
+
+def test_a_long_tip_is_told_whole_or_refused_aloud():
+    tip = prose("tip", "Put a little by in every month of the year. " * 16 + "Never borrow to.")
+    assert "Never borrow to." in write(tip).narration
+    vetoes = check_script(write(tip), assignment_of(tip, seconds=10))
+    assert "too long" in vetoes[0]
+    with pytest.raises(NothingNew):
+        write(tip, rejected=[RejectedScript(script=write(tip), findings=vetoes)])
+
+
+def test_a_bare_headline_is_led_with_and_attributed():
+    script = assert_publishable(prose("story", "", headline="aurora 🌌", credit="The Wire"))
+    assert (script.hook, script.title, script.tags) == ("Aurora.", "Aurora", ("daily",))
+    assert script.scenes[-1].narration.startswith("That's via The Wire.")
+
+
 def test_a_promo_ends_on_its_call_to_action():
     facts = prose("promo", "Our mugs keep tea hot.", call_to_action="Order at mugs.example.com")
     assert assert_publishable(facts).scenes[-1].narration == "Order at mugs.example.com"
@@ -174,4 +198,14 @@ SENTENCES = st.lists(WORDS, min_size=1, max_size=18).map(lambda words: f"We {' '
     SLOWNESS,
 )
 def test_every_passage_is_publishable(kind, headline, lines, seconds, slowness):
-    assert_publishable(prose(kind, " ".join(lines), headline=headline), slowness, seconds=seconds)
+    text = " ".join(lines)
+    assume(kind == "story" or usual_seconds(headline + text) < seconds)
+    assert_publishable(prose(kind, text, headline=headline), slowness, seconds=seconds)
+
+
+def test_a_stock_opening_costs_a_point():
+    def score(**options):
+        submission = submission_of(write(SAVING, **options), assignment_of(SAVING))
+        return next(LocalPanel().judge(submission, Till(), carry_on)).score
+
+    assert score(recent=[(write(SAVING), SAVING)]) == score() - 1

@@ -63,8 +63,7 @@ class _Checker:
         self._verbatim = f"{material} | {_tidy(brief.disclaimer)}"
         self._from_facts, self._from_brief = _quotable(material), _quotable(owners)
         self._dates = take_dates(given)[0]
-        is_english = re.match(r"en([-_]|$)", brief.language, re.I)
-        self._digits = None if is_english else Digits(facts, given)
+        self._digits = None if brief.is_english else Digits(facts, given)
 
     def faults(self, part: str, text: str) -> Iterator[str]:
         for line in text.splitlines():

@@ -22,7 +22,7 @@ _ELLIPSIS = re.compile(
 )
 _EARLIER_LEVEL = re.compile(
     r"\b(?:from|was|were|previous\w*|earlier|ago|start\w*|open\w*|began|between|versus|compared"
-    r"|bought|got|stood|traded|sat|cost|peak\w*|highs?|lows?|top\w*|bottom\w*)\b|[→➜]|->",
+    r"|into|bought|got|stood|traded|sat|cost|peak\w*|highs?|lows?|top\w*|bottom\w*)\b|[→➜]|->",
     re.I,
 )
 # A subject with its verb close behind, as in "the euro also fell".
@@ -35,6 +35,25 @@ _SUBJECT = re.compile(
 _UNASSERTED = re.compile(
     r"\b(?:if|when\w*|whether|unless|after|before|until|had|not|never|will|would|could|might|may"
     r"|can|should|usually|often|means?|lately|recently|earlier|first|long[ -]\w+)\b|n't",
+    re.I,
+)
+# With no known word of direction in it, as in "gold zoomed 2%", a verb could mean either way.
+_VAGUE_VERB = re.compile(
+    r"(?:§|\bit)(?: (?:yields?|prices?|was|has|also|just))* "
+    r"(?!(?:mov|chang|shift|clos|end|finish|yield|hit|reach|touch|[hw]as|is|at|to|near))"
+    r"[a-z]+(?: (?:on|off|away|ahead|back|north|south))?(?: by)? $"
+)
+_NAMED_MOVER = re.compile(
+    r"\W*(?:(?:and|but|while|as) )?(?:the )?(?P<name>[\w&-]+(?: [\w&-]+)?) "
+    r"(?:rose|fell|lost|slid|sank|\w{3,}ed) ",
+    re.I,
+)
+_NAMED_RIVAL = re.compile(r"\b(?:against|versus) the (?P<name>[a-z]+)\b(?! §)")
+_NO_NAME = re.compile(
+    r"(?:(?:it|its|that|this|they|which|we|you|one|both|all|each|the|and|but|then|also|just|still"
+    r"|now|has|have|had|is|was|\w+ly|us|stocks?|shares?|equities|markets?|prices?|yields?|rates?"
+    r"|index|benchmark|wall|street|single|currency|pair|metal|coin|crypto|value|investors|rest"
+    r"|others?|same|move|drop|fall|rise|gain|loss|day|session|greenback)\b ?)+",
     re.I,
 )
 _FACTORS = {"doubled": 2, "tripled": 3, "halved": 0.5}
@@ -66,6 +85,7 @@ class Claims:
                 if not (quoted(figure, clause) or self._is_general(figure, clause, earlier)):
                     check = partial(_figure_holds, figure, way, clause, earlier)
                     checks.append((f'"{figure.text}" does not follow from the facts', check))
+                    yield from _unclear(figure, way, clause)
             for word, sign in find_directions(clause.text):
                 way = way if clause.figures and way else sign
                 if asserted and _SUBJECT.search(clause.text[: word.start()]):
@@ -116,6 +136,17 @@ class Claims:
             for short in yields
             if long > short
         )
+
+
+def _unclear(figure: Figure, way: int, clause: Clause) -> Iterator[str]:
+    """A right figure proves nothing under a name or a verb that the check does not know."""
+    mover = None if clause.subjects else _NAMED_MOVER.match(clause.text)
+    for found in (mover, _NAMED_RIVAL.search(clause.text)):
+        if found and not _NO_NAME.fullmatch(found["name"]):
+            yield f'"{found["name"]}" is not in the facts. Call each series by its name there'
+    is_move = figure.unit in ("%", "bp") and not (way or figure.sign)
+    if is_move and _VAGUE_VERB.search(clause.text[: figure.start]):
+        yield f'say plainly whether it rose or fell by "{figure.text}"'
 
 
 def _is_elliptic(clause: Clause) -> bool:

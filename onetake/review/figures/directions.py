@@ -9,6 +9,7 @@ _UP = (
     r"|ris(?:e|es|en|ing)|gr(?:ew|ows?|own)|leapt|rall(?:y|ies|ied|ying)|add(?:s|ed|ing)"
     r"|(?:gain|climb|jump|soar|leap|(?:sky)?rocket|strengthen|firm|rebound|recover)(?:s|ed|ing)?"
     r"|(?:surg|spik|improv|advanc|increas|appreciat|bounc)(?:e|es|ed|ing)|popped|in the green"
+    r"|(?:vault|boom|zoom)ed"
 )
 _DOWN = (
     r"g(?:ave|ives?|iving) (?:up|back)|down|lower|weaker|softer|downward|fell|fall(?:s|en|ing)?"
@@ -16,7 +17,7 @@ _DOWN = (
     r"|(?:drop|slip|dip|shed|sag|skid)(?:s|[pgd]ed|[pgd]ing)?|sold off|wip(?:ed|es|ing) out"
     r"|(?:crash|slump|worsen|plummet|weaken|soften|retreat|tank|crater)(?:s|ed|ing)?|dove"
     r"|(?:plung|tumbl|declin|decreas|depreciat|collaps|(?:nose)?div|eas)(?:e|es|ed|ing)"
-    r"|in the red|pulled back|off(?= [$€£¥]?\d)"
+    r"|(?:surrender|cool|slash)ed|erased(?= \d)|fewer|in the red|pulled back|off(?= [$€£¥]?\d)"
 )
 _FLAT = r"flat|unchanged|steady|(?:barely|hardly) (?:moved|budged)"
 _DIRECTION = re.compile(

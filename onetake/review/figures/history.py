@@ -22,9 +22,13 @@ _WINDOW = re.compile(
     r"|in total|quarter|spring|summer|autumn|winter)\b",
     re.I,
 )
-_SOME_TIME_AGO = re.compile(r"\b(?:days|weeks|months|long) (?:ago|earlier|before)\b", re.I)
+_SOME_TIME_AGO = re.compile(
+    r"\b(?:days|weeks|months|long) (?:ago|earlier|before)\b|back then", re.I
+)
 _STREAK = re.compile(r"\b(?:streak|in a row|straight|consecutive|running)\b", re.I)
-_DAY_BEFORE = re.compile(r"\b(?:yesterday|(?:previous|prior) \w+|(?:day|session) earlier)\b", re.I)
+_DAY_BEFORE = re.compile(
+    r"\b(?:yesterday|(?:previous|prior) \w+|(?:day|session) earlier|after \w+ing)\b", re.I
+)
 _LATEST = re.compile(r"\b(?:today|latest|(?:one|single|a|the)[ -](?:day|session)|daily)\b", re.I)
 
 
@@ -71,7 +75,9 @@ class History:
         named = bool(clause.dates)
         # In "Monday, March 16" or "March 16, 2020" the day of the month says it all.
         for date in [each for each in clause.dates if each.day] or clause.dates:
-            spans.update(self._dated(date, since=bool(re.search(r"(?i)\b(since|from)\b", text))))
+            spans.update(
+                self._dated(date, since=bool(re.search(r"(?i)\b(since|from|than)\b", text)))
+            )
         durations = [figure for figure in clause.figures if figure.unit in DAYS_IN]
         starts = [start for figure in durations for start in self.starts(figure)]
         if not durations:

@@ -12,13 +12,11 @@ from onetake.studio.graphics.shapes import XY, Box
 from onetake.studio.graphics.typeface import MEDIUM
 from onetake.studio.graphics.typesetting import CENTRE, LEFT, RIGHT, Block, fit
 
-_MAX_POINTS = 260
-"""A year of trading days. More would only thicken the line."""
 _DRAWING_SECONDS = 1.6
 
 
 def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
-    history = series.history[-_MAX_POINTS:]
+    history = series.history
     values = [point.value for point in history]
     latest = fit(canvas.typeface, level(series, series.value), 40, 210)
     plot = Box(box.left + 6, box.top + 24, box.right - latest.width - 52, box.bottom - 56)
@@ -43,7 +41,7 @@ def draw_chart(canvas: Canvas, series: Series, box: Box) -> None:
             axes.text(block, (plot.right + 38, y - block.height / 2), palette.muted)
     years = history[0].date.year != history[-1].date.year
     for point, x, align in ((history[0], plot.left, LEFT), (history[-1], plot.right, RIGHT)):
-        text = day(point.date, year=years)
+        text = day(point.date, english=canvas.typeface.english, year=years)
         block = fit(canvas.typeface, text, 34, plot.width / 2, weight=MEDIUM)
         axes.text(block, (x, plot.bottom + 12), palette.muted, align)
 

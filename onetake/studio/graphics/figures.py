@@ -18,5 +18,20 @@ def signed(figure: str) -> str:
     return "−" + figure[1:] if figure.startswith("-") else figure
 
 
-def day(date: dt.date, *, year: bool = False) -> str:
+def day(date: dt.date, *, english: bool, year: bool = False) -> str:
+    """Other languages get ISO dates, which hold no word and read only one way."""
+    if not english:
+        return date.isoformat()
     return f"{date.day} {date:%b %Y}" if year else f"{date.day} {date:%b}"
+
+
+def chart_subtitle(series: Series, title: str, *, english: bool) -> str:
+    """The change that the line shows, and the series' label unless the title has it."""
+    parts = [] if series.label.casefold() in title.casefold() else [series.label]
+    first, last = series.history[0], series.history[-1]
+    # A percentage of a price at or under zero means nothing.
+    if series.kind == "yield" or first.value > 0:
+        start = day(first.date, english=english, year=first.date.year != last.date.year)
+        move = signed_move(series.whole)
+        parts.append(f"{move} since {start}" if english else f"{move} ({start} – {last.date})")
+    return " · ".join(parts)

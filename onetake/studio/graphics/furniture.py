@@ -26,7 +26,7 @@ def draw_progress(canvas: Canvas) -> None:
 def draw_header(canvas: Canvas, brief: Brief | None, facts: Facts | None, logo_width: int) -> None:
     parts = [brief.label] if brief else []
     if facts and (facts.series or facts.kind == "story"):
-        parts.append(day(facts.date, year=True))
+        parts.append(day(facts.date, english=canvas.typeface.english, year=True))
     width = PAGE.width - (logo_width + 24 if logo_width else 0)
     block = fit(canvas.typeface, " · ".join(filter(None, parts)).upper(), 38, width, 80)
     canvas.text(block, (PAGE.left, LOGO.centre[1] - block.height / 2), canvas.palette.accent)
@@ -35,7 +35,9 @@ def draw_header(canvas: Canvas, brief: Brief | None, facts: Facts | None, logo_w
 def draw_footer(
     canvas: Canvas, brief: Brief | None, facts: Facts | None, footage_credit: str
 ) -> None:
-    source = f"Source: {facts.credit}" if facts and facts.credit else ""
+    source = facts.credit if facts else ""
+    if source and canvas.typeface.english:
+        source = f"Source: {source}"
     credits = " · ".join(filter(None, [source, footage_credit]))
     colour = canvas.palette.text if canvas.over_footage else canvas.palette.muted
     bottom = _FOOTER.bottom

@@ -8,13 +8,15 @@ from onetake.model.video import Word
 from onetake.studio.graphics import shapes
 from onetake.studio.graphics.canvas import Canvas
 from onetake.studio.graphics.chart import draw_chart
-from onetake.studio.graphics.figures import day, level, signed, signed_move
+from onetake.studio.graphics.figures import chart_subtitle, level, signed, signed_move
 from onetake.studio.graphics.scoreboard import MAX_ROWS, draw_scoreboard
 from onetake.studio.graphics.shapes import STAGE, Box
 from onetake.studio.graphics.typeface import MEDIUM
 from onetake.studio.graphics.typesetting import CENTRE, fit
 
 _GAP = 36
+_MAX_POINTS = 260
+"""A year of trading days. More would only thicken a chart's line."""
 
 
 def has_figures(scene: Scene, facts: Facts | None) -> bool:
@@ -36,12 +38,15 @@ def draw_scene(
     elif scene.kind == "number" and scene.figure:
         _figure(canvas, scene.headline, scene.figure)
     elif scene.kind == "chart" and series:
-        subtitle = f"{series.label}  ·  " if scene.headline not in ("", series.label) else ""
-        subtitle += f"{signed_move(series)} since {day(series.history[-2].date)}"
-        draw_chart(canvas, series, _title(canvas, scene.headline or series.label, subtitle))
+        series = series.model_copy(update={"history": series.history[-_MAX_POINTS:]})
+        title = scene.headline or series.label
+        subtitle = chart_subtitle(series, title, english=canvas.typeface.english)
+        draw_chart(canvas, series, _title(canvas, title, subtitle))
     elif scene.kind == "scoreboard" and facts and facts.series:
         spare = max(0, MAX_ROWS - 3 - len(facts.series)) * 80
-        draw_scoreboard(canvas, facts.series, words, _title(canvas, scene.headline, drop=spare))
+        # Yields keep the order of their curve.
+        rows = facts.series if facts.series[0].kind == "yield" else facts.by_size
+        draw_scoreboard(canvas, rows, words, _title(canvas, scene.headline, drop=spare))
     elif over_still and (scene.headline or call_to_action):
         _title(canvas, scene.headline)
         _button(canvas, call_to_action, STAGE.bottom - 110)

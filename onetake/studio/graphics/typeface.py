@@ -26,6 +26,18 @@ _JOINERS = "\u200c\u200d"
 _FONT_LIMIT = 200 * MEGABYTE
 
 
+class MissingFont(InputError):
+    def __init__(self, characters: Sequence[str]) -> None:
+        shown = ", ".join(f"{each!r} (U+{ord(each):04X})" for each in characters[:8])
+        shown += " and more" if characters[8:] else ""
+        packages = " ".join(sorted({_package_for(each) for each in characters}))
+        super().__init__(
+            f"No installed font can draw {shown}. Install one, as with "
+            f"`apt install fontconfig {packages}`, or name one as the brand's `font`."
+        )
+        self.characters = characters
+
+
 class Glyph(NamedTuple):
     character: int
     """Its place in the text."""
@@ -118,10 +130,11 @@ class Typeface:
         faces = [_face(file) for file in (brand_font, default_font()) if file]
         self._fonts = {weight: [_Font(face, weight) for face in faces] for weight in (MEDIUM, BOLD)}
         self._language = "".join(itertools.takewhile(str.isalpha, language)).lower()
+        self.english = self._language == "en"
         self._lines: dict[tuple[str, int, bool | None], Line] = {}
 
     def require(self, text: str, weight: int = BOLD) -> None:
-        """Find a font for every character, or raise InputError."""
+        """Find a font for every character, or raise MissingFont."""
         fonts = self._fonts[weight]
         needed = [each for each in dict.fromkeys(printable(text)) if not _invisible(each)]
         missing = [each for each in needed if not any(font.draws(each) for font in fonts)]
@@ -134,12 +147,7 @@ class Typeface:
                 missing = [each for each in missing if each not in drawn]
             if not missing:
                 return
-        shown = ", ".join(f"{each!r} (U+{ord(each):04X})" for each in missing[:8])
-        packages = " ".join(sorted({_package_for(each) for each in missing}))
-        raise InputError(
-            f"No installed font can draw {shown}{' and more' if missing[8:] else ''}. Install one, "
-            f"as with `apt install fontconfig {packages}`, or name one as the brand's `font`."
-        )
+        raise MissingFont(missing)
 
     def line(self, text: str, weight: int, right_to_left: bool | None = None) -> Line:
         """Shape printable text. Its first letter sets the direction, unless that is given."""

@@ -11,7 +11,7 @@ import piper
 
 from onetake.config.voice import VoiceSection
 from onetake.media.process import Checkpoint
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, UnfitScript
 from onetake.model.prose import sentences
 from onetake.model.video import Timeline
 from onetake.studio.voice import piper_models
@@ -37,7 +37,7 @@ def _short_enough(breath: _Breath) -> Iterator[_Breath]:
     """Halves a long sentence, at a comma if one is near the middle."""
     words, forms = breath
     if len(forms[0]) > MAX_WORD:
-        raise InputError(f'"{words[0][:20]}…" is too long to say. Break it into words.')
+        raise UnfitScript(f'"{words[0][:20]}…" is too long to say. Break it into words.')
     if len(words) == 1 or len(" ".join(forms)) <= _BREATH:
         yield breath
         return

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from onetake.model.errors import InputError
+from onetake.model.errors import UnfitScript
 from onetake.studio.voice import english
 
 MAX_CHARACTERS = 10_000
@@ -22,11 +22,13 @@ def language_family(tag: str) -> str:
 def require_speakable(passages: Sequence[str]) -> None:
     text = " ".join(passages)
     if len(text) > MAX_CHARACTERS:
-        raise InputError(f"The narration is over {MAX_CHARACTERS:,} characters. Shorten it.")
+        raise UnfitScript(
+            f"The narration is too long: over {MAX_CHARACTERS:,} characters. Shorten it."
+        )
     if not any(character.isalnum() for character in text):
-        raise InputError("The script has no words to speak. Add some narration.")
+        raise UnfitScript("The script has no words to speak. Add some narration.")
     if run := re.search(rf"[^\s。！？]{{{MAX_WORD + 1}}}", text):
-        raise InputError(f'"{run[0][:20]}…" runs past {MAX_WORD} characters. Break it into words.')
+        raise UnfitScript(f'"{run[0][:20]}…" runs past {MAX_WORD} characters. Break it into words.')
 
 
 def spoken_forms(words: Sequence[str], language: str) -> list[str]:
