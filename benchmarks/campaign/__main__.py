@@ -70,6 +70,7 @@ def table(title, counts):
 
 def report(verdict, seconds):
     table("Faults", verdict.faults)
+    table("Posts sent", verdict.sent)
     table("Posts at rest", verdict.posts)
     table("Held, or settled by the operator", verdict.held)
     table("Also seen", verdict.notes)

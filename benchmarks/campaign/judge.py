@@ -11,6 +11,7 @@ from sqlalchemy import select
 from onetake.ledger.tables import PostRow, SendRow
 
 DESTINATIONS = ("youtube", "x", "discord")
+CAPPED = ("youtube", "x")
 PIPELINE = "daily"
 _RUN_ID = re.compile(PIPELINE + r"-\d{4}-\d\d-\d\d")
 _LONG = timedelta(seconds=45)
@@ -84,6 +85,9 @@ class Judge:
             due = tx.scalars(select(PostRow).filter_by(due=True))
             return {post.run_id for post in due if is_busy(post)}
 
+    def over_the_cap(self, name):
+        return name in CAPPED and len(self._stand_ins[name].posts) > self._cap
+
     def unrest(self, runs):
         """What should still change by itself."""
         found = {name: posts_by_run(stand_in) for name, stand_in in self._stand_ins.items()}
@@ -113,8 +117,9 @@ class Judge:
                 existed = resolved.get((run.id, name), bool(real) if post.state == "held" else None)
                 if existed is not None:
                     verdict.held[f"{name}: {'posted' if existed else 'not posted'}"] += 1
-            if name != "discord" and (count := len(stand_in.posts)) > self._cap:
-                verdict.violations.append(("over the cap", f"{name} has {count} of {self._cap}"))
+            if self.over_the_cap(name):
+                text = f"{name} has {len(stand_in.posts)} posts under a cap of {self._cap}"
+                verdict.violations.append(("over the cap", text))
             verdict.violations += [("broken contract", text) for text in stand_in.violations]
             stand_in.violations.clear()
         with self._ledger.database.read() as tx:
@@ -130,7 +135,8 @@ class Judge:
     def _a_look_could_settle(self, post, real):
         if post.destination == "youtube":
             # A session says what it has, unless it has expired or ended in a refusal.
-            sessions = [v for v in self._stand_ins["youtube"].videos if v.title == post.run_id]
+            videos = self._stand_ins["youtube"].videos
+            sessions = [v for v in videos if v.title == post.run_id and v.content]
             answers = any(not v.expired_status and not v.final_reply for v in sessions[-1:])
             return answers or any(
                 v.upload_status == "processed" or not v.expired_status for v in real

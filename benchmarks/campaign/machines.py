@@ -80,13 +80,14 @@ class Machines:
 
     def kill(self, request=None):
         with self._lock:
-            if worker := self._choose(request):
+            if worker := self._choose(self._workers, request):
                 self._replace(worker)
                 self._count("SIGKILL of a worker", request)
 
     def freeze(self, request=None):
         with self._lock:
-            if worker := self._choose(request):
+            awake = [each for each in self._workers if each not in self._frozen]
+            if worker := self._choose(awake, request):
                 os.kill(worker.pid, signal.SIGSTOP)
                 self._frozen.add(worker)
                 self._count("SIGSTOP of a worker", request)
@@ -124,12 +125,12 @@ class Machines:
             self._storm.over.wait(self._dice.uniform(0, 3))
             start()
 
-    def _choose(self, request):
+    def _choose(self, workers, request):
         """The worker that is waiting for this request's reply, or with no request any."""
-        awake = [each for each in self._workers if each not in self._frozen and each.is_alive()]
+        alive = [each for each in workers if each.is_alive()]
         if request:
-            awake = [each for each in awake if request.client_port in _ports(each)]
-        return self._dice.choice(awake) if awake else None
+            alive = [each for each in alive if request.client_port in _ports(each)]
+        return self._dice.choice(alive) if alive else None
 
     def _thaw(self, worker):
         with self._lock:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from campaign.judge import PIPELINE, Judge, waits_on_cap
+from campaign.judge import CAPPED, PIPELINE, Judge, waits_on_cap
 from campaign.machines import Machines
 from campaign.operators import Operators
 from campaign.platforms import REQUEST_TIMEOUT, Platforms
@@ -103,7 +103,8 @@ class _Round:
 
         at_rest = self._come_to_rest()
         # Where cancellations and refusals have left room under a cap, further slots fill it.
-        while at_rest and self._plan.claims and self._unfilled_caps():
+        while at_rest and self._plan.claims and not self._caps_bind():
+            assert len(self._slots) < 2 * self._plan.slots + 10, "The caps never bind."
             self._add_slot()
             at_rest = self._come_to_rest()
 
@@ -136,10 +137,10 @@ class _Round:
     def _runs(self):
         return self._ledger.runs.latest(len(self._slots))
 
-    def _unfilled_caps(self):
+    def _caps_bind(self):
         posts = (post for run in self._runs() for post in run.posts.values())
-        full = {post.destination for post in posts if waits_on_cap(post)}
-        return {"youtube", "x"} - full if len(self._slots) < 2 * self._plan.slots + 5 else set()
+        waiting = {post.destination for post in posts if waits_on_cap(post)}
+        return all(name in waiting or self._judge.over_the_cap(name) for name in CAPPED)
 
     def _come_to_rest(self):
         def quiet():
@@ -148,7 +149,10 @@ class _Round:
             return not any(self._judge.unrest(self._runs()))
 
         # Twice, so that an attempt which was just thawed has had its say.
-        return self._wait_for(quiet) and not time.sleep(REQUEST_TIMEOUT) and self._wait_for(quiet)
+        if not self._wait_for(quiet):
+            return False
+        time.sleep(REQUEST_TIMEOUT)
+        return self._wait_for(quiet)
 
     def _wait_for(self, condition):
         """False if it never comes."""

@@ -38,6 +38,7 @@ def test_nothing_goes_twice_and_nothing_is_lost():
 
 
 def test_without_the_claim_it_finds_duplicates():
-    status, report = campaign("--seed 4 --slots 4 --fault-rate 0.25 --no-claim")
+    # With this seed, the first replies of both X and Discord are lost.
+    status, report = campaign("--seed 64 --slots 4 --fault-rate 0.25 --no-claim")
     assert status == 1, report
     assert re.search(r"^duplicate: .* has \d+ posts", report, re.MULTILINE), report
