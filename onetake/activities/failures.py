@@ -1,12 +1,19 @@
 """Turns whatever an activity raises into a failure that is safe to keep in history."""
 
+import errno
 import logging
 from typing import Any
 
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, CancelledError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
-from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
+from onetake.model.errors import (
+    DiskFull,
+    InputError,
+    OnetakeError,
+    PermanentError,
+    TransientError,
+)
 from onetake.model.post import Superseded
 from onetake.redaction import Redactor
 
@@ -44,6 +51,8 @@ class _Sorter(ActivityInboundInterceptor):
                 non_retryable=True,
                 category=ApplicationErrorCategory.BENIGN,
             )
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            error = DiskFull()
         kind, text = type(error).__name__, self._redact(str(error))
         if isinstance(error, InputError):
             kind = InputError.__name__

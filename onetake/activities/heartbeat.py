@@ -26,7 +26,8 @@ def heartbeats() -> Iterator[Checkpoint]:
 
     def beat() -> None:
         while not finished.wait(gap):
-            with suppress(TimeoutError):
+            # RuntimeError: the worker has left this activity behind, and closed its loop.
+            with suppress(TimeoutError, RuntimeError):
                 activity.heartbeat()
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(beat,), daemon=True)

@@ -138,8 +138,9 @@ class Claude:
             known = wait.isdecimal() and len(wait) < 6
             return TransientError(said, retry_after=timedelta(seconds=int(wait)) if known else None)
         if status in (401, 403):
-            return PermanentError(f"{said} Check ANTHROPIC_API_KEY, or api_key under [claude].")
-        return PermanentError(f"{said} Check the model, {self._section.model}, under [claude].")
+            return InputError(f"{said} Check ANTHROPIC_API_KEY, or api_key under [claude].")
+        kind = InputError if status == 404 else PermanentError
+        return kind(f"{said} Check the model, {self._section.model}, under [claude].")
 
 
 def _block(part: str | bytes) -> TextBlockParam | ImageBlockParam:

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import errno
 import io
 import sys
 
@@ -7,7 +8,7 @@ import typer
 
 from onetake.cli import channel, decisions, runs, schedules, services, stats, storage, studio
 from onetake.cli.terminal import Exit, complain
-from onetake.model.errors import InputError, OnetakeError
+from onetake.model.errors import DiskFull, InputError, OnetakeError
 
 app = typer.Typer(
     help="Turns data into a short video every day, and publishes it once.",
@@ -29,5 +30,6 @@ def main() -> None:
         complain(str(error))
         sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNPUBLISHED)
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        complain(str(DiskFull()) if error.errno == errno.ENOSPC else cause)
         sys.exit(Exit.UNPUBLISHED)

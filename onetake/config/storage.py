@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
 from onetake.config.base import BaseUrl, LocalPath, Section
 
@@ -19,8 +19,14 @@ _AWS_KEYS = {
 }
 
 
+def _host_and_port(address: str) -> str:
+    if not re.fullmatch(r"[^\s/]+:\d{1,5}", address):
+        raise ValueError('give HOST:PORT, such as "127.0.0.1:7233"')
+    return address
+
+
 class TemporalSection(Section):
-    address: str | None = Field(default=None, pattern=r"^[^\s/]+:\d{1,5}$")
+    address: Annotated[str, AfterValidator(_host_and_port)] | None = None
     namespace: str = Field(default="default", min_length=1)
     ui_url: str | None = None
     """Where a browser finds the UI of the server at `address`."""

@@ -49,7 +49,7 @@ def lane(tx: Transaction, post: PostRow, rules: Rules) -> Lane:
                 destination=post.destination, state=PostState.SENDING
             )
             uses = {run_id: at for run_id, at in tx.execute(admitted) if at}
-        uses |= _sends(tx, post.destination)
+        uses |= counted_sends(tx, post.destination)
         uses.pop(post.run_id, None)
     return Lane(
         paused=paused(tx, post.destination),
@@ -69,10 +69,12 @@ def close(tx: Transaction, post: PostRow, reason: str, until: datetime, *, perso
     row.closed_until, row.closed_reason, row.needs_person = until, reason, person
     record(tx, "destination.closed", reason, destination=name)
     if person:
-        text = f"{name} is closed until someone mends it. {reason}"
-        raise_alert(tx, "needs_person", text, f"onetake resume {name}", destination=name)
+        text = f"{name} is closed until someone mends it, and {post.run_id} waits. {reason}"
+        consent = f"onetake auth {name}"
+        remedy = consent if consent in reason else f"onetake resume {name}"
+        raise_alert(tx, "needs_person", text, remedy, destination=name)
     elif not post.announcement:
-        text = f"{name} is closed until {until:%Y-%m-%d %H:%M %Z}, and reopens by itself. {reason}"
+        text = f"{name} reopens at {until:%Y-%m-%d %H:%M %Z}, and {post.run_id} waits. {reason}"
         raise_alert(tx, "closed", text, "onetake status", destination=name)
 
 
@@ -113,6 +115,8 @@ class Destinations:
                 row.paused = False
                 reopen(tx, row.name, quota_too=bool(name))
             record(tx, "destination.resumed", destination=name)
+            if not name:
+                resolve_alerts(tx, kinds=["restored"])
             _wake_posts(tx, name)
 
     def keys_changed(self, name: str) -> None:
@@ -123,7 +127,7 @@ class Destinations:
         with self._database.read() as tx:
             row = tx.get(DestinationRow, name) or DestinationRow(needs_person=False)
             closed = row.closed_until is not None and row.closed_until > tx.now
-            sends = _sends(tx, name).values()
+            sends = counted_sends(tx, name).values()
             return Condition(
                 name=name,
                 paused=paused(tx, name),
@@ -136,7 +140,7 @@ class Destinations:
             )
 
 
-def _sends(tx: Transaction, name: str) -> dict[str, datetime]:
+def counted_sends(tx: Transaction, name: str) -> dict[str, datetime]:
     """Each run's latest claim this month that made a post, or may have."""
     claims = (
         select(SendRow.run_id, SendRow.claimed_at)

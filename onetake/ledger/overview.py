@@ -6,7 +6,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import defer, selectinload
 
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.destinations import _sends
+from onetake.ledger.destinations import counted_sends
 from onetake.ledger.journal import record
 from onetake.ledger.tables import AlertRow, RunRow
 from onetake.model.errors import InputError
@@ -93,7 +93,7 @@ class Overview:
     def recent_sends(self, destination: str) -> tuple[dt.datetime, ...]:
         """When each post that counts against the caps was claimed."""
         with self._database.read() as tx:
-            return tuple(_sends(tx, destination).values())
+            return tuple(counted_sends(tx, destination).values())
 
     def dismiss(self, alert_id: int) -> None:
         """A person has seen it and means to leave things as they are."""

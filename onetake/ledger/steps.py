@@ -112,7 +112,7 @@ def _defer(tx: Transaction, post: PostRow, found: Obstacle) -> None:
     post.backlog_seen_at = tx.now if found.joins_backlog else None
     post.looking_since = None
     if found.kind == "cap":
-        text = f"{name} takes no more for now, and its posts wait. {found.reason}"
+        text = f"{name} takes no more for now, and {post.run_id} waits. {found.reason}"
         raise_alert(tx, "cap", text, "onetake status", destination=name)
 
 

@@ -1,5 +1,7 @@
 """The one place that launches FFmpeg and FFprobe."""
 
+import errno
+import os
 import subprocess
 import tempfile
 import time
@@ -8,7 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from onetake.model.errors import PermanentError, TransientError
+from onetake.model.errors import DiskFull, PermanentError, TransientError
 
 Checkpoint = Callable[[], None]
 """Called several times a second during long work. It raises to stop that work."""
@@ -63,6 +65,8 @@ def run(
     # FFmpeg exits with 255 when it catches a signal.
     if process.returncode < 0 or process.returncode == 255:
         raise TransientError(f"{program} was stopped from outside.")
+    if process.returncode and os.strerror(errno.ENOSPC) in output.log:
+        raise DiskFull
     if process.returncode:
         last_lines = " | ".join(output.log.strip().splitlines()[-_LOG_LINES_SHOWN:])
         raise FFmpegFailed(f"{program} failed: {last_lines}")

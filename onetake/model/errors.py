@@ -23,6 +23,11 @@ class PermanentError(OnetakeError):
     """No retry can mend this."""
 
 
+class DiskFull(PermanentError):
+    def __init__(self) -> None:
+        super().__init__("The disk is full. Free some space, then try again.")
+
+
 class TransientError(OnetakeError):
     """The same call may work later. Temporal retries it."""
 

@@ -106,7 +106,8 @@ def state_of_posts(states: Collection[PostState]) -> RunState:
 
 def describe(script: Script, facts: Facts, brief: Brief, video: Video) -> Metadata:
     """The writer's text, followed by what every description must carry."""
-    source = " ".join(filter(None, (facts.credit and f"Source: {facts.credit}", facts.link)))
+    credit = f"Source: {facts.credit}" if facts.credit and brief.is_english else facts.credit
+    source = " ".join(filter(None, (credit, facts.link)))
     notices = [line for line in (source, *video.credits, brief.disclaimer) if line]
     # Credits come from outside, and YouTube refuses angle brackets.
     footer = "\n".join(notices).replace("<", "‹").replace(">", "›")

@@ -22,7 +22,7 @@ from onetake.temporal.connection import connect
 from onetake.watch.listing import list_videos
 from onetake.worker.adapters import build_crew, build_publisher, check_claude
 
-_FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass")
+_FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass", "--enable-libzimg")
 
 
 class Check(Value):

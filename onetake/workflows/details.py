@@ -10,7 +10,7 @@ with workflow.unsafe.imports_passed_through():
 
 def as_text(text: str) -> str:
     """Findings and reasons come from models and platforms, and must not become markup."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_~<>\[\]&|])", r"\\\1", " ".join(text.split()))
 
 
 def details(progress: Progress) -> str:

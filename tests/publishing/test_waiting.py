@@ -119,6 +119,7 @@ def test_a_dead_token_alerts_once_and_work_resumes_after_consent(rig):
     rig.serve()
     runs = [rig.publish("youtube", seed=seed) for seed in range(2)]
     eventually(lambda: chat.posts and len(youtube.seen("token")) > 4)
+    assert [alert.remedy for alert in rig.alerts()] == ["onetake auth youtube"]
     youtube.section(rig.folder)
     assert [rig.settled(run_id).state for run_id in runs] == ["published"] * 2
     (alert,) = chat.posts

@@ -60,6 +60,7 @@ def test_all_comes_back_and_is_paused(new_host, storage, kind, into):
     assert send(new, queued) == "deferred"
     new.command("resume")
     assert send(new, queued) == "published"
+    assert new.alerts() == []
 
 
 @BOTH

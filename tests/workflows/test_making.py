@@ -106,6 +106,7 @@ def test_a_wrong_key_fails_at_once_and_costs_no_attempt(rig, claude):
     run = make(rig)
     assert (run.state, run.attempts, len(claude.seen("script"))) == ("failed", (), 1)
     assert rig.alerts()[0].remedy == f"onetake retry {SLOT.id}"
+    assert rig.command("run", SLOT.pipeline, "--date", SLOT.date).status == 2
 
 
 def test_the_daily_limit_stops_the_spending(rig, claude):

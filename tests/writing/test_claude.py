@@ -138,14 +138,14 @@ def test_a_rate_limit_says_how_long_to_wait(service, header, wait):
 
 
 def test_a_wrong_model_is_named(service):
-    with pytest.raises(PermanentError, match="claude-typo, under"):
+    with pytest.raises(InputError, match="claude-typo, under"):
         write(service, model="claude-typo")
 
 
 def test_a_wrong_key_is_not_repeated(service):
     key = "sk-ant-mistyped"
     service.inject("script", answer(error(401, "authentication_error", f"bad key {key}")))
-    with pytest.raises(PermanentError, match="ANTHROPIC_API_KEY") as caught:
+    with pytest.raises(InputError, match="ANTHROPIC_API_KEY") as caught:
         write(service, api_key=key)
     assert key not in "".join(traceback.format_exception(caught.value))
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
-from googleapiclient.http import MediaInMemoryUpload
+from googleapiclient.http import MediaIoBaseUpload
 
 from onetake.model.metadata import Privacy
 from onetake.model.publishing import NotYet, Parcel
@@ -41,7 +42,7 @@ def _set_thumbnail(api: Api, image: Path, video_id: str) -> None:
             "A thumbnail set during processing may not apply.", wait=poll_wait(video, api.section)
         )
     media_type = "image/png" if image.suffix.lower() == ".png" else "image/jpeg"
-    media = MediaInMemoryUpload(image.read_bytes(), mimetype=media_type)
+    media = MediaIoBaseUpload(BytesIO(image.read_bytes()), media_type)
     api.execute(api.data("thumbnails").set(videoId=video_id, media_body=media))
 
 
@@ -54,7 +55,7 @@ def _add_captions(api: Api, captions: Path, language: str, video_id: str) -> Non
     request = api.data("captions").insert(
         part="snippet",
         body={"snippet": {"videoId": video_id, "language": language, "name": "Captions"}},
-        media_body=MediaInMemoryUpload(captions.read_bytes()),
+        media_body=MediaIoBaseUpload(BytesIO(captions.read_bytes()), "application/octet-stream"),
     )
     api.execute(request, tolerate="captionExists")
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import requests
-from googleapiclient.http import MediaInMemoryUpload
+from googleapiclient.http import MediaIoBaseUpload
 from pydantic import Field
 
 from onetake.files import MEGABYTE
@@ -64,7 +65,7 @@ def start_session(api: Api, parcel: Parcel, label: str, size: int) -> str:
         part=",".join(video),
         body=video,
         notifySubscribers=api.section.notify_subscribers,
-        media_body=MediaInMemoryUpload(b"", mimetype=_MEDIA_TYPE, resumable=True),
+        media_body=MediaIoBaseUpload(BytesIO(), _MEDIA_TYPE, resumable=True),
     )
     request.headers |= {
         "X-Upload-Content-Length": str(size),
