@@ -64,9 +64,12 @@ class Operators:
             return True
         return False
 
-    def meddle(self, action, slot):
+    def meddle(self, action, slot, tries=4):
         if self.act(action, slot):
             self._storm.count(f"operator: {action.__name__.replace('_', ' ')}")
+        elif tries > 1:
+            # Most often the workflow that they chose had not begun.
+            self._storm.later(self._dice.uniform(2, 8), self.meddle, action, slot, tries - 1)
 
     def add(self, slot):
         if self._ledger.runs.state(slot.id) in (None, "making"):
