@@ -118,6 +118,9 @@ class Posts:
             post = find_post(tx, ref)
             if post.state is not PostState.SENDING or not post.admitted_at or post.open_sends:
                 return
+            # Only the waits asked for count, so that our own downtime cannot fail a post.
+            asked_until = max(post.admitted_at, post.not_before or post.admitted_at)
+            post.admitted_at += max(tx.now - asked_until, timedelta(0))
             # A platform that cannot hold an embargo itself reports it as processing.
             embargo = post.run.details.publish_at if post.run.details else None
             waited = tx.now - max(post.admitted_at, embargo or post.admitted_at)

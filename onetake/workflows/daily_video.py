@@ -50,8 +50,7 @@ class DailyVideo(RunWorkflow):
             raise ApplicationError(f"Start this with the input {example}", non_retryable=True)
         require_id(slot.id)
         self._slot = slot
-        await bookkeep(RunActivities.open_slot, slot)
-        return await self.resume(slot, slot)
+        return await self.resume(slot)
 
     async def advance(self, progress: Progress) -> bool:
         match progress.state:

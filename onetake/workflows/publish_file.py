@@ -11,4 +11,4 @@ class PublishFile(RunWorkflow):
     @workflow.run
     async def run(self, run_id: str) -> Report:
         require_id(run_id)
-        return await self.resume(run_id)
+        return await self.resume()

@@ -56,8 +56,10 @@ class RunWorkflow(Wakeable):
             await self._publish(progress)
         return bool(progress.due)
 
-    async def resume(self, argument: object, slot: Slot | None = None) -> Report:
+    async def resume(self, slot: Slot | None = None) -> Report:
         try:
+            if slot:
+                await bookkeep(RunActivities.open_slot, slot)
             await self._label(slot)
             while not history_is_long():
                 self.woken = False
@@ -73,7 +75,7 @@ class RunWorkflow(Wakeable):
                 await self.read_progress()
             raise
         await workflow.wait_condition(workflow.all_handlers_finished)
-        workflow.continue_as_new(argument)
+        workflow.continue_as_new(slot or self.run_id)
 
     async def read_progress(self) -> Progress:
         progress = await bookkeep(RunActivities.read_progress, self.run_id)

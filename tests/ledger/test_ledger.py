@@ -147,6 +147,19 @@ def test_a_ledger_that_fails_halfway_through_a_run_is_only_unavailable(ledger, w
         getattr(ledger.runs, work)(post.run_id)
 
 
+def test_endless_processing_fails_a_post_but_our_own_downtime_does_not(ledger, clock):
+    post, rules = queue(ledger), Rules(processing_limit=timedelta(hours=1))
+
+    def poll(after):
+        clock.now += after
+        ledger.posts.record_processing(post, rules, "Processing.", timedelta(minutes=25))
+        return ledger.runs.state(post.run_id)
+
+    ledger.posts.next_step(post, rules)
+    gaps = (timedelta(days=3), timedelta(days=3), timedelta(minutes=25), timedelta(minutes=25))
+    assert [poll(gap) for gap in gaps] == ["publishing"] * 3 + ["failed"]
+
+
 def test_two_slots_cannot_both_take_the_same_material(ledger):
     for slot in (FRIDAY, SATURDAY):
         ledger.slots.open(slot)
