@@ -213,7 +213,7 @@ def test_diagnose_posts_nothing(discord, publisher):
 def test_the_token_reaches_no_log_error_or_cause(discord, publisher, caplog):
     caplog.set_level(logging.DEBUG)
     # urllib3 quotes the URL in a warning when a header is malformed.
-    malformed = Reply(502, headers={"Bad Header": "x"})
+    malformed = Reply(502, headers={"Content-Length": 0, "Bad Header": "x"})
     echo = Reply(400, {"message": discord.webhook_url, "code": discord.webhook_url})
     errors = []
     for fault in (drop_reply, answer(malformed), answer(echo)):
