@@ -29,11 +29,11 @@ def tidy(channel: Channel) -> None:
     """Safe beside any other work, and in several processes at once."""
     config, database = channel.config, channel.ledger.database
     now = database.clock()
-    scratch = (config.data_dir / "scratch").glob("*")
+    scratch = config.scratch_dir.glob("*")
     for leftover in (*scratch, *channel.media.folder.glob(".incoming-*")):
         if all(_older(each, now - _ABANDONED_AFTER) for each in (leftover, *leftover.rglob("*"))):
             _remove(leftover)
-    for cached in (config.data_dir / "cache").rglob("*"):
+    for cached in config.cache_dir.rglob("*"):
         if not cached.is_dir() and _older(cached, now - config.housekeeping.keep_cache):
             _remove(cached)
 

@@ -190,7 +190,7 @@ class Maker:
     ) -> Iterator[Cut]:
         crew = self._crews(pipeline)
         videos = filter(None, (run.video for run in self._slots.recent(pipeline)))
-        scratch = self._channel.config.data_dir / "scratch"
+        scratch = self._channel.config.scratch_dir
         scratch.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=scratch) as workdir:
             yield crew.studio.render(

@@ -88,6 +88,16 @@ class Config(Section):
     def workers(self) -> tuple[str, ...]:
         return (CORE, RENDER, *self.destinations)
 
+    @property
+    def scratch_dir(self) -> Path:
+        """For work in progress. Housekeeping removes what a crash leaves there."""
+        return self.data_dir / "scratch"
+
+    @property
+    def cache_dir(self) -> Path:
+        """For what can be fetched or made again. Housekeeping removes what is old."""
+        return self.data_dir / "cache"
+
     def today(self) -> date:
         return datetime.now(self.timezone).date()
 

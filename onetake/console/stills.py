@@ -18,7 +18,7 @@ _LATEST_SECOND = 3
 class Stills:
     def __init__(self, channel: Channel) -> None:
         self._media = channel.media
-        self._folder = channel.config.data_dir / "cache" / "stills"
+        self._folder = channel.config.cache_dir / "stills"
         self._one_at_a_time = threading.Lock()
 
     def of(self, video: MediaRef) -> Path:

@@ -90,7 +90,7 @@ def _pipeline(config: Config, name: str) -> str:
     if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
         raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
     if settings.footage == "pexels":
-        PexelsLibrary(config.pexels, config.data_dir / "cache" / "pexels").search("city")
+        PexelsLibrary(config.pexels, config.cache_dir / "pexels").search("city")
     # One word proves a key, and downloads a voice so that the first run does not have to.
     voice = open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
     with tempfile.TemporaryDirectory() as folder:

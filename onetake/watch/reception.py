@@ -137,7 +137,7 @@ class Reception:
         return Sidecar(sha256=next(iter(hashes), None), metadata=metadata, part=part)
 
     def _store(self, video: Path, info: MediaInfo, content: Content) -> MediaRef:
-        (scratch := self._channel.config.data_dir / "scratch").mkdir(exist_ok=True)
+        (scratch := self._channel.config.scratch_dir).mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=scratch) as workdir:
             source = video
             if self._section.vertical:

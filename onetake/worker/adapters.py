@@ -101,7 +101,7 @@ def _footage(config: Config, pipeline: str) -> "Footage | None":
     if choice == "pexels":
         from onetake.studio.footage.pexels import PexelsFootage
 
-        return PexelsFootage(config.pexels, config.data_dir / "cache" / "pexels")
+        return PexelsFootage(config.pexels, config.cache_dir / "pexels")
     from onetake.studio.footage.folder import FolderFootage
 
     return FolderFootage(choice)
