@@ -16,11 +16,15 @@ from onetake.model.errors import InputError, NothingToSay, OnetakeError, Permane
 from onetake.model.facts import SourceHistory
 from onetake.model.value import Value
 from onetake.redaction import Redactor
-from onetake.studio.footage.pexels_library import PexelsLibrary
-from onetake.studio.voice.choose import open_voice
 from onetake.temporal.connection import connect
 from onetake.watch.listing import list_videos
-from onetake.worker.adapters import build_crew, build_publisher, check_claude
+from onetake.worker.adapters import (
+    build_crew,
+    build_publisher,
+    build_voice,
+    check_claude,
+    check_pexels,
+)
 
 _FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass", "--enable-libzimg")
 
@@ -90,9 +94,9 @@ def _pipeline(config: Config, name: str) -> str:
     if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
         raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
     if settings.footage == "pexels":
-        PexelsLibrary(config.pexels, config.cache_dir / "pexels").search("city")
+        check_pexels(config)
     # One word proves a key, and downloads a voice so that the first run does not have to.
-    voice = open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
+    voice = build_voice(config, name)
     with tempfile.TemporaryDirectory() as folder:
         voice.speak(["OK"], Path(folder, "voice.wav"), carry_on)
     try:

@@ -4,17 +4,21 @@ Imports are inside the functions, so a process loads only the libraries that its
 """
 
 import functools
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from onetake.channel import Channel
 from onetake.config.root import AnyDestination, Config
+from onetake.config.youtube import YouTubeSection
 from onetake.courier import Courier
 from onetake.model.publishing import Alerter, Publisher
+from onetake.model.results import Collector
 
 if TYPE_CHECKING:
     from onetake.maker import Crew, Maker
     from onetake.review.panel import Panel
     from onetake.studio.footage.interface import Footage
+    from onetake.studio.voice.interface import Voice
     from onetake.writing.interface import Writer
 
 
@@ -47,6 +51,12 @@ def build_alerter(section: AnyDestination) -> Alerter:
     return DiscordPublisher(section)
 
 
+def build_collector(section: YouTubeSection) -> Collector:
+    from onetake.platforms.youtube.results import YouTubeResults
+
+    return YouTubeResults(section)
+
+
 def build_maker(channel: Channel) -> "Maker":
     from onetake.maker import Maker
 
@@ -57,10 +67,9 @@ def build_crew(config: Config, pipeline: str) -> "Crew":
     from onetake.maker import Crew
     from onetake.sources import open_source
     from onetake.studio.studio import Studio
-    from onetake.studio.voice.choose import open_voice
 
     settings = config.pipeline(pipeline)
-    voice = open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
+    voice = build_voice(config, pipeline)
     footage = _footage(config, pipeline)
     return Crew(
         settings=settings,
@@ -70,6 +79,13 @@ def build_crew(config: Config, pipeline: str) -> "Crew":
         studio=Studio(voice=voice, footage=footage, brand=settings.brand, music=settings.music),
         panel=_panel(config, pipeline),
     )
+
+
+def build_voice(config: Config, pipeline: str) -> "Voice":
+    from onetake.studio.voice.choose import open_voice
+
+    settings = config.pipeline(pipeline)
+    return open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
 
 
 def _writer(config: Config, pipeline: str) -> "Writer":
@@ -101,10 +117,20 @@ def _footage(config: Config, pipeline: str) -> "Footage | None":
     if choice == "pexels":
         from onetake.studio.footage.pexels import PexelsFootage
 
-        return PexelsFootage(config.pexels, config.cache_dir / "pexels")
+        return PexelsFootage(config.pexels, _pexels_cache(config))
     from onetake.studio.footage.folder import FolderFootage
 
     return FolderFootage(choice)
+
+
+def _pexels_cache(config: Config) -> Path:
+    return config.cache_dir / "pexels"
+
+
+def check_pexels(config: Config) -> None:
+    from onetake.studio.footage.pexels_library import PexelsLibrary
+
+    PexelsLibrary(config.pexels, _pexels_cache(config)).search("city")
 
 
 def check_claude(config: Config) -> str:

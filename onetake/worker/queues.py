@@ -21,7 +21,7 @@ from onetake.activities.visibility import register_search_attributes
 from onetake.channel import Channel
 from onetake.config.root import CORE, RENDER
 from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
-from onetake.worker.adapters import build_alerter, build_courier, build_maker
+from onetake.worker.adapters import build_alerter, build_collector, build_courier, build_maker
 from onetake.workflows.collect_results import CollectResults
 from onetake.workflows.daily_video import DailyVideo
 from onetake.workflows.launch import Launch
@@ -64,11 +64,8 @@ def build_worker(channel: Channel, client: Client, name: str) -> Worker:
         workflows.append(SendAlert)
         activities += _activities(AlertActivities(channel, build_alerter(section)))
     if section.kind == "youtube":
-        # Imported here, so that other workers do without Google's libraries.
-        from onetake.platforms.youtube.results import YouTubeResults
-
         workflows.append(CollectResults)
-        activities += _activities(ResultsActivities(channel, name, YouTubeResults(section)))
+        activities += _activities(ResultsActivities(channel, name, build_collector(section)))
     return bind(publish_queue(name), workflows, activities, concurrency=section.concurrency)
 
 
