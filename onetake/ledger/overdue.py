@@ -15,9 +15,8 @@ from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow, WakeupRow
 from onetake.ledger.timetables import scheduled
 from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
 from onetake.model.post import PostState
-from onetake.model.run import RunState
+from onetake.model.run import UNFINISHED, UNMADE, RunState
 
-_UNMADE = (RunState.MAKING, RunState.AWAITING_APPROVAL)
 _STRANDED, _OVERDUE = "stranded", "overdue"
 _NO_WORKER, _WAITING = "no_worker", "waiting"
 
@@ -69,9 +68,7 @@ class Overdue:
 
         A slot that has ended, rejected or failed, raised its own alert as it did.
         """
-        unended = select(RunRow).where(
-            RunRow.state.in_((*_UNMADE, RunState.PUBLISHING)), RunRow.pipeline.is_not(None)
-        )
+        unended = select(RunRow).where(RunRow.state.in_(UNFINISHED), RunRow.pipeline.is_not(None))
         with self._database.read() as tx:
             overdue = [run.id for run in tx.scalars(unended) if _is_overdue(tx, run, deadline)]
         for run_id in overdue:
@@ -99,7 +96,7 @@ class Overdue:
 
 def _with_work() -> Select[RunRow]:
     """One that has a wake-up is about to get its workflow."""
-    ids = select(RunRow.id).where(RunRow.state.in_(_UNMADE))
+    ids = select(RunRow.id).where(RunRow.state.in_(UNMADE))
     return select(RunRow).where(
         RunRow.id.in_(ids.union(select(PostRow.run_id).filter_by(due=True))),
         RunRow.id.not_in(select(WakeupRow.run_id)),

@@ -12,7 +12,7 @@ from onetake.ledger.tables import AlertRow, PostRow, RunRow, SendRow
 from onetake.ledger.timetables import expect_from_now
 from onetake.ledger.transitions import move_post, move_run
 from onetake.model.post import PostState
-from onetake.model.run import RunState
+from onetake.model.run import UNFINISHED, RunState
 
 _MAY_HAVE_GONE_OUT = "It may have gone out after the backup that was restored. Check there."
 _RESTORED = "restored"
@@ -70,7 +70,7 @@ def doubt_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:
 
 
 def _unfinished_runs(tx: Transaction) -> list[RunRow]:
-    unfinished = RunRow.state.in_([state for state in RunState if not state.ended])
+    unfinished = RunRow.state.in_(UNFINISHED)
     query = select(RunRow).where(unfinished | RunRow.posts.any(PostRow.due)).order_by(RunRow.id)
     return list(tx.scalars(query))
 

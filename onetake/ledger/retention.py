@@ -10,12 +10,11 @@ from onetake.ledger.database import Database
 from onetake.ledger.journal import record
 from onetake.ledger.tables import EventRow, PostRow, RunRow
 from onetake.model.names import file_run_id
-from onetake.model.run import RunState
+from onetake.model.run import UNFINISHED, RunState
 from onetake.model.video import MediaRef, Video
 
 _REMOVED = "media.removed"
 _PAGE = 200
-_UNFINISHED = [state for state in RunState if not state.ended]
 _WITH_MEDIA = select(RunRow).options(selectinload(RunRow.attempts), selectinload(RunRow.posts))
 
 
@@ -64,7 +63,7 @@ class Retention:
 
     def _current(self) -> ColumnElement[bool]:
         has_work = RunRow.id.in_(select(PostRow.run_id).filter_by(due=True))
-        return (RunRow.updated_at >= self._cutoff) | RunRow.state.in_(_UNFINISHED) | has_work
+        return (RunRow.updated_at >= self._cutoff) | RunRow.state.in_(UNFINISHED) | has_work
 
 
 def _video_for_a_retry(run: RunRow) -> Video | None:

@@ -25,7 +25,7 @@ from onetake.model.run import Run, RunState
 from onetake.model.series import Part
 from onetake.model.video import MediaRef
 
-WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
+_WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
 
 
 class Runs:
@@ -41,7 +41,7 @@ class Runs:
             return tx.scalar(select(RunRow.state).filter_by(id=run_id))
 
     def latest(self, limit: int) -> list[Run]:
-        query = select(RunRow).options(*WHOLE_RUN).order_by(RunRow.updated_at.desc()).limit(limit)
+        query = select(RunRow).options(*_WHOLE_RUN).order_by(RunRow.updated_at.desc()).limit(limit)
         with self._database.read() as tx:
             return [snapshot(run) for run in tx.scalars(query)]
 

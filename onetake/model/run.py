@@ -28,7 +28,12 @@ class RunState(StrEnum):
 
     @property
     def ended(self) -> bool:
-        return self not in (RunState.MAKING, RunState.AWAITING_APPROVAL, RunState.PUBLISHING)
+        return self not in UNFINISHED
+
+
+UNMADE = (RunState.MAKING, RunState.AWAITING_APPROVAL)
+"""A slot's states on the way to its posts."""
+UNFINISHED = (*UNMADE, RunState.PUBLISHING)
 
 
 class Attempt(Value):
@@ -88,7 +93,7 @@ class Run(Value):
 
     @property
     def has_work(self) -> bool:
-        return self.state in (RunState.MAKING, RunState.AWAITING_APPROVAL) or bool(self.due)
+        return self.state in UNMADE or bool(self.due)
 
 
 def state_of_posts(states: Collection[PostState]) -> RunState:
