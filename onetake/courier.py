@@ -26,6 +26,7 @@ from onetake.model.publishing import (
     Sighting,
     Ticket,
     TryLater,
+    name_destination,
 )
 from onetake.model.run import Run
 
@@ -242,7 +243,7 @@ class Courier:
     def _explain(self, error: Exception) -> str:
         # An unforeseen error's text may hold a URL, so only its type is told.
         text = str(error) if isinstance(error, OnetakeError) else type(error).__name__
-        return self._channel.redact(text.replace("{destination}", self._destination))
+        return self._channel.redact(name_destination(text, self._destination))
 
     def _ref(self, run_id: str) -> PostRef:
         return PostRef(run_id=run_id, destination=self._destination)

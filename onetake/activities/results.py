@@ -6,7 +6,7 @@ from onetake.activities.heartbeat import heartbeats
 from onetake.channel import Channel
 from onetake.ledger.results import Audience
 from onetake.model.errors import PermanentError
-from onetake.model.publishing import NeedsPerson, Refused, TryLater
+from onetake.model.publishing import NeedsPerson, Refused, TryLater, name_destination
 from onetake.model.results import RECENT, Collector
 
 MOST_VIDEOS = 200
@@ -33,7 +33,7 @@ class ResultsActivities:
                 found = self._collector.collect(list(remote_ids.values()), since)
         except (TryLater, NeedsPerson, Refused) as refusal:
             # What is left of the quota belongs to posts, and the next collection catches up.
-            raise PermanentError(str(refusal).replace("{destination}", self._destination)) from None
+            raise PermanentError(name_destination(str(refusal), self._destination)) from None
         by_run = {run_id: found[remote_id] for run_id, remote_id in remote_ids.items()}
         self._audience.record(self._destination, by_run)
         return len(by_run)

@@ -59,7 +59,7 @@ class TryLater(OnetakeError):
 class NeedsPerson(OnetakeError):
     """The call had no effect: a dead token or a billing stop. The destination closes.
 
-    The message says what to do, with the command if there is one.
+    The message says what to do, with the command if there is one. See `name_destination`.
     """
 
 
@@ -73,6 +73,11 @@ class NotYet(OnetakeError):
 
 class OutcomeUnknown(OnetakeError):
     """The call may have taken effect."""
+
+
+def name_destination(message: str, destination: str) -> str:
+    """An adapter does not know its destination's name, so its errors say `{destination}`."""
+    return message.replace("{destination}", destination)
 
 
 class Publisher(Protocol):

@@ -14,6 +14,7 @@ from onetake.events import check_events
 from onetake.media.process import carry_on, run
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
 from onetake.model.facts import SourceHistory
+from onetake.model.publishing import name_destination
 from onetake.model.value import Value
 from onetake.redaction import Redactor
 from onetake.temporal.connection import connect
@@ -58,7 +59,7 @@ def examine(config: Config) -> Iterator[Check]:
         try:
             yield Check(name=name, ok=True, detail=redact(check()))
         except (OnetakeError, OSError) as error:
-            detail = redact(str(error)).replace("{destination}", name.rpartition(" ")[2])
+            detail = name_destination(redact(str(error)), name.rpartition(" ")[2])
             yield Check(name=name, ok=False, detail=detail)
 
 
