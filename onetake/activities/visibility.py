@@ -8,7 +8,6 @@ from temporalio.api.operatorservice.v1 import (
     AddSearchAttributesRequest,
     ListSearchAttributesRequest,
 )
-from temporalio.client import Client
 from temporalio.common import SearchAttributeKey
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -23,10 +22,7 @@ log = logging.getLogger(__name__)
 @activity.defn
 async def register_search_attributes() -> bool:
     """Whether they can be used. Asked for each run, since a server's database may be replaced."""
-    return await register(activity.client())
-
-
-async def register(client: Client) -> bool:
+    client = activity.client()
     service, keyword = client.operator_service, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD
     try:
         known = await service.list_search_attributes(

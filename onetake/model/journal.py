@@ -9,7 +9,7 @@ class Event(Value):
     id: int
     at: datetime
     kind: str
-    """`run.<state>`, `post.<state>`, `attempt.<step>`, `facts.gathered`, `destination.<change>`."""
+    """A subject and what befell it, such as `run.<state>`, `post.claimed` or `attempt.passed`."""
     run_id: str | None
     destination: str | None
     text: str

@@ -23,6 +23,10 @@ class Slot(Value):
     def id(self) -> str:
         return f"{self.pipeline}-{self.date}"
 
+    @property
+    def summary(self) -> str:
+        return f"{self.pipeline} for {self.date}"
+
 
 class PostRef(Value):
     run_id: str

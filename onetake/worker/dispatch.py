@@ -59,7 +59,7 @@ class Dispatcher:
             task_queue=CORE_QUEUE,
             id_reuse_policy=WorkflowIDReusePolicy.ALLOW_DUPLICATE,
             start_signal=WAKE,
-            static_summary=f"{run.pipeline} for {run.date}" if run.slot else "A finished video",
+            static_summary=run.slot.summary if run.slot else "A finished video",
         )
 
     async def _signal(self, workflow_id: str) -> None:

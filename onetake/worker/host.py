@@ -17,7 +17,7 @@ from onetake.config.root import CORE
 from onetake.ledger.outbox import Outbox
 from onetake.model.errors import TransientError
 from onetake.worker.dispatch import Dispatcher
-from onetake.worker.queues import build_worker
+from onetake.worker.queues import GRACE, build_worker
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ Chore = Callable[[], Awaitable[None]]
 _DISPATCH_EVERY = timedelta(seconds=0.5)
 _RELAY_EVERY = timedelta(seconds=1)
 _PASS_OVER_EVERY = timedelta(minutes=1)
-_DRAIN_SECONDS = 14
-"""The workers' grace of ten seconds, and time for what is cancelled after it to notice."""
+_DRAIN_SECONDS = GRACE.total_seconds() + 4
+"""With time for what is then cancelled to notice."""
 _HASTY_DRAIN_SECONDS = 3
 _LAST_EVENTS_SECONDS = 3
 

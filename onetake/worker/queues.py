@@ -35,9 +35,10 @@ RUNNER = SandboxedWorkflowRunner(
         "onetake.model", "onetake.activities", "pydantic_core"
     )
 )
+GRACE = timedelta(seconds=10)
+"""How long a stopping worker lets its activities go on before it cancels them."""
 
 _BOOKKEEPERS = 4
-_GRACE = timedelta(seconds=10)
 
 
 def build_worker(channel: Channel, client: Client, name: str) -> Worker:
@@ -95,7 +96,7 @@ def _worker(
         max_concurrent_local_activities=_BOOKKEEPERS,
         max_concurrent_workflow_tasks=16,
         max_cached_workflows=100,
-        graceful_shutdown_timeout=_GRACE,
+        graceful_shutdown_timeout=GRACE,
         # Cancellation arrives with a heartbeat's reply.
         max_heartbeat_throttle_interval=timedelta(seconds=2),
         # A command that hosted workers may leave at any time.

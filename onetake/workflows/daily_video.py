@@ -87,6 +87,7 @@ class DailyVideo(RunWorkflow):
         except ActivityError as error:
             if is_cancelled_exception(error):
                 raise
+            # Superseded is no failure: the ledger has skipped, rejected or otherwise moved on.
             if not raised(error, Superseded):
                 failure = Failure(
                     run_id=self.run_id, reason=reason_of(error), bad_input=raised(error, InputError)

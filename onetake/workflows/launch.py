@@ -32,7 +32,7 @@ class Launch:
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                 parent_close_policy=workflow.ParentClosePolicy.ABANDON,
                 cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
-                static_summary=f"{slot.pipeline} for {slot.date}",
+                static_summary=slot.summary,
             )
         except WorkflowAlreadyStartedError:
             return Firing(slot=slot, outcome="already started")

@@ -57,6 +57,7 @@ class RunWorkflow(Wakeable):
         return bool(progress.due)
 
     async def resume(self, slot: Slot | None = None) -> Report:
+        """Read the ledger, do the next thing, and repeat until nothing is left."""
         try:
             if slot:
                 await bookkeep(RunActivities.open_slot, slot)
