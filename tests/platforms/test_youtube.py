@@ -116,12 +116,6 @@ class Post:
 
 
 @pytest.fixture
-def youtube():
-    with YouTubeStandIn() as stand_in:
-        yield stand_in
-
-
-@pytest.fixture
 def post(youtube, tmp_path):
     return Post(youtube, tmp_path)
 

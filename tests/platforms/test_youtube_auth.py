@@ -8,13 +8,6 @@ from onetake.config.youtube import YouTubeSection
 from onetake.model.errors import InputError
 from onetake.platforms.youtube.auth import authorize
 from onetake.platforms.youtube.publisher import YouTubePublisher
-from tests.standins.youtube import YouTubeStandIn
-
-
-@pytest.fixture
-def youtube():
-    with YouTubeStandIn() as stand_in:
-        yield stand_in
 
 
 @pytest.fixture

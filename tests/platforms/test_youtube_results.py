@@ -8,15 +8,9 @@ from onetake.model.publishing import TryLater
 from onetake.model.results import Results
 from onetake.platforms.youtube.results import YouTubeResults
 from tests.standins.server import answer
-from tests.standins.youtube import API_DISABLED, BACKEND_ERROR, QUOTA_EXCEEDED, YouTubeStandIn
+from tests.standins.youtube import API_DISABLED, BACKEND_ERROR, QUOTA_EXCEEDED
 
 COUNTS = {"viewCount": "120", "likeCount": "7"}
-
-
-@pytest.fixture
-def youtube():
-    with YouTubeStandIn() as stand_in:
-        yield stand_in
 
 
 @pytest.fixture

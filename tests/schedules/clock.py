@@ -6,6 +6,7 @@ from temporalio.client import ScheduleBackfill
 
 from onetake import schedules
 from onetake.config.load import load_config
+from onetake.model.names import Slot
 from onetake.model.schedule import schedule_id
 from tests.rig import SLOT
 from tests.servers import eventually
@@ -26,6 +27,10 @@ def pass_time(rig, duration):
 
 def daily_at(moment):
     return f"{moment.minute} {moment.hour} * * *"
+
+
+def slot_of(firing):
+    return Slot(pipeline=SLOT.pipeline, date=firing.date())
 
 
 def distant_time():

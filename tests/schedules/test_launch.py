@@ -7,7 +7,6 @@ import pytest
 from temporalio.client import WorkflowFailureError
 
 from onetake.ledger.timetables import Timetables
-from onetake.model.names import Slot
 from onetake.watchdog import Watchdog
 from tests.samples import seed_slot
 from tests.schedules.clock import (
@@ -20,15 +19,12 @@ from tests.schedules.clock import (
     handle,
     outcomes,
     set_clock,
+    slot_of,
     sync,
 )
 from tests.servers import eventually
 from tests.standins.claude import ClaudeStandIn
 from tests.standins.discord import DiscordStandIn
-
-
-def slot_of(moment):
-    return Slot(pipeline="rates", date=moment.date())
 
 
 def look(rig):

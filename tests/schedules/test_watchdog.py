@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from onetake.model.names import Slot
 from onetake.watchdog import Watchdog
 from onetake.worker.host import repeat
 from tests.schedules.clock import (
@@ -16,6 +15,7 @@ from tests.schedules.clock import (
     handle,
     pass_time,
     set_clock,
+    slot_of,
     sync,
 )
 from tests.servers import eventually
@@ -30,10 +30,6 @@ def firing(rig):
     """The next firing of the rig's pipeline."""
     rig.add_pipeline(schedule=daily_at(last := distant_time()))
     return last + DAY
-
-
-def slot_of(firing):
-    return Slot(pipeline="rates", date=firing.date())
 
 
 def look(rig):
