@@ -32,6 +32,10 @@ class Channel:
         self.media = open_media(config)
         self.ledger = open_ledger(config)
 
+    def running_workers(self) -> set[str]:
+        """Those that a resident process, on any host, has announced within a heartbeat."""
+        return self.ledger.presence.running(self.config.timing.heartbeat)
+
     def meter(self, run_id: str | None) -> DailyMeter:
         limit = self.config.claude.daily_limit
         return DailyMeter(self.ledger.spending, run_id, limit, self.config.timezone)

@@ -29,7 +29,7 @@ class Watchdog:
     def __init__(self, channel: Channel, client: Client) -> None:
         self._config = channel.config
         self._client = client
-        self._presence = channel.ledger.presence
+        self._running_workers = channel.running_workers
         self._timetables = Timetables(channel.ledger.database)
         self._overdue = Overdue(channel.ledger.database)
         self._steady = False
@@ -85,7 +85,7 @@ class Watchdog:
 
     def _check_slots(self, schedules: dict[str, ScheduleDescription | None]) -> None:
         deadline = self._config.watchdog.deadline
-        workers = self._presence.running(self._config.timing.heartbeat)
+        workers = self._running_workers()
         for pipeline, live in schedules.items():
             if self._timetables.needs_report(pipeline, deadline):
                 why = self._why_not_started(pipeline, live, workers)

@@ -118,7 +118,7 @@ def warn_if_unattended(channel: "Channel", run: "Run") -> None:
 
 
 def note_if_no_worker(channel: "Channel", destinations: Iterable[str]) -> None:
-    if set(destinations) - channel.ledger.presence.running(channel.config.timing.heartbeat):
+    if set(destinations) - channel.running_workers():
         note("Posts that waited will go once `onetake up` runs, or with `onetake retry ID`.")
 
 

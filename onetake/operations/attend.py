@@ -104,7 +104,5 @@ class _Attendant:
             for alert in ledger.journal.open_alerts()
             if alert.raised_at >= self._run.created_at
         ):
-            await self._host.serve(
-                {config.alerts} - ledger.presence.running(config.timing.heartbeat)
-            )
+            await self._host.serve({config.alerts} - self._channel.running_workers())
             await self._host.watch(_POLL_SECONDS)

@@ -9,4 +9,4 @@ def missing_workers(channel: Channel, run: Run) -> set[str]:
     needed = {CORE, *(name for name in run.due if name in config.destinations)}
     if run.state is RunState.MAKING:
         needed.add(RENDER)
-    return needed - channel.ledger.presence.running(config.timing.heartbeat)
+    return needed - channel.running_workers()

@@ -40,7 +40,7 @@ class Metrics(Collector):
         # Zeros too: a series that is absent cannot be alerted on.
         runs = dict.fromkeys(RunState, 0) | census.runs
         posts = {(name, state): 0 for name in config.destinations for state in PostState}
-        running = ledger.presence.running(config.timing.heartbeat)
+        running = self._channel.running_workers()
         workers = {name: name in running for name in config.workers}
         yield _gauge("runs", "Runs by state.", runs, "state")
         yield _gauge("posts", "Posts by state.", posts | census.posts, "destination", "state")
