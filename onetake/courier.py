@@ -117,10 +117,10 @@ class Courier:
             self._last_look(run)
             return
         try:
-            sighting = self._look_up(run)
-        except Exception:
+            sighting, trouble = self._look_up(run), None
+        except Exception as error:
             # However a look fails, it has settled nothing, and the next is already planned.
-            sighting = Sighting.NOT_SEEN
+            sighting, trouble = Sighting.NOT_SEEN, self._explain(error)
         if isinstance(sighting, Receipt):
             self.record(run_id, self._posted(run, sighting))
             return
@@ -129,6 +129,7 @@ class Courier:
             self._rules,
             resumable=sighting is Sighting.RESUMABLE,
             last_send=run.posts[self._destination].last_send,
+            trouble=trouble,
         )
 
     def _last_look(self, run: Run) -> None:

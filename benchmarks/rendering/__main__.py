@@ -6,6 +6,7 @@ Run it on a quiet machine with 5 GB of temporary space. It exits with 1 if a tar
 import argparse
 import os
 import platform
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -85,7 +86,10 @@ def benchmark(material: Path, scratch: Path, *, runs: int, peer: bool) -> list[R
     for clip in clips:
         for copy in range(10):
             (tenfold / f"{copy}-{clip.name}").symlink_to(clip)
-    few, many = (measure.peak_megabytes(command(folder)) for folder in (footage, tenfold))
+    few, many = (
+        statistics.median(measure.peak_megabytes(command(folder)) for _ in range(runs))
+        for folder in (footage, tenfold)
+    )
     flat = many <= few * _MEMORY_NOISE
     results.append(("Peak memory", f"{few:.0f} MB", "< 1,500 MB", few < 1500))
     results.append(("With ten times the clips", f"{many:.0f} MB", "the same, within 5%", flat))

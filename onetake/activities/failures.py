@@ -1,12 +1,16 @@
 """Turns whatever an activity raises into a failure that is safe to keep in history."""
 
+import asyncio
 import errno
 import logging
 from typing import Any
 
+from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, CancelledError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
+from onetake.channel import Channel
+from onetake.ledger.incident import Incident
 from onetake.model.errors import (
     DiskFull,
     InputError,
@@ -15,23 +19,25 @@ from onetake.model.errors import (
     TransientError,
 )
 from onetake.model.post import Superseded
-from onetake.redaction import Redactor
 
 log = logging.getLogger(__name__)
 
+_TRIES_BEFORE_ALERT = 3
+
 
 class SortFailures(Interceptor):
-    def __init__(self, redact: Redactor) -> None:
-        self._redact = redact
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
 
     def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
-        return _Sorter(next, self._redact)
+        return _Sorter(next, self._channel)
 
 
 class _Sorter(ActivityInboundInterceptor):
-    def __init__(self, next: ActivityInboundInterceptor, redact: Redactor) -> None:
+    def __init__(self, next: ActivityInboundInterceptor, channel: Channel) -> None:
         super().__init__(next)
-        self._redact = redact
+        self._redact = channel.redact
+        self._database = channel.ledger.database
 
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         try:
@@ -40,6 +46,13 @@ class _Sorter(ActivityInboundInterceptor):
             raise
         except Exception as error:
             failure = self._sort(error)
+            foreseen = isinstance(error, OnetakeError | Superseded)
+        info = activity.info()
+        if info.is_local and info.attempt == _TRIES_BEFORE_ALERT and not foreseen:
+            # Bookkeeping is retried without end, so nothing else would tell of this.
+            text = f"{info.workflow_id} is stuck in {info.activity_type}. {failure.message}"
+            stuck = Incident(self._database, f"stuck:{info.activity_type}")
+            await asyncio.to_thread(stuck.open, text, "onetake doctor  # and read the log")
         # Raised outside the handler, so that the original is not attached as its cause.
         raise failure
 

@@ -28,6 +28,7 @@ _PAST = (
     "set_aside",
     "missing_part",
     "unconfirmed",
+    "stuck",
 )
 
 

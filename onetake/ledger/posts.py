@@ -67,7 +67,13 @@ class Posts:
             _record(tx, find_post(tx, ref), rules, outcome)
 
     def record_miss(
-        self, ref: PostRef, rules: Rules, *, resumable: bool, last_send: int | None
+        self,
+        ref: PostRef,
+        rules: Rules,
+        *,
+        resumable: bool,
+        last_send: int | None,
+        trouble: str | None = None,
     ) -> None:
         """A look found no post. Look again later, and hold the post once that is overdue."""
         with self._database.write() as tx:
@@ -87,6 +93,7 @@ class Posts:
             reason = (
                 "It may or may not have been posted, so it will not be sent again. Check there."
             )
+            reason += f" The last look failed: {trouble}" if trouble else ""
             move_post(tx, post, PostState.HELD, reason)
             settle(tx, post.run)
 

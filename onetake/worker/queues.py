@@ -89,7 +89,7 @@ def _worker(
         workflows=workflows,
         activities=activities,
         workflow_runner=RUNNER,
-        interceptors=[SortFailures(channel.redact)],
+        interceptors=[SortFailures(channel)],
         # Threads of its own, so that a platform that hangs can use up no one else's.
         activity_executor=ThreadPoolExecutor(concurrency + _BOOKKEEPERS, queue),
         max_concurrent_activities=concurrency,

@@ -1,6 +1,7 @@
 """What a slot and a finished file have in common: showing progress, and publishing."""
 
 import asyncio
+from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
@@ -31,6 +32,7 @@ from onetake.workflows.publish import Publish
 from onetake.workflows.support import Wakeable, bookkeep, history_is_long, stop_if_cancelled
 
 _RESTART_PAUSE = timedelta(seconds=2)
+_MOST_DOUBLINGS = 8
 
 
 class Report(Value):
@@ -48,6 +50,7 @@ class RunWorkflow(Wakeable):
         self._labels: list[SearchAttributePair[str]] | None = None
         self._shown: Progress | None = None
         self._children: dict[str, asyncio.Task[None]] = {}
+        self._restarts: Counter[str] = Counter()
         self._poll = _RESTART_PAUSE
 
     async def advance(self, progress: Progress) -> bool:
@@ -132,7 +135,9 @@ class RunWorkflow(Wakeable):
         try:
             await child
         except ChildWorkflowError:
-            await workflow.sleep(_RESTART_PAUSE, summary=f"Restart {post.destination}")
+            pause = _RESTART_PAUSE * 2 ** min(self._restarts[post.destination], _MOST_DOUBLINGS)
+            self._restarts[post.destination] += 1
+            await workflow.sleep(pause, summary=f"Restart {post.destination}")
         del self._children[post.destination]
         self.woken = True
 

@@ -2,11 +2,12 @@ import math
 import time
 
 import pytest
+from sqlalchemy import text
 
 from onetake.model.errors import InputError
 from tests.servers import eventually
 from tests.standins.discord import DiscordStandIn
-from tests.standins.server import Stall, drop_reply, drop_request
+from tests.standins.server import Stall, answer, drop_reply, drop_request
 from tests.standins.x import XStandIn
 from tests.standins.youtube import YouTubeStandIn
 
@@ -32,6 +33,30 @@ def test_a_held_post_alerts_once_and_is_adopted_when_it_appears(rig):
     x.timeline_lag_seconds = 0
     assert rig.settled(run_id).posts["x"].receipt.remote_id == x.posts[0].id
     assert (len(x.posts), len(chat.posts), rig.alerts()) == (1, 1, [])
+
+
+def test_a_held_post_says_why_the_platform_could_not_be_asked(rig):
+    x = rig.add_destination("x", XStandIn())
+    x.inject("post", drop_reply)
+    x.always("timeline", answer(x.CREDITS_DEPLETED))
+    rig.serve()
+    assert "The last look failed" in rig.post(rig.publish("x"), "x", "held").reason
+
+
+def test_a_workflow_that_cannot_read_its_run_raises_an_alert_and_goes_on_later(rig):
+    run_id = rig.publish("out")
+
+    def store(follow_ups):
+        with rig.ledger.database.write() as tx:
+            tx.execute(text("UPDATE posts SET follow_ups = :value"), {"value": follow_ups})
+
+    rig.ledger.journal.clear_wakeups(rig.ledger.journal.wakeups())
+    store("[1]")
+    rig.serve()
+    rig.call(rig.client.start_workflow("PublishFile", run_id, id=run_id, task_queue="onetake"))
+    assert run_id in eventually(rig.alerts)[0].text
+    store("{}")
+    assert rig.settled(run_id).state == "published"
 
 
 def test_looking_ends_but_the_post_stays_held_until_a_person_names_it(rig):

@@ -1,5 +1,6 @@
 """Speech made on this machine by Piper."""
 
+import ctypes
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
@@ -49,6 +50,12 @@ def _short_enough(breath: _Breath) -> Iterator[_Breath]:
     yield from _short_enough(_Breath(words[cut:], forms[cut:]))
 
 
+def _give_memory_back() -> None:
+    """glibc would keep up to 200 MB of what synthesis has freed, all through the encode."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class PiperVoice:
     def __init__(self, section: VoiceSection, language: str = "en") -> None:
         piper_models.require_language(section.name, language)
@@ -62,6 +69,7 @@ class PiperVoice:
         calls = (functools.partial(self._say, model, each) for part in breaths for each in part)
         utterances = iter(results_of(calls, checkpoint))
         said = [list(itertools.islice(utterances, len(part))) for part in breaths]
+        _give_memory_back()
         return write_track(said, model.config.sample_rate, out)
 
     def _breaths(self, passage: str) -> Iterator[_Breath]:
