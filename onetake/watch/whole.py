@@ -96,7 +96,8 @@ def _plays_to_the_end(
     video: Path, info: MediaInfo, checkpoint: Checkpoint, *, decode: bool
 ) -> bool:
     arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
-    arguments += ["-i", f"file:{video}", "-map", "0:V:0"]
+    # With several threads, FFmpeg sometimes loses the mark on a corrupt frame.
+    arguments += ["-threads", "1", "-i", f"file:{video}", "-map", "0:V:0"]
     arguments += ["-map", "0:a:0?"] if decode else ["-map", "0:a?", "-c", "copy"]
     arguments += ["-progress", "-", "-f", "null", "-"]
     try:
