@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -7,11 +6,9 @@ from hypothesis import HealthCheck, settings
 from onetake.ledger.database import sqlite_url
 from tests.postgres import PostgresServer
 from tests.rig import Rig
-from tests.servers import TemporalServer
+from tests.servers import TemporalServer, clear_ambient_settings
 
-for name in list(os.environ):
-    if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_", "ELEVENLABS_", "PEXELS_", "AWS_")):
-        del os.environ[name]
+clear_ambient_settings()
 
 settings.register_profile(
     "seeded",

@@ -1,11 +1,19 @@
 """A real Temporal server, for tests and benchmarks."""
 
+import os
 import socket
 import subprocess
 import time
 import uuid
 
 from onetake.temporal import program
+
+
+def clear_ambient_settings():
+    """So that no real key or service of this machine's is ever used."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_", "ELEVENLABS_", "PEXELS_", "AWS_")):
+            del os.environ[name]
 
 
 def free_port():

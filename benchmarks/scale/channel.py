@@ -1,6 +1,5 @@
 """A throwaway channel under `onetake up`, with the embedded server and default timing."""
 
-import os
 import tempfile
 import threading
 from contextlib import contextmanager, suppress
@@ -11,14 +10,12 @@ import psutil
 
 from onetake.worker.dispatch import Dispatcher
 from tests.rig import Rig
-from tests.servers import eventually
+from tests.servers import clear_ambient_settings, eventually
 
 
 @contextmanager
 def throwaway_rig():
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_")):
-            del os.environ[name]
+    clear_ambient_settings()
     with tempfile.TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         rig.settings["timing"] = {}
         rig.settings["console"] = {"port": 0}

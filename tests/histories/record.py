@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 import tempfile
 from datetime import date
 from importlib.metadata import version
@@ -16,7 +15,7 @@ from onetake.model.names import Slot
 from onetake.model.schedule import results_schedule_id, schedule_id
 from onetake.workflows.daily_video import DailyVideo
 from tests.rig import SLOT, Rig
-from tests.servers import TemporalServer, eventually
+from tests.servers import TemporalServer, clear_ambient_settings, eventually
 from tests.standins.claude import ClaudeStandIn, error
 from tests.standins.discord import DiscordStandIn
 from tests.standins.server import Reply, answer, drop_reply
@@ -91,9 +90,7 @@ def play(rig):
 
 
 def main():
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_")):
-            del os.environ[name]
+    clear_ambient_settings()
     out = Path(__file__).with_name(version("onetake"))
     out.mkdir(exist_ok=True)
     with (
