@@ -23,7 +23,8 @@ from temporalio.client import (
     ScheduleUpdateInput,
 )
 
-from onetake.channel import Channel
+from onetake.activities.lookup import if_found
+from onetake.config.channel import Channel
 from onetake.config.root import Config
 from onetake.ledger.timetables import Timetables
 from onetake.model.cron import Calendar, calendars
@@ -31,7 +32,6 @@ from onetake.model.errors import InputError
 from onetake.model.names import CORE_QUEUE, publish_queue
 from onetake.model.schedule import PREFIX, results_schedule_id, schedule_id
 from onetake.model.value import Value
-from onetake.temporal.lookup import if_found
 
 _OWNER = "onetake_channel"
 _CATCH_UP = timedelta(hours=12)

@@ -15,13 +15,13 @@ from functools import cached_property
 import tomli_w
 from typer.testing import CliRunner
 
-from onetake.channel import Channel
 from onetake.cli import app
+from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.model.names import Slot
-from onetake.operations.intake import accept_file
-from onetake.temporal.connection import connect
-from onetake.worker.host import Host
+from onetake.publishing.inbox.intake import accept_file
+from onetake.server.host import Host
+from onetake.server.temporal.connection import connect
 from tests.samples import seed_slot, tiny_video
 from tests.servers import eventually
 

@@ -13,7 +13,7 @@ from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.names import AttemptRef
 from onetake.model.post import Route
-from onetake.model.publishing import Parcel
+from onetake.model.publishing import Payload
 from onetake.model.script import Scene, Script
 from onetake.model.verdict import Review
 from onetake.model.video import Video
@@ -41,11 +41,11 @@ def tiny_video(path, *, seed="", padding=0, seconds=1, size="180x320"):
     return path
 
 
-def parcel_of(video, *, metadata=None, **fields):
+def payload_of(video, *, metadata=None, **fields):
     digest = hashlib.sha256(video.read_bytes()).hexdigest()
     defaults = {"run_id": f"file-{digest[:16]}", "marker": f"onetake{digest[:12]}"}
     metadata = metadata or Metadata(title="A small test")
-    return Parcel(video=video, sha256=digest, metadata=metadata, **defaults | fields)
+    return Payload(video=video, sha256=digest, metadata=metadata, **defaults | fields)
 
 
 def seed_slot(channel, slot, to, *, padding=0, expire_after=timedelta(hours=48)):

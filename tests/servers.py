@@ -6,7 +6,7 @@ import subprocess
 import time
 import uuid
 
-from onetake.temporal import program
+from onetake.server.temporal import program
 
 
 def clear_ambient_settings():

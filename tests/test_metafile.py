@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onetake.metafile import read_metadata
 from onetake.model.errors import InputError
 from onetake.model.metadata import Localization, Metadata, limit_violations
+from onetake.publishing.inbox.sidecar import read_metadata
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 ZONE = ZoneInfo("America/New_York")

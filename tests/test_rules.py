@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetake.model.gate import DAY, Lane, Rules, obstacle
+from onetake.model.redaction import Redactor
 from onetake.model.verdict import Review, Verdict
-from onetake.redaction import Redactor
 
 NOW = datetime(2026, 11, 23, tzinfo=UTC)
 uses = st.lists(st.integers(0, 3 * 24 * 60).map(lambda minutes: NOW - timedelta(minutes=minutes)))

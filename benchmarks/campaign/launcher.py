@@ -14,10 +14,10 @@ _CONTEXT.set_forkserver_preload(
     [
         __name__,
         "onetake.ledger.schema",
-        "onetake.platforms.discord",
-        "onetake.platforms.x.publisher",
-        "onetake.platforms.youtube.publisher",
-        "onetake.service.up",
+        "onetake.publishing.platforms.discord.publisher",
+        "onetake.publishing.platforms.x.publisher",
+        "onetake.publishing.platforms.youtube.publisher",
+        "onetake.server.up",
         "psycopg",
     ]
 )

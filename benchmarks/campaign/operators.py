@@ -13,10 +13,10 @@ from temporalio.service import RPCError
 
 from campaign.judge import DESTINATIONS, Ban, posts_by_run
 from campaign.platforms import REQUEST_TIMEOUT
+from onetake.config.adapters import build_sender
 from onetake.model.errors import InputError, TransientError
 from onetake.model.names import CORE_QUEUE
-from onetake.watchdog import Watchdog
-from onetake.worker.adapters import build_courier
+from onetake.server.watchdog import Watchdog
 from onetake.workflows.daily_video import DailyVideo
 from tests.samples import seed_slot
 
@@ -147,11 +147,11 @@ class Operators:
         """Honestly, and in no hurry, so that some held posts are left to be judged as they are."""
         if self._storm.dice(f"resolve {run_id} {name}").random() > 0.1:
             return
-        courier = build_courier(self._rig.channel, name)
+        sender = build_sender(self._rig.channel, name)
         if posts := posts_by_run(self._stand_ins[name])[run_id]:
-            courier.resolve_posted(run_id, posts[0].id)
+            sender.resolve_posted(run_id, posts[0].id)
         elif self._machines.all_awake_for(REQUEST_TIMEOUT) and not self._platforms.still_working:
-            courier.resolve_not_posted(run_id)
+            sender.resolve_not_posted(run_id)
         else:
             return
         self.resolved[run_id, name] = bool(posts)

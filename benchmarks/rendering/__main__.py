@@ -12,8 +12,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from onetake.config.brand import BrandSection
 from onetake.model.video import Cut
+from onetake.studio.brand import BrandSection
 from onetake.studio.footage.folder import FolderFootage
 from onetake.studio.plain import read_script
 from onetake.studio.studio import Studio

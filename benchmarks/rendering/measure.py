@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 import psutil
 
-from onetake.config.voice import VoiceSection
 from onetake.media.probe import probe
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.script import Script
 from onetake.model.video import Cut, Timeline
 from onetake.studio.voice.piper import PiperVoice
+from onetake.studio.voice.settings import VoiceSection
 
 PEER = "mpt==1.3.9"
 _HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from onetake.worker.dispatch import Dispatcher
+from onetake.server.dispatch import Dispatcher
 from tests.rig import Rig
 from tests.servers import clear_ambient_settings, eventually
 

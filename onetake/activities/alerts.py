@@ -3,7 +3,7 @@ from datetime import timedelta
 from temporalio import activity
 
 from onetake.activities.heartbeat import heartbeats
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.model.errors import PermanentError, TransientError
 from onetake.model.publishing import Alerter, NeedsPerson, Refused, TryLater
 

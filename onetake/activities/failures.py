@@ -9,7 +9,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, CancelledError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.ledger.incident import Incident
 from onetake.model.errors import (
     DiskFull,

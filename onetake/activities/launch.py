@@ -2,7 +2,7 @@ from datetime import datetime
 
 from temporalio import activity
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.ledger.timetables import Timetables
 from onetake.model.names import Slot
 from onetake.model.schedule import Firing

@@ -8,7 +8,7 @@ from onetake.model.names import AttemptRef, Slot
 from onetake.model.verdict import Verdict
 
 if TYPE_CHECKING:
-    from onetake.maker import Maker
+    from onetake.activities.maker import Maker
 
 
 class MakingActivities:

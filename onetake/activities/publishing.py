@@ -3,11 +3,11 @@ from datetime import timedelta
 from temporalio import activity
 
 from onetake.activities.heartbeat import heartbeats
-from onetake.channel import Channel
-from onetake.courier import Courier
+from onetake.config.channel import Channel
 from onetake.model.names import PostRef
 from onetake.model.post import Outcome, Step
 from onetake.model.value import Value
+from onetake.publishing.sender import Sender
 
 
 class Policy(Value):
@@ -24,10 +24,10 @@ class Order(Value):
 
 
 class PublishingActivities:
-    def __init__(self, channel: Channel, destination: str, courier: Courier) -> None:
+    def __init__(self, channel: Channel, destination: str, sender: Sender) -> None:
         section = channel.config.destination(destination)
         self._runs = channel.ledger.runs
-        self._courier = courier
+        self._sender = sender
         self._policy = Policy(
             heartbeat=channel.config.timing.heartbeat,
             max_attempts=section.max_attempts,
@@ -36,35 +36,35 @@ class PublishingActivities:
 
     @activity.defn(no_thread_cancel_exception=True)
     def next_step(self, post: PostRef) -> Order:
-        return Order(step=self._courier.next_step(post.run_id), policy=self._policy)
+        return Order(step=self._sender.next_step(post.run_id), policy=self._policy)
 
     @activity.defn(no_thread_cancel_exception=True)
     def send(self, post: PostRef) -> Outcome | None:
         with heartbeats() as checkpoint:
-            return self._courier.send(post.run_id, checkpoint)
+            return self._sender.send(post.run_id, checkpoint)
 
     @activity.defn(no_thread_cancel_exception=True)
     def record_outcome(self, post: PostRef, outcome: Outcome) -> None:
-        self._courier.record(post.run_id, outcome)
+        self._sender.record(post.run_id, outcome)
 
     @activity.defn(no_thread_cancel_exception=True)
     def look_up(self, post: PostRef) -> None:
         with heartbeats():
-            self._courier.look(post.run_id)
+            self._sender.look(post.run_id)
 
     @activity.defn(no_thread_cancel_exception=True)
     def release(self, post: PostRef) -> None:
         with heartbeats():
-            self._courier.release(post.run_id)
+            self._sender.release(post.run_id)
 
     @activity.defn(no_thread_cancel_exception=True)
     def follow_up(self, post: PostRef, name: str) -> None:
         with heartbeats():
-            self._courier.follow_up(post.run_id, name)
+            self._sender.follow_up(post.run_id, name)
 
     @activity.defn(no_thread_cancel_exception=True)
     def give_up_for_now(self, post: PostRef, step: Step, reason: str) -> None:
-        self._courier.give_up_for_now(post.run_id, step, reason)
+        self._sender.give_up_for_now(post.run_id, step, reason)
 
     @activity.defn(no_thread_cancel_exception=True)
     def cancel_post(self, post: PostRef) -> None:

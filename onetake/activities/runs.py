@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from temporalio import activity
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.model.names import Slot
 from onetake.model.post import PostState
 from onetake.model.run import RunState

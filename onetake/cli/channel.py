@@ -27,7 +27,7 @@ def init(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write a working configuration with example data. Overwrites nothing."""
-    from onetake.operations import starter
+    from onetake.cli import starter
 
     config = folder / DEFAULT_CONFIG if folder else config
     written = starter.write_example(config)
@@ -56,7 +56,7 @@ def auth(
     section = channel.config.destination(destination)
     if section.kind != "youtube":
         raise InputError(f"Only YouTube needs consent. {destination} takes its keys as settings.")
-    from onetake.platforms.youtube.auth import authorize
+    from onetake.publishing.platforms.youtube.auth import authorize
 
     secrets = client_secrets or config.with_name("client_secret.json")
     authorize(section, client_secrets=secrets, show=say, ask=typer.prompt)
@@ -68,7 +68,7 @@ def auth(
 @app.command()
 def doctor(as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Check every program, key and service. Posts nothing."""
-    from onetake.operations.doctor import examine
+    from onetake.cli.doctor import examine
 
     checks = []
     for check in examine(open_config(config)):

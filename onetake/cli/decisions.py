@@ -10,7 +10,7 @@ from onetake.cli.terminal import note, say
 from onetake.model.errors import InputError
 
 if TYPE_CHECKING:
-    from onetake.channel import Channel
+    from onetake.config.channel import Channel
 
 app = typer.Typer()
 
@@ -74,15 +74,15 @@ def resolve(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Settle a held post, after you have looked at the platform."""
-    from onetake.worker.adapters import build_courier
+    from onetake.config.adapters import build_sender
 
     if bool(posted) == not_posted:
         raise InputError("Give either --posted REMOTE_ID or --not-posted.")
     channel = open_channel(config)
-    courier = build_courier(channel, destination)
+    sender = build_sender(channel, destination)
     if posted:
-        courier.resolve_posted(run_id, posted)
-    elif found := courier.resolve_not_posted(run_id):
+        sender.resolve_posted(run_id, posted)
+    elif found := sender.resolve_not_posted(run_id):
         note(f"It was posted after all, as {found.remote_id}, and is not sent again.")
     _report(channel, run_id, as_json=as_json)
 

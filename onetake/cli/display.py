@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from rich.table import Table
 from rich.text import Text
 
-from onetake.channel import Channel
 from onetake.cli.terminal import err, note, out, say, text
+from onetake.config.channel import Channel
 from onetake.model.journal import Alert
 from onetake.model.post import Post
 from onetake.model.run import Run, RunState

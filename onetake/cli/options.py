@@ -10,7 +10,7 @@ import typer
 from onetake.model.errors import InputError
 
 if TYPE_CHECKING:
-    from onetake.channel import Channel
+    from onetake.config.channel import Channel
     from onetake.config.root import Config
     from onetake.model.names import Slot
 
@@ -32,7 +32,7 @@ Destination = Annotated[str, typer.Argument(metavar="DEST", help="A destination'
 
 def open_config(path: Path, *, verbose: bool = False) -> "Config":
     from onetake.config.load import load_config
-    from onetake.redaction import RedactingFormatter, Redactor
+    from onetake.model.redaction import RedactingFormatter, Redactor
 
     config = load_config(path)
     handler = logging.StreamHandler()
@@ -46,7 +46,7 @@ def open_config(path: Path, *, verbose: bool = False) -> "Config":
 
 def open_channel(path: Path, *, verbose: bool = False) -> "Channel":
     config = open_config(path, verbose=verbose)
-    from onetake.channel import Channel
+    from onetake.config.channel import Channel
 
     return Channel(config)
 

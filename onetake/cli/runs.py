@@ -20,7 +20,7 @@ from onetake.cli.options import (
 from onetake.cli.terminal import Exit, complain, note, print_json
 
 if TYPE_CHECKING:
-    from onetake.channel import Channel
+    from onetake.config.channel import Channel
     from onetake.model.run import Run
 
 app = typer.Typer()
@@ -52,7 +52,7 @@ def publish(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Publish a finished video. The same bytes reach a destination once."""
-    from onetake.operations.intake import accept_file
+    from onetake.publishing.inbox.intake import accept_file
 
     channel = open_channel(config)
     _see_through(channel, accept_file(channel, video, to, meta), wait=not no_wait, as_json=as_json)
@@ -83,7 +83,7 @@ def status(
 ) -> None:
     """Show one run, or the most recently changed and all open alerts."""
     from onetake.cli.display import show_overview
-    from onetake.operations.report import report
+    from onetake.console.report import report
 
     channel = open_channel(config)
     if run_id:
@@ -97,7 +97,7 @@ def status(
 
 def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = False) -> None:
     from onetake.cli.display import show_run
-    from onetake.operations.report import report
+    from onetake.console.report import report
 
     if as_json:
         print_json(report(channel, run))
@@ -106,7 +106,7 @@ def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = 
 
 
 def warn_if_unattended(channel: "Channel", run: "Run") -> None:
-    from onetake.operations.staffing import missing_workers
+    from onetake.server.missing_workers import missing_workers
 
     if gone := [name for name in run.due if name not in channel.config.destinations]:
         note(
@@ -128,7 +128,7 @@ def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -
         import asyncio
 
         from onetake.cli.display import live_progress
-        from onetake.operations.attend import attend
+        from onetake.cli.follow import attend
 
         try:
             with live_progress(channel, run, quiet=as_json) as show:

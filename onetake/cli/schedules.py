@@ -52,7 +52,7 @@ async def _fetch(config: "Config", *, apply: bool) -> list["Listing"]:
     from temporalio.service import RPCError
 
     from onetake.schedules import listings, sync
-    from onetake.temporal.connection import connect
+    from onetake.server.temporal.connection import connect
 
     try:
         async with connect(config) as client:

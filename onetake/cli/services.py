@@ -31,7 +31,7 @@ def worker(only: Only = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
 
 
 def _serve(path: Path, only: list[str], *, whole: bool) -> None:
-    from onetake.worker.resident import run_until_stopped
+    from onetake.server.process import run_until_stopped
 
     async def service() -> None:
         # In here, so that a signal during the slow imports is already a clean stop.
@@ -39,7 +39,7 @@ def _serve(path: Path, only: list[str], *, whole: bool) -> None:
         if unknown := [name for name in only if name not in config.workers]:
             known = ", ".join(config.workers)
             raise InputError(f'There is no worker "{unknown[0]}". Choose from: {known}.')
-        from onetake.service.up import run_everything, run_workers
+        from onetake.server.up import run_everything, run_workers
 
         await (run_everything if whole else run_workers)(config, only or config.workers)
 

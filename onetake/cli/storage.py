@@ -18,7 +18,7 @@ def backup(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Save the ledger and its media in one file. onetake may keep running."""
-    from onetake.operations.backup import back_up
+    from onetake.server.backup import back_up
 
     saved = back_up(open_channel(config), file)
     if as_json:
@@ -46,7 +46,7 @@ def restore(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Bring back a backup. Publishing starts paused."""
-    from onetake.operations.backup import restore
+    from onetake.server.backup import restore
 
     done = restore(
         open_config(config), file, replace=replace, nothing_sent_since=nothing_sent_since
@@ -65,7 +65,7 @@ def restore(
 @app.command()
 def move_storage(as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Move the SQLite ledger to PostgreSQL, and local media to S3, as now configured."""
-    from onetake.operations.moving import move_storage
+    from onetake.server.move_storage import move_storage
 
     moved = move_storage(open_config(config))
     if as_json:

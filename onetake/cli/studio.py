@@ -36,8 +36,8 @@ def preview(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write, render and review a video, without using the day's slot or publishing."""
+    from onetake.config.adapters import build_maker
     from onetake.media.process import carry_on
-    from onetake.worker.adapters import build_maker
 
     channel = open_channel(config)
     slot = choose_slot(channel.config, pipeline, day)
@@ -73,12 +73,12 @@ def render(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Render a plain-text script. Needs neither a configuration nor Temporal."""
-    from onetake.config.brand import BrandSection
-    from onetake.config.voice import VoiceSection
+    from onetake.studio.brand import BrandSection
     from onetake.studio.footage.folder import FolderFootage
     from onetake.studio.plain import read_script
     from onetake.studio.studio import Studio
     from onetake.studio.voice.piper import PiperVoice
+    from onetake.studio.voice.settings import VoiceSection
 
     scenes = read_script(script)
     _make_room(out)

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from onetake.config.base import BaseUrl, Section
+from onetake.model.settings import BaseUrl, Section
 
 
 def is_loopback(host: str) -> bool:

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from onetake.config.base import Section
+from onetake.model.settings import Section
 
 
 def _nats_address(url: SecretStr) -> SecretStr:

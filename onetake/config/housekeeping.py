@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from pydantic import Field
 
-from onetake.config.base import PositiveDuration, Section
+from onetake.model.settings import PositiveDuration, Section
 
 
 class HousekeepingSection(Section):

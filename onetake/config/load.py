@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from onetake.config.base import Section
 from onetake.config.root import Config
-from onetake.files import MEGABYTE, read_text
+from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
+from onetake.model.settings import Section
 
 _CUSTOMARY_KEYS = {
     "claude": "anthropic_api_key",

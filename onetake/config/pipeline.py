@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from onetake.config.base import LocalPath, PositiveDuration, Section
-from onetake.config.brand import BrandSection
 from onetake.config.schedule import Cron
-from onetake.config.sources import SourceSection
-from onetake.config.voice import VoiceSection
 from onetake.model.script import Brief
+from onetake.model.settings import LocalPath, PositiveDuration, Section
 from onetake.model.video import MAX_SECONDS
+from onetake.sources.settings import SourceSection
+from onetake.studio.brand import BrandSection
+from onetake.studio.voice.settings import VoiceSection
 
 Destinations = Annotated[
     tuple[str, ...],

@@ -9,25 +9,26 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, model_validator
 
-from onetake.config.base import LocalPath, Section
-from onetake.config.claude import ClaudeSection
 from onetake.config.console import ConsoleSection
-from onetake.config.destinations import FolderSection
-from onetake.config.discord import DiscordSection
 from onetake.config.events import EventsSection
-from onetake.config.footage import PexelsSection
 from onetake.config.housekeeping import HousekeepingSection
 from onetake.config.pipeline import PipelineSection
 from onetake.config.schedule import WatchdogSection
-from onetake.config.storage import LedgerSection, MediaSection, TemporalSection
+from onetake.config.storage import LedgerSection, TemporalSection
 from onetake.config.timing import TimingSection
-from onetake.config.voice import ElevenLabsSection
 from onetake.config.watch import WatchSection
-from onetake.config.x import XSection
-from onetake.config.youtube import YouTubeSection
+from onetake.media.settings import MediaSection
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.post import Target
+from onetake.model.settings import LocalPath, Section
+from onetake.publishing.platforms.discord.settings import DiscordSection
+from onetake.publishing.platforms.settings import FolderSection
+from onetake.publishing.platforms.x.settings import XSection
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
+from onetake.stories.claude.settings import ClaudeSection
+from onetake.studio.footage.settings import PexelsSection
+from onetake.studio.voice.settings import ElevenLabsSection
 
 CORE, RENDER = "core", "render"
 """The workers that are not a destination's."""

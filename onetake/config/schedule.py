@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from onetake.config.base import PositiveDuration, SecretUrl, Section
 from onetake.model import cron
+from onetake.model.settings import PositiveDuration, SecretUrl, Section
 
 
 def _once_a_day(line: str) -> str:

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from onetake.config.base import PositiveDuration, Section
 from onetake.model.gate import Rules
+from onetake.model.settings import PositiveDuration, Section
 
 _DEFAULT = Rules()
 

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from onetake.config.base import Duration, LocalPath, PositiveDuration, Section
 from onetake.config.pipeline import Destinations
+from onetake.model.settings import Duration, LocalPath, PositiveDuration, Section
 
 
 class WatchSection(Section):

@@ -7,12 +7,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from onetake.channel import Channel
+from onetake.config.adapters import build_sender
+from onetake.config.channel import Channel
 from onetake.console.pages import known_run
 from onetake.console.rendering import root_of
+from onetake.console.report import report
 from onetake.ledger.overview import Overview
-from onetake.operations.report import report
-from onetake.worker.adapters import build_courier
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
@@ -104,11 +104,11 @@ def actions(channel: Channel) -> APIRouter:
     def resolve(
         request: Request, run: RunId, form: Annotated[Resolution, _form(Resolution)]
     ) -> Response:
-        courier = build_courier(channel, form.destination)
+        sender = build_sender(channel, form.destination)
         if form.posted:
-            courier.resolve_posted(run, form.posted)
+            sender.resolve_posted(run, form.posted)
             return done(request, "Recorded as posted.", run)
-        if found := courier.resolve_not_posted(run):
+        if found := sender.resolve_not_posted(run):
             return done(request, f"It was posted after all, as {found.remote_id}.", run)
         return done(request, "A last look found nothing, so it will be sent.", run)
 

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.console.actions import actions, wants_page
 from onetake.console.guard import Guard
 from onetake.console.media import media

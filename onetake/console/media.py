@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.console.pages import known_run
 from onetake.console.stills import Stills
 from onetake.model.errors import OnetakeError, PermanentError

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.console.rendering import Renderer
 from onetake.console.week import WEEK, build_week, outlets, paused_everywhere
 from onetake.ledger.overview import Overview

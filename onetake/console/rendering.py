@@ -12,7 +12,7 @@ from onetake.config.root import Config
 from onetake.console import plots
 from onetake.ledger.overview import dismissible
 from onetake.model.results import ENOUGH_VIDEOS, RECENT, figure_text
-from onetake.temporal.connection import ui_url
+from onetake.server.temporal.connection import ui_url
 
 
 class Renderer:

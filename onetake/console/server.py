@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.config.console import ConsoleSection
 from onetake.console.app import build_app
 from onetake.model.errors import InputError

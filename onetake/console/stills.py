@@ -5,7 +5,7 @@ import threading
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.media.probe import SAFE_FORMATS, probe
 from onetake.media.process import run
 from onetake.model.video import MediaRef

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.ledger.destinations import EVERYWHERE, Condition
 from onetake.ledger.overview import Card, Overview
 from onetake.ledger.timetables import Timetables

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from obstore import exceptions
 from obstore.store import S3Store
 
-from onetake.config.storage import MediaSection
-from onetake.files import MEGABYTE
+from onetake.media.files import MEGABYTE
+from onetake.media.settings import MediaSection
 from onetake.model.errors import OnetakeError, PermanentError, TransientError
 
 if TYPE_CHECKING:

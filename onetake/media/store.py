@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from onetake.files import MEGABYTE
+from onetake.media.files import MEGABYTE
 from onetake.model.errors import PermanentError
 from onetake.model.video import MediaRef
 

@@ -14,7 +14,7 @@ Ticket = dict[str, Any]
 """An adapter's notes on an upload, as JSON. Kept in the ledger alone, so it may hold secrets."""
 
 
-class Parcel(Value):
+class Payload(Value):
     """One video on its way to one destination."""
 
     run_id: str
@@ -89,11 +89,11 @@ class Publisher(Protocol):
     are repeatable, it is retried.
     """
 
-    def check(self, parcel: Parcel) -> None:
+    def check(self, payload: Payload) -> None:
         """Raise Refused, naming the field, if the platform could never take this. Offline."""
 
     def prepare(
-        self, parcel: Parcel, ticket: Ticket | None, keep: Callable[[Ticket], None]
+        self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket | Receipt:
         """Do all that can be done without making a post, continuing from `ticket`.
 
@@ -102,28 +102,28 @@ class Publisher(Protocol):
         `commit`, or a receipt if the platform already has the post. May raise NotYet.
         """
 
-    def commit(self, parcel: Parcel, ticket: Ticket) -> Receipt:
+    def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         """Make the one irreversible request. Called only under a claim."""
 
-    def look_up(self, parcel: Parcel, ticket: Ticket, since: datetime) -> Receipt | Sighting:
+    def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Receipt | Sighting:
         """Find out what became of a `commit` that began at `since`. Changes nothing."""
 
     def identify(self, remote_id: str) -> Receipt:
         """The receipt for an ID that a person gave. Offline. Raises InputError if malformed."""
 
-    def release(self, parcel: Parcel, receipt: Receipt) -> Receipt:
+    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
         """Make a stored post visible and read it back, where that is a step of its own.
 
         May raise NotYet.
         """
 
-    def is_released(self, parcel: Parcel, receipt: Receipt) -> bool:
+    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
         """Whether a `release` has taken effect. Changes nothing."""
 
-    def follow_ups(self, parcel: Parcel) -> Sequence[str]:
+    def follow_ups(self, payload: Payload) -> Sequence[str]:
         """Names of the side steps that follow this post. Offline."""
 
-    def follow_up(self, name: str, parcel: Parcel, receipt: Receipt) -> None:
+    def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
         """Do a side step, unless it is done already. Its failure never touches the post."""
 
     def diagnose(self) -> str:

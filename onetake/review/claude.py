@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from pydantic import BaseModel, Field
 
-from onetake.claude.client import Claude, Refused, UnusableReply
-from onetake.claude.material import fenced, fenced_facts
 from onetake.media.process import Checkpoint, run
 from onetake.model.usage import Meter
 from onetake.model.verdict import Review
 from onetake.model.video import Timeline
 from onetake.review.panel import Submission
+from onetake.stories.claude.client import Claude, Declined, UnusableReply
+from onetake.stories.claude.material import fenced, fenced_facts
 
 _MAX_FRAMES = 8
 _MAX_FINDINGS = 5
@@ -97,7 +97,7 @@ class ClaudePanel:
             judgement = self._claude.ask(
                 Judgement, purpose=reviewer, system=system, content=content, meter=meter
             )
-        except (Refused, UnusableReply) as error:
+        except (Declined, UnusableReply) as error:
             return Review(reviewer=reviewer, score=None, findings=(f"No verdict. {error}",))
         findings = (text.strip()[:_MAX_FINDING_CHARACTERS] for text in judgement.findings)
         return Review(

@@ -1,62 +1,31 @@
-"""The user's own source: a Python function of the day, and what it may return."""
+"""The user's own source: a Python function of the day."""
 
 import importlib
 import inspect
-import math
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, ConfigDict, ValidationError
+from pydantic import ValidationError
 
-from onetake.config.sources import Currency, Function, Line, Prose, PythonSource
-from onetake.files import MEGABYTE, read_bytes
+from onetake.media.files import MEGABYTE, read_bytes
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, TransientError
 from onetake.model.facts import Facts, SourceHistory
-from onetake.model.value import Value
 from onetake.sources.market.quotes import Quotes
 from onetake.sources.market.scorecard import scorecard
 from onetake.sources.promo import checked_media
 from onetake.sources.prose import fingerprint
+from onetake.sources.returned import Material, Prices
+from onetake.sources.settings import Function, PythonSource
 
 _LOADING = threading.Lock()
 # These describe the code. The text of any other error may quote a key or a secret address.
 _SAFE_TO_QUOTE = (SyntaxError, ImportError, NameError, AttributeError, TypeError)
-
-
-class Material(Value):
-    """Something to talk about."""
-
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    text: Prose
-    headline: Line = ""
-    key: Line = ""
-    """Each key is told once. By default the words are the key."""
-    credit: Line = ""
-    link: str = ""
-    media: tuple[Path, ...] = ()
-    call_to_action: Line = ""
-
-
-def _nan_is_a_gap(value: object) -> object:
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
-class Prices(Value):
-    """Figures for a scorecard, under the same rules as a prices file."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    rows: dict[date, dict[Line, Annotated[Decimal | None, BeforeValidator(_nan_is_a_gap)]]]
-    base: Currency | None = None
-    credit: Line = ""
 
 
 def gather(section: PythonSource, day: date, history: SourceHistory) -> Facts:

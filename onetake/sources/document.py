@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from pydantic import SecretStr
 
-from onetake.download import fetch, host_of
-from onetake.files import MEGABYTE, decode, read_bytes
+from onetake.media.download import fetch, host_of
+from onetake.media.files import MEGABYTE, decode, read_bytes
 from onetake.model.errors import InputError, TransientError
 
 _SIZE_LIMIT = 10 * MEGABYTE

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from onetake.config.sources import MAX_MEDIA, PromoSource
 from onetake.media.probe import probe
 from onetake.model.errors import InputError
 from onetake.model.facts import Facts, SourceHistory
+from onetake.sources.settings import MAX_MEDIA, PromoSource
 
 _SUFFIXES = {
     ".jpg",

@@ -6,11 +6,11 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from onetake.config.sources import MAX_TEXT
-from onetake.files import MEGABYTE
+from onetake.media.files import MEGABYTE
 from onetake.model.errors import InputError
 from onetake.sources.document import SEPARATORS, load, split_rows
 from onetake.sources.prose import tidy
+from onetake.sources.settings import MAX_TEXT
 
 _TEXT_HEADINGS = ("tip", "tips", "text", "tip text", "body", "content", "advice")
 _TITLE_HEADINGS = ("title", "headline", "heading")

@@ -4,9 +4,9 @@ import re
 from datetime import date
 from typing import NamedTuple, Self
 
-from onetake.config.sources import TipsSource
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.prose import fingerprint, words_of
+from onetake.sources.settings import TipsSource
 from onetake.sources.tip_list import read_tips
 
 _KEY = re.compile(r"tip:(\d+):(\w+)-(\w+)-(\w+)")

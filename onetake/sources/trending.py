@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 
-from onetake.config.sources import MAX_TEXT, TrendingSource
-from onetake.files import MEGABYTE
+from onetake.media.files import MEGABYTE
 from onetake.model.errors import NothingToSay
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.document import built_in, load
 from onetake.sources.feeds import Story, read_feed
 from onetake.sources.prose import fingerprint, shorten, words_of
+from onetake.sources.settings import MAX_TEXT, TrendingSource
 
 _SIZE_LIMIT = 5 * MEGABYTE
 _FEEDS = {

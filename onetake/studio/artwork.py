@@ -7,7 +7,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 from onetake.model.errors import InputError
 from onetake.model.video import HEIGHT, WIDTH
-from onetake.studio.graphics.furniture import LOGO
+from onetake.studio.graphics.overlays import LOGO
 from onetake.studio.graphics.shapes import STAGE
 from onetake.studio.palette import Colour, Palette
 

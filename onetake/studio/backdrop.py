@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import ffmpeg
 
-from onetake.files import MEGABYTE
 from onetake.media.colour import is_hdr, tone_mapping
+from onetake.media.files import MEGABYTE
 from onetake.media.probe import SAFE_FORMATS, Picture
 from onetake.media.process import Checkpoint, run
 from onetake.model.facts import Facts
@@ -19,7 +19,7 @@ from onetake.studio.footage.interface import Clip
 from onetake.studio.graphics.scenes import has_figures
 from onetake.studio.mix import Stream
 from onetake.studio.palette import Colour, Palette
-from onetake.studio.storyboard import Panel
+from onetake.studio.storyboard import TimedScene
 
 _BACKGROUND = "background.yuv"
 _POOR_SEEKERS = ("avi", "mpeg", "mpegts")
@@ -43,26 +43,26 @@ class Backdrop(NamedTuple):
 
 
 def backdrops(
-    panels: Sequence[Panel],
+    timed_scenes: Sequence[TimedScene],
     facts: Facts | None,
     palette: Palette,
     workdir: Path,
     checkpoint: Checkpoint,
 ) -> list[Backdrop]:
-    """One for each panel. They read files in `workdir`."""
-    if any(panel.clip is None for panel in panels):
+    """One for each timed. They read files in `workdir`."""
+    if any(timed.clip is None for timed in timed_scenes):
         artwork.write_background(palette, workdir / _BACKGROUND)
     played: dict[str, float] = defaultdict(float)
     found = []
-    for panel in panels:
-        clip, frames, veil = panel.clip, panel.frames, _veil(panel, facts)
+    for timed in timed_scenes:
+        clip, frames, veil = timed.clip, timed.frames, _veil(timed, facts)
         memory = _FILTER_MEMORY
         texture: Texture = "dither"
         if clip is None:
             stream = _generated(frames)
         elif clip.still:
             name = f"still-{frames.start}.bmp"
-            headed = bool(panel.scene.headline)
+            headed = bool(timed.scene.headline)
             artwork.write_still(clip.path, palette.background, workdir / name, headed=headed)
             stream = _still(name, len(frames), palette.background, veil)
             memory, texture = 2 * memory, "sharp"
@@ -98,18 +98,18 @@ def _source(
 
 
 def _limit(frames: range) -> str:
-    """Seconds to read. It differs for each panel, or ffmpeg-python would merge their inputs."""
+    """Seconds to read. It differs for each timed, or ffmpeg-python would merge their inputs."""
     return f"{len(frames) // FPS + 2}.{frames.start:05}"
 
 
-def _veil(panel: Panel, facts: Facts | None) -> float:
+def _veil(timed: TimedScene, facts: Facts | None) -> float:
     """How much of the brand's background covers the footage, so that text reads on any clip."""
-    scene = panel.scene
+    scene = timed.scene
     if has_figures(scene, facts):
         return 0.66 if scene.kind == "number" else 0.84
-    if panel.clip and panel.clip.still and not scene.figure:
+    if timed.clip and timed.clip.still and not scene.figure:
         return 0.1
-    if scene.headline or scene.figure or scene.kind == "closing" or panel.frames.start == 0:
+    if scene.headline or scene.figure or scene.kind == "closing" or timed.frames.start == 0:
         return 0.42
     return 0.18
 

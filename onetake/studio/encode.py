@@ -10,12 +10,12 @@ from pathlib import Path
 
 import ffmpeg
 
-from onetake.files import MEGABYTE
+from onetake.media.files import MEGABYTE
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import PermanentError
 from onetake.model.video import FPS
 from onetake.studio.backdrop import Backdrop, Texture
-from onetake.studio.graphics.furniture import LOGO
+from onetake.studio.graphics.overlays import LOGO
 from onetake.studio.graphics.typeface import default_font
 from onetake.studio.mix import SAMPLE_RATE, Stream
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from onetake.config.brand import BrandSection
+from onetake.studio.brand import BrandSection
 
 
 class Colour(NamedTuple):

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from onetake.files import MEGABYTE, read_text
+from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
 from onetake.model.prose import plain, sentences
 from onetake.model.script import Scene, Script

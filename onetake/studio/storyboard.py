@@ -11,7 +11,7 @@ from onetake.studio.footage.interface import Clip
 from onetake.studio.graphics.bokeh import draw_bokeh
 from onetake.studio.graphics.canvas import Canvas, frame_at
 from onetake.studio.graphics.captions import draw_captions
-from onetake.studio.graphics.furniture import draw_footer, draw_header
+from onetake.studio.graphics.overlays import draw_footer, draw_header
 from onetake.studio.graphics.scenes import draw_scene
 from onetake.studio.phrases import phrases, syllables, written
 
@@ -20,7 +20,7 @@ _STATEMENT_CHARACTERS = 110
 
 
 @dataclass(frozen=True)
-class Panel:
+class TimedScene:
     """A scene with its frames, its words and what lies behind it."""
 
     scene: Scene
@@ -29,30 +29,30 @@ class Panel:
     clip: Clip | None = None
 
 
-def lay_out(script: Script, timeline: Timeline) -> list[Panel]:
+def lay_out(script: Script, timeline: Timeline) -> list[TimedScene]:
     starts = timeline.scene_starts
     spoken = [part for word in timeline.words for part in syllables(word)]
-    panels = []
+    timed_scenes = []
     for scene, start, end in zip(
         script.scenes, starts, [*starts[1:], timeline.seconds], strict=True
     ):
         words = [word for word in spoken if start <= word.start < end]
         if frames := range(frame_at(start), frame_at(end)):
-            panels.append(Panel(scene, frames, words))
-    return panels
+            timed_scenes.append(TimedScene(scene, frames, words))
+    return timed_scenes
 
 
 def draw(
     canvas: Canvas,
-    panel: Panel,
+    timed: TimedScene,
     facts: Facts | None,
     brief: Brief | None,
     *,
     logo_width: int,
     caption_strip: bool,
 ) -> None:
-    scene, clip = panel.scene, panel.clip
-    view = canvas.during(panel.frames.start, panel.frames.stop)
+    scene, clip = timed.scene, timed.clip
+    view = canvas.during(timed.frames.start, timed.frames.stop)
     view.over_footage = clip is not None
     if clip is None:
         draw_bokeh(view)
@@ -60,16 +60,16 @@ def draw(
     draw_footer(view, brief, facts, clip.screen_credit if clip else "")
 
     # With nothing else on the stage, the narration takes it, a sentence at a time.
-    sentences = phrases(panel.words, _STATEMENT_CHARACTERS)
+    sentences = phrases(timed.words, _STATEMENT_CHARACTERS)
     over_still = bool(clip and clip.still)
     echo = scene.kind == "text" and not over_still and _echoes(scene.headline, sentences)
-    if not echo and draw_scene(view, scene, facts, panel.words, over_still=over_still):
+    if not echo and draw_scene(view, scene, facts, timed.words, over_still=over_still):
         statements = []
     elif clip is None or scene.kind == "closing":
         statements = sentences
     else:
-        statements = sentences[:1] if echo or panel.frames.start == 0 else []
-    rest = panel.words[sum(map(len, statements)) :] if caption_strip else ()
+        statements = sentences[:1] if echo or timed.frames.start == 0 else []
+    rest = timed.words[sum(map(len, statements)) :] if caption_strip else ()
     draw_captions(view, statements, phrases(rest, _CAPTION_CHARACTERS))
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pysubs2.formats.subrip import SubripFormat
 
-from onetake.config.brand import BrandSection
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import UnfitScript
 from onetake.model.facts import Facts
@@ -14,14 +13,15 @@ from onetake.model.script import Brief, Script
 from onetake.model.video import FPS, MAX_SECONDS, Cut
 from onetake.studio import artwork, encode, mix, storyboard
 from onetake.studio.backdrop import backdrops
+from onetake.studio.brand import BrandSection
 from onetake.studio.footage.interface import Footage, Selection, Shot
 from onetake.studio.footage.own import OwnMedia
 from onetake.studio.graphics.canvas import Canvas
-from onetake.studio.graphics.furniture import draw_progress
+from onetake.studio.graphics.overlays import draw_progress
 from onetake.studio.graphics.typeface import MissingFont, Typeface
 from onetake.studio.palette import Palette
 from onetake.studio.phrases import phrases, written
-from onetake.studio.storyboard import Panel
+from onetake.studio.storyboard import TimedScene
 from onetake.studio.voice.interface import Voice
 
 _SUBTITLE_CHARACTERS = 42
@@ -66,29 +66,33 @@ class Studio:
                 f"The narration is too long: it takes {timeline.seconds:.0f} seconds to speak, and "
                 f"a Short may last {MAX_SECONDS}. Shorten it."
             )
-        panels = storyboard.lay_out(script, timeline)
-        selection = self._choose(panels, facts, recent_clips, checkpoint)
-        panels = [replace(a, clip=b) for a, b in zip(panels, selection.clips, strict=True)]
-        frames = panels[-1].frames.stop
+        timed_scenes = storyboard.lay_out(script, timeline)
+        selection = self._choose(timed_scenes, facts, recent_clips, checkpoint)
+        timed_scenes = [
+            replace(a, clip=b) for a, b in zip(timed_scenes, selection.clips, strict=True)
+        ]
+        frames = timed_scenes[-1].frames.stop
 
         film, poster = Canvas(typeface, palette, range(frames)), Canvas(typeface, palette, range(1))
-        for panel in panels:
+        for timed in timed_scenes:
             checkpoint()
-            storyboard.draw(film, panel, facts, brief, logo_width=logo_width, caption_strip=True)
+            storyboard.draw(film, timed, facts, brief, logo_width=logo_width, caption_strip=True)
         draw_progress(film)
-        storyboard.draw(poster, panels[0], facts, brief, logo_width=logo_width, caption_strip=False)
+        storyboard.draw(
+            poster, timed_scenes[0], facts, brief, logo_width=logo_width, caption_strip=False
+        )
         film.save(workdir / encode.GRAPHICS)
         poster.save(workdir / encode.POSTER)
 
         encode.Encoder(workdir, checkpoint, logo=bool(logo_width)).encode(
-            backdrops(panels, facts, palette, workdir, checkpoint),
+            backdrops(timed_scenes, facts, palette, workdir, checkpoint),
             mix.soundtrack(speech, self._music, frames / FPS, checkpoint),
         )
         clips = [clip for clip in selection.clips if clip]
         return Cut(
             video=workdir / encode.VIDEO,
             thumbnail=workdir / encode.THUMBNAIL,
-            captions=_write_subtitles(panels, workdir / "captions.srt"),
+            captions=_write_subtitles(timed_scenes, workdir / "captions.srt"),
             timeline=timeline,
             clips=tuple(dict.fromkeys(clip.id for clip in clips)),
             credits=tuple(dict.fromkeys(clip.credit for clip in clips if clip.credit)),
@@ -97,7 +101,7 @@ class Studio:
 
     def _choose(
         self,
-        panels: Sequence[Panel],
+        timed_scenes: Sequence[TimedScene],
         facts: Facts | None,
         recent: Sequence[str],
         checkpoint: Checkpoint,
@@ -106,8 +110,10 @@ class Studio:
         if facts and facts.media:
             footage = OwnMedia([Path(each) for each in facts.media])
         if footage is None:
-            return Selection(clips=(None,) * len(panels))
-        shots = [Shot(keywords=at.scene.keywords, seconds=len(at.frames) / FPS) for at in panels]
+            return Selection(clips=(None,) * len(timed_scenes))
+        shots = [
+            Shot(keywords=at.scene.keywords, seconds=len(at.frames) / FPS) for at in timed_scenes
+        ]
         return footage.choose(shots, recent, checkpoint)
 
 
@@ -128,9 +134,9 @@ def _require_fonts(
         raise UnfitScript(f"{missing} Otherwise, write the script without them.") from None
 
 
-def _write_subtitles(panels: Sequence[Panel], out: Path) -> Path:
+def _write_subtitles(timed_scenes: Sequence[TimedScene], out: Path) -> Path:
     # pysubs2's own writer would take braces and backslashes in the words for markup.
-    runs = [run for panel in panels for run in phrases(panel.words, _SUBTITLE_CHARACTERS)]
+    runs = [run for timed in timed_scenes for run in phrases(timed.words, _SUBTITLE_CHARACTERS)]
     with out.open("w", encoding="utf-8") as file:
         for number, run in enumerate(runs, 1):
             times = (

@@ -11,7 +11,7 @@ import pytest
 
 from onetake.media.probe import probe
 from onetake.model.errors import InputError
-from onetake.temporal.embedded import EmbeddedServer
+from onetake.server.temporal.embedded import EmbeddedServer
 from tests.rig import SLOT
 from tests.samples import tiny_video
 from tests.servers import eventually, free_port

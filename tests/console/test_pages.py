@@ -8,11 +8,11 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from PIL import Image
 
+from onetake.config.adapters import build_sender
 from onetake.console.week import build_week, outlets
 from onetake.ledger.timetables import Timetables
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
-from onetake.worker.adapters import build_courier
 from tests.console.support import await_approval, decisions
 from tests.rig import SLOT
 
@@ -80,9 +80,9 @@ def test_a_destination_says_when_it_reopens(rig, connect):
     rig.settings["destinations"]["out"]["daily_cap"] = 1
     web = connect()
     rig.ledger.database.clock = lambda: NOON
-    courier = build_courier(rig.channel, "out")
+    sender = build_sender(rig.channel, "out")
     for seed in "ab":
-        courier.send(run_id := rig.publish("out", seed=seed))
+        sender.send(run_id := rig.publish("out", seed=seed))
     assert outlets(rig.channel)[0].reopens == NOON + timedelta(days=1)
     assert re.search(r"1 of 1 .* Backlog 1 Reopens Tue 24 Nov, 12:00", words(web.get("/")))
 
@@ -163,7 +163,7 @@ def test_outside_text_stays_text(rig, connect, text):
     await_approval(rig, text=text)
     pages = [web.get(path).text for path in (RUN, "/?from=2026-11-23")]
     rig.ledger.runs.approve(SLOT.id, attempt=1, title="Fine", description="")
-    build_courier(rig.channel, "out").send(SLOT.id)
+    build_sender(rig.channel, "out").send(SLOT.id)
     for page in (*pages, web.get(RUN).text):
         assert "evil" in page
         assert "<b id=" not in page and 'href="javascript' not in page

@@ -3,11 +3,11 @@ import os
 
 import pytest
 
-from onetake.config.footage import PexelsSection
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Shot
 from onetake.studio.footage.pexels import PexelsFootage
+from onetake.studio.footage.settings import PexelsSection
 from tests.samples import tiny_video
 from tests.standins.pexels import KEY, Pexels
 from tests.standins.server import Reply, answer, drop_reply, truncate_reply

@@ -1,4 +1,4 @@
-"""The real courier and ledger, with attempts interleaved, crashed and delayed at random.
+"""The real sender and ledger, with attempts interleaved, crashed and delayed at random.
 
 Each attempt is a thread that stops wherever it would wait on a platform, and goes on only when the
 machine lets it. The platform is a model, so that the machine can judge from its side.
@@ -22,14 +22,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from onetake.channel import Channel
+from onetake.config.channel import Channel
 from onetake.config.root import Config
-from onetake.courier import Courier
 from onetake.model.errors import InputError, TransientError
 from onetake.model.gate import DAY
 from onetake.model.metadata import Metadata
 from onetake.model.post import Action, Route
 from onetake.model.publishing import OutcomeUnknown, Receipt, Refused, Sighting, TryLater
+from onetake.publishing.sender import Sender
 
 CAP = 2
 SECTIONS = {
@@ -93,38 +93,38 @@ class Platform:
         if fate in errors:
             raise errors[fate]
 
-    def check(self, parcel):
+    def check(self, payload):
         pass
 
-    def follow_ups(self, parcel):
+    def follow_ups(self, payload):
         return ()
 
-    def prepare(self, parcel, ticket, keep):
+    def prepare(self, payload, ticket, keep):
         self.stop("preparing")
         ticket = ticket if ticket and self.resumable else {"upload": next(self.tickets)}
         keep(ticket)
         self.stop("prepared")
         return ticket
 
-    def commit(self, parcel, ticket):
+    def commit(self, payload, ticket):
         self.stop("committing")
         if not (self.resumable and self.find(ticket)):
-            self.posts.append((parcel.run_id, ticket, self.machine.now))
+            self.posts.append((payload.run_id, ticket, self.machine.now))
         self.stop("replying")
         return self.find(ticket)
 
-    def look_up(self, parcel, ticket, since):
+    def look_up(self, payload, ticket, since):
         sighting = self.find(ticket) or (
             Sighting.RESUMABLE if self.resumable else Sighting.NOT_SEEN
         )
         self.stop("looked")
         return sighting
 
-    def release(self, parcel, receipt):
+    def release(self, payload, receipt):
         self.stop("releasing")
         return receipt
 
-    def is_released(self, parcel, receipt):
+    def is_released(self, payload, receipt):
         return False
 
     def find(self, ticket):
@@ -145,7 +145,7 @@ class ClaimMachine(RuleBasedStateMachine):
         self.now = datetime(2026, 11, 23, tzinfo=UTC)
         self.ledger.database.clock = lambda: self.now
         self.platform = Platform(self, resumable=kind == "youtube")
-        self.courier = Courier(self.channel, "there", self.platform)
+        self.sender = Sender(self.channel, "there", self.platform)
         self.attempts, self.runs = [], []
 
     @initialize()
@@ -157,9 +157,9 @@ class ClaimMachine(RuleBasedStateMachine):
             self.runs.append(self.ledger.runs.add_file(file, metadata, route, stated=False).id)
 
     def work_for(self, run_id):
-        action = self.courier.next_step(run_id).action
+        action = self.sender.next_step(run_id).action
         steps = {Action.SEND: "send", Action.LOOK: "look", Action.RELEASE: "release"}
-        return action in steps and (lambda: getattr(self.courier, steps[action])(run_id))
+        return action in steps and (lambda: getattr(self.sender, steps[action])(run_id))
 
     def finish(self, attempts):
         for attempt in attempts:
@@ -200,7 +200,7 @@ class ClaimMachine(RuleBasedStateMachine):
             elif what != "not posted":
                 getattr(self.ledger.destinations, what)(None)
             elif not self.ledger.runs.get(run_id).posts["there"].receipt:
-                self.courier.resolve_not_posted(run_id)
+                self.sender.resolve_not_posted(run_id)
 
     @invariant()
     def never_twice(self):

@@ -9,18 +9,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onetake.config.discord import DiscordSection
 from onetake.model.errors import InputError, OnetakeError, TransientError
 from onetake.model.metadata import Metadata
 from onetake.model.publishing import (
     NeedsPerson,
     OutcomeUnknown,
-    Parcel,
+    Payload,
     Refused,
     Sighting,
     TryLater,
 )
-from onetake.platforms.discord import DiscordPublisher
+from onetake.publishing.platforms.discord.publisher import DiscordPublisher
+from onetake.publishing.platforms.discord.settings import DiscordSection
 from tests.standins.discord import CHANNEL_ID, TOKEN, DiscordStandIn
 from tests.standins.server import (
     Reply,
@@ -35,9 +35,9 @@ X_LINK = "https://x.com/i/status/1"
 YOUTUBE_LINK = "https://youtu.be/a_b-c_d"
 
 
-def parcel(title="Euro slips", **links):
+def payload(title="Euro slips", **links):
     metadata = Metadata(title=title)
-    return Parcel(run_id="r", marker="m", video=Path(), sha256="", metadata=metadata, links=links)
+    return Payload(run_id="r", marker="m", video=Path(), sha256="", metadata=metadata, links=links)
 
 
 def publisher_for(url, **options):
@@ -45,7 +45,7 @@ def publisher_for(url, **options):
 
 
 def announce(publisher, announced=None):
-    announced, kept = announced or parcel(), []
+    announced, kept = announced or payload(), []
     ticket = publisher.prepare(announced, None, kept.append)
     assert kept == [ticket]
     return publisher.commit(announced, ticket)
@@ -63,10 +63,10 @@ def publisher(discord):
 
 
 def test_one_announcement_is_edited_as_links_arrive(discord, publisher):
-    receipt = announce(publisher, parcel(x=X_LINK, out="file:///srv/out/a.mp4"))
+    receipt = announce(publisher, payload(x=X_LINK, out="file:///srv/out/a.mp4"))
     [message] = discord.posts
     assert (message.id, message.title) == (receipt.remote_id, f"**Euro slips**\nx: {X_LINK}")
-    publisher.follow_up("link to youtube", parcel(youtube=YOUTUBE_LINK, x=X_LINK), receipt)
+    publisher.follow_up("link to youtube", payload(youtube=YOUTUBE_LINK, x=X_LINK), receipt)
     assert discord.posts == [message]
     assert message.title == f"**Euro slips**\nx: {X_LINK}\nyoutube: {YOUTUBE_LINK}"
 
@@ -76,7 +76,7 @@ def test_a_forum_needs_a_thread_which_edits_keep(discord, publisher):
     with pytest.raises(NeedsPerson, match="thread_id"):
         announce(publisher)
     publisher = publisher_for(discord.webhook_url + "/?wait=false&thread_id=55")
-    publisher.follow_up("link to x", parcel(x=X_LINK), announce(publisher))
+    publisher.follow_up("link to x", payload(x=X_LINK), announce(publisher))
     assert [(message.thread_id, message.edits) for message in discord.posts] == [("55", 1)]
 
 
@@ -91,7 +91,7 @@ def test_a_forum_needs_a_thread_which_edits_keep(discord, publisher):
     ],
 )
 def test_a_title_stays_text(discord, publisher, title, shown):
-    announce(publisher, parcel(title))
+    announce(publisher, payload(title))
     assert discord.posts[0].title == f"**{shown}**"
 
 
@@ -101,7 +101,7 @@ def test_any_text_fits_and_holds_no_markup(discord, publisher):
     @settings(max_examples=40)
     @given(st.lists(pieces, max_size=8).map("".join))
     def check(text):
-        announce(publisher, parcel(text, **{f"{n}{text}": X_LINK for n in range(12)}))
+        announce(publisher, payload(text, **{f"{n}{text}": X_LINK for n in range(12)}))
         publisher.alert(incident=text, text=text, remedy=f"onetake {text}", link=X_LINK)
         announcement, alert = (message.title for message in discord.posts[-2:])
         for line in (announcement.split("\n")[0][2:-2], alert.split("\n")[0]):
@@ -140,7 +140,7 @@ def test_a_lost_reply_leaves_an_announcement_unknown_and_an_alert_repeatable(
     discord.always("send", fault)
     with pytest.raises(OutcomeUnknown):
         announce(publisher)
-    assert publisher.look_up(parcel(), {}, datetime.now(UTC)) is Sighting.NOT_SEEN
+    assert publisher.look_up(payload(), {}, datetime.now(UTC)) is Sighting.NOT_SEEN
     assert len(discord.requests) == 1
     with pytest.raises(TransientError):
         publisher.alert(incident="i", text="t", remedy="", link=None)
@@ -196,11 +196,11 @@ def test_trouble_with_an_edit_does_not_close_the_webhook(discord, publisher):
     receipt = announce(publisher)
     discord.inject("edit", answer(discord.TOO_MANY_EDITS))
     with pytest.raises(TransientError) as caught:
-        publisher.follow_up("link to x", parcel(x=X_LINK), receipt)
+        publisher.follow_up("link to x", payload(x=X_LINK), receipt)
     assert caught.value.retry_after == timedelta(seconds=30)
     discord.posts[0].visible = False
     with pytest.raises(Refused, match="deleted"):
-        publisher.follow_up("link to x", parcel(x=X_LINK), receipt)
+        publisher.follow_up("link to x", payload(x=X_LINK), receipt)
 
 
 def test_diagnose_posts_nothing(discord, publisher):

@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pydantic import ValidationError
 
-from onetake.config.x import XSection
 from onetake.model.errors import InputError, TransientError
 from onetake.model.metadata import Metadata
 from onetake.model.publishing import (
@@ -18,8 +17,9 @@ from onetake.model.publishing import (
     Sighting,
     TryLater,
 )
-from onetake.platforms.x.publisher import XPublisher
-from tests.samples import parcel_of, tiny_video
+from onetake.publishing.platforms.x.publisher import XPublisher
+from onetake.publishing.platforms.x.settings import XSection
+from tests.samples import payload_of, tiny_video
 from tests.standins.server import (
     Reply,
     Stall,
@@ -34,24 +34,24 @@ from tests.standins.x import KEYS, XStandIn, forbidden, limit_headers
 class Job:
     """One post, with its stored ticket."""
 
-    def __init__(self, x, parcel, **options):
+    def __init__(self, x, payload, **options):
         self.publisher = publisher_for(x, **options)
-        self.parcel = parcel
+        self.payload = payload
         self.ticket = None
 
     def keep(self, ticket):
         self.ticket = ticket
 
     def prepare(self):
-        ticket = self.publisher.prepare(self.parcel, self.ticket, self.keep)
+        ticket = self.publisher.prepare(self.payload, self.ticket, self.keep)
         assert ticket == self.ticket
         return self
 
     def commit(self):
-        return self.publisher.commit(self.parcel, self.ticket)
+        return self.publisher.commit(self.payload, self.ticket)
 
     def look_up(self):
-        return self.publisher.look_up(self.parcel, self.ticket, datetime.now(UTC))
+        return self.publisher.look_up(self.payload, self.ticket, datetime.now(UTC))
 
 
 def publisher_for(x, **options):
@@ -65,20 +65,20 @@ def x():
 
 
 @pytest.fixture
-def parcel(tmp_path):
-    return parcel_of(tiny_video(tmp_path / "a.mp4"))
+def payload(tmp_path):
+    return payload_of(tiny_video(tmp_path / "a.mp4"))
 
 
 @pytest.fixture
-def job(x, parcel):
-    return Job(x, parcel)
+def job(x, payload):
+    return Job(x, payload)
 
 
 @pytest.fixture(scope="module")
 def module_job(tmp_path_factory):
     with XStandIn() as x:
-        parcel = parcel_of(tiny_video(tmp_path_factory.mktemp("x") / "a.mp4"))
-        yield x, Job(x, parcel).prepare()
+        payload = payload_of(tiny_video(tmp_path_factory.mktemp("x") / "a.mp4"))
+        yield x, Job(x, payload).prepare()
 
 
 @pytest.fixture
@@ -93,8 +93,8 @@ def prepared(module_job):
 
 def test_a_video_goes_up_in_chunks_and_only_commit_posts_it(x, tmp_path):
     video = tiny_video(tmp_path / "a.mp4", padding=2_200_000)
-    job = Job(x, parcel_of(video, metadata=Metadata(title="Euro slips", synthetic_media=True)))
-    job.publisher.check(job.parcel)
+    job = Job(x, payload_of(video, metadata=Metadata(title="Euro slips", synthetic_media=True)))
+    job.publisher.check(job.payload)
     assert not x.requests
     job.prepare()
     names = [request.name for request in x.requests]
@@ -108,7 +108,7 @@ def test_a_video_goes_up_in_chunks_and_only_commit_posts_it(x, tmp_path):
 
 def test_a_converted_video_is_what_x_gets(x, tmp_path):
     video = tiny_video(tmp_path / "a.mp4", size="320x64")
-    Job(x, parcel_of(video)).prepare().commit()
+    Job(x, payload_of(video)).prepare().commit()
     assert x.posts[0].content != video.read_bytes()
 
 
@@ -125,8 +125,8 @@ def test_processing_is_awaited_without_a_second_upload(x, job):
 @pytest.mark.parametrize(
     ("state", "reason"), [("failed", "Unsupported video"), ("pending", "did not process")]
 )
-def test_failed_or_stalled_processing_ends_and_can_be_retried(x, parcel, state, reason):
-    job = Job(x, parcel, processing_timeout=timedelta(microseconds=1))
+def test_failed_or_stalled_processing_ends_and_can_be_retried(x, payload, state, reason):
+    job = Job(x, payload, processing_timeout=timedelta(microseconds=1))
     x.processing = [state]
     for outcome in (NotYet, NotYet, Refused):
         with pytest.raises(outcome, match=reason):
@@ -156,7 +156,7 @@ def test_an_interrupted_upload_is_repeatable(x, job, name, fault):
     with pytest.raises(TransientError):
         job.prepare()
     job.prepare().commit()
-    assert [post.content for post in x.posts] == [job.parcel.video.read_bytes()]
+    assert [post.content for post in x.posts] == [job.payload.video.read_bytes()]
 
 
 def test_an_attempt_stops_between_chunks_when_keep_raises(x, tmp_path):
@@ -164,9 +164,9 @@ def test_an_attempt_stops_between_chunks_when_keep_raises(x, tmp_path):
         if x.seen("append"):
             raise InterruptedError
 
-    parcel = parcel_of(tiny_video(tmp_path / "a.mp4", padding=2_200_000))
+    payload = payload_of(tiny_video(tmp_path / "a.mp4", padding=2_200_000))
     with pytest.raises(InterruptedError):
-        publisher_for(x).prepare(parcel, None, keep)
+        publisher_for(x).prepare(payload, None, keep)
     assert [request.name for request in x.requests] == ["me", "initialize", "append"]
 
 
@@ -227,7 +227,7 @@ def test_a_post_stored_after_the_timeout_is_found_late(x, job):
     job.prepare()
     stall = x.inject("post", Stall(after_effect=False))
     with pytest.raises(OutcomeUnknown):
-        publisher_for(x, request_timeout="0.2s").commit(job.parcel, job.ticket)
+        publisher_for(x, request_timeout="0.2s").commit(job.payload, job.ticket)
     assert job.look_up() is Sighting.NOT_SEEN
     stall.released.set()
     assert stall.finished.wait(30)
@@ -239,11 +239,11 @@ def test_a_post_stored_after_the_timeout_is_found_late(x, job):
 
 def test_look_up_goes_by_media_through_every_page(x, job):
     x.page_size = 2
-    x.add_post(job.parcel.metadata.title, media_id="1")
+    x.add_post(job.payload.metadata.title, media_id="1")
     assert job.prepare().look_up() is Sighting.NOT_SEEN
     receipt = job.commit()
     for _ in range(4):
-        x.add_post(job.parcel.metadata.title)
+        x.add_post(job.payload.metadata.title)
     assert job.look_up() == receipt
 
 
@@ -310,7 +310,7 @@ def test_a_connection_that_never_opened_made_no_post(prepared):
         closed.bind(("127.0.0.1", 0))
         publisher = publisher_for(x, base_url=f"http://127.0.0.1:{closed.getsockname()[1]}")
         with pytest.raises(TransientError, match="could not be reached"):
-            publisher.commit(job.parcel, job.ticket)
+            publisher.commit(job.payload, job.ticket)
 
 
 def test_keys_that_cannot_write_are_caught_before_any_claim(x, job):

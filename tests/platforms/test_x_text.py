@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onetake.model.metadata import Metadata
-from onetake.platforms.x.counting import find_links, weighted_length
-from onetake.platforms.x.text import compose
+from onetake.publishing.platforms.x.counting import find_links, weighted_length
+from onetake.publishing.platforms.x.text import compose
 from tests.standins.x import CASHTAG, LINK, MENTION, weight
 
 

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onetake.config.youtube import YouTubeSection
 from onetake.model.errors import InputError, OnetakeError, TransientError
 from onetake.model.metadata import Localization, Metadata
 from onetake.model.publishing import (
@@ -21,9 +20,10 @@ from onetake.model.publishing import (
     Sighting,
     TryLater,
 )
-from onetake.platforms.youtube.errors import quota_reset
-from onetake.platforms.youtube.publisher import YouTubePublisher
-from tests.samples import parcel_of, tiny_video
+from onetake.publishing.platforms.youtube.errors import quota_reset
+from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
+from tests.samples import payload_of, tiny_video
 from tests.standins import youtube as replies
 from tests.standins.server import (
     Reply,
@@ -51,7 +51,7 @@ class Post:
         tiny_video(video, padding=max(0, size - video.stat().st_size))
         (folder / "cover.jpg").write_bytes(b"\xff\xd8\xff\xe0 cover")
         (folder / "words.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nDéjà vu\n", "utf-8")
-        self.parcel = parcel_of(
+        self.payload = payload_of(
             video,
             metadata=Metadata(**{"title": "A small test"} | metadata),
             thumbnail=folder / "cover.jpg",
@@ -68,29 +68,29 @@ class Post:
                 raise Superseded
             self.ticket = seen = json.loads(json.dumps(ticket))
 
-        prepared = self.publisher.prepare(self.parcel, seen, keep)
+        prepared = self.publisher.prepare(self.payload, seen, keep)
         assert isinstance(prepared, Receipt) or prepared == seen
         return prepared
 
     def commit(self):
-        return self.publisher.commit(self.parcel, self.ticket)
+        return self.publisher.commit(self.payload, self.ticket)
 
     def look_up(self):
-        return self.publisher.look_up(self.parcel, self.ticket, datetime.now(UTC))
+        return self.publisher.look_up(self.payload, self.ticket, datetime.now(UTC))
 
     def upload(self):
         prepared = self.prepare()
         return prepared if isinstance(prepared, Receipt) else self.commit()
 
     def release(self, receipt):
-        return self.publisher.release(self.parcel, receipt)
+        return self.publisher.release(self.payload, receipt)
 
     def publish(self):
         return self.release(self.upload())
 
     def follow_up(self, receipt):
-        for name in self.publisher.follow_ups(self.parcel):
-            self.publisher.follow_up(name, self.parcel, receipt)
+        for name in self.publisher.follow_ups(self.payload):
+            self.publisher.follow_up(name, self.payload, receipt)
 
     def publish_despite_faults(self):
         claimed, receipt = False, None
@@ -122,10 +122,10 @@ def post(youtube, tmp_path):
 
 def assert_one_whole_post(youtube, post):
     [video] = youtube.posts
-    assert video.content == post.parcel.video.read_bytes()
+    assert video.content == post.payload.video.read_bytes()
     assert video.visible
-    assert video.thumbnail == post.parcel.thumbnail.read_bytes()
-    assert [track for _, track in video.captions] == [post.parcel.captions.read_bytes()]
+    assert video.thumbnail == post.payload.thumbnail.read_bytes()
+    assert [track for _, track in video.captions] == [post.payload.captions.read_bytes()]
     assert youtube.playlists[youtube.playlist_id]["videos"] == [video.id]
 
 
@@ -196,7 +196,7 @@ def test_another_worker_continues_from_the_stored_bytes(youtube, post):
     post.publisher = YouTubePublisher(post.section)
     post.publish()
     sent = youtube.seen("chunk") + youtube.seen("last_chunk")
-    assert b"".join(request.body for request in sent) == post.parcel.video.read_bytes()
+    assert b"".join(request.body for request in sent) == post.payload.video.read_bytes()
 
 
 @pytest.mark.parametrize("misplaced", [308, 400])
@@ -268,7 +268,7 @@ def test_a_hung_or_redirected_request_is_not_sent_again(youtube, post):
         post.commit()
     hasty = post.section.model_copy(update={"request_timeout": timedelta(seconds=0.3)})
     with pytest.raises(OutcomeUnknown, match="Timeout"):
-        YouTubePublisher(hasty).commit(post.parcel, post.ticket)
+        YouTubePublisher(hasty).commit(post.payload, post.ticket)
     stall.released.set()
     assert len(youtube.seen("last_chunk")) <= 2
 
@@ -282,7 +282,7 @@ def test_a_pause_that_youtube_asks_for_is_left_to_the_caller(youtube, post):
 
 def test_a_shrunken_file_never_completes_an_upload(youtube, post):
     post.prepare()
-    post.parcel.video.write_bytes(post.parcel.video.read_bytes()[:-1])
+    post.payload.video.write_bytes(post.payload.video.read_bytes()[:-1])
     with pytest.raises(OutcomeUnknown, match="changed"):
         post.commit()
     assert not youtube.seen("last_chunk")
@@ -291,7 +291,7 @@ def test_a_shrunken_file_never_completes_an_upload(youtube, post):
 def test_other_bytes_never_continue_a_session(youtube, post, tmp_path):
     post.prepare()
     other = tiny_video(tmp_path / "other.mp4", seed=2, padding=2 * CHUNK)
-    post.parcel = parcel_of(other, marker=post.parcel.marker)
+    post.payload = payload_of(other, marker=post.payload.marker)
     post.upload()
     assert [video.content for video in youtube.posts] == [other.read_bytes()]
 
@@ -316,7 +316,7 @@ def test_a_lost_ledger_adopts_the_video(youtube, tmp_path, tags):
 
 def test_the_same_title_under_another_marker_is_another_video(youtube, post):
     first = post.publish()
-    post.ticket, post.parcel = None, post.parcel.model_copy(update={"marker": "onetakeother"})
+    post.ticket, post.payload = None, post.payload.model_copy(update={"marker": "onetakeother"})
     assert post.publish() != first
 
 
@@ -336,7 +336,7 @@ def test_a_forgotten_upload_that_never_finishes_goes_to_a_person(youtube, post):
     receipt = post.upload()
     post.ticket = None
     youtube.age(hours=2)
-    with pytest.raises(Refused, match=f"{receipt.remote_id}.*onetake retry {post.parcel.run_id}"):
+    with pytest.raises(Refused, match=f"{receipt.remote_id}.*onetake retry {post.payload.run_id}"):
         post.prepare()
     youtube.videos.clear()
     assert post.upload() != receipt
@@ -415,7 +415,7 @@ def test_metadata_reaches_youtube_and_survives_the_release(youtube, tmp_path):
 def test_check_names_the_field_offline(youtube, tmp_path, metadata, field):
     post = Post(youtube, tmp_path, **metadata)
     with pytest.raises(Refused, match=field):
-        post.publisher.check(post.parcel)
+        post.publisher.check(post.payload)
     assert not youtube.requests
 
 
@@ -632,7 +632,7 @@ def test_no_secret_reaches_a_log_or_an_error(youtube, post, caplog):
         for name in ("status", "token"):
             youtube.inject(name, fault)
             with pytest.raises(OnetakeError) as raised:
-                YouTubePublisher(post.section).commit(post.parcel, post.ticket)
+                YouTubePublisher(post.section).commit(post.payload, post.ticket)
             shown += traceback.format_exception(raised.value)
     assert not [secret for secret in youtube.secrets if secret in "".join(shown) + caplog.text]
 

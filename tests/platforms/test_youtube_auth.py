@@ -4,10 +4,10 @@ import stat
 import pytest
 from google.oauth2.credentials import Credentials
 
-from onetake.config.youtube import YouTubeSection
 from onetake.model.errors import InputError
-from onetake.platforms.youtube.auth import authorize
-from onetake.platforms.youtube.publisher import YouTubePublisher
+from onetake.publishing.platforms.youtube.auth import authorize
+from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
 
 @pytest.fixture

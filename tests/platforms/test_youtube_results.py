@@ -2,11 +2,11 @@ from datetime import date
 
 import pytest
 
-from onetake.config.youtube import YouTubeSection
 from onetake.model.errors import TransientError
 from onetake.model.publishing import TryLater
 from onetake.model.results import Results
-from onetake.platforms.youtube.results import YouTubeResults
+from onetake.publishing.platforms.youtube.results import YouTubeResults
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from tests.standins.server import answer
 from tests.standins.youtube import API_DISABLED, BACKEND_ERROR, QUOTA_EXCEEDED
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from onetake.config.adapters import build_sender
 from onetake.model.errors import TransientError
 from onetake.model.post import Action
-from onetake.worker.adapters import build_courier
 from tests.rig import Rig
 from tests.standins.server import answer, drop_reply, drop_request
 from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
@@ -22,7 +22,7 @@ class Delivery:
         self.now = datetime.now(UTC)
         self.ledger.database.clock = lambda: self.now
         self.id = rig.publish("youtube")
-        self.courier = build_courier(rig.channel, "youtube")
+        self.sender = build_sender(rig.channel, "youtube")
 
     @property
     def post(self):
@@ -33,12 +33,12 @@ class Delivery:
 
     def take(self, steps):
         for _ in range(steps):
-            step = self.courier.next_step(self.id)
+            step = self.sender.next_step(self.id)
             self.now += step.wait + timedelta(seconds=1)
             if step.action is Action.FOLLOW_UP:
-                self.courier.follow_up(self.id, step.follow_up)
+                self.sender.follow_up(self.id, step.follow_up)
             elif step.action not in (Action.WAIT, Action.FINISH):
-                getattr(self.courier, step.action)(self.id)
+                getattr(self.sender, step.action)(self.id)
 
     def finish(self):
         self.take(25)
@@ -49,7 +49,7 @@ class Delivery:
         self.take(1)
         self.youtube.inject("update", drop_reply)
         with pytest.raises(TransientError):
-            self.courier.release(self.id)
+            self.sender.release(self.id)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_an_upload_that_lands_after_its_cancellation_is_recorded(delivery):
     delivery.youtube.inject("last_chunk", on_its_way.append)
     delivery.take(2)
     delivery.cancel()
-    assert delivery.courier.next_step(delivery.id).state == "cancelled"
+    assert delivery.sender.next_step(delivery.id).state == "cancelled"
     on_its_way.pop()()
     assert delivery.finish() == ("cancelled", [False])
     assert delivery.post.receipt.remote_id == delivery.youtube.posts[0].id

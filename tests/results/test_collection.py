@@ -6,6 +6,7 @@ import httpx
 import pytest
 from temporalio.client import WorkflowFailureError
 
+from onetake.config.adapters import build_maker
 from onetake.ledger.results import Audience
 from onetake.ledger.tables import AttemptRow
 from onetake.model.names import PostRef, Slot, publish_queue
@@ -13,7 +14,6 @@ from onetake.model.post import Outcome
 from onetake.model.publishing import Receipt
 from onetake.model.results import Results
 from onetake.model.script import Scene, Script
-from onetake.worker.adapters import build_maker
 from onetake.workflows.collect_results import CollectResults
 from tests.console.support import open_console
 from tests.rig import SLOT

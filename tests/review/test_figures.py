@@ -11,7 +11,7 @@ from num2words import num2words
 from onetake.model.script import Scene, Script
 from onetake.review.figures.check import figure_faults
 from onetake.review.figures.numbers import find_figures
-from tests.writing.material import (
+from tests.stories.material import (
     CRASH,
     EURO,
     METALS,

@@ -16,7 +16,7 @@ from tests.standins.claude import (
     stop,
 )
 from tests.standins.server import answer
-from tests.writing.material import EURO, Till, assignment_of, script_of, submission_of
+from tests.stories.material import EURO, Till, assignment_of, script_of, submission_of
 
 HOOK = "The euro just had a rough day."
 LINE = "It lost ground almost everywhere that you look, and fast."

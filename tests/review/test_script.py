@@ -2,7 +2,7 @@ import pytest
 
 from onetake.model.script import RejectedScript, Scene
 from onetake.review.script import check_script
-from tests.writing.material import EURO, SAVING, assignment_of, market, prose, rate, script_of
+from tests.stories.material import EURO, SAVING, assignment_of, market, prose, rate, script_of
 
 FINE = "Here is a thought that is long enough to say."
 

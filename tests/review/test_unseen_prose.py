@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 from onetake.review.figures.check import figure_faults
-from tests.writing.material import CRASH, EURO, METALS, YIELDS, assignment_of, script_of
+from tests.stories.material import CRASH, EURO, METALS, YIELDS, assignment_of, script_of
 
 CASES = [
     (

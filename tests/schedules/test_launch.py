@@ -7,7 +7,7 @@ import pytest
 from temporalio.client import WorkflowFailureError
 
 from onetake.ledger.timetables import Timetables
-from onetake.watchdog import Watchdog
+from onetake.server.watchdog import Watchdog
 from tests.samples import seed_slot
 from tests.schedules.clock import (
     DAY,

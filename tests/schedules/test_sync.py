@@ -7,9 +7,9 @@ from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest
 from temporalio.client import Schedule, ScheduleActionStartWorkflow, ScheduleSpec
 
 from onetake import schedules
+from onetake.activities.lookup import if_found
 from onetake.model.cron import firings
 from onetake.model.errors import InputError
-from onetake.temporal.lookup import if_found
 from tests.rig import Rig
 from tests.schedules.clock import SCHEDULE, describe, handle, sync
 from tests.servers import eventually

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from onetake.watchdog import Watchdog
-from onetake.worker.host import repeat
+from onetake.server.host import repeat
+from onetake.server.watchdog import Watchdog
 from tests.schedules.clock import (
     DAY,
     HOUR,

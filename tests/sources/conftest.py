@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 from pydantic import TypeAdapter
 
-from onetake.config.sources import SourceSection
 from onetake.model.facts import SourceHistory
-from onetake.sources import open_source
+from onetake.sources.registry import open_source
+from onetake.sources.settings import SourceSection
 from tests.standins.web import WebStandIn
 
 SECTIONS = TypeAdapter(SourceSection)

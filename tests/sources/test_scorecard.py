@@ -40,7 +40,7 @@ def test_the_ecb_file_is_recognised_and_cut_to_the_majors(gather, shared):
     ],
 )
 def test_the_example_rates_never_say_that_the_dollar_fell(gather, options, label, sentence):
-    example = str(files("onetake") / "example/rates.csv")
+    example = str(files("onetake.cli") / "example/rates.csv")
     (series,) = gather("prices", file=example, series=["usd"], **options).series
     assert (series.label, said(series)) == (label, sentence)
 

@@ -86,7 +86,7 @@ def test_bad_lists(read, filename, content, message):
 
 
 def test_the_example_list_lasts_twelve_days(tell):
-    told = tell((files("onetake") / "example/tips.txt").read_bytes(), [], 13)
+    told = tell((files("onetake.cli") / "example/tips.txt").read_bytes(), [], 13)
     assert len(set(told)) == 12
     assert told[12] == told[0]
 

@@ -9,8 +9,8 @@ from collections import deque
 
 from PIL import Image
 
-from onetake.claude.client import Claude
-from onetake.config.claude import ClaudeSection
+from onetake.stories.claude.client import Claude
+from onetake.stories.claude.settings import ClaudeSection
 from tests.standins.server import Reply, StandIn, require, route
 
 _MODELS = {

@@ -4,14 +4,14 @@ from datetime import date
 import pytest
 from sqlalchemy import event
 
-from onetake.channel import Channel
+from onetake.config.adapters import build_sender
+from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.ledger.database import LedgerUnavailable
 from onetake.ledger.tables import Base
 from onetake.model.errors import InputError, TransientError
 from onetake.model.names import Slot
-from onetake.operations.backup import back_up
-from onetake.worker.adapters import build_courier
+from onetake.server.backup import back_up
 from tests.rig import SLOT
 from tests.standins.server import StandIn, drop_reply, drop_request
 from tests.standins.x import XStandIn
@@ -30,7 +30,7 @@ def rows(ledger, *, without=()):
 
 
 def send(rig, run_id, destination="out"):
-    build_courier(rig.channel, destination).send(run_id)
+    build_sender(rig.channel, destination).send(run_id)
     return rig.run(run_id).posts[destination].state
 
 
@@ -83,7 +83,7 @@ def test_what_went_out_after_the_backup_is_not_sent_again(new_host, storage, kin
     assert not new.run(making).has_work
     assert len(x.posts) == 2
 
-    build_courier(new.channel, "x").look(mid_flight)
+    build_sender(new.channel, "x").look(mid_flight)
     remote_id = old.run(sent_since).posts["x"].receipt.remote_id
     new.command("resolve", sent_since, "x", "--posted", remote_id)
     new.command("resolve", never_sent, "x", "--not-posted")

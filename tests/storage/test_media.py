@@ -5,8 +5,8 @@ import traceback
 import pytest
 from pydantic import ValidationError
 
-from onetake.config.storage import MediaSection
 from onetake.media.bucket import Bucket
+from onetake.media.settings import MediaSection
 from onetake.media.store import MediaLost, MediaStore
 from onetake.model.errors import PermanentError, TransientError
 from onetake.model.video import MediaRef

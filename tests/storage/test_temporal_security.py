@@ -5,7 +5,7 @@ import trustme
 
 from onetake.config.load import load_config
 from onetake.model.errors import InputError, OnetakeError
-from onetake.temporal.connection import connect
+from onetake.server.temporal.connection import connect
 from tests.storage.gateway import gateway
 
 API_KEY = "fake-temporal-key"

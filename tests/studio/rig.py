@@ -7,11 +7,11 @@ import wave
 
 import numpy as np
 
-from onetake.config.brand import BrandSection
 from onetake.media.probe import probe
 from onetake.model.facts import Facts, Point, Series
 from onetake.model.script import Script
 from onetake.model.video import HEIGHT, WIDTH, Timeline, Word
+from onetake.studio.brand import BrandSection
 from onetake.studio.footage.interface import Clip, Selection
 from onetake.studio.studio import Studio
 

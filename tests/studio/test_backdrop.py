@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from onetake.config.brand import BrandSection
 from onetake.model.script import Scene
+from onetake.studio.brand import BrandSection
 from onetake.studio.encode import MAX_BITS_PER_SECOND
 from onetake.studio.palette import Palette
 from tests.studio.rig import (

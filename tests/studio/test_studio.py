@@ -11,10 +11,10 @@ import pytest
 from PIL import Image
 from pydantic import ValidationError
 
-from onetake.config.brand import BrandSection
 from onetake.media.probe import probe
 from onetake.model.errors import InputError, PermanentError, UnfitScript
 from onetake.model.script import Scene
+from onetake.studio.brand import BrandSection
 from tests.studio.rig import Buzzer, Reel, ffmpeg, frames, generate, loudness, luma, near, render
 
 HELLO = Scene(narration="Hello there.")

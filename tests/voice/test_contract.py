@@ -6,10 +6,10 @@ import wave
 import numpy as np
 import pytest
 
-from onetake.config.voice import ElevenLabsSection, VoiceSection
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError
 from onetake.studio.voice.choose import open_voice
+from onetake.studio.voice.settings import ElevenLabsSection, VoiceSection
 from tests.standins.elevenlabs import KEY, VOICE, ElevenLabs
 
 PASSAGES = ["Up to $97,500 in the U.S. — wow. Why?", "🙂", "It fell [[a lot]] — really."]

@@ -3,10 +3,10 @@ import traceback
 
 import pytest
 
-from onetake.config.voice import ElevenLabsSection, VoiceSection
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError, PermanentError, TransientError
 from onetake.studio.voice.choose import open_voice
+from onetake.studio.voice.settings import ElevenLabsSection, VoiceSection
 from tests.standins.elevenlabs import KEY, VOICE, ElevenLabs, refusal
 from tests.standins.server import Reply, Stall, answer, drop_reply, truncate_reply
 

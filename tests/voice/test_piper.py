@@ -10,17 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from onetake.config.voice import DEFAULT_VOICE, VoiceSection
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError
 from onetake.studio.voice import piper_models
 from onetake.studio.voice.alignment import word_spans
 from onetake.studio.voice.piper import PiperVoice
+from onetake.studio.voice.settings import DEFAULT_VOICE, VoiceSection
 from tests.standins.server import Reply, StandIn, route
 
 SPEAK = """
 import pathlib, sys
-from onetake.config.voice import VoiceSection
+from onetake.studio.voice.settings import VoiceSection
 from onetake.studio.voice.piper import PiperVoice
 try:
     PiperVoice(VoiceSection(name=sys.argv[1])).speak(["Hi."], pathlib.Path("a.wav"), lambda: None)

@@ -13,7 +13,7 @@ from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
-from onetake.worker.queues import RUNNER, WORKFLOWS
+from onetake.worker import RUNNER, WORKFLOWS
 
 SAVED = sorted((Path(__file__).parents[1] / "histories").glob("*/*.json"))
 

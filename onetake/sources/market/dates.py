@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
 
-from onetake.config.sources import DateOrder
 from onetake.model.errors import InputError
 from onetake.sources.document import quote
+from onetake.sources.settings import DateOrder
 
 _TIME = r"\.?(?:[T ,]+\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?" + _TIME)

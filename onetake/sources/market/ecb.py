@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from pydantic import ValidationError
 
-from onetake.config.sources import EcbSource
 from onetake.model.errors import InputError
 from onetake.model.facts import Facts, SourceHistory
 from onetake.model.value import Value
 from onetake.sources.document import built_in, load
 from onetake.sources.market.quotes import SPAN, Quotes
 from onetake.sources.market.scorecard import scorecard
+from onetake.sources.settings import EcbSource
 
 CREDIT = "European Central Bank"
 

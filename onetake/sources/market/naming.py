@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from onetake.config.sources import SeriesSection
 from onetake.model.facts import Point, Series
 from onetake.sources.market import currencies
 from onetake.sources.market.quotes import Column
+from onetake.sources.settings import SeriesSection
 
 UNNAMED = "Price"
 

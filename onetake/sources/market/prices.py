@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from onetake.config.sources import PricesSource
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.document import load
 from onetake.sources.market import ecb
@@ -10,6 +9,7 @@ from onetake.sources.market.naming import UNNAMED, subject_of
 from onetake.sources.market.scorecard import scorecard
 from onetake.sources.market.shapes import read_quotes
 from onetake.sources.market.table import read_table
+from onetake.sources.settings import PricesSource
 
 # The ECB's history file opens with these, among them currencies that the euro replaced.
 _ECB_HEADINGS = {"USD", "JPY", "BGN", "CYP", "CZK", "DKK", "EEK", "GBP", "HUF", "LTL", "LVL", "MTL"}

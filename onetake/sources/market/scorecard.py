@@ -9,12 +9,12 @@ from decimal import Decimal
 from itertools import pairwise
 from statistics import median_low
 
-from onetake.config.sources import SeriesSection
 from onetake.model.errors import InputError, NothingToSay
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.market.currencies import MAJORS
 from onetake.sources.market.naming import describe, kind_of
 from onetake.sources.market.quotes import Column, Quotes, fold
+from onetake.sources.settings import SeriesSection
 
 _log = logging.getLogger(__name__)
 

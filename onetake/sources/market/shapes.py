@@ -7,13 +7,13 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from onetake.config.sources import DecimalMark
 from onetake.model.errors import InputError
 from onetake.sources.document import Row, quote
 from onetake.sources.market.numbers import Figure, is_gap, marks_shown_by, read_figure
 from onetake.sources.market.quotes import Column, Quotes, fold, recent
 from onetake.sources.market.table import Table
 from onetake.sources.prose import tidy
+from onetake.sources.settings import DecimalMark
 
 # Each in order of preference.
 _SYMBOL = ("symbol", "ticker", "code", "series", "instrument", "asset", "stock", "currency", "name")

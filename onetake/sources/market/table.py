@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
-from onetake.config.sources import DateOrder
 from onetake.model.errors import InputError
 from onetake.sources.document import SEPARATORS, Document, Row, split_rows
 from onetake.sources.market.dates import is_date, is_written_date, read_dates
 from onetake.sources.market.numbers import is_gap, read_figure
 from onetake.sources.prose import tidy
+from onetake.sources.settings import DateOrder
 
 _HEADER_WITHIN = 50
 _MAX_COLUMNS = 1000

@@ -4,8 +4,7 @@ from collections import defaultdict
 from datetime import date
 from decimal import Decimal
 
-from onetake.config.sources import SeriesSection, TreasurySource
-from onetake.download import HttpRefusal
+from onetake.media.download import HttpRefusal
 from onetake.model.errors import InputError
 from onetake.model.facts import Facts, SourceHistory
 from onetake.sources.document import Document, built_in, load
@@ -13,6 +12,7 @@ from onetake.sources.market.quotes import SPAN, Quotes
 from onetake.sources.market.scorecard import scorecard
 from onetake.sources.market.shapes import read_quotes
 from onetake.sources.market.table import read_table
+from onetake.sources.settings import SeriesSection, TreasurySource
 
 _PATH = (
     "/resource-center/data-chart-center/interest-rates/daily-treasury-rates.csv/{year}/all"

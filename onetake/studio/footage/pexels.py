@@ -12,12 +12,12 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.config.footage import PexelsSection
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, PermanentError, TransientError
 from onetake.model.prose import plain
 from onetake.studio.footage.interface import Clip, Selection, Shot
 from onetake.studio.footage.pexels_library import SEARCH_LIFE, PexelsLibrary, StockVideo
+from onetake.studio.footage.settings import PexelsSection
 from onetake.studio.footage.usable import usable_clip
 
 _SEARCHES_PER_SHOT = 3

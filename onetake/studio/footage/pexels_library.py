@@ -11,12 +11,12 @@ from urllib.parse import urlencode, urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from onetake import download
-from onetake.config.footage import PexelsSection
-from onetake.files import MEGABYTE
+from onetake.media import download
+from onetake.media.files import MEGABYTE
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import InputError, PermanentError, TransientError
 from onetake.model.video import HEIGHT, WIDTH
+from onetake.studio.footage.settings import PexelsSection
 
 SEARCH_LIFE = timedelta(days=1)
 REST = timedelta(hours=1)

@@ -17,7 +17,7 @@ import fontpkg
 import uharfbuzz as hb
 from bidi import algorithm as bidi
 
-from onetake.files import MEGABYTE, read_bytes
+from onetake.media.files import MEGABYTE, read_bytes
 from onetake.model.errors import InputError
 from onetake.studio.graphics.shapes import XY, Segment, path
 

@@ -2,9 +2,9 @@
 
 from importlib.util import find_spec
 
-from onetake.config.voice import ElevenLabsSection, VoiceSection
 from onetake.model.errors import InputError
 from onetake.studio.voice.interface import Voice
+from onetake.studio.voice.settings import ElevenLabsSection, VoiceSection
 
 
 def open_voice(section: VoiceSection, *, language: str, elevenlabs: ElevenLabsSection) -> Voice:

@@ -11,11 +11,11 @@ from elevenlabs import AudioWithTimestampsResponse, VoiceSettings
 from elevenlabs.client import ElevenLabs
 from elevenlabs.core import ApiError, ParsingError
 
-from onetake.config.voice import ElevenLabsSection, VoiceSection
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.video import Timeline
 from onetake.studio.voice.alignment import word_spans
+from onetake.studio.voice.settings import ElevenLabsSection, VoiceSection
 from onetake.studio.voice.spoken import require_speakable, spoken_forms
 from onetake.studio.voice.track import Samples, Span, Utterance, write_track
 from onetake.studio.voice.waiting import results_of

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import piper
 
-from onetake.config.voice import VoiceSection
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, UnfitScript
 from onetake.model.prose import sentences
 from onetake.model.video import Timeline
 from onetake.studio.voice import piper_models
 from onetake.studio.voice.alignment import word_spans
+from onetake.studio.voice.settings import VoiceSection
 from onetake.studio.voice.spoken import MAX_WORD, require_speakable, spoken_forms
 from onetake.studio.voice.track import Utterance, write_track
 from onetake.studio.voice.waiting import results_of

@@ -18,9 +18,9 @@ import onnxruntime
 import piper
 import platformdirs
 
-from onetake.config.voice import DEFAULT_VOICE
-from onetake.files import MEGABYTE, read_bytes
+from onetake.media.files import MEGABYTE, read_bytes
 from onetake.model.errors import InputError, TransientError
+from onetake.studio.voice.settings import DEFAULT_VOICE
 from onetake.studio.voice.spoken import language_family
 
 _REPOSITORY = "rhasspy/piper-voices"

@@ -1,0 +1,240 @@
+"""The steps that make a slot's video. Each asks the ledger first, so each is safe to repeat."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from onetake.config.channel import Channel
+from onetake.config.pipeline import PipelineSection
+from onetake.ledger.results import Audience
+from onetake.media.process import Checkpoint
+from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
+from onetake.model.facts import Facts
+from onetake.model.names import AttemptRef, Slot
+from onetake.model.post import Route, Superseded
+from onetake.model.results import rank_hooks
+from onetake.model.run import Attempt, Run, RunState, describe
+from onetake.model.script import Assignment, Brief, PastScript, RejectedScript, Script
+from onetake.model.verdict import Verdict
+from onetake.model.video import Cut, Video
+from onetake.review.measure import check_video
+from onetake.review.panel import Panel, Submission
+from onetake.review.script import check_script
+from onetake.sources.registry import Source
+from onetake.stories.writers.interface import Writer
+from onetake.studio.studio import Studio
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineParts:
+    """The parts that one pipeline's configuration chose."""
+
+    settings: PipelineSection
+    brief: Brief
+    source: Source
+    writer: Writer
+    studio: Studio
+    panel: Panel
+
+
+class Maker:
+    def __init__(self, channel: Channel, parts_of: Callable[[str], PipelineParts]) -> None:
+        self._channel = channel
+        self._slots = channel.ledger.slots
+        self._parts_of = parts_of
+
+    def gather_facts(self, slot: Slot) -> None:
+        run, parts = self._making(slot.id)
+        if run.facts:
+            return
+        try:
+            facts = parts.source.gather(slot.date, self._slots.history(slot.pipeline))
+        except NothingToSay as reason:
+            self._slots.skip(run.id, str(reason))
+            raise Superseded from None
+        self._slots.keep_facts(run.id, facts)
+
+    def write_script(self, slot: Slot) -> AttemptRef:
+        """The attempt in hand, or a new one if the slot has any left."""
+        run, parts = self._making(slot.id)
+        used = len(run.attempts)
+        if used and not run.attempts[-1].outcome:
+            return AttemptRef(run_id=run.id, number=used)
+        if used >= (run.allowed_attempts or parts.settings.max_retries + 1):
+            raise self._give_up(run, parts, f"All {used} attempts were rejected.")
+        try:
+            script = self._write(run, parts)
+        except NothingNew:
+            raise self._give_up(run, parts, "The writer can only repeat itself.") from None
+        attempt = AttemptRef(run_id=run.id, number=used + 1)
+        self._slots.keep_script(attempt, script)
+        return attempt
+
+    def check_script(self, ref: AttemptRef) -> tuple[str, ...]:
+        """Rejects the attempt, before a render is paid for, if there are vetoes."""
+        run, parts, attempt = self._undecided(ref)
+        earlier = run.attempts[run.granted_after : -1]
+        if vetoes := check_script(attempt.script, self._assignment(run, parts, earlier)):
+            self._slots.reject_attempt(ref, vetoes)
+        return vetoes
+
+    def render_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> None:
+        run, _, attempt = self._undecided(ref)
+        if attempt.video:
+            return
+        assert run.pipeline and run.facts
+        store = self._channel.media.put
+        watch = self._while_making(run.id, checkpoint)
+        try:
+            with self._cut(run.pipeline, attempt.script, run.facts, watch) as cut:
+                files = {
+                    "file": store(cut.video),
+                    "thumbnail": store(cut.thumbnail),
+                    "captions": store(cut.captions),
+                }
+        except UnfitScript as veto:
+            self._slots.reject_attempt(ref, (str(veto),))
+            raise Superseded from None
+        self._slots.keep_video(ref, Video.model_validate(dict(cut) | files))
+
+    def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:
+        run, parts, attempt = self._undecided(ref)
+        video, settings = attempt.video, parts.settings
+        assert run.facts and video and video.timeline
+        path = self._channel.media.fetch(video.file)
+        watch = self._while_making(run.id, checkpoint)
+        if vetoes := check_video(path, video.timeline, watch):
+            self._slots.reject_attempt(ref, vetoes)
+            return Verdict(vetoes=vetoes)
+
+        submission = Submission(
+            script=attempt.script,
+            facts=run.facts,
+            brief=parts.brief,
+            video=path,
+            timeline=video.timeline,
+        )
+        heard = {review.reviewer for review in attempt.verdict.reviews}
+        for review in parts.panel.judge(submission, self._channel.meter(run.id), watch, heard):
+            self._slots.keep_review(ref, review)
+
+        verdict = self._undecided(ref)[2].verdict
+        if verdict.passes(settings.min_score):
+            targets = self._channel.config.targets(settings.publish)
+            self._slots.pass_attempt(
+                ref,
+                describe(attempt.script, run.facts, parts.brief, video),
+                Route(targets=targets, expire_after=settings.expire_after),
+                approve_within=settings.approve_within if settings.approval else None,
+            )
+        else:
+            self._slots.reject_attempt(ref)
+        return verdict
+
+    @contextmanager
+    def preview(self, slot: Slot, checkpoint: Checkpoint) -> Iterator[tuple[Script, Cut, Verdict]]:
+        """One attempt that leaves no trace but its cost. The cut lasts as long as the block."""
+        parts, meter = self._parts_of(slot.pipeline), self._channel.meter(None)
+        # The slot's own material, if it has any, rather than whatever would come next.
+        ran = self._channel.ledger.runs.state(slot.id) and self._channel.ledger.runs.get(slot.id)
+        facts = ran.facts if ran and ran.facts else None
+        facts = facts or parts.source.gather(slot.date, self._slots.history(slot.pipeline))
+        assignment = self._first_assignment(slot, parts, facts)
+        script = parts.writer.write(assignment, meter)
+        with self._cut(slot.pipeline, script, facts, checkpoint) as cut:
+            vetoes = check_script(script, assignment)
+            vetoes += check_video(cut.video, cut.timeline, checkpoint)
+            submission = Submission(
+                script=script,
+                facts=facts,
+                brief=parts.brief,
+                video=cut.video,
+                timeline=cut.timeline,
+            )
+            reviews = () if vetoes else tuple(parts.panel.judge(submission, meter, checkpoint))
+            yield script, cut, Verdict(vetoes=vetoes, reviews=reviews)
+
+    def _write(self, run: Run, parts: PipelineParts) -> Script:
+        meter = self._channel.meter(run.id)
+        try:
+            return parts.writer.write(self._assignment(run, parts, run.attempts), meter)
+        except NothingNew:
+            if len(run.attempts) != run.granted_after:
+                raise
+        # A person granted this attempt, perhaps after changing the bar, so a repeat is welcome.
+        return parts.writer.write(self._assignment(run, parts, ()), meter)
+
+    def _assignment(
+        self, run: Run, parts: PipelineParts, earlier: tuple[Attempt, ...]
+    ) -> Assignment:
+        assert run.slot and run.facts
+        rejected = tuple(
+            RejectedScript(script=each.script, findings=each.verdict.findings) for each in earlier
+        )
+        first = self._first_assignment(run.slot, parts, run.facts)
+        return first.model_copy(update={"rejected": rejected})
+
+    def _first_assignment(self, slot: Slot, parts: PipelineParts, facts: Facts) -> Assignment:
+        best, worst = rank_hooks(Audience(self._channel.ledger.database).recent(slot.pipeline))
+        recent = self._recent(slot)
+        return Assignment(
+            brief=parts.brief, facts=facts, recent=recent, best_hooks=best, worst_hooks=worst
+        )
+
+    def _recent(self, slot: Slot) -> tuple[PastScript, ...]:
+        return tuple(
+            PastScript(script=run.attempts[-1].script, facts=run.facts)
+            for run in self._slots.recent(slot.pipeline)
+            if run.facts and run.id != slot.id
+        )
+
+    @contextmanager
+    def _cut(
+        self, pipeline: str, script: Script, facts: Facts, checkpoint: Checkpoint
+    ) -> Iterator[Cut]:
+        parts = self._parts_of(pipeline)
+        videos = filter(None, (run.video for run in self._slots.recent(pipeline)))
+        scratch = self._channel.config.scratch_dir
+        scratch.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=scratch) as workdir:
+            yield parts.studio.render(
+                script,
+                facts=facts,
+                brief=parts.brief,
+                workdir=Path(workdir),
+                recent_clips=[clip for video in videos for clip in video.clips],
+                checkpoint=checkpoint,
+            )
+
+    def _give_up(self, run: Run, parts: PipelineParts, why: str) -> Superseded:
+        verdict = run.attempts[-1].verdict
+        if verdict.score is not None and not verdict.vetoes:
+            why += (
+                f" The last scored {verdict.score}, and needed over {parts.settings.min_score:g}."
+            )
+        self._slots.reject(run.id, " ".join((why, *verdict.findings)))
+        return Superseded()
+
+    def _making(self, run_id: str) -> tuple[Run, PipelineParts]:
+        run = self._channel.ledger.runs.get(run_id)
+        if run.state is not RunState.MAKING or not run.pipeline:
+            raise Superseded
+        return run, self._parts_of(run.pipeline)
+
+    def _undecided(self, ref: AttemptRef) -> tuple[Run, PipelineParts, Attempt]:
+        run, parts = self._making(ref.run_id)
+        if len(run.attempts) != ref.number or run.attempts[-1].outcome:
+            raise Superseded
+        return run, parts, run.attempts[-1]
+
+    def _while_making(self, run_id: str, checkpoint: Checkpoint) -> Checkpoint:
+        """Also stops the work when the run is cancelled in the ledger."""
+
+        def check() -> None:
+            checkpoint()
+            if self._channel.ledger.runs.state(run_id) is not RunState.MAKING:
+                raise Superseded
+
+        return check

@@ -1,0 +1,117 @@
+"""Checks programs, services and keys. Posts nothing."""
+
+import asyncio
+import functools
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from onetake.config.adapters import (
+    build_pipeline_parts,
+    build_publisher,
+    build_voice,
+    check_claude,
+    check_pexels,
+)
+from onetake.config.channel import Channel, open_media
+from onetake.config.root import Config
+from onetake.media.process import carry_on, run
+from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
+from onetake.model.facts import SourceHistory
+from onetake.model.publishing import name_destination
+from onetake.model.redaction import Redactor
+from onetake.model.value import Value
+from onetake.publishing.inbox.listing import list_videos
+from onetake.server.events import check_events
+from onetake.server.temporal.connection import connect
+
+_FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass", "--enable-libzimg")
+
+
+class Check(Value):
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine(config: Config) -> Iterator[Check]:
+    checks: dict[str, Callable[[], str]] = {
+        "ffmpeg": _ffmpeg,
+        "temporal": lambda: asyncio.run(_temporal(config)),
+        "ledger": lambda: _ledger(config),
+    }
+    if config.media.url:
+        checks["media"] = lambda: _media(config)
+    if config.events:
+        checks["events"] = lambda: asyncio.run(check_events(config))
+    if any("claude" in (each.writer, each.panel) for each in config.pipelines.values()):
+        checks["claude"] = lambda: check_claude(config)
+    for name in config.pipelines:
+        checks[f"pipeline {name}"] = functools.partial(_pipeline, config, name)
+    for name, watched in config.watch.items():
+        checks[f"watch {name}"] = functools.partial(_watched, watched.path)
+    for name in config.destinations:
+        checks[f"destination {name}"] = functools.partial(_destination, config, name)
+    redact = Redactor(config.secrets())
+    for name, check in checks.items():
+        try:
+            yield Check(name=name, ok=True, detail=redact(check()))
+        except (OnetakeError, OSError) as error:
+            detail = name_destination(redact(str(error)), name.rpartition(" ")[2])
+            yield Check(name=name, ok=False, detail=detail)
+
+
+def _ffmpeg() -> str:
+    run(["ffprobe", "-version"], timeout=timedelta(seconds=30))
+    printed = run(["ffmpeg", "-version"], timeout=timedelta(seconds=30)).stdout.decode()
+    if lacking := [option for option in _FFMPEG_NEEDS if option not in printed]:
+        raise PermanentError(f"This FFmpeg was built without {' and '.join(lacking)}.")
+    return re.split(" Copyright|\n", printed)[0]
+
+
+async def _temporal(config: Config) -> str:
+    async with connect(config) as client:
+        return f"{config.temporal.address or 'embedded'}, namespace {client.namespace}"
+
+
+def _ledger(config: Config) -> str:
+    ledger = Channel(config).ledger
+    with ledger.database.write():
+        return f"{ledger.database.engine.dialect.name}, writable"
+
+
+def _media(config: Config) -> str:
+    media = open_media(config)
+    media.remove(media.put_chunks([b"doctor"], ".txt"))
+    return "the bucket is writable"
+
+
+def _pipeline(config: Config, name: str) -> str:
+    parts = build_pipeline_parts(config, name)
+    settings = parts.settings
+    files = (settings.footage, settings.music, settings.brand.font, settings.brand.logo)
+    if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
+        raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
+    if settings.footage == "pexels":
+        check_pexels(config)
+    # One word proves a key, and downloads a voice so that the first run does not have to.
+    voice = build_voice(config, name)
+    with tempfile.TemporaryDirectory() as folder:
+        voice.speak(["OK"], Path(folder, "voice.wav"), carry_on)
+    try:
+        facts = parts.source.gather(config.today(), SourceHistory())
+    except NothingToSay as reason:
+        return f"would skip today: {reason}"
+    return f"has material for {facts.date}"
+
+
+def _watched(folder: Path) -> str:
+    folder.mkdir(parents=True, exist_ok=True)
+    return f"{folder}, with {len(list_videos(folder))} videos"
+
+
+def _destination(config: Config, name: str) -> str:
+    found = build_publisher(config.destination(name)).diagnose()
+    return f"{found}; takes the alerts" if name == config.alerts else found

@@ -1,0 +1,74 @@
+"""A configuration with the ledger and media that it names."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+from onetake.config.root import Config
+from onetake.ledger import Ledger
+from onetake.ledger.copying import count_runs
+from onetake.ledger.database import LedgerMoved, sqlite_url
+from onetake.ledger.spending import DailyMeter
+from onetake.media.store import MediaStore
+from onetake.model.errors import InputError
+from onetake.model.redaction import Redactor
+
+
+class Channel:
+    def __init__(self, config: Config) -> None:
+        folder = config.data_dir
+        try:
+            # For its owner alone: the ledger holds the addresses of uploads in progress.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"data_dir: {folder} cannot be made ({error.strerror}).") from None
+        if old := ledger_left_behind(config):
+            # A ledger that knows nothing of those runs would publish them again.
+            raise InputError(
+                f"ledger.url names PostgreSQL, but {old} still holds runs. Run `onetake "
+                "move-storage`, or take that file away if they no longer matter."
+            )
+        self.config = config
+        self.redact = Redactor(config.secrets())
+        self.media = open_media(config)
+        self.ledger = open_ledger(config)
+
+    def running_workers(self) -> set[str]:
+        """Those that a resident process, on any host, has announced within a heartbeat."""
+        return self.ledger.presence.running(self.config.timing.heartbeat)
+
+    def meter(self, run_id: str | None) -> DailyMeter:
+        limit = self.config.claude.daily_limit
+        return DailyMeter(self.ledger.spending, run_id, limit, self.config.timezone)
+
+
+def open_ledger(config: Config) -> Ledger:
+    url = config.ledger.url
+    return Ledger(url.get_secret_value() if url else sqlite_url(_ledger_file(config)))
+
+
+def open_media(config: Config) -> MediaStore:
+    folder = config.data_dir / "media"
+    if not config.media.url:
+        return MediaStore(folder)
+    try:
+        from onetake.media.bucket import Bucket
+    except ImportError:
+        raise InputError("media.url: S3 needs onetake's `s3` extra. Install it.") from None
+    return MediaStore(folder, Bucket(config.media))
+
+
+def ledger_left_behind(config: Config) -> Path | None:
+    """The SQLite ledger in `data_dir`, if it holds runs that have not moved to PostgreSQL."""
+    url, file = config.ledger.url, _ledger_file(config)
+    if url and url.get_secret_value().startswith("postgres") and file.exists():
+        with (
+            suppress(LedgerMoved),
+            closing(Ledger(sqlite_url(file))) as ledger,
+            ledger.database.read() as tx,
+        ):
+            return file if count_runs(tx) else None
+    return None
+
+
+def _ledger_file(config: Config) -> Path:
+    return config.data_dir / "ledger.db"

@@ -1,0 +1,1 @@
+"""Getting a video to its destinations: the claim protocol, the inbox and the platforms."""

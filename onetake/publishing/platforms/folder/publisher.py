@@ -1,0 +1,131 @@
+"""Publishes to a folder: `<run ID>.mp4`, with `<run ID>.json` beside it."""
+
+import errno
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from onetake.media.store import sha256_of, sync_folder
+from onetake.model.errors import InputError, TransientError
+from onetake.model.post import Superseded
+from onetake.model.publishing import (
+    NeedsPerson,
+    OutcomeUnknown,
+    Payload,
+    Receipt,
+    Refused,
+    Sighting,
+    Ticket,
+)
+from onetake.publishing.platforms.settings import FolderSection
+
+
+class FolderPublisher:
+    """Stages a hidden copy, and commits by renaming it.
+
+    A rename uses up its source, so a ticket delivers once, even if a consumer takes the video away.
+    """
+
+    def __init__(self, section: FolderSection) -> None:
+        self._folder = section.path
+
+    def check(self, payload: Payload) -> None:
+        """A folder takes anything."""
+
+    def prepare(
+        self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
+    ) -> Ticket | Receipt:
+        target = self._target(payload)
+        with self._writing():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if target.exists():
+                if sha256_of(target) == payload.sha256:
+                    return self.identify(target.name)
+                raise Refused(f"{target} exists and holds another video. Move it away.")
+            if ticket and self._staged(ticket).exists():
+                return ticket
+            sidecar = {"id": payload.run_id, "sha256": payload.sha256}
+            sidecar |= payload.metadata.model_dump(mode="json", exclude_none=True)
+            content = json.dumps(sidecar, indent=2, ensure_ascii=False) + "\n"
+            fresh = {"staged": f".{payload.run_id}.{uuid.uuid4().hex}.part"}
+            staged = self._staged(fresh)
+            try:
+                shutil.copyfile(payload.video, staged)
+                staged.with_suffix(".meta").write_text(content, encoding="utf-8")
+                with staged.open("rb") as file:
+                    os.fsync(file.fileno())
+                sync_folder(self._folder)
+                keep(fresh)
+            except (OSError, Superseded):
+                staged.unlink(missing_ok=True)
+                staged.with_suffix(".meta").unlink(missing_ok=True)
+                raise
+        return fresh
+
+    def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
+        staged, target = self._staged(ticket), self._target(payload)
+        try:
+            # The sidecar goes first, so that whoever sees the video finds it.
+            if (sidecar := staged.with_suffix(".meta")).exists():
+                sidecar.replace(target.with_suffix(".json"))
+            staged.replace(target)
+            sync_folder(self._folder)
+        except OSError as error:
+            raise OutcomeUnknown(f"{target} could not be written ({error.strerror}).") from None
+        for leftover in self._folder.glob(f".{payload.run_id}.*"):
+            leftover.unlink(missing_ok=True)
+        return self.identify(target.name)
+
+    def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Receipt | Sighting:
+        if self._staged(ticket).exists():
+            return Sighting.RESUMABLE
+        target = self._target(payload)
+        if target.exists() and sha256_of(target) == payload.sha256:
+            return self.identify(target.name)
+        return Sighting.NOT_SEEN
+
+    def identify(self, remote_id: str) -> Receipt:
+        if Path(remote_id).name != remote_id:
+            raise InputError("For a folder, give the video's file name alone.")
+        return Receipt(remote_id=remote_id, url=(self._folder / remote_id).resolve().as_uri())
+
+    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
+        return receipt
+
+    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
+        return True
+
+    def follow_ups(self, payload: Payload) -> Sequence[str]:
+        return ()
+
+    def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
+        raise Refused(f"A folder has no side step {name}.")
+
+    def diagnose(self) -> str:
+        existing = next(each for each in (self._folder, *self._folder.parents) if each.exists())
+        if not existing.is_dir() or not os.access(existing, os.W_OK):
+            raise Refused(f"{existing} is not a folder that this user can write to.")
+        return f"writes to {self._folder}"
+
+    def _target(self, payload: Payload) -> Path:
+        return self._folder / (payload.run_id + (payload.video.suffix or ".mp4"))
+
+    def _staged(self, ticket: Ticket) -> Path:
+        return self._folder / str(ticket["staged"])
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            message = f"{self._folder} cannot be written ({error.strerror})."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise NeedsPerson(f"{message} Free some space.") from None
+            if isinstance(error, PermissionError | NotADirectoryError | FileExistsError):
+                raise Refused(f"{message} Check the path and its owner.") from None
+            raise TransientError(message) from None

@@ -1,0 +1,159 @@
+"""The calls to X's v2 API. tweepy signs and sends them; it has no v2 upload of its own."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Self, TypeVar
+
+import requests
+import tweepy
+from pydantic import Field, ValidationError
+
+from onetake.model.publishing import NeedsPerson
+from onetake.model.value import Value
+from onetake.publishing.platforms.http import SingleShotSession, json_object
+from onetake.publishing.platforms.x.errors import GRANT_WRITING, sort_error
+from onetake.publishing.platforms.x.settings import XSection
+
+_TWEEPY_HOST = "https://api.twitter.com"
+_TIMELINE_PAGES = 32
+"""X reaches 3,200 posts back."""
+
+Id = Annotated[str, Field(pattern=r"^[0-9]+$")]
+
+
+class Account(Value):
+    id: Id
+    username: str
+
+
+class Processing(Value):
+    state: str = "succeeded"
+    check_after_secs: float = 5
+    error: dict[str, Any] = {}
+
+
+class Media(Value):
+    id: Id
+    media_key: str | None = None
+    expires_after_secs: float = timedelta(hours=24).total_seconds()
+    processing_info: Processing = Processing()
+
+
+class _Attachments(Value):
+    media_keys: tuple[str, ...] = ()
+
+
+class Post(Value):
+    id: Id
+    attachments: _Attachments = _Attachments()
+
+
+class _Paging(Value):
+    result_count: int
+    next_token: str | None = None
+
+
+class _Timeline(Value):
+    data: tuple[Post, ...] = ()
+    meta: _Paging
+
+
+Reply = TypeVar("Reply", bound=Value)
+
+
+class _Session(SingleShotSession):
+    """tweepy has a fixed host and no timeout, and cannot read every error that X sends."""
+
+    def __init__(self, section: XSection, keys: list[str], *, repeatable: bool) -> None:
+        super().__init__("X", timeout=section.request_timeout, repeatable=repeatable)
+        self._base_url = section.base_url
+        self._keys = keys
+
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+        reply = super().request(method, self._base_url + url.removeprefix(_TWEEPY_HOST), **options)
+        if reply.status_code >= 300:
+            raise sort_error(reply, repeatable=self._repeatable, secrets=self._keys)
+        return reply
+
+
+class XApi:
+    """One connection, for one step. `repeatable` says whether a lost reply is harmless."""
+
+    def __init__(self, section: XSection, *, repeatable: bool) -> None:
+        secrets = (
+            section.api_key,
+            section.api_secret,
+            section.access_token,
+            section.access_token_secret,
+        )
+        self._keys = [secret.get_secret_value() for secret in secrets]
+        self._session = _Session(section, self._keys, repeatable=repeatable)
+        self._client = tweepy.Client(None, *self._keys, return_type=requests.Response)
+        self._client.session = self._session
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._session.close()
+
+    def account(self) -> Account:
+        """Whose keys these are. Raises NeedsPerson if X says that they cannot post."""
+        reply = self._client.get_me(user_auth=True)
+        if reply.headers.get("x-access-level") == "read":
+            raise NeedsPerson(f"The access token is read-only. {GRANT_WRITING}")
+        return self._read(Account, json_object(reply).get("data"))
+
+    def start_upload(self, size: int) -> Media:
+        body = {"media_type": "video/mp4", "total_bytes": size, "media_category": "tweet_video"}
+        return self._call(Media, "POST", "/2/media/upload/initialize", json=body)
+
+    def append(self, media_id: str, index: int, chunk: bytes) -> None:
+        self._session.request(
+            "POST",
+            f"/2/media/upload/{media_id}/append",
+            data={"segment_index": index},
+            files={"media": ("chunk", chunk, "application/octet-stream")},
+            auth=tweepy.OAuth1UserHandler(*self._keys).apply_auth(),
+        )
+
+    def finish_upload(self, media_id: str) -> Media:
+        return self._call(Media, "POST", f"/2/media/upload/{media_id}/finalize")
+
+    def upload_status(self, media_id: str) -> Media:
+        query = {"command": "STATUS", "media_id": media_id}
+        return self._call(Media, "GET", "/2/media/upload", params=query)
+
+    def post(self, text: str, media_id: str, *, made_with_ai: bool) -> Post:
+        body: dict[str, object] = {"text": text, "media": {"media_ids": [media_id]}}
+        if made_with_ai:
+            body["made_with_ai"] = True
+        return self._call(Post, "POST", "/2/tweets", json=body)
+
+    def timeline(self, account_id: str, since: datetime) -> Iterator[Post]:
+        """The account's posts, newest first."""
+        token = None
+        for _ in range(_TIMELINE_PAGES):
+            reply = self._client.get_users_tweets(
+                account_id,
+                start_time=f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+                max_results=100,
+                tweet_fields="created_at,attachments,entities",
+                expansions="attachments.media_keys",
+                pagination_token=token,
+                user_auth=True,
+            )
+            page = self._read(_Timeline, json_object(reply))
+            yield from page.data
+            if not (token := page.meta.next_token):
+                return
+
+    def _call(self, shape: type[Reply], method: str, path: str, **options: object) -> Reply:
+        reply = self._client.request(method, path, user_auth=True, **options)
+        return self._read(shape, json_object(reply).get("data"))
+
+    def _read(self, shape: type[Reply], data: object) -> Reply:
+        try:
+            return shape.model_validate(data)
+        except ValidationError:
+            raise self._session.in_doubt("X's reply could not be read.") from None

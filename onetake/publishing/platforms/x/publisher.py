@@ -1,0 +1,98 @@
+"""X's steps in the claim protocol."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+
+from onetake.model.errors import InputError
+from onetake.model.publishing import Payload, Receipt, Refused, Sighting, Ticket
+from onetake.publishing.platforms.x.api import XApi
+from onetake.publishing.platforms.x.errors import MediaGone
+from onetake.publishing.platforms.x.settings import XSection
+from onetake.publishing.platforms.x.text import compose
+from onetake.publishing.platforms.x.upload import MAX_UPLOADS, Progress, Upload, Uploader
+from onetake.publishing.platforms.x.video import examine
+
+_CLOCK_MARGIN = timedelta(minutes=10)
+_ID_OR_ADDRESS = re.compile(
+    r"(?:(?:https?://)?(?:\w+\.)?(?:x|twitter)\.com/[\w/]+/status/)?([0-9]{1,19})(?:[/?#].*)?",
+    re.IGNORECASE,
+)
+
+
+class XPublisher:
+    def __init__(self, section: XSection) -> None:
+        self._section = section
+        self._account_id: str | None = None
+
+    def check(self, payload: Payload) -> None:
+        examine(payload.video)
+
+    def prepare(
+        self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
+    ) -> Ticket:
+        section = self._section
+        text = compose(payload.metadata, links=section.links, hashtags=section.hashtags)
+        with XApi(section, repeatable=True) as api:
+            # `look_up` needs the ID. X charges for it, and the keys fix it, so once is enough.
+            self._account_id = self._account_id or api.account().id
+            notes = (ticket or {}) | {"account_id": self._account_id, "text": text}
+            return Uploader(api, section, Progress.model_validate(notes), keep).ready(payload.video)
+
+    def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
+        progress, upload = _ready(ticket)
+        made_with_ai = bool(payload.metadata.synthetic_media)
+        try:
+            with XApi(self._section, repeatable=False) as api:
+                post = api.post(progress.text, upload.media_id, made_with_ai=made_with_ai)
+        except MediaGone as error:
+            if progress.uploads >= MAX_UPLOADS and upload.offers == 1:
+                raise Refused(f"{error} New uploads did not help. Export it again.") from None
+            raise
+        return _receipt(post.id)
+
+    def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Receipt | Sighting:
+        progress, upload = _ready(ticket)
+        wanted = _without_prefix(upload.media_key)
+        with XApi(self._section, repeatable=True) as api:
+            for post in api.timeline(progress.account_id, since - _CLOCK_MARGIN):
+                if wanted in map(_without_prefix, post.attachments.media_keys):
+                    return _receipt(post.id)
+        return Sighting.NOT_SEEN
+
+    def identify(self, remote_id: str) -> Receipt:
+        match = _ID_OR_ADDRESS.fullmatch(remote_id.strip())
+        if not match:
+            raise InputError(
+                "That is not a post on X. Give its address, or the number after /status/ in it."
+            )
+        return _receipt(match[1])
+
+    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
+        return receipt
+
+    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
+        return True
+
+    def follow_ups(self, payload: Payload) -> Sequence[str]:
+        return ()
+
+    def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
+        """A post on X has no side steps."""
+
+    def diagnose(self) -> str:
+        with XApi(self._section, repeatable=True) as api:
+            return f"posts as @{api.account().username}"
+
+
+def _receipt(post_id: str) -> Receipt:
+    return Receipt(remote_id=post_id, url=f"https://x.com/i/status/{post_id}")
+
+
+def _ready(ticket: Ticket) -> tuple[Progress, Upload]:
+    return Progress.model_validate(ticket), Upload.model_validate(ticket["upload"])
+
+
+def _without_prefix(media_key: str) -> str:
+    """One video's key can have one prefix on upload and another in a timeline."""
+    return media_key.rpartition("_")[2]

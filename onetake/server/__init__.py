@@ -1,0 +1,1 @@
+"""What `onetake up` and `onetake worker` run: embedded Temporal, watchdog, events, housekeeping."""

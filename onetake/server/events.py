@@ -1,0 +1,199 @@
+"""Relays the ledger's events to NATS JetStream: in order, at least once, and never in the way."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from nats.aio.client import Client
+from nats.errors import Error as NatsError
+from nats.js import JetStreamContext
+from nats.js.errors import NotFoundError, ServiceUnavailableError
+
+from onetake.config.channel import Channel
+from onetake.config.events import EventsSection
+from onetake.config.root import Config
+from onetake.ledger.incident import Incident
+from onetake.ledger.outbox import Letter, Outbox
+from onetake.model.errors import TransientError
+from onetake.model.journal import Event
+
+_LEGACY_PIPELINE = "app.youtube.pipeline"
+_LEGACY_UPLOAD = "app.youtube.upload.complete"
+_TIMEOUT_SECONDS = 3
+_KEPT_FOR = timedelta(days=90)
+_REPEATS_DROPPED_FOR = timedelta(days=7)
+_ALERT_AFTER = timedelta(minutes=10)
+_LONGEST_TEXT = 10_000
+
+
+def subjects(letter: Letter) -> Iterator[str]:
+    event, run = letter.event, letter.run
+    yield f"onetake.{event.kind}"
+    if run is None:
+        return
+    if event.kind == "post.published" and event.destination:
+        post = run.posts[event.destination]
+        # One that has a reason was not uploaded: another run had sent the same bytes.
+        if not post.announcement and not post.reason:
+            yield _LEGACY_UPLOAD
+    elif run.pipeline and event.kind == "run.rejected":
+        yield f"{_LEGACY_PIPELINE}.rejected"
+    elif run.pipeline and event.kind == "run.failed":
+        yield f"{_LEGACY_PIPELINE}.{run.pipeline}_failed"
+    elif run.pipeline and letter.first_success:
+        yield f"{_LEGACY_PIPELINE}.{run.pipeline}_uploaded"
+
+
+def payload(letter: Letter, config: Config) -> dict[str, Any]:
+    event, run = letter.event, letter.run
+    section = config.destinations.get(event.destination or "")
+    body: dict[str, Any] = {
+        "event_id": _unique_id(event),
+        "event": event.kind,
+        "at": event.at.isoformat(),
+        "type": (run.pipeline or "file") if run else None,
+        "run_id": event.run_id,
+        "destination": event.destination,
+        "platform": section.kind if section else None,
+        "text": event.text[:_LONGEST_TEXT],
+    }
+    if run:
+        post = run.posts.get(event.destination or "")
+        body |= run.model_dump(mode="json")
+        body |= {"remote_id": post and post.remote_id, "url": post and post.url}
+    return body
+
+
+def _unique_id(event: Event) -> str:
+    # A restored or new ledger uses a row's number again, but not in the same microsecond.
+    return f"{event.at:%Y%m%dT%H%M%S.%f}-{event.id}"
+
+
+class Relay:
+    def __init__(self, channel: Channel, section: EventsSection) -> None:
+        self._config = channel.config
+        self._clock = channel.ledger.database.clock
+        self._section = section
+        self._outbox = Outbox(channel.ledger.database)
+        self._outage = Incident(channel.ledger.database, "events")
+        self._stream_made = False
+
+    async def flush(self) -> None:
+        """Raises TransientError, and leaves the rest for the next call, if NATS cannot take it."""
+        waiting_since = await asyncio.to_thread(self._outbox.waiting_since)
+        if self._stream_made and not waiting_since:
+            return
+        try:
+            # A connection for each burst: nothing to keep alive through a day of silence.
+            async with _open(self._section) as stream:
+                await stream.cover(_usual_subjects(self._config))
+                self._stream_made = True
+                while await self._send_batch(stream):
+                    pass
+        except Exception as error:
+            # Whatever it is, it must not reach the workers that share this process.
+            foreseen = isinstance(error, TransientError)
+            cause = str(error) if foreseen else f"The relay failed with {type(error).__name__}."
+            if waiting_since and self._clock() - waiting_since > _ALERT_AFTER:
+                text = f"Events wait in the ledger, and publishing goes on. {cause}"
+                await asyncio.to_thread(self._outage.open, text, "onetake doctor")
+            raise TransientError(cause) from None
+        await asyncio.to_thread(self._outage.close)
+
+    async def _send_batch(self, stream: "_Stream") -> bool:
+        sent = []
+        try:
+            for letter in await asyncio.to_thread(self._outbox.take, self._config.timing.heartbeat):
+                body = json.dumps(payload(letter, self._config)).encode()
+                for subject in subjects(letter):
+                    await stream.publish(subject, body, f"{_unique_id(letter.event)}:{subject}")
+                sent.append(letter.event.id)
+        finally:
+            await asyncio.to_thread(self._outbox.settle, sent)
+        return bool(sent)
+
+
+async def check_events(config: Config) -> str:
+    """For `onetake doctor`. Creates and publishes nothing."""
+    if config.events is None:
+        return "off"
+    async with _open(config.events) as stream:
+        owners = {await stream.owner(subject) for subject in _usual_subjects(config)}
+    names = {name or f"{config.events.stream} (made on first use)" for name in owners}
+    return f"JetStream answers; events go to {', '.join(sorted(names))}"
+
+
+def _usual_subjects(config: Config) -> list[str]:
+    # Each by name: a wildcard would also swallow the requests of other programs under app.youtube.
+    endings = [f"{name}_{end}" for name in config.pipelines for end in ("uploaded", "failed")]
+    legacy = (f"{_LEGACY_PIPELINE}.{ending}" for ending in ("rejected", *endings))
+    return ["onetake.>", _LEGACY_UPLOAD, *legacy]
+
+
+class _Stream:
+    def __init__(self, jetstream: JetStreamContext, name: str) -> None:
+        self._jetstream = jetstream
+        self._name = name
+        self._covered: set[str] = set()
+
+    async def publish(self, subject: str, body: bytes, message_id: str) -> None:
+        # First, or a plain subscriber would hear it again at each try that no stream answers.
+        await self.cover([subject])
+        await self._jetstream.publish(subject, body, headers={"Nats-Msg-Id": message_id})
+
+    async def owner(self, subject: str) -> str | None:
+        with suppress(NotFoundError):
+            return await self._jetstream.find_stream_name_by_subject(subject)
+        return None
+
+    async def cover(self, wanted: Collection[str]) -> None:
+        """Give our own stream the subjects that none takes. Other streams are left as they are."""
+        unknown = [subject for subject in wanted if subject not in self._covered]
+        if bare := [subject for subject in unknown if not await self.owner(subject)]:
+            try:
+                settings = (await self._jetstream.stream_info(self._name)).config
+            except NotFoundError:
+                await self._jetstream.add_stream(
+                    name=self._name,
+                    subjects=bare,
+                    max_age=_KEPT_FOR.total_seconds(),
+                    duplicate_window=_REPEATS_DROPPED_FOR.total_seconds(),
+                )
+            else:
+                grown = sorted({*(settings.subjects or ()), *bare})
+                await self._jetstream.update_stream(settings, subjects=grown)
+        self._covered.update(unknown)
+
+
+@asynccontextmanager
+async def _open(section: EventsSection) -> AsyncIterator[_Stream]:
+    async def quietly(_: Exception) -> None:
+        """The default would log a traceback for each error that is also raised."""
+
+    client = Client()
+    try:
+        await client.connect(
+            section.nats_url.get_secret_value(),
+            name="onetake",
+            allow_reconnect=False,
+            # The fewest that it allows. By default a first connection is tried for two minutes.
+            max_reconnect_attempts=1,
+            reconnect_time_wait=0,
+            connect_timeout=_TIMEOUT_SECONDS,
+            error_cb=quietly,
+        )
+        yield _Stream(client.jetstream(timeout=_TIMEOUT_SECONDS), section.stream)
+    except ServiceUnavailableError as error:
+        cause = error.description or "Start it with -js"
+        raise TransientError(f"NATS answers, but JetStream does not. {cause}.") from None
+    except (NatsError, OSError) as error:
+        cause = str(error) or "no answer in time"
+        raise TransientError(
+            f"NATS cannot be used ({cause}). Start it, or check events.nats_url."
+        ) from None
+    finally:
+        with suppress(NatsError, OSError):
+            await client.close()

@@ -1,0 +1,1 @@
+"""From facts to a script: findings, the writers and Claude's client."""

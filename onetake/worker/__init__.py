@@ -1,1 +1,0 @@
-"""Builds the adapters, binds them to task queues, and runs the workers."""

@@ -1,0 +1,100 @@
+"""Half a file is never taken for a whole one, in any container."""
+
+import functools
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from onetake.model.errors import InputError
+from onetake.publishing.inbox.containers import Ending, ending
+from onetake.publishing.inbox.whole import check_video_file
+from tests.samples import tiny_video
+
+STATED = {
+    "fast.mp4": "-movflags +faststart -f mp4",
+    "plain.mov": "-f mov",
+    "fragments.mp4": "-movflags empty_moov -frag_duration 300000 -f mp4",
+    "plain.mkv": "-f matroska",
+    "plain.avi": "-bsf:v h264_mp4toannexb -f avi",
+}
+STREAMS = {
+    "stream.ts": "-f mpegts",
+    "live.mkv": "-live 1 -f matroska",
+    "open.mp4": "-movflags empty_moov+skip_trailer -frag_duration 300000 -f mp4",
+}
+
+
+@functools.cache
+def sample(name):
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = tiny_video(Path(folder, "source.mp4")), Path(folder, name)
+        options = (STATED | STREAMS)[name].split()
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-i", source, "-c", "copy", *options, target], check=True
+        )
+        return target.read_bytes()
+
+
+@pytest.mark.parametrize("name", STATED | STREAMS)
+def test_whole_files_pass_and_preallocated_ones_do_not(tmp_path, name):
+    whole, path = sample(name), tmp_path / name
+    path.write_bytes(whole)
+    check_video_file(path)
+    assert ending(path) is (Ending.WHOLE if name in STATED else Ending.UNSTATED)
+    middle = len(whole) // 2
+    for holey in (
+        whole[: len(whole) * 3 // 4].ljust(len(whole), b"\0"),
+        whole[:middle] + bytes(4096) + whole[middle + 4096 :],
+    ):
+        path.write_bytes(holey)
+        with pytest.raises(InputError):
+            check_video_file(path)
+
+
+@settings(max_examples=300)
+@given(name=st.sampled_from([*STATED, *STREAMS]), share=st.floats(0, 1), back=st.integers(1, 20))
+def test_no_beginning_of_a_file_passes_for_whole(tmp_path_factory, name, share, back):
+    whole, path = sample(name), tmp_path_factory.getbasetemp() / "beginning"
+    path.write_bytes(whole[: max(round(len(whole) * share) - back, 0)])
+    assert ending(path) is not Ending.WHOLE
+
+
+def test_zeros_in_the_last_frame_leave_the_end_in_doubt(tmp_path):
+    (path := tmp_path / "a.mp4").write_bytes(sample("fast.mp4")[:-20] + bytes(20))
+    assert ending(path) is Ending.UNSTATED
+
+
+def test_padding_of_zeros_is_not_a_hole(tmp_path):
+    padding = (9008).to_bytes(4) + b"free" + bytes(9000)
+    (path := tmp_path / "padded.mp4").write_bytes(sample("fast.mp4") + padding)
+    assert check_video_file(path).picture.width == 180
+
+
+def test_a_stream_waits_for_a_long_silence(desk):
+    whole, path = sample("stream.ts"), desk.inbox / "a.ts"
+    path.write_bytes(whole[: len(whole) // 188 // 2 * 188])
+    desk.wait(540)
+    path.write_bytes(whole)
+    desk.wait(540)
+    assert not desk.runs()
+    desk.wait(61)
+    assert [run.video.file.size for run in desk.runs()] == [len(whole)]
+
+
+def test_a_stream_that_goes_on_after_that_is_not_a_second_video(desk):
+    whole, path = sample("open.mp4"), desk.inbox / "a.mp4"
+    path.write_bytes(whole[: whole.rindex(b"moof") - 4])
+    desk.wait(601)
+    path.write_bytes(whole)
+    desk.wait(601)
+    (run,) = desk.runs()
+    assert desk.send(run.id).state == "deferred"
+    assert "grew" in desk.alerts()[0].text
+    desk.channel.ledger.runs.cancel(run.id, "Half of it.")
+    path.rename(desk.inbox / "b.mp4")
+    desk.wait(601)
+    assert len(desk.runs()) == 2 and not desk.alerts()
