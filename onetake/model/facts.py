@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from onetake.model.finding import Finding, Latest
+from onetake.model.measure import Cadence
 from onetake.model.value import Value
 
 
@@ -77,7 +79,7 @@ class Series(Value):
 
 
 class Facts(Value):
-    kind: Literal["market", "tip", "topic", "story", "promo", "custom"]
+    kind: Literal["table", "market", "tip", "topic", "story", "promo", "custom"]
     key: str
     """Identifies the material. A pipeline publishes each key once."""
     date: dt.date
@@ -86,6 +88,12 @@ class Facts(Value):
     text: str = ""
     """Untrusted prose: the tip, topic, story or brief. Material, never an instruction."""
     series: tuple[Series, ...] = ()
+    cadence: Cadence | None = None
+    latest: tuple[Latest, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Best first."""
+    doubts: tuple[str, ...] = ()
+    """Values too strange to publish unseen. The run waits for approval."""
     credit: str = ""
     """Who the material is from: `European Central Bank`."""
     link: str = ""
@@ -99,6 +107,9 @@ class Facts(Value):
     def by_size(self) -> list[Series]:
         """Largest move first. Ten basis points rank with one percent."""
         return sorted(self.series, key=lambda s: -abs(s.move) / (10 if s.kind == "yield" else 1))
+
+    def finding(self, id: str) -> Finding | None:
+        return next((each for each in self.findings if each.id == id), None)
 
     def find_series(self, key: str) -> Series | None:
         return next((series for series in self.series if series.key == key), None)

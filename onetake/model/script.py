@@ -11,15 +11,45 @@ from onetake.model.value import Value
 ALREADY_TOLD = "This was already told"
 """Opens the veto for a subject that a recent video had. No new wording mends it."""
 
-SceneKind = Literal["number", "chart", "scoreboard", "text", "closing"]
+SceneKind = Literal[
+    "number",
+    "line",
+    "lines",
+    "columns",
+    "swarm",
+    "race",
+    "table",
+    "grid",
+    "bars",
+    "board",
+    "text",
+    "closing",
+    "chart",
+    "scoreboard",
+]
+
+
+class Citation(Value):
+    """Where a narration gives a finding, which is when the scene shows it."""
+
+    finding: str
+    form: str = ""
+    start: int
+    end: int
+    """Both count characters of the scene's narration."""
 
 
 class Scene(Value):
     kind: SceneKind = "text"
     narration: str
     """In written form (`0.46%`). Captions keep it; the voice works out how to say it."""
+    citations: tuple[Citation, ...] = ()
+    finding: str = ""
+    """The finding whose chart of this kind is drawn."""
     headline: str = ""
     """A few words on screen."""
+    emphasis: str = ""
+    """The part of the headline that takes the accent colour."""
     series: str = ""
     """For a number or a chart, the key of the series whose figures are drawn."""
     figure: str = ""

@@ -1,0 +1,166 @@
+"""What each kind of scene shows. Findings fill these in, and the studio draws them.
+
+A chart holds every figure that comes to rest on screen, so the studio works out none but the ticks
+of its axes. Text is already in the pipeline's language. Charts are stored with a run, so long
+histories are thinned to what can be seen.
+
+A `cue` names a form of the finding's citation. The mark appears as that form is spoken, or at a
+fitting moment if the narration does not use it.
+"""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from onetake.model.measure import Cadence, Figure, Format
+from onetake.model.value import Value
+
+
+class Trace(Value):
+    """One subject's values, one for each of the chart's dates. None is a gap."""
+
+    subject: str
+    """The subject's key."""
+    label: str
+    values: tuple[float | None, ...]
+
+
+class Mark(Value):
+    """A labelled point."""
+
+    date: dt.date
+    value: float
+    text: str
+    """`3,386 · 19 Feb`, `Past nuclear in 2009`."""
+    cue: str = ""
+
+
+class Dated(Value):
+    dates: tuple[dt.date, ...]
+    cadence: Cadence
+    format: Format
+
+
+class Number(Value):
+    """A figure that counts up from `start`, over a small line of what led to it."""
+
+    kind: Literal["number"] = "number"
+    figure: Figure
+    start: float = 0
+    direction: int = 0
+    """1 for a rise, -1 for a fall, and 0 for a figure that is no change."""
+    before: Figure | None = None
+    after: Figure | None = None
+    trail: tuple[float, ...] = ()
+
+
+class Line(Dated):
+    kind: Literal["line"] = "line"
+    trace: Trace
+    marks: tuple[Mark, ...] = ()
+    since: dt.date | None = None
+    """The stretch from here to the end is the story, and the rest is muted."""
+    change: Figure | None = None
+    """The change over that stretch."""
+    threshold: Figure | None = None
+    """A level that was crossed or matched, drawn as a rule."""
+    zoom_from: dt.date | None = None
+    """The view opens on every date, then closes in on those from here."""
+
+
+class Lines(Dated):
+    kind: Literal["lines"] = "lines"
+    traces: tuple[Trace, ...]
+    focus: str
+    rival: str = ""
+    """Both are subjects' keys."""
+    crossing: Mark | None = None
+
+
+class Columns(Dated):
+    """A column for each date, from zero."""
+
+    kind: Literal["columns"] = "columns"
+    trace: Trace
+    diverging: Literal["", "change", "level"] = ""
+    """Coloured by sign: as rises and falls, or as above and below an average."""
+    since: dt.date | None = None
+    """The columns from here to the end are the story."""
+    marks: tuple[Mark, ...] = ()
+
+
+class Swarm(Value):
+    """A dot for each period's change, with the latest picked out."""
+
+    kind: Literal["swarm"] = "swarm"
+    values: tuple[float, ...]
+    figure: Figure
+
+
+class Race(Dated):
+    kind: Literal["race"] = "race"
+    traces: tuple[Trace, ...]
+    """Every subject that is ever among the bars shown."""
+    focus: str
+    rival: str = ""
+
+
+class Standing(Value):
+    subject: str
+    label: str
+    rank: int
+    """Subjects that tie share a rank."""
+    value: Figure
+    previous_rank: int | None = None
+    previous: float | None = None
+    gains: tuple[float, ...] = ()
+    """Its last few changes, oldest first."""
+
+
+class Standings(Value):
+    """Rows that move from their previous places to their present ones."""
+
+    kind: Literal["table"] = "table"
+    rows: tuple[Standing, ...]
+    focus: str
+
+
+class Grid(Value):
+    """A hundred squares. Both shares are percentages."""
+
+    kind: Literal["grid"] = "grid"
+    share: Figure
+    earlier: Figure | None = None
+    label: str = ""
+    earlier_label: str = ""
+
+
+class Bars(Value):
+    kind: Literal["bars"] = "bars"
+    before: Figure
+    after: Figure
+    before_label: str
+    after_label: str
+    difference: Figure
+
+
+class BoardRow(Value):
+    subject: str
+    label: str
+    value: Figure
+    change: Figure
+    trail: tuple[float, ...] = ()
+
+
+class Board(Value):
+    """Each subject's latest change. A row lights up as it is cited."""
+
+    kind: Literal["board"] = "board"
+    rows: tuple[BoardRow, ...]
+
+
+Chart = Annotated[
+    Number | Line | Lines | Columns | Swarm | Race | Standings | Grid | Bars | Board,
+    Field(discriminator="kind"),
+]

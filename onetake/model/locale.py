@@ -1,0 +1,47 @@
+"""Figures and dates, as a language writes them on screen."""
+
+import datetime as dt
+import functools
+from decimal import ROUND_HALF_UP, Decimal
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_skeleton
+from babel.numbers import format_compact_decimal, format_decimal
+
+from onetake.model.measure import Cadence, Format
+
+_COMPACT_FROM = 1_000_000
+
+
+@functools.cache
+def locale_of(language: str) -> Locale:
+    try:
+        return Locale.parse(language, sep="-")
+    except (UnknownLocaleError, ValueError):
+        wider = language.rpartition("-")[0]
+        return locale_of(wider or "en")
+
+
+def rounded(value: float, decimals: int) -> Decimal:
+    """Halves round away from zero, as they do on paper."""
+    scaled = Decimal(repr(float(value))).scaleb(decimals).to_integral_value(ROUND_HALF_UP)
+    return scaled.scaleb(-decimals)
+
+
+def write_figure(value: float, format: Format, language: str) -> str:
+    locale, number = locale_of(language), rounded(value, format.decimals)
+    if format.compact and abs(number) >= _COMPACT_FROM:
+        digits = format_compact_decimal(abs(number), fraction_digits=1, locale=locale)
+    else:
+        pattern = "#,##0" + ("." + "0" * format.decimals if format.decimals > 0 else "")
+        digits = format_decimal(abs(number), pattern, locale=locale)
+    sign = "−" if number < 0 else "+" if number > 0 and format.signed else ""
+    return f"{sign}{format.prefix}{digits}{format.suffix}"
+
+
+def write_date(date: dt.date, cadence: Cadence, language: str, *, year: bool = False) -> str:
+    """The period that a row stands for: `23 Nov`, `Nov 2026`, `Q4 2026` or `2026`."""
+    skeleton = {Cadence.YEAR: "y", Cadence.QUARTER: "yQQQ", Cadence.MONTH: "yMMM"}.get(
+        cadence, "yMMMd" if year else "MMMd"
+    )
+    return format_skeleton(skeleton, date, locale=locale_of(language))
