@@ -26,7 +26,7 @@ from temporalio.client import (
 from onetake.activities.lookup import if_found
 from onetake.config.channel import Channel
 from onetake.config.root import Config
-from onetake.ledger.timetables import Timetables
+from onetake.ledger.schedules import ScheduleHistory
 from onetake.model.cron import Calendar, calendars
 from onetake.model.errors import InputError
 from onetake.model.names import CORE_QUEUE, publish_queue
@@ -102,10 +102,10 @@ async def listings(config: Config, client: Client) -> list[Listing]:
 
 
 @asynccontextmanager
-async def _timetables(config: Config) -> AsyncIterator[Timetables]:
+async def _timetables(config: Config) -> AsyncIterator[ScheduleHistory]:
     ledger = (await asyncio.to_thread(Channel, config)).ledger
     try:
-        yield Timetables(ledger.database)
+        yield ledger.schedules
     finally:
         ledger.close()
 

@@ -81,7 +81,7 @@ class Judge:
         self._cap = cap
 
     def busy_runs(self):
-        with self._ledger.database.read() as tx:
+        with self._ledger._database.read() as tx:
             due = tx.scalars(select(PostRow).filter_by(due=True))
             return {post.run_id for post in due if is_busy(post)}
 
@@ -122,7 +122,7 @@ class Judge:
                 verdict.violations.append(("over the cap", text))
             verdict.violations += [("broken contract", text) for text in stand_in.violations]
             stand_in.violations.clear()
-        with self._ledger.database.read() as tx:
+        with self._ledger._database.read() as tx:
             verdict.violations += [
                 (f"sent while {ban.why}", f"{send.run_id} on {send.destination}")
                 for send in tx.scalars(select(SendRow))

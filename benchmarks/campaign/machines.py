@@ -40,7 +40,7 @@ class Machines:
         self._storm = storm
         self._temporal = rig.server
         self._postgres = postgres
-        self._database = rig.ledger.database
+        self._database = rig.ledger._database
         self._dice = storm.dice("machines")
         self._launch = lambda: launch(rig.config_file, claims=claims)
         self._workers = []

@@ -26,7 +26,7 @@ class AlertActivities:
                     incident=str(alert.id), text=alert.text, remedy=alert.remedy, link=link
                 )
         except TryLater as limit:
-            wait = max(limit.until - self._ledger.database.clock(), timedelta(seconds=1))
+            wait = max(limit.until - self._ledger.now(), timedelta(seconds=1))
             raise TransientError(str(limit), retry_after=wait) from None
         except (Refused, NeedsPerson) as refusal:
             raise PermanentError(str(refusal)) from None

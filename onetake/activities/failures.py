@@ -10,7 +10,6 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, Ca
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from onetake.config.channel import Channel
-from onetake.ledger.incident import Incident
 from onetake.model.errors import (
     DiskFull,
     InputError,
@@ -37,7 +36,7 @@ class _Sorter(ActivityInboundInterceptor):
     def __init__(self, next: ActivityInboundInterceptor, channel: Channel) -> None:
         super().__init__(next)
         self._redact = channel.redact
-        self._database = channel.ledger.database
+        self._ledger = channel.ledger
 
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         try:
@@ -51,7 +50,7 @@ class _Sorter(ActivityInboundInterceptor):
         if info.is_local and info.attempt == _TRIES_BEFORE_ALERT and not foreseen:
             # Bookkeeping is retried without end, so nothing else would tell of this.
             text = f"{info.workflow_id} is stuck in {info.activity_type}. {failure.message}"
-            stuck = Incident(self._database, f"stuck:{info.activity_type}")
+            stuck = self._ledger.service_alert(f"stuck:{info.activity_type}")
             await asyncio.to_thread(stuck.open, text, "onetake doctor  # and read the log")
         # Raised outside the handler, so that the original is not attached as its cause.
         raise failure

@@ -3,7 +3,6 @@ from datetime import datetime
 from temporalio import activity
 
 from onetake.config.channel import Channel
-from onetake.ledger.timetables import Timetables
 from onetake.model.names import Slot
 from onetake.model.schedule import Firing
 
@@ -11,7 +10,7 @@ from onetake.model.schedule import Firing
 class LaunchActivities:
     def __init__(self, channel: Channel) -> None:
         self._config = channel.config
-        self._database = channel.ledger.database
+        self._ledger = channel.ledger
 
     @activity.defn(no_thread_cancel_exception=True)
     def admit_firing(self, pipeline: str, nominal: datetime) -> Firing:
@@ -19,8 +18,8 @@ class LaunchActivities:
         self._config.pipeline(pipeline)
         local, limits = nominal.astimezone(self._config.timezone), self._config.watchdog
         slot = Slot(pipeline=pipeline, date=local.date())
-        if self._database.clock() - nominal <= limits.late_after:
+        if self._ledger.now() - nominal <= limits.late_after:
             return Firing(slot=slot, outcome="started")
         reason = f"it was due at {local:%Y-%m-%d %H:%M %Z}"
-        skipped = Timetables(self._database).skip_late(slot, reason, limits.deadline)
+        skipped = self._ledger.schedules.skip_late(slot, reason, limits.deadline)
         return Firing(slot=slot, outcome="skipped" if skipped else "already started")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from onetake.config.channel import Channel
 from onetake.config.pipeline import PipelineSection
-from onetake.ledger.results import Audience
 from onetake.media.process import Checkpoint
 from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
@@ -177,7 +176,7 @@ class Maker:
         return first.model_copy(update={"rejected": rejected})
 
     def _first_assignment(self, slot: Slot, parts: PipelineParts, facts: Facts) -> Assignment:
-        best, worst = rank_hooks(Audience(self._channel.ledger.database).recent(slot.pipeline))
+        best, worst = rank_hooks(self._channel.ledger.results.recent(slot.pipeline))
         recent = self._recent(slot)
         return Assignment(
             brief=parts.brief, facts=facts, recent=recent, best_hooks=best, worst_hooks=worst

@@ -64,7 +64,7 @@ class RunActivities:
             if attempt.outcome
             for finding in attempt.verdict.findings
         ]
-        now = self._ledger.database.clock()
+        now = self._ledger.now()
         return Progress(
             state=run.state,
             reason=run.reason,

@@ -93,12 +93,11 @@ def dismiss(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Close an alert about something that is over, and leave things as they are."""
-    from onetake.ledger.overview import Overview
 
     ledger = open_channel(config).ledger
     if alert not in (each.id for each in ledger.journal.open_alerts()):
         raise InputError(f"There is no open alert {alert}. `onetake status` lists them.")
-    Overview(ledger.database).dismiss(alert)
+    ledger.overview.dismiss(alert)
     say(f"Alert {alert} is dismissed.")
 
 

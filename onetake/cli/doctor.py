@@ -77,9 +77,7 @@ async def _temporal(config: Config) -> str:
 
 
 def _ledger(config: Config) -> str:
-    ledger = Channel(config).ledger
-    with ledger.database.write():
-        return f"{ledger.database.engine.dialect.name}, writable"
+    return f"{Channel(config).ledger.check_writable()}, writable"
 
 
 def _media(config: Config) -> str:

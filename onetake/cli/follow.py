@@ -10,7 +10,7 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.service import RPCError
 
 from onetake.config.channel import Channel
-from onetake.ledger.database import LedgerUnavailable
+from onetake.ledger import LedgerUnavailable
 from onetake.model.errors import TransientError
 from onetake.model.names import PostRef
 from onetake.model.post import Action, PostState

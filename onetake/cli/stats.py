@@ -22,11 +22,10 @@ def stats(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Show views, likes and the share watched of the last 90 days' videos on YouTube."""
-    from onetake.ledger.results import Audience
     from onetake.model.results import summarise
 
     channel = open_channel(config)
-    summaries = summarise(Audience(channel.ledger.database).recent(pipeline))
+    summaries = summarise(channel.ledger.results.recent(pipeline))
     if pipeline and not summaries:
         channel.config.pipeline(pipeline)
     if as_json:

@@ -20,7 +20,8 @@ def backup(
     """Save the ledger and its media in one file. onetake may keep running."""
     from onetake.server.backup import back_up
 
-    saved = back_up(open_channel(config), file)
+    channel = open_channel(config)
+    saved = back_up(channel.ledger, channel.media, file)
     if as_json:
         print_json(saved.model_dump(mode="json"))
         return

@@ -4,9 +4,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from onetake.config.root import Config
-from onetake.ledger import Ledger
-from onetake.ledger.copying import count_runs
-from onetake.ledger.database import LedgerMoved, sqlite_url
+from onetake.ledger import Ledger, LedgerMoved
 from onetake.ledger.spending import DailyMeter
 from onetake.media.store import MediaStore
 from onetake.model.errors import InputError
@@ -43,7 +41,7 @@ class Channel:
 
 def open_ledger(config: Config) -> Ledger:
     url = config.ledger.url
-    return Ledger(url.get_secret_value() if url else sqlite_url(_ledger_file(config)))
+    return Ledger(url.get_secret_value() if url else _ledger_file(config))
 
 
 def open_media(config: Config) -> MediaStore:
@@ -61,12 +59,8 @@ def ledger_left_behind(config: Config) -> Path | None:
     """The SQLite ledger in `data_dir`, if it holds runs that have not moved to PostgreSQL."""
     url, file = config.ledger.url, _ledger_file(config)
     if url and url.get_secret_value().startswith("postgres") and file.exists():
-        with (
-            suppress(LedgerMoved),
-            closing(Ledger(sqlite_url(file))) as ledger,
-            ledger.database.read() as tx,
-        ):
-            return file if count_runs(tx) else None
+        with suppress(LedgerMoved), closing(Ledger(file)) as ledger:
+            return file if ledger.transfer.count_runs() else None
     return None
 
 

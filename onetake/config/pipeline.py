@@ -4,21 +4,15 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from onetake.config.schedule import Cron
 from onetake.model.script import Brief
-from onetake.model.settings import LocalPath, PositiveDuration, Section
+from onetake.model.settings import Destinations, LocalPath, PositiveDuration, Section
 from onetake.model.video import MAX_SECONDS
 from onetake.sources.settings import SourceSection
 from onetake.studio.brand import BrandSection
 from onetake.studio.voice.settings import VoiceSection
-
-Destinations = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
-    Field(min_length=1),
-]
 
 
 class PipelineSection(Section):

@@ -16,12 +16,14 @@ from onetake.config.pipeline import PipelineSection
 from onetake.config.schedule import WatchdogSection
 from onetake.config.storage import LedgerSection, TemporalSection
 from onetake.config.timing import TimingSection
-from onetake.config.watch import WatchSection
 from onetake.media.settings import MediaSection
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
+from onetake.model.names import CORE as CORE
+from onetake.model.names import RENDER as RENDER
 from onetake.model.post import Target
 from onetake.model.settings import LocalPath, Section
+from onetake.publishing.inbox.settings import WatchSection
 from onetake.publishing.platforms.discord.settings import DiscordSection
 from onetake.publishing.platforms.settings import FolderSection
 from onetake.publishing.platforms.x.settings import XSection
@@ -29,9 +31,6 @@ from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.stories.claude.settings import ClaudeSection
 from onetake.studio.footage.settings import PexelsSection
 from onetake.studio.voice.settings import ElevenLabsSection
-
-CORE, RENDER = "core", "render"
-"""The workers that are not a destination's."""
 
 T = TypeVar("T")
 

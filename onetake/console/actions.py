@@ -12,7 +12,6 @@ from onetake.config.channel import Channel
 from onetake.console.pages import known_run
 from onetake.console.rendering import root_of
 from onetake.console.report import report
-from onetake.ledger.overview import Overview
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
@@ -132,7 +131,7 @@ def actions(channel: Channel) -> APIRouter:
 
     @router.post("/alerts/{alert_id}/dismiss")
     def dismiss(request: Request, alert_id: Annotated[int, Path(ge=0, lt=2**31)]) -> Response:
-        Overview(ledger.database).dismiss(alert_id)
+        ledger.overview.dismiss(alert_id)
         return done(request, "Dismissed.")
 
     return router

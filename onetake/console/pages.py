@@ -8,8 +8,6 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from onetake.config.channel import Channel
 from onetake.console.rendering import Renderer
 from onetake.console.week import WEEK, build_week, outlets, paused_everywhere
-from onetake.ledger.overview import Overview
-from onetake.ledger.results import Audience
 from onetake.model.results import summarise
 from onetake.model.run import Run
 
@@ -23,7 +21,7 @@ FirstDay = Annotated[
 
 def pages(channel: Channel, renderer: Renderer) -> APIRouter:
     router, ledger = APIRouter(), channel.ledger
-    overview, audience = Overview(ledger.database), Audience(ledger.database)
+    overview, audience = ledger.overview, ledger.results
 
     @router.get("/")
     def week(request: Request, first: FirstDay = None, all_alerts: bool = False) -> Response:

@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 
 from onetake.config.channel import Channel
 from onetake.ledger.destinations import EVERYWHERE, Condition
-from onetake.ledger.overview import Card, Overview
-from onetake.ledger.timetables import Timetables
+from onetake.ledger.overview import Card
 from onetake.model.cron import firings
 from onetake.model.gate import Lane, obstacle
 
@@ -60,8 +59,8 @@ class Outlet:
 
 
 def build_week(channel: Channel, first: dt.date | None) -> Week:
-    config, overview = channel.config, Overview(channel.ledger.database)
-    zone, now = config.timezone, channel.ledger.database.clock()
+    config, overview = channel.config, channel.ledger.overview
+    zone, now = config.timezone, channel.ledger.now()
     today = now.astimezone(zone).date()
     first = first or today - dt.timedelta(days=_DAYS_BEFORE_TODAY)
     days = [first + dt.timedelta(days=offset) for offset in range(WEEK.days)]
@@ -72,7 +71,7 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
     for card in cards:
         placed[card.pipeline, card.date or card.created_at.astimezone(zone).date()].append(card)
 
-    excused = Timetables(channel.ledger.database).excused()
+    excused = channel.ledger.schedules.excused()
 
     def row(name: str | None) -> Row:
         cron = config.pipelines[name].schedule if name in config.pipelines else None
@@ -93,7 +92,7 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
 
 
 def outlets(channel: Channel) -> list[Outlet]:
-    overview, now = Overview(channel.ledger.database), channel.ledger.database.clock()
+    overview, now = channel.ledger.overview, channel.ledger.now()
     found = []
     for name, section in channel.config.destinations.items():
         condition = channel.ledger.destinations.condition(name)

@@ -54,8 +54,8 @@ class Database:
     and makes every read-then-write in this package a compare-and-set.
     """
 
-    def __init__(self, url: str | URL, *, clock: Clock = utc_now) -> None:
-        self.engine = _engine(url)
+    def __init__(self, location: str | URL | Path, *, clock: Clock = utc_now) -> None:
+        self.engine = _engine(sqlite_url(location) if isinstance(location, Path) else location)
         self.clock = clock
         self.sqlite = self.engine.dialect.name == "sqlite"
         # Threads queue here, which is fairer and quicker than SQLite's polling.

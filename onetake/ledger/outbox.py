@@ -39,7 +39,7 @@ class RunThen(Value):
     posts: dict[str, PostThen]
 
 
-class Letter(Value):
+class OutgoingEvent(Value):
     event: Event
     run: RunThen | None = None
     first_success: bool = False
@@ -55,7 +55,7 @@ class Outbox:
         with self._database.read() as tx:
             return tx.scalar(_OLDEST_WAITING)
 
-    def take(self, lease: dt.timedelta) -> list[Letter]:
+    def take(self, lease: dt.timedelta) -> list[OutgoingEvent]:
         """The oldest events, or none while another relay holds them. Follow it with `settle`.
 
         JetStream would drop a second relay's copies, but a plain subscriber would hear them.
@@ -67,28 +67,28 @@ class Outbox:
             tx.merge(WorkerRow(name=_RELAY, identity=self._identity, seen_at=tx.now))
         oldest = select(EventRow).filter_by(relayed=False).order_by(EventRow.id).limit(_BATCH)
         with self._database.read() as tx:
-            return [_letter(tx, row) for row in tx.scalars(oldest).all()]
+            return [_outgoing(tx, row) for row in tx.scalars(oldest).all()]
 
     def settle(self, relayed: Collection[int]) -> None:
         with self._database.write() as tx:
             tx.execute(update(EventRow).where(EventRow.id.in_(relayed)).values(relayed=True))
             tx.execute(delete(WorkerRow).filter_by(name=_RELAY, identity=self._identity))
 
-    def pass_over(self) -> None:
-        """Nobody listens, and whoever listens later must not take old events for news."""
+    def discard(self) -> None:
+        """Drop events while NATS is not configured, so that none is sent late."""
         if self.waiting_since():
             with self._database.write() as tx:
                 tx.execute(update(EventRow).filter_by(relayed=False).values(relayed=True))
 
 
-def _letter(tx: Transaction, row: EventRow) -> Letter:
+def _outgoing(tx: Transaction, row: EventRow) -> OutgoingEvent:
     event = Event.model_validate(row, from_attributes=True)
     if row.run_id is None or (run := tx.get(RunRow, row.run_id)) is None:
-        return Letter(event=event)
+        return OutgoingEvent(event=event)
     so_far = select(EventRow).where(EventRow.run_id == run.id, EventRow.id <= row.id)
     history = tx.scalars(so_far.order_by(EventRow.id)).all()
     successes = [each for each in history if each.kind in ("run.published", "run.partial")]
-    return Letter(event=event, run=_replay(run, history), first_success=successes == [row])
+    return OutgoingEvent(event=event, run=_replay(run, history), first_success=successes == [row])
 
 
 def _replay(run: RunRow, history: Collection[EventRow]) -> RunThen:

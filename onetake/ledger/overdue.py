@@ -7,13 +7,12 @@ from datetime import timedelta
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import selectinload
 
-from onetake.config.root import CORE, RENDER
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import paused
 from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.schedules import scheduled
 from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow, WakeupRow
-from onetake.ledger.timetables import scheduled
-from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
+from onetake.model.names import CORE, CORE_QUEUE, RENDER, RENDER_QUEUE, publish_queue
 from onetake.model.post import PostState
 from onetake.model.run import UNFINISHED, UNMADE, RunState
 

@@ -1,4 +1,4 @@
-"""What the week page shows. Each query reads a week's rows, however long the ledger is."""
+"""What the console and the metrics show. Each query reads an index or a week's rows."""
 
 import datetime as dt
 
@@ -8,9 +8,10 @@ from sqlalchemy.orm import defer, selectinload
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import counted_sends
 from onetake.ledger.journal import record
-from onetake.ledger.tables import AlertRow, RunRow
+from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow
 from onetake.model.errors import InputError
 from onetake.model.journal import Alert
+from onetake.model.post import PostState
 from onetake.model.run import RunState
 from onetake.model.value import Value
 from onetake.model.video import MediaRef
@@ -30,6 +31,7 @@ _PAST = (
     "unconfirmed",
     "stuck",
 )
+_OPEN_ALERTS = select(func.count()).where(AlertRow.resolved_at.is_(None))
 
 
 def dismissible(kind: str) -> bool:
@@ -55,6 +57,14 @@ class Attention(Value):
     """The urgent ones first, then the newest."""
     total: int
     runs: dict[str, Card]
+
+
+class Counts(Value):
+    runs: dict[RunState, int]
+    posts: dict[tuple[str, PostState], int]
+    """By destination and state."""
+    open_alerts: int
+    waiting_events: int
 
 
 class Overview:
@@ -87,8 +97,20 @@ class Overview:
             cards = _cards(tx, select(RunRow).where(RunRow.id.in_({row.run_id for row in rows})))
             return Attention(
                 alerts=tuple(Alert.model_validate(row, from_attributes=True) for row in rows),
-                total=tx.scalar(select(func.count()).where(AlertRow.resolved_at.is_(None))) or 0,
+                total=tx.scalar(_OPEN_ALERTS) or 0,
                 runs={card.id: card for card in cards},
+            )
+
+    def counts(self) -> Counts:
+        runs = select(RunRow.state, func.count()).group_by(RunRow.state)
+        place = (PostRow.destination, PostRow.state)
+        posts = select(*place, func.count()).group_by(*place)
+        with self._database.read() as tx:
+            return Counts(
+                runs=dict(tx.execute(runs).all()),
+                posts={(name, state): count for name, state, count in tx.execute(posts)},
+                open_alerts=tx.scalar(_OPEN_ALERTS) or 0,
+                waiting_events=tx.scalar(select(func.count()).where(~EventRow.relayed)) or 0,
             )
 
     def recent_sends(self, destination: str) -> tuple[dt.datetime, ...]:

@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import EVERYWHERE, destination_row
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
+from onetake.ledger.schedules import expect_from_now
 from onetake.ledger.tables import AlertRow, PostRow, RunRow, SendRow
-from onetake.ledger.timetables import expect_from_now
 from onetake.ledger.transitions import move_post, move_run
 from onetake.model.post import PostState
 from onetake.model.run import UNFINISHED, RunState
@@ -26,7 +26,7 @@ def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
     )
 
 
-def pause_if_forgetful(database: Database, finished: Mapping[str, datetime]) -> None:
+def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
     """`finished` is when Temporal saw each of its latest runs end. No ledger should lack one."""
     with database.write() as tx:
         told_at = tx.scalar(select(func.max(AlertRow.raised_at)).filter_by(kind=_RESTORED))
@@ -53,7 +53,7 @@ def _pause(tx: Transaction, cause: str) -> str:
     return text
 
 
-def doubt_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:
+def hold_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:
     """Leave to a person whatever may have gone out since. Returns the runs concerned."""
     expect_from_now(tx)
     doubted = []

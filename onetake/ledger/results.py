@@ -12,7 +12,7 @@ from onetake.model.post import PostState
 from onetake.model.results import RECENT, Performance, Results
 
 
-class Audience:
+class PostResults:
     def __init__(self, database: Database) -> None:
         self._database = database
 

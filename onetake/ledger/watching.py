@@ -4,34 +4,30 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
-from onetake.config.root import Config
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.files import amend, hides_more, note_conversion, queue_file
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.series import enrol
 from onetake.ledger.tables import HandledRow, PartRow, RunRow, WatchedFileRow
-from onetake.model.post import Route
 from onetake.model.video import MediaRef
-from onetake.model.watching import Content, Listed, Problem, Sidecar
+from onetake.model.watching import Content, Listed, Problem, Sidecar, WatchedFolder
 
 
-class FolderBook:
-    def __init__(self, database: Database, config: Config, folder: str) -> None:
+class WatchedFiles:
+    def __init__(self, database: Database, folder: WatchedFolder) -> None:
         self._database = database
-        self._config = config
         self._folder = folder
-        self._section = config.watch[folder]
 
     def signatures(self) -> dict[str, str | None]:
         """By name. None for a file that was set aside, which deserves another look."""
         with self._database.read() as tx:
-            rows = tx.scalars(select(WatchedFileRow).filter_by(folder=self._folder))
+            rows = tx.scalars(select(WatchedFileRow).filter_by(folder=self._folder.name))
             return {row.name: None if row.problem else row.signature for row in rows}
 
     def last_queued(self, name: str) -> tuple[str, Content] | None:
         """The run that a file of this name became, and the bytes that it had then."""
         with self._database.read() as tx:
-            row = tx.get(WatchedFileRow, (self._folder, name))
+            row = tx.get(WatchedFileRow, (self._folder.name, name))
             if row and row.run_id and row.sha256 and row.size:
                 return row.run_id, Content(sha256=row.sha256, size=row.size)
             return None
@@ -48,16 +44,15 @@ class FolderBook:
                 return
             if stored.sha256 != content.sha256:
                 note_conversion(tx, stored.sha256, content.sha256)
-            route = Route(targets=self._config.targets(self._section.publish))
             stated = sidecar.sha256 is not None
-            run, added = queue_file(tx, stored, sidecar.metadata, route, stated=stated)
+            run, added = queue_file(tx, stored, sidecar.metadata, self._folder.route, stated=stated)
             self._enrol(tx, run, sidecar, added)
             # The conversion too, which a folder destination may bring back here.
             for sha256 in {content.sha256, stored.sha256}:
                 self._mark_handled(tx, sha256, run.id, None)
-            record(tx, "file.queued", f"{self._folder}/{file.name}", run_id=run.id)
+            record(tx, "file.queued", f"{self._folder.name}/{file.name}", run_id=run.id)
             wake(tx, run.id)
-            handled = tx.get_one(HandledRow, (content.sha256, self._folder))
+            handled = tx.get_one(HandledRow, (content.sha256, self._folder.name))
             self._follow(tx, file, content, handled, sidecar)
 
     def revisit(self, file: Listed, content: Content, sidecar: Sidecar | Problem | None) -> None:
@@ -79,7 +74,7 @@ class FolderBook:
         staying = set()
         with self._database.write() as tx:
             for name in names:
-                if (row := tx.get(WatchedFileRow, (self._folder, name))) is None:
+                if (row := tx.get(WatchedFileRow, (self._folder.name, name))) is None:
                     continue
                 if row.holds and self._still_holds(tx, row):
                     staying.add(name)
@@ -90,16 +85,16 @@ class FolderBook:
 
     def _handled(self, tx: Transaction, sha256: str) -> HandledRow | None:
         """Also under the name that this folder's section had before."""
-        return tx.get(HandledRow, (sha256, self._folder)) or tx.scalar(
+        return tx.get(HandledRow, (sha256, self._folder.name)) or tx.scalar(
             select(HandledRow)
-            .filter_by(sha256=sha256, path=str(self._section.path))
-            .where(HandledRow.folder.not_in(self._config.watch))
+            .filter_by(sha256=sha256, path=str(self._folder.path))
+            .where(HandledRow.folder.not_in(self._folder.configured))
         )
 
     def _mark_handled(
         self, tx: Transaction, sha256: str, run_id: str, sidecar: str | None
     ) -> HandledRow:
-        place = {"folder": self._folder, "path": str(self._section.path)}
+        place = {"folder": self._folder.name, "path": str(self._folder.path)}
         return tx.merge(HandledRow(**place, sha256=sha256, run_id=run_id, sidecar=sidecar))
 
     def _follow(
@@ -130,21 +125,21 @@ class FolderBook:
     def _amend(self, tx: Transaction, run: RunRow, sidecar: Sidecar) -> bool:
         if not amend(tx, run, sidecar.metadata):
             return False
-        if not tx.scalar(select(PartRow.id).filter_by(run_id=run.id, folder=self._folder)):
-            self._enrol(tx, run, sidecar, self._section.publish)
+        if not tx.scalar(select(PartRow.id).filter_by(run_id=run.id, folder=self._folder.name)):
+            self._enrol(tx, run, sidecar, [each.name for each in self._folder.route.targets])
         wake(tx, run.id)
         return True
 
     def _enrol(self, tx: Transaction, run: RunRow, sidecar: Sidecar, on: Collection[str]) -> None:
         if sidecar.part:
-            patience = self._section.part_wait
-            enrol(tx, run, sidecar.part, folder=self._folder, waits_on=on, patience=patience)
+            patience = self._folder.part_wait
+            enrol(tx, run, sidecar.part, folder=self._folder.name, waits_on=on, patience=patience)
 
     def _too_late(self, file: Listed, run: RunRow, sidecar: Sidecar) -> Problem:
         assert run.details
         holds = hides_more(sidecar.metadata, run.details)
         text = (
-            f"The sidecar of {self._section.path / file.name} came too late, and was not used: "
+            f"The sidecar of {self._folder.path / file.name} came too late, and was not used: "
             f'{run.id} was already queued as "{run.details.title}".'
         )
         if holds:
@@ -156,20 +151,22 @@ class FolderBook:
 
     def _still_holds(self, tx: Transaction, row: WatchedFileRow) -> bool:
         """Taking a file away does not let its run out. Its new name, if any, speaks for it."""
-        same_run = select(WatchedFileRow.name).filter_by(folder=self._folder, run_id=row.run_id)
+        same_run = select(WatchedFileRow.name).filter_by(
+            folder=self._folder.name, run_id=row.run_id
+        )
         renamed = tx.scalar(same_run.where(WatchedFileRow.name != row.name))
         return not renamed and not tx.get_one(RunRow, row.run_id).state.ended
 
     def _row(self, tx: Transaction, file: Listed) -> WatchedFileRow:
-        if (row := tx.get(WatchedFileRow, (self._folder, file.name))) is None:
-            tx.add(row := WatchedFileRow(folder=self._folder, name=file.name, holds=False))
+        if (row := tx.get(WatchedFileRow, (self._folder.name, file.name))) is None:
+            tx.add(row := WatchedFileRow(folder=self._folder.name, name=file.name, holds=False))
         row.signature = file.signature
         return row
 
     def _note(self, tx: Transaction, row: WatchedFileRow, problem: Problem | None) -> None:
         text, holds = (problem.text, problem.holds) if problem else (None, False)
         # An alert is one incident for each kind, so the kind names the file.
-        kind = f"set_aside:{self._folder}/{row.name}"
+        kind = f"set_aside:{self._folder.name}/{row.name}"
         if text != row.problem:
             resolve_alerts(tx, kinds=[kind])
             if problem:

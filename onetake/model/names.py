@@ -5,6 +5,8 @@ import hashlib
 
 from onetake.model.value import Value
 
+CORE, RENDER = "core", "render"
+"""The workers that are not a destination's."""
 CORE_QUEUE = "onetake"
 RENDER_QUEUE = "onetake-render"
 

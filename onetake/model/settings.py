@@ -67,3 +67,8 @@ Duration = Annotated[timedelta, BeforeValidator(_duration)]
 PositiveDuration = Annotated[Duration, Field(gt=timedelta(0))]
 BaseUrl = Annotated[str, AfterValidator(lambda url: _web_address(url).rstrip("/"))]
 SecretUrl = Annotated[SecretStr, AfterValidator(_secret_web_address)]
+Destinations = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+    Field(min_length=1),
+]

@@ -1,6 +1,10 @@
 """What a watcher tells the ledger about a file."""
 
+from datetime import timedelta
+from pathlib import Path
+
 from onetake.model.metadata import Metadata
+from onetake.model.post import Route
 from onetake.model.series import Part
 from onetake.model.value import Value
 
@@ -31,3 +35,12 @@ class Problem(Value):
     remedy: str
     holds: bool = False
     """It keeps back the posts of the file's run that have not gone out."""
+
+
+class WatchedFolder(Value):
+    name: str
+    path: Path
+    route: Route
+    part_wait: timedelta
+    configured: frozenset[str]
+    """The names of all watched folders. Any other name in the ledger was renamed or removed."""

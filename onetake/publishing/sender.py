@@ -11,7 +11,7 @@ Only `commit` can make a post, and only the winner of a claim calls it.
 from datetime import timedelta
 
 from onetake.config.channel import Channel
-from onetake.ledger.database import LedgerUnavailable
+from onetake.ledger import LedgerUnavailable
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.names import PostRef, marker
@@ -91,7 +91,7 @@ class Sender:
         assert ticket is not None
 
         claim = self._posts.claim(ref, self._rules, ticket)
-        if self._channel.ledger.database.clock() > claim.begin_by:
+        if self._channel.ledger.now() > claim.begin_by:
             outcome = Outcome(kind="not sent", reason="The worker stalled before it could send.")
         else:
             outcome = self._commit(claim.run, ticket)
@@ -171,7 +171,7 @@ class Sender:
         run = self._runs.get(run_id)
         post = run.posts[self._destination]
         assert run.video and post.receipt
-        now = self._channel.ledger.database.clock()
+        now = self._channel.ledger.now()
         result = FollowUp(state="done")
         try:
             for extra in filter(None, (run.video.thumbnail, run.video.captions)):

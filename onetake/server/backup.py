@@ -4,7 +4,6 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -13,10 +12,7 @@ from pydantic import AwareDatetime, ValidationError
 
 from onetake.config.channel import Channel
 from onetake.config.root import Config
-from onetake.ledger import Ledger
-from onetake.ledger.copying import copy, count_runs, media_refs, require_no_workers
-from onetake.ledger.database import LedgerUnavailable, Transaction, sqlite_url
-from onetake.ledger.recovery import doubt_unfinished, pause_after_restore
+from onetake.ledger import Ledger, LedgerUnavailable
 from onetake.media.files import MEGABYTE
 from onetake.media.store import MediaLost, MediaStore, sync_folder
 from onetake.model.errors import InputError
@@ -24,6 +20,10 @@ from onetake.model.value import Value
 from onetake.model.video import MediaRef
 
 _MANIFEST, _LEDGER = "onetake-backup.json", "ledger.snapshot"
+_NOT_EMPTY = (
+    "This ledger holds runs, which may be newer than the backup. Add --replace to restore "
+    "over them; a copy of them is kept."
+)
 
 
 class Backup(Value):
@@ -43,68 +43,8 @@ class Restored(Value):
     """A backup of the ledger that was there."""
 
 
-def back_up(channel: Channel, file: Path) -> Backup:
-    with _drafting(file) as draft:
-        # Media is stored before a row names it, so the ledger goes first.
-        with channel.ledger.database.read() as tx:
-            draft.add_ledger(tx)
-            refs = media_refs(tx)
-        draft.add_media(channel.media, refs)
-    return draft.manifest
-
-
-def restore(
-    config: Config, file: Path, *, replace: bool = False, nothing_sent_since: bool = False
-) -> Restored:
-    channel = _open_target(config)
-    database = channel.ledger.database
-    with closing(channel.ledger), _opening(file, config.data_dir) as (archive, backup, saved):
-        with database.read() as tx:
-            _check_target(tx, config, replace=replace)
-        with saved.database.read() as source:
-            _restore_media(archive, channel.media, media_refs(source))
-            with database.write() as tx:
-                _check_target(tx, config, replace=replace)
-                replaced = _keep_old_ledger(tx, config.data_dir) if count_runs(tx) else None
-                copy(source, tx)
-                alert = pause_after_restore(tx, backup.taken_at)
-                in_doubt = [] if nothing_sent_since else doubt_unfinished(tx, backup.taken_at)
-    return Restored(backup=backup, alert=alert, in_doubt=tuple(in_doubt), replaced=replaced)
-
-
-class _Draft:
-    _taken_at: datetime
-
-    def __init__(self, archive: ZipFile, scratch: Path) -> None:
-        self._archive = archive
-        self._scratch = scratch
-        self._runs = self._files = self._absent = 0
-
-    @property
-    def manifest(self) -> Backup:
-        return Backup(
-            taken_at=self._taken_at, runs=self._runs, files=self._files, absent_files=self._absent
-        )
-
-    def add_ledger(self, source: Transaction) -> None:
-        self._taken_at, self._runs = source.now, count_runs(source)
-        file = self._scratch / _LEDGER
-        with closing(Ledger(sqlite_url(file))) as ledger, ledger.database.write() as target:
-            copy(source, target)
-        self._archive.write(file, _LEDGER)
-
-    def add_media(self, media: MediaStore, refs: Iterable[MediaRef]) -> None:
-        for ref in refs:
-            try:
-                self._archive.write(media.fetch(ref), _member(ref))
-                self._files += 1
-            except (MediaLost, FileNotFoundError):
-                self._absent += 1
-
-
-@contextmanager
-def _drafting(file: Path) -> Iterator[_Draft]:
-    """The file appears whole or not at all, and for its owner alone."""
+def back_up(ledger: Ledger, media: MediaStore | None, file: Path) -> Backup:
+    """The file appears complete or not at all, and only its owner can read it."""
     if file.exists():
         raise InputError(f"{file} exists. Give a new file's name: a backup overwrites nothing.")
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -113,12 +53,53 @@ def _drafting(file: Path) -> Iterator[_Draft]:
         unfinished.touch(mode=0o600)
         with unfinished.open("wb") as writing:
             with ZipFile(writing, "w", strict_timestamps=False) as archive:
-                yield (draft := _Draft(archive, Path(scratch)))
-                archive.writestr(_MANIFEST, draft.manifest.model_dump_json())
+                backup = _fill(archive, ledger, media, Path(scratch, _LEDGER))
             writing.flush()
             os.fsync(writing.fileno())
         unfinished.replace(file)
     sync_folder(file.parent)
+    return backup
+
+
+def restore(
+    config: Config, file: Path, *, replace: bool = False, nothing_sent_since: bool = False
+) -> Restored:
+    channel = _open_target(config)
+    ledger, heartbeat = channel.ledger, config.timing.heartbeat
+    if_not_empty = None if replace else _NOT_EMPTY
+    old = config.data_dir / f"replaced-ledger-{ledger.now():%Y%m%d-%H%M%S-%f}.zip"
+    with closing(ledger), _opening(file, config.data_dir) as (archive, backup, saved):
+        ledger.transfer.require_stopped(heartbeat, if_not_empty=if_not_empty)
+        _restore_media(archive, channel.media, saved.transfer.media_refs())
+        alert, in_doubt = ledger.transfer.restore(
+            saved.transfer,
+            backup.taken_at,
+            heartbeat,
+            if_not_empty=if_not_empty,
+            save_old=partial(back_up, ledger, None, old),
+            nothing_sent_since=nothing_sent_since,
+        )
+    replaced = old if old.exists() else None
+    return Restored(backup=backup, alert=alert, in_doubt=tuple(in_doubt), replaced=replaced)
+
+
+def _fill(archive: ZipFile, ledger: Ledger, media: MediaStore | None, snapshot: Path) -> Backup:
+    # Media is stored before a row names it, so the ledger is copied first.
+    with closing(Ledger(snapshot)) as copy:
+        taken_at = ledger.transfer.copy_to(copy.transfer)
+        runs, refs = copy.transfer.count_runs(), copy.transfer.media_refs()
+    archive.write(snapshot, _LEDGER)
+    files = absent = 0
+    if media:
+        for ref in refs:
+            try:
+                archive.write(media.fetch(ref), _member(ref))
+                files += 1
+            except (MediaLost, FileNotFoundError):
+                absent += 1
+    backup = Backup(taken_at=taken_at, runs=runs, files=files, absent_files=absent)
+    archive.writestr(_MANIFEST, backup.model_dump_json())
+    return backup
 
 
 @contextmanager
@@ -130,7 +111,7 @@ def _opening(file: Path, data_dir: Path) -> Iterator[tuple[ZipFile, Backup, Ledg
         with ZipFile(file) as archive, tempfile.TemporaryDirectory(dir=data_dir) as scratch:
             try:
                 backup = Backup.model_validate_json(archive.read(_MANIFEST))
-                saved = Ledger(sqlite_url(Path(archive.extract(_LEDGER, scratch))))
+                saved = Ledger(Path(archive.extract(_LEDGER, scratch)))
             except (KeyError, ValidationError, LedgerUnavailable):
                 raise unusable from None
             with closing(saved):
@@ -147,22 +128,6 @@ def _open_target(config: Config) -> Channel:
             f"{error} If it is damaged, move ledger.db* out of {config.data_dir}, or name an empty "
             "database in ledger.url, and restore again."
         ) from None
-
-
-def _check_target(tx: Transaction, config: Config, *, replace: bool) -> None:
-    require_no_workers(tx, config.timing.heartbeat)
-    if count_runs(tx) and not replace:
-        raise InputError(
-            "This ledger holds runs, which may be newer than the backup. Add --replace to restore "
-            "over them; a copy of them is kept."
-        )
-
-
-def _keep_old_ledger(tx: Transaction, data_dir: Path) -> Path:
-    file = data_dir / f"replaced-ledger-{tx.now:%Y%m%d-%H%M%S-%f}.zip"
-    with _drafting(file) as draft:
-        draft.add_ledger(tx)
-    return file
 
 
 def _restore_media(archive: ZipFile, media: MediaStore, refs: Iterable[MediaRef]) -> None:

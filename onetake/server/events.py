@@ -15,8 +15,7 @@ from nats.js.errors import NotFoundError, ServiceUnavailableError
 from onetake.config.channel import Channel
 from onetake.config.events import EventsSection
 from onetake.config.root import Config
-from onetake.ledger.incident import Incident
-from onetake.ledger.outbox import Letter, Outbox
+from onetake.ledger.outbox import OutgoingEvent
 from onetake.model.errors import TransientError
 from onetake.model.journal import Event
 
@@ -29,8 +28,8 @@ _ALERT_AFTER = timedelta(minutes=10)
 _LONGEST_TEXT = 10_000
 
 
-def subjects(letter: Letter) -> Iterator[str]:
-    event, run = letter.event, letter.run
+def subjects(outgoing: OutgoingEvent) -> Iterator[str]:
+    event, run = outgoing.event, outgoing.run
     yield f"onetake.{event.kind}"
     if run is None:
         return
@@ -43,12 +42,12 @@ def subjects(letter: Letter) -> Iterator[str]:
         yield f"{_LEGACY_PIPELINE}.rejected"
     elif run.pipeline and event.kind == "run.failed":
         yield f"{_LEGACY_PIPELINE}.{run.pipeline}_failed"
-    elif run.pipeline and letter.first_success:
+    elif run.pipeline and outgoing.first_success:
         yield f"{_LEGACY_PIPELINE}.{run.pipeline}_uploaded"
 
 
-def payload(letter: Letter, config: Config) -> dict[str, Any]:
-    event, run = letter.event, letter.run
+def payload(outgoing: OutgoingEvent, config: Config) -> dict[str, Any]:
+    event, run = outgoing.event, outgoing.run
     section = config.destinations.get(event.destination or "")
     body: dict[str, Any] = {
         "event_id": _unique_id(event),
@@ -75,10 +74,10 @@ def _unique_id(event: Event) -> str:
 class Relay:
     def __init__(self, channel: Channel, section: EventsSection) -> None:
         self._config = channel.config
-        self._clock = channel.ledger.database.clock
+        self._clock = channel.ledger.now
         self._section = section
-        self._outbox = Outbox(channel.ledger.database)
-        self._outage = Incident(channel.ledger.database, "events")
+        self._outbox = channel.ledger.outbox
+        self._outage = channel.ledger.service_alert("events")
         self._stream_made = False
 
     async def flush(self) -> None:
@@ -106,11 +105,13 @@ class Relay:
     async def _send_batch(self, stream: "_Stream") -> bool:
         sent = []
         try:
-            for letter in await asyncio.to_thread(self._outbox.take, self._config.timing.heartbeat):
-                body = json.dumps(payload(letter, self._config)).encode()
-                for subject in subjects(letter):
-                    await stream.publish(subject, body, f"{_unique_id(letter.event)}:{subject}")
-                sent.append(letter.event.id)
+            for outgoing in await asyncio.to_thread(
+                self._outbox.take, self._config.timing.heartbeat
+            ):
+                body = json.dumps(payload(outgoing, self._config)).encode()
+                for subject in subjects(outgoing):
+                    await stream.publish(subject, body, f"{_unique_id(outgoing.event)}:{subject}")
+                sent.append(outgoing.event.id)
         finally:
             await asyncio.to_thread(self._outbox.settle, sent)
         return bool(sent)

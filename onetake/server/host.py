@@ -13,9 +13,8 @@ from temporalio.service import RPCError
 from temporalio.worker import Worker
 
 from onetake.config.channel import Channel
-from onetake.config.root import CORE
-from onetake.ledger.outbox import Outbox
 from onetake.model.errors import TransientError
+from onetake.model.names import CORE
 from onetake.server.dispatch import Dispatcher
 from onetake.worker import GRACE, build_worker
 
@@ -25,7 +24,7 @@ Chore = Callable[[], Awaitable[None]]
 
 _DISPATCH_EVERY = timedelta(seconds=0.5)
 _RELAY_EVERY = timedelta(seconds=1)
-_PASS_OVER_EVERY = timedelta(minutes=1)
+_DISCARD_EVERY = timedelta(minutes=1)
 _DRAIN_SECONDS = GRACE.total_seconds() + 4
 """With time for what is then cancelled to notice."""
 _HASTY_DRAIN_SECONDS = 3
@@ -114,8 +113,8 @@ class Host:
 
             self._relay, every = Relay(self._channel, section).flush, _RELAY_EVERY
         else:
-            pass_over = Outbox(self._channel.ledger.database).pass_over
-            self._relay, every = lambda: asyncio.to_thread(pass_over), _PASS_OVER_EVERY
+            discard = self._channel.ledger.outbox.discard
+            self._relay, every = lambda: asyncio.to_thread(discard), _DISCARD_EVERY
         self._keep_up(self._relay, every)
 
     async def _announce(self, names: Collection[str]) -> None:

@@ -11,7 +11,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from onetake.config.channel import Channel
-from onetake.ledger.incident import Incident
 from onetake.ledger.retention import Retention
 from onetake.media.files import MEGABYTE
 from onetake.media.store import MediaStore
@@ -27,8 +26,7 @@ _RESERVE_BYTES = 16 * MEGABYTE
 
 def tidy(channel: Channel) -> None:
     """Safe beside any other work, and in several processes at once."""
-    config, database = channel.config, channel.ledger.database
-    now = database.clock()
+    config, now = channel.config, channel.ledger.now()
     scratch = config.scratch_dir.glob("*")
     for leftover in (*scratch, *channel.media.folder.glob(".incoming-*")):
         if all(_older(each, now - _ABANDONED_AFTER) for each in (leftover, *leftover.rglob("*"))):
@@ -38,7 +36,7 @@ def tidy(channel: Channel) -> None:
             _remove(cached)
 
     cutoff = now - max(config.housekeeping.keep_media, _ABANDONED_AFTER)
-    retention = Retention(database, cutoff)
+    retention = channel.ledger.retention(cutoff)
     needed = retention.needed()
     for file in list(channel.media.folder.glob("*")):
         stored = _STORED_NAME.fullmatch(file.name)
@@ -110,7 +108,7 @@ class DiskWatch:
         self._folder = channel.config.data_dir
         self._reserve = self._folder / "reserve"
         self._least = channel.config.housekeeping.min_free_mb * MEGABYTE
-        self._incident = Incident(channel.ledger.database, "disk")
+        self._incident = channel.ledger.service_alert("disk")
 
     def check(self) -> None:
         free = shutil.disk_usage(self._folder).free

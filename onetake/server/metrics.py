@@ -10,8 +10,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from onetake.config.channel import Channel
-from onetake.ledger.census import take_census
-from onetake.ledger.database import LedgerUnavailable
+from onetake.ledger import LedgerUnavailable
 from onetake.model.post import PostState
 from onetake.model.run import RunState
 from onetake.server.supervisor import Supervisor
@@ -36,17 +35,17 @@ class Metrics(Collector):
 
     def _work(self) -> Iterator[Metric]:
         config, ledger = self._channel.config, self._channel.ledger
-        census = take_census(ledger.database)
+        counts = ledger.overview.counts()
         # Zeros too: a series that is absent cannot be alerted on.
-        runs = dict.fromkeys(RunState, 0) | census.runs
+        runs = dict.fromkeys(RunState, 0) | counts.runs
         posts = {(name, state): 0 for name in config.destinations for state in PostState}
         running = self._channel.running_workers()
         workers = {name: name in running for name in config.workers}
         yield _gauge("runs", "Runs by state.", runs, "state")
-        yield _gauge("posts", "Posts by state.", posts | census.posts, "destination", "state")
+        yield _gauge("posts", "Posts by state.", posts | counts.posts, "destination", "state")
         yield _gauge("worker_up", "Whether any host runs this worker.", workers, "worker")
-        yield _gauge("open_alerts", "Alerts that are open.", census.open_alerts)
-        waiting = census.waiting_events if config.events else 0
+        yield _gauge("open_alerts", "Alerts that are open.", counts.open_alerts)
+        waiting = counts.waiting_events if config.events else 0
         yield _gauge("waiting_events", "Events that NATS has yet to take.", waiting)
         spent = ledger.spending.today(config.timezone)
         yield _gauge("claude_spent_today_dollars", "Claude's cost since midnight.", spent)

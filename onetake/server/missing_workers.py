@@ -1,5 +1,5 @@
 from onetake.config.channel import Channel
-from onetake.config.root import CORE, RENDER
+from onetake.model.names import CORE, RENDER
 from onetake.model.run import Run, RunState
 
 

@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 from temporalio.service import RPCError
 
 from onetake.config.channel import Channel
-from onetake.ledger.incident import Incident
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 
 log = logging.getLogger(__name__)
@@ -52,7 +51,7 @@ class Supervisor:
 
     async def _keep(self, name: str, part: Part, vital: bool) -> None:
         patience = self._patience
-        incident = Incident(self._channel.ledger.database, f"part {name}")
+        incident = self._channel.ledger.service_alert(f"part {name}")
         deaths, last_cause = 0, None
 
         async def forgive() -> None:

@@ -16,9 +16,7 @@ from temporalio.service import RPCError
 
 from onetake.config.channel import Channel
 from onetake.config.root import Config
-from onetake.ledger.database import LedgerUnavailable
-from onetake.ledger.incident import Incident
-from onetake.ledger.recovery import pause_if_forgetful
+from onetake.ledger import LedgerUnavailable
 from onetake.model.errors import InputError, TransientError
 from onetake.server import housekeeping
 from onetake.server.host import Host, repeat
@@ -125,7 +123,7 @@ class _Service:
         """With a ledger that was lost or replaced, a watched folder would all go out again."""
         latest = client.list_workflows(_FINISHED_RUNS, limit=_RUNS_COMPARED)
         finished = {each.id: each.close_time async for each in latest if each.close_time}
-        await asyncio.to_thread(pause_if_forgetful, self._channel.ledger.database, finished)
+        await asyncio.to_thread(self._channel.ledger.pause_if_runs_missing, finished)
 
     async def _check_temporal(self, client: Client) -> None:
         """Raises if the server has moved, has lost its database, or stays silent."""
@@ -152,13 +150,9 @@ class _Service:
             await asyncio.sleep(_CHECK_EVERY.total_seconds())
 
     async def _check_ledger(self) -> None:
-        def take_the_lock() -> None:
-            with self._channel.ledger.database.write():
-                pass
-
         working = False
         try:
-            await asyncio.to_thread(take_the_lock)
+            await asyncio.to_thread(self._channel.ledger.check_writable)
             working = True
         finally:
             self._supervisor.report("ledger", working=working)
@@ -192,7 +186,7 @@ def _close_orphaned_incidents(channel: Channel) -> None:
         if (folder and folder[1] not in config.watch) or (
             alert.kind == "events" and not config.events
         ):
-            Incident(ledger.database, alert.kind).close()
+            ledger.service_alert(alert.kind).close()
 
 
 @contextmanager

@@ -11,12 +11,10 @@ from temporalio.client import Client, ScheduleDescription, WorkflowExecutionStat
 
 from onetake.activities.lookup import if_found
 from onetake.config.channel import Channel
-from onetake.config.root import CORE
-from onetake.ledger.overdue import Overdue, no_worker
-from onetake.ledger.timetables import Timetables
+from onetake.ledger.overdue import no_worker
 from onetake.media.download import host_of
 from onetake.model.errors import TransientError
-from onetake.model.names import PostRef
+from onetake.model.names import CORE, PostRef
 from onetake.model.schedule import schedule_id
 
 _PATIENCE = timedelta(seconds=15)
@@ -30,8 +28,8 @@ class Watchdog:
         self._config = channel.config
         self._client = client
         self._running_workers = channel.running_workers
-        self._timetables = Timetables(channel.ledger.database)
-        self._overdue = Overdue(channel.ledger.database)
+        self._timetables = channel.ledger.schedules
+        self._overdue = channel.ledger.overdue
         self._steady = False
 
     async def patrol(self) -> None:

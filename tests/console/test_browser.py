@@ -100,8 +100,8 @@ def test_resolve_a_held_post(rig, visit, posted):
         button(page, "It was posted").click()
     else:
         # Past the time in which the lost request could still arrive.
-        clock = rig.ledger.database.clock
-        rig.ledger.database.clock = lambda: clock() + rig.channel.config.rules("x").request_timeout
+        clock = rig.ledger._database.clock
+        rig.ledger._database.clock = lambda: clock() + rig.channel.config.rules("x").request_timeout
         page.once("dialog", lambda dialog: dialog.accept())
         button(page, "It is not there").click()
     expect(page.locator("#posts .state")).to_have_text("Published")

@@ -10,7 +10,6 @@ from PIL import Image
 
 from onetake.config.adapters import build_sender
 from onetake.console.week import build_week, outlets
-from onetake.ledger.timetables import Timetables
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from tests.console.support import await_approval, decisions
@@ -38,7 +37,7 @@ def test_an_empty_channel_says_what_to_do(rig, connect):
 def test_the_week_is_in_local_days(rig):
     rig.settings["timezone"] = "Pacific/Auckland"
     rig.add_pipeline(schedule="30 17 * * MON-FRI")
-    rig.ledger.database.clock = lambda: NOON  # Already Tuesday there.
+    rig.ledger._database.clock = lambda: NOON  # Already Tuesday there.
     await_approval(rig)
     rig.start(old := Slot(pipeline="rates", date=date(2026, 1, 5)))
     file_id = rig.publish("out")
@@ -55,7 +54,7 @@ def test_the_week_is_in_local_days(rig):
 
 def test_a_paused_schedule_shows_no_coming_firing(rig, connect):
     rig.add_pipeline(schedule="0 8 * * *")
-    web, timetables = connect(), Timetables(rig.ledger.database)
+    web, timetables = connect(), rig.ledger.schedules
     for _ in range(2):
         timetables.expect("rates", "0 8 * * *", rig.channel.config.timezone)
         assert "08:00 Scheduled" in words(web.get("/"))
@@ -79,7 +78,7 @@ def test_a_users_own_file_has_a_picture_that_goes_to_no_platform(rig, connect):
 def test_a_destination_says_when_it_reopens(rig, connect):
     rig.settings["destinations"]["out"]["daily_cap"] = 1
     web = connect()
-    rig.ledger.database.clock = lambda: NOON
+    rig.ledger._database.clock = lambda: NOON
     sender = build_sender(rig.channel, "out")
     for seed in "ab":
         sender.send(run_id := rig.publish("out", seed=seed))

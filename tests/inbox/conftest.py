@@ -8,7 +8,7 @@ from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.media.store import sha256_of
 from onetake.model.names import file_run_id
-from onetake.publishing.inbox.folder import WatchedFolder
+from onetake.publishing.inbox.folder import FolderWatcher
 from onetake.publishing.platforms.folder.publisher import FolderPublisher
 from onetake.publishing.sender import Sender
 from tests.samples import tiny_video
@@ -31,7 +31,7 @@ class Desk:
     @cached_property
     def channel(self):
         channel = Channel(load_config(self.rig.config_file))
-        channel.ledger.database.clock = lambda: START + timedelta(seconds=self.seconds)
+        channel.ledger._database.clock = lambda: START + timedelta(seconds=self.seconds)
         self.rig.stack.callback(channel.ledger.close)
         return channel
 
@@ -40,7 +40,7 @@ class Desk:
         return [self.watcher(name) for name in self.settings["watch"]]
 
     def watcher(self, name="drop", checkpoint=lambda: None):
-        return WatchedFolder(self.channel, name, checkpoint, lambda: self.seconds)
+        return FolderWatcher(self.channel, name, checkpoint, lambda: self.seconds)
 
     def restart(self):
         del self.channel, self.watchers

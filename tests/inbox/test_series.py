@@ -101,7 +101,7 @@ def test_each_destination_keeps_its_own_order_through_a_cap(desk):
 
 def test_a_quota_holds_the_series_for_longer_than_any_patience(desk):
     one, two = drop(desk, 1, 2)
-    until = desk.channel.ledger.database.clock() + timedelta(days=2)
+    until = desk.channel.ledger.now() + timedelta(days=2)
     desk.sender("out").record(one, Outcome(kind="try later", until=until))
     assert states(desk, two, one) == ["deferred"] * 2
     desk.seconds += 49 * HOUR

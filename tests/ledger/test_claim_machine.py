@@ -143,7 +143,7 @@ class ClaimMachine(RuleBasedStateMachine):
         self.channel = Channel(Config.model_validate(document))
         self.ledger = self.channel.ledger
         self.now = datetime(2026, 11, 23, tzinfo=UTC)
-        self.ledger.database.clock = lambda: self.now
+        self.ledger._database.clock = lambda: self.now
         self.platform = Platform(self, resumable=kind == "youtube")
         self.sender = Sender(self.channel, "there", self.platform)
         self.attempts, self.runs = [], []

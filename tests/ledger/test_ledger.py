@@ -76,14 +76,14 @@ def at_once(work, items):
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(ledger):
-    with ledger.database.read() as tx:
+    with ledger._database.read() as tx:
         context = MigrationContext.configure(tx.connection())
         assert compare_metadata(context, Base.metadata) == []
         assert context.get_current_revision() == schema.REVISION
 
 
 def test_a_ledger_from_a_newer_release_is_refused(ledger, open_ledger):
-    with ledger.database.write() as tx:
+    with ledger._database.write() as tx:
         tx.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(InputError, match="newer"):
         open_ledger()
@@ -138,7 +138,7 @@ def test_a_duplicate_after_a_mistaken_resolve_is_reported(ledger, clock):
 def test_a_ledger_that_fails_halfway_through_a_run_is_only_unavailable(ledger, work):
     post = queue(ledger)
 
-    @event.listens_for(ledger.database.engine, "before_cursor_execute")
+    @event.listens_for(ledger._database.engine, "before_cursor_execute")
     def fail(connection, cursor, statement, *_):
         if "FROM sends" in statement:
             raise OperationalError(statement, None, OSError("disk I/O error"))

@@ -104,7 +104,7 @@ def test_an_old_attempt_wakes_beside_its_retry(rig):
     frozen = rig.spawn("worker")
     gauntlet.start()
     gauntlet.wait_for_stalls()
-    with rig.ledger.database.write():
+    with rig.ledger._database.write():
         # So that it is not frozen with SQLite's lock in its hands.
         os.kill(frozen.pid, signal.SIGSTOP)
     rig.serve()

@@ -20,7 +20,7 @@ class Delivery:
         rig.settings["timing"] |= {"recheck": "24h", "look_for": "1h"}
         self.rig, self.ledger = rig, rig.ledger
         self.now = datetime.now(UTC)
-        self.ledger.database.clock = lambda: self.now
+        self.ledger._database.clock = lambda: self.now
         self.id = rig.publish("youtube")
         self.sender = build_sender(rig.channel, "youtube")
 

@@ -47,7 +47,7 @@ def test_a_workflow_that_cannot_read_its_run_raises_an_alert_and_goes_on_later(r
     run_id = rig.publish("out")
 
     def store(follow_ups):
-        with rig.ledger.database.write() as tx:
+        with rig.ledger._database.write() as tx:
             tx.execute(text("UPDATE posts SET follow_ups = :value"), {"value": follow_ups})
 
     rig.ledger.journal.clear_wakeups(rig.ledger.journal.wakeups())

@@ -154,7 +154,7 @@ def test_a_cancellation_that_arrives_as_a_post_starts_to_wait_is_not_lost(rig):
     rig.ledger.destinations.pause("out")
     rig.serve("out")
     post = PostRef(run_id=rig.publish("out"), destination="out")
-    with rig.ledger.database.write():
+    with rig.ledger._database.write():
         queue = publish_queue("out")
         handle = rig.call(rig.client.start_workflow("Publish", post, id=post.id, task_queue=queue))
         eventually(lambda: rig.call(handle.describe()).history_length >= 3, what="its first task")

@@ -7,7 +7,6 @@ import pytest
 from temporalio.client import WorkflowFailureError
 
 from onetake.config.adapters import build_maker
-from onetake.ledger.results import Audience
 from onetake.ledger.tables import AttemptRow
 from onetake.model.names import PostRef, Slot, publish_queue
 from onetake.model.post import Outcome
@@ -30,7 +29,7 @@ def youtube(rig):
 
 @pytest.fixture
 def audience(rig, youtube):
-    return lambda: Audience(rig.ledger.database)
+    return lambda: rig.ledger.results
 
 
 def published(rig, day, remote_id, *, public=True):
@@ -81,7 +80,7 @@ def test_a_refusal_is_not_repeated_and_closes_nothing(rig, youtube, trouble):
 
 
 def test_only_the_newest_public_videos_are_asked_about(rig, audience):
-    database = rig.ledger.database
+    database = rig.ledger._database
     now = database.clock()
     for day, age in enumerate((91, 3, 2, 1), 1):
         database.clock = lambda age=age: now - timedelta(days=age)
@@ -114,7 +113,7 @@ def test_the_writer_gets_the_best_and_worst_hooks(rig, audience):
     for day in range(1, 9):
         run_id = published(rig, day, str(day))
         audience().record("youtube", {run_id: Results(views=500, percent_watched=10 * day)})
-        with rig.ledger.database.write() as tx:
+        with rig.ledger._database.write() as tx:
             script = Script(title="A title", scenes=(Scene(narration=f"Hook {day}."),))
             tx.get_one(AttemptRow, (run_id, 1)).script = script
     maker = build_maker(rig.channel)

@@ -18,11 +18,11 @@ HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 def set_clock(rig, moment):
     """It keeps running from there."""
     offset = moment - datetime.now(UTC)
-    rig.ledger.database.clock = lambda: datetime.now(UTC) + offset
+    rig.ledger._database.clock = lambda: datetime.now(UTC) + offset
 
 
 def pass_time(rig, duration):
-    set_clock(rig, rig.ledger.database.clock() + duration)
+    set_clock(rig, rig.ledger.now() + duration)
 
 
 def daily_at(moment):

@@ -6,9 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from onetake.ledger.overdue import Overdue
-from onetake.ledger.recovery import doubt_unfinished, pause_if_forgetful
-from onetake.ledger.timetables import Timetables
+from onetake.ledger.recovery import hold_unfinished
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.names import AttemptRef, Slot
@@ -33,7 +31,7 @@ def rig(ledger_rig):
 
 
 def timetables(rig):
-    return Timetables(rig.ledger.database)
+    return rig.ledger.schedules
 
 
 def missed(rig):
@@ -42,7 +40,7 @@ def missed(rig):
 
 
 def diagnose(rig, workers=EVERYONE):
-    Overdue(rig.ledger.database).diagnose(HOUR, workers)
+    rig.ledger.overdue.diagnose(HOUR, workers)
     return [(alert.kind, alert.text, alert.remedy) for alert in rig.alerts()]
 
 
@@ -125,8 +123,8 @@ def test_no_alert_for_paused_publishing_or_for_a_day_that_was_not_scheduled(rig)
 
 def test_days_that_a_restore_has_forgotten_are_not_offered_for_a_second_run(rig):
     pass_time(rig, 3 * DAY - HOUR)
-    with rig.ledger.database.write() as tx:
-        doubt_unfinished(tx, FIRING - HOUR)
+    with rig.ledger._database.write() as tx:
+        hold_unfinished(tx, FIRING - HOUR)
     assert missed(rig) == []
     pass_time(rig, 3 * HOUR)
     assert missed(rig) == [(1, "rates-2026-11-26 has no video. It never started.")]
@@ -134,7 +132,7 @@ def test_days_that_a_restore_has_forgotten_are_not_offered_for_a_second_run(rig)
 
 def test_a_run_that_only_temporal_knows_pauses_publishing_once(rig):
     def paused_by(finished):
-        pause_if_forgetful(rig.ledger.database, finished)
+        rig.ledger.pause_if_runs_missing(finished)
         return rig.ledger.destinations.condition("out").paused
 
     assert not paused_by({rig.start(): FIRING})
@@ -146,7 +144,7 @@ def test_a_run_that_only_temporal_knows_pauses_publishing_once(rig):
 
 def test_files_with_no_worker_are_one_alert_until_it_is_back(rig):
     def unserved(*workers):
-        Overdue(rig.ledger.database).report_unserved(HOUR, workers)
+        rig.ledger.overdue.report_unserved(HOUR, workers)
         return [(alert.id, alert.remedy) for alert in rig.alerts()]
 
     for seed in "ab":

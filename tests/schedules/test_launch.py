@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 import pytest
 from temporalio.client import WorkflowFailureError
 
-from onetake.ledger.timetables import Timetables
 from onetake.server.watchdog import Watchdog
 from tests.samples import seed_slot
 from tests.schedules.clock import (
@@ -70,7 +69,7 @@ def test_a_clock_change_gives_one_video(rig, cron, day, expected):
     rig.add_pipeline(schedule=cron)
     midnight = datetime.fromisoformat(day).replace(tzinfo=zone).astimezone(UTC)
     set_clock(rig, midnight)
-    Timetables(rig.ledger.database).expect("rates", cron, zone)
+    rig.ledger.schedules.expect("rates", cron, zone)
     sync(rig)
     # Paused, so that only the backfill fires, whatever the real time is.
     rig.call(handle(rig).pause())
@@ -96,7 +95,7 @@ def test_a_ten_day_outage_ends_in_one_message_and_no_video(rig, down):
     rig.settings["alerts"] = "chat"
     rig.add_pipeline(schedule=daily_at(last))
     set_clock(rig, days[0] - HOUR)
-    Timetables(rig.ledger.database).expect("rates", daily_at(last), ZoneInfo("UTC"))
+    rig.ledger.schedules.expect("rates", daily_at(last), ZoneInfo("UTC"))
     set_clock(rig, datetime.now(UTC))
     sync(rig)
     # Without workers the launchers pile up. Temporal itself catches up only its last hours.

@@ -8,7 +8,6 @@ import nats
 import pytest
 from sqlalchemy import update
 
-from onetake.ledger.outbox import Outbox
 from onetake.ledger.tables import EventRow
 from onetake.model.errors import InputError, TransientError
 from onetake.model.names import PostRef, Slot
@@ -119,7 +118,7 @@ def test_bytes_that_another_run_sent_are_not_a_second_upload(idle, bus):
 def test_a_repeat_is_dropped_and_a_new_ledgers_events_are_not(idle, bus, tmp_path):
     idle.ledger.destinations.pause(None)
     flush(idle)
-    with idle.ledger.database.write() as tx:
+    with idle.ledger._database.write() as tx:
         tx.execute(update(EventRow).values(relayed=False))
     flush(idle)
     assert len(bus.messages()) == 1
@@ -176,9 +175,9 @@ def test_a_pipeline_that_left_the_configuration_still_reports(idle, bus):
 def test_a_long_outage_is_an_alert_until_it_ends(idle, bus):
     bus.stop()
     idle.ledger.destinations.pause(None)
-    clock = idle.ledger.database.clock
+    clock = idle.ledger._database.clock
     for later, alerts in ((timedelta(0), []), (timedelta(days=40), ["events"])):
-        idle.ledger.database.clock = lambda later=later: clock() + later
+        idle.ledger._database.clock = lambda later=later: clock() + later
         with pytest.raises(TransientError, match="NATS cannot be used"):
             flush(idle)
         assert [alert.kind for alert in idle.alerts()] == alerts
@@ -218,7 +217,7 @@ def test_posts_go_out_while_nats_is_frozen_and_then_dead(rig, bus):
     assert len(rig.delivered()) == 3
 
     bus.start()
-    eventually(lambda: not Outbox(rig.ledger.database).waiting_since())
+    eventually(lambda: not rig.ledger.outbox.waiting_since())
     assert [body["run_id"] for _, body in bus.messages(under=UPLOAD)] == runs
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from onetake.ledger.incident import Incident
 from onetake.ledger.tables import RunRow
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome, PostState
@@ -32,7 +31,7 @@ def backdate(days, *paths):
 def grow_old(rig, *run_ids):
     """Every stored file, and these runs, as they would be 31 days on."""
     backdate(31, *rig.channel.media.folder.iterdir())
-    with rig.ledger.database.write() as tx:
+    with rig.ledger._database.write() as tx:
         for run_id in run_ids:
             tx.get_one(RunRow, run_id).updated_at -= timedelta(days=31)
 
@@ -67,7 +66,7 @@ def test_old_media_goes_and_the_ledger_stays(rig):
 
 
 def hold(rig):
-    with rig.ledger.database.write() as tx:
+    with rig.ledger._database.write() as tx:
         post = tx.get_one(RunRow, SLOT.id).posts["copy"]
         post.state, post.due = PostState.HELD, False
 
@@ -75,7 +74,7 @@ def hold(rig):
 def before_posts(state, outcome):
     def rewind(rig):
         rig.ledger.slots.open(slot := Slot(pipeline="other", date=SLOT.date))
-        with rig.ledger.database.write() as tx:
+        with rig.ledger._database.write() as tx:
             made, run = tx.get_one(RunRow, SLOT.id), tx.get_one(RunRow, slot.id)
             made.attempts[0].outcome = outcome
             run.state = state
@@ -208,6 +207,6 @@ def test_a_host_with_room_does_not_silence_one_without(rig):
     rig.settings["housekeeping"] = {"min_free_mb": 10**9}
     full = DiskWatch(rig.channel)
     full.check()
-    Incident(rig.ledger.database, "disk").close()
+    rig.ledger.service_alert("disk").close()
     full.check()
     assert [alert.kind for alert in rig.alerts()] == ["disk"]

@@ -13,7 +13,6 @@ import psutil
 import pytest
 import requests
 
-from onetake.ledger.incident import Incident
 from onetake.media.store import sha256_of
 from onetake.model.names import Slot, file_run_id
 from onetake.server.temporal.connection import connect
@@ -121,7 +120,7 @@ def test_a_lost_ledger_keeps_its_schedules_and_sends_nothing_again(embedded_rig)
     rig.settings["ledger"] = {"url": f"sqlite:///{rig.folder}/mistyped.db"}
     del rig.channel
     for kind in ("events", "unreadable_folder:gone", "part watch.gone"):
-        Incident(rig.ledger.database, kind).open("Of a part that is no longer set up.", "")
+        rig.ledger.service_alert(kind).open("Of a part that is no longer set up.", "")
     up = Up(rig)
     up.until_healthy()
     rig.post(run_id, "x", "deferred")

@@ -21,7 +21,7 @@ NEXT_SLOT = Slot(pipeline="rates", date=date(2026, 11, 24))
 
 
 def rows(ledger, *, without=()):
-    with ledger.database.read() as tx:
+    with ledger._database.read() as tx:
         return {
             table.name: tx.execute(table.select().order_by(*table.primary_key)).all()
             for table in Base.metadata.sorted_tables
@@ -124,8 +124,8 @@ def test_a_backup_is_of_one_moment_while_others_write(new_host, storage, kind):
     def write_between_statements(*_):
         other.slots.open(next(days))
 
-    event.listen(rig.ledger.database.engine, "after_cursor_execute", write_between_statements)
-    saved = back_up(rig.channel, file := rig.folder / "one.zip")
+    event.listen(rig.ledger._database.engine, "after_cursor_execute", write_between_statements)
+    saved = back_up(rig.ledger, rig.channel.media, file := rig.folder / "one.zip")
     other.close()
 
     new = new_host()
@@ -141,7 +141,7 @@ def test_removed_media_is_counted_and_an_unreachable_bucket_fails_the_backup(new
     video = rig.run(rig.approved("out")).video
     rig.channel.media.remove(video.file)
     rig.channel.media.path(video.captions).unlink()
-    saved = back_up(rig.channel, rig.folder / "one.zip")
+    saved = back_up(rig.ledger, rig.channel.media, rig.folder / "one.zip")
     assert (saved.files, saved.absent_files) == (2, 1)
 
     with StandIn() as down:

@@ -43,7 +43,7 @@ def test_a_wrong_ledger_address_is_named_without_its_password(postgres):
         Ledger(url.replace(PASSWORD, "fake@wrong"))
 
     owner = Ledger(url.replace("postgresql+psycopg", "postgres"))
-    with owner.database.engine.begin() as connection:
+    with owner._database.engine.begin() as connection:
         connection.exec_driver_sql(f"CREATE USER guest PASSWORD '{PASSWORD}'")
     owner.close()
     with pytest.raises(LedgerUnavailable, match="lacks a permission"):

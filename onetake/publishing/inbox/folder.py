@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from onetake.config.channel import Channel
-from onetake.ledger.incident import Incident
-from onetake.ledger.watching import FolderBook
 from onetake.media.process import Checkpoint, carry_on
+from onetake.model.post import Route
+from onetake.model.watching import WatchedFolder
 from onetake.publishing.inbox.listing import Entry, list_videos
 from onetake.publishing.inbox.reception import Reception
 
@@ -20,7 +20,7 @@ class _Waiting:
     due: float
 
 
-class WatchedFolder:
+class FolderWatcher:
     """Times come from this host's own clock: a file's may be another host's, or restored."""
 
     def __init__(
@@ -31,12 +31,20 @@ class WatchedFolder:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._section = channel.config.watch[name]
-        self._book = FolderBook(channel.ledger.database, channel.config, name)
+        self._book = channel.ledger.watched_files(
+            WatchedFolder(
+                name=name,
+                path=channel.config.watch[name].path,
+                route=Route(targets=channel.config.targets(channel.config.watch[name].publish)),
+                part_wait=channel.config.watch[name].part_wait,
+                configured=frozenset(channel.config.watch),
+            )
+        )
         self._reception = Reception(channel, name, self._book, checkpoint)
         self._clock = clock
         self._done = self._book.signatures()
         self._waiting: dict[str, _Waiting] = {}
-        self._unreadable = Incident(channel.ledger.database, f"unreadable_folder:{name}")
+        self._unreadable = channel.ledger.service_alert(f"unreadable_folder:{name}")
 
     def sweep(self) -> float:
         """Take in what is ready. Returns the time on the clock when the next sweep is due."""

@@ -21,7 +21,7 @@ def accept_file(channel: Channel, video: Path, to: Sequence[str], meta: Path | N
         check_video_file(video)
     except OSError as error:
         raise InputError(f"{video}: cannot be read ({error.strerror}). Check its owner.") from None
-    now = channel.ledger.database.clock()
+    now = channel.ledger.now()
     metadata = read_metadata(meta, video=video, now=now, zone=channel.config.timezone)
     stored = channel.media.put(video)
     after = video.stat()

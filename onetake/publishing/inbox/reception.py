@@ -7,8 +7,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from onetake.config.channel import Channel
-from onetake.ledger.database import LedgerUnavailable
-from onetake.ledger.watching import FolderBook
+from onetake.ledger import LedgerUnavailable
+from onetake.ledger.watching import WatchedFiles
 from onetake.media.files import MEGABYTE, read_bytes
 from onetake.media.probe import MediaInfo
 from onetake.media.process import Checkpoint
@@ -37,7 +37,7 @@ class _Changed(Exception):
 
 
 class Reception:
-    def __init__(self, channel: Channel, name: str, book: FolderBook, checkpoint: Checkpoint):
+    def __init__(self, channel: Channel, name: str, book: WatchedFiles, checkpoint: Checkpoint):
         self._channel = channel
         self._section = channel.config.watch[name]
         self._book = book
@@ -135,7 +135,7 @@ class Reception:
         metadata = read_metadata(
             next(iter(entry.sidecars), None),
             video=video,
-            now=self._channel.ledger.database.clock(),
+            now=self._channel.ledger.now(),
             zone=self._channel.config.timezone,
         )
         part = find_part(metadata.title, printable(video.stem))

@@ -12,7 +12,7 @@ from pathlib import Path
 import watchfiles
 
 from onetake.config.channel import Channel
-from onetake.publishing.inbox.folder import WatchedFolder
+from onetake.publishing.inbox.folder import FolderWatcher
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def _watch(channel: Channel, name: str, stop: threading.Event) -> None:
         if stop.is_set():
             raise _Stopped
 
-    folder = WatchedFolder(channel, name, checkpoint)
+    folder = FolderWatcher(channel, name, checkpoint)
     due = folder.sweep()
     for changed in _ticks(channel.config.watch[name].path, stop):
         if changed or time.monotonic() >= due:

@@ -94,7 +94,7 @@ class DiscordPublisher:
             lines.append(f"```\n{_code(remedy, _MAX_REMEDY)}\n```")
         if link and (address := _address(link)):
             lines.append(address)
-        lines.append(f"Incident `{_code(incident, _MAX_NAME)}`")
+        lines.append(f"ServiceAlert `{_code(incident, _MAX_NAME)}`")
         footer = "\n".join(lines)
         content = f"{_literal(text, _MAX_CONTENT - _length(footer) - 1)}\n{footer}"
         self._send("POST", message={"content": content, "flags": _HIDE_PREVIEWS})

@@ -2,8 +2,7 @@
 
 from datetime import timedelta
 
-from onetake.config.pipeline import Destinations
-from onetake.model.settings import Duration, LocalPath, PositiveDuration, Section
+from onetake.model.settings import Destinations, Duration, LocalPath, PositiveDuration, Section
 
 
 class WatchSection(Section):

@@ -6,7 +6,7 @@ from onetake.ledger.database import Database, LedgerUnavailable
 from onetake.ledger.journal import raise_alert, resolve_alerts
 
 
-class Incident:
+class ServiceAlert:
     """Cheap to call at every check: while all is well, only the first call writes."""
 
     def __init__(self, database: Database, kind: str) -> None:

@@ -27,7 +27,7 @@ _SAME_OUTAGE = timedelta(hours=1)
 _DAYS_NAMED = 14
 
 
-class Timetables:
+class ScheduleHistory:
     def __init__(self, database: Database) -> None:
         self._database = database
 
