@@ -127,13 +127,12 @@ def _plans(config: Config) -> dict[str, _Plan]:
             # Under any other policy, one launcher that waits for a worker holds back the next.
             plan = _Plan(name, cron, schedule(cron, launch, ScheduleOverlapPolicy.ALLOW_ALL))
             plans[schedule_id(name)] = plan
-    for name, section in config.destinations.items():
-        if section.kind == "youtube":
-            collect = ScheduleActionStartWorkflow(
-                "CollectResults", name, id=f"results:{name}", task_queue=publish_queue(name)
-            )
-            daily = schedule(_RESULTS_CRON, collect, ScheduleOverlapPolicy.SKIP)
-            plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
+    for name in config.results_from:
+        collect = ScheduleActionStartWorkflow(
+            "CollectResults", name, id=f"results:{name}", task_queue=publish_queue(name)
+        )
+        daily = schedule(_RESULTS_CRON, collect, ScheduleOverlapPolicy.SKIP)
+        plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
     return plans
 
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client
 from temporalio.worker import Worker
@@ -18,16 +18,20 @@ from onetake.activities.publishing import PublishingActivities
 from onetake.activities.results import ResultsActivities
 from onetake.activities.runs import RunActivities
 from onetake.activities.visibility import register_search_attributes
-from onetake.config.adapters import build_alerter, build_collector, build_maker, build_sender
+from onetake.config.adapters import build_sender
 from onetake.config.channel import Channel
 from onetake.config.root import CORE, RENDER
 from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
+from onetake.publishing.platforms.settings import GivesResults, TakesAlerts
 from onetake.workflows.collect_results import CollectResults
 from onetake.workflows.daily_video import DailyVideo
 from onetake.workflows.launch import Launch
 from onetake.workflows.publish import Publish
 from onetake.workflows.publish_file import PublishFile
 from onetake.workflows.send_alert import SendAlert
+
+if TYPE_CHECKING:
+    from onetake.activities.maker import Maker
 
 WORKFLOWS = (Launch, DailyVideo, PublishFile, Publish, SendAlert, CollectResults)
 RUNNER = SandboxedWorkflowRunner(
@@ -43,7 +47,7 @@ _BOOKKEEPERS = 4
 
 def build_worker(channel: Channel, client: Client, name: str) -> Worker:
     bind = functools.partial(_worker, channel, client)
-    making = MakingActivities(functools.cache(lambda: build_maker(channel)))
+    making = MakingActivities(functools.cache(lambda: _maker(channel)))
     if name == RENDER:
         # One at a time: a render already uses every core.
         return bind(RENDER_QUEUE, (), [making.render_video], concurrency=1)
@@ -61,13 +65,20 @@ def build_worker(channel: Channel, client: Client, name: str) -> Worker:
     section = channel.config.destination(name)
     workflows: list[type] = [Publish]
     activities = _activities(PublishingActivities(channel, name, build_sender(channel, name)))
-    if section.announces:
+    if isinstance(section, TakesAlerts):
         workflows.append(SendAlert)
-        activities += _activities(AlertActivities(channel, build_alerter(section)))
-    if section.kind == "youtube":
+        activities += _activities(AlertActivities(channel, section.alerter()))
+    if isinstance(section, GivesResults):
         workflows.append(CollectResults)
-        activities += _activities(ResultsActivities(channel, name, build_collector(section)))
+        activities += _activities(ResultsActivities(channel, name, section.collector()))
     return bind(publish_queue(name), workflows, activities, concurrency=section.concurrency)
+
+
+def _maker(channel: Channel) -> "Maker":
+    # Imported late, so that a worker which only publishes does not load the studio.
+    from onetake.activities.maker import build_maker
+
+    return build_maker(channel)
 
 
 def _activities(holder: object) -> list[Any]:

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetake.model.errors import InputError
-from onetake.model.metadata import Localization, Metadata, limit_violations
+from onetake.model.metadata import Localization, Metadata
 from onetake.publishing.inbox.sidecar import read_metadata
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 ZONE = ZoneInfo("America/New_York")
@@ -38,7 +39,9 @@ def read(tmp_path_factory):
 
     def read(content, encoding="utf-8"):
         path.write_text(content if isinstance(content, str) else json.dumps(content), encoding)
-        return read_metadata(path, video=Path("My clip.v2.mp4"), now=NOW, zone=ZONE)
+        return read_metadata(
+            path, video=Path("My clip.v2.mp4"), now=NOW, zone=ZONE, limits=YouTubeSection.limits
+        )
 
     return read
 
@@ -66,11 +69,13 @@ def test_every_field_is_read_and_others_are_ignored(read, encoding):
 
 
 def test_the_file_name_is_the_default_title(read):
-    bare = read_metadata(None, video=Path("in/My clip.v2.mp4"), now=NOW, zone=ZONE)
+    bare = read_metadata(
+        None, video=Path("in/My clip.v2.mp4"), now=NOW, zone=ZONE, limits=YouTubeSection.limits
+    )
     empty = read({"title": " ", "tags": None, "publishAt": "", "privacyStatus": ""})
     assert bare == empty == Metadata(title="My clip.v2")
     with pytest.raises(InputError, match=r"a<b\.mp4.*Rename"):
-        read_metadata(None, video=Path("a<b.mp4"), now=NOW, zone=ZONE)
+        read_metadata(None, video=Path("a<b.mp4"), now=NOW, zone=ZONE, limits=YouTubeSection.limits)
 
 
 @pytest.mark.parametrize(
@@ -171,5 +176,7 @@ def test_any_json_gives_storable_metadata_or_a_clear_refusal(read, content):
     except InputError as error:
         assert "meta.json: " in str(error)
     else:
-        assert not limit_violations(metadata.title, metadata.description, metadata.tags)
+        assert not YouTubeSection.limits.violations(
+            metadata.title, metadata.description, metadata.tags
+        )
         assert Metadata.model_validate_json(metadata.model_dump_json()) == metadata

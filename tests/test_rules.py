@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onetake.config.root import Config
 from onetake.model.gate import DAY, Lane, Rules, obstacle
 from onetake.model.redaction import Redactor
 from onetake.model.verdict import Review, Verdict
@@ -52,4 +53,6 @@ def test_a_secret_never_survives_redaction(secret, before, after):
 
 def test_secret_urls_are_recognised_by_their_shape():
     text = "postgresql://me:hunter2@db https://h/up?upload_id=hunter2&a=1 /api/webhooks/1/hunter2"
-    assert "hunter2" not in Redactor([])(text)
+    assert "hunter2" not in Config(
+        destinations={"out": {"kind": "folder", "path": "out"}}
+    ).redactor()(text)

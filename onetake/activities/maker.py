@@ -1,13 +1,13 @@
 """The steps that make a slot's video. Each asks the ledger first, so each is safe to repeat."""
 
+import functools
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
+from onetake.config.adapters import PipelineParts, build_pipeline_parts
 from onetake.config.channel import Channel
-from onetake.config.pipeline import PipelineSection
 from onetake.media.process import Checkpoint
 from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
@@ -15,27 +15,16 @@ from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded
 from onetake.model.results import rank_hooks
 from onetake.model.run import Attempt, Run, RunState, describe
-from onetake.model.script import Assignment, Brief, PastScript, RejectedScript, Script
+from onetake.model.script import Assignment, PastScript, RejectedScript, Script
 from onetake.model.verdict import Verdict
 from onetake.model.video import Cut, Video
 from onetake.review.measure import check_video
-from onetake.review.panel import Panel, Submission
+from onetake.review.panel import Submission
 from onetake.review.script import check_script
-from onetake.sources.registry import Source
-from onetake.stories.writers.interface import Writer
-from onetake.studio.studio import Studio
 
 
-@dataclass(frozen=True, kw_only=True)
-class PipelineParts:
-    """The parts that one pipeline's configuration chose."""
-
-    settings: PipelineSection
-    brief: Brief
-    source: Source
-    writer: Writer
-    studio: Studio
-    panel: Panel
+def build_maker(channel: Channel) -> "Maker":
+    return Maker(channel, functools.cache(functools.partial(build_pipeline_parts, channel.config)))
 
 
 class Maker:

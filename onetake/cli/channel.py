@@ -51,17 +51,16 @@ def auth(
     ] = None,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Give consent for a YouTube channel. Needs no browser on this machine."""
+    """Sign in to a destination's account. Needs no browser on this machine."""
+    from onetake.publishing.platforms.settings import SignInDialog, SignsIn
+
     channel = open_channel(config)
     section = channel.config.destination(destination)
-    if section.kind != "youtube":
-        raise InputError(f"Only YouTube needs consent. {destination} takes its keys as settings.")
-    from onetake.publishing.platforms.youtube.auth import authorize
-
+    if not isinstance(section, SignsIn):
+        raise InputError(f"{destination} needs no sign-in. Its settings hold any keys it uses.")
     secrets = client_secrets or config.with_name("client_secret.json")
-    authorize(section, client_secrets=secrets, show=say, ask=typer.prompt)
+    section.sign_in(SignInDialog(show=say, ask=typer.prompt, client_secrets=secrets))
     channel.ledger.destinations.keys_changed(destination)
-    say(f"Saved {section.token_file}.")
     note_if_no_worker(channel, [destination])
 
 

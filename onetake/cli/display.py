@@ -84,7 +84,7 @@ def show_overview(channel: Channel, runs: Sequence[Run], alerts: Sequence[Alert]
     for alert in alerts:
         say(f"\nAlert {alert.id}: {alert.text}", "yellow")
         if alert.delivery_error:
-            say(f"  It did not reach Discord: {alert.delivery_error}")
+            say(f"  It was not delivered: {alert.delivery_error}")
         say(f"  next: {alert.remedy}")
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from onetake.config.adapters import (
     build_pipeline_parts,
-    build_publisher,
     build_voice,
     check_claude,
     check_pexels,
@@ -21,7 +20,6 @@ from onetake.media.process import carry_on, run
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
 from onetake.model.facts import SourceHistory
 from onetake.model.publishing import name_destination
-from onetake.model.redaction import Redactor
 from onetake.model.value import Value
 from onetake.publishing.inbox.listing import list_videos
 from onetake.server.events import check_events
@@ -54,7 +52,7 @@ def examine(config: Config) -> Iterator[Check]:
         checks[f"watch {name}"] = functools.partial(_watched, watched.path)
     for name in config.destinations:
         checks[f"destination {name}"] = functools.partial(_destination, config, name)
-    redact = Redactor(config.secrets())
+    redact = config.redactor()
     for name, check in checks.items():
         try:
             yield Check(name=name, ok=True, detail=redact(check()))
@@ -111,5 +109,5 @@ def _watched(folder: Path) -> str:
 
 
 def _destination(config: Config, name: str) -> str:
-    found = build_publisher(config.destination(name)).diagnose()
+    found = config.destination(name).publisher().diagnose()
     return f"{found}; takes the alerts" if name == config.alerts else found

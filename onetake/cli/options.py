@@ -32,11 +32,11 @@ Destination = Annotated[str, typer.Argument(metavar="DEST", help="A destination'
 
 def open_config(path: Path, *, verbose: bool = False) -> "Config":
     from onetake.config.load import load_config
-    from onetake.model.redaction import RedactingFormatter, Redactor
+    from onetake.model.redaction import RedactingFormatter
 
     config = load_config(path)
     handler = logging.StreamHandler()
-    handler.setFormatter(RedactingFormatter(Redactor(config.secrets())))
+    handler.setFormatter(RedactingFormatter(config.redactor()))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("onetake").setLevel(logging.INFO if verbose else logging.WARNING)
     # The SDK would add a traceback for each failed activity. Ours are logged where they are sorted.

@@ -21,7 +21,7 @@ def stats(
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Show views, likes and the share watched of the last 90 days' videos on YouTube."""
+    """Show views, likes and the share watched of the last 90 days' videos."""
     from onetake.model.results import summarise
 
     channel = open_channel(config)
@@ -32,7 +32,7 @@ def stats(
         print_json([summary.model_dump(mode="json") for summary in summaries])
         return
     if not summaries:
-        say("No results yet. `onetake up` collects them daily for public videos on YouTube.")
+        say("No results yet. `onetake up` collects them daily for public videos.")
     for summary in summaries:
         _show(summary)
 

@@ -36,7 +36,7 @@ def preview(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Write, render and review a video, without using the day's slot or publishing."""
-    from onetake.config.adapters import build_maker
+    from onetake.activities.maker import build_maker
     from onetake.media.process import carry_on
 
     channel = open_channel(config)

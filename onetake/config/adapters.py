@@ -1,70 +1,44 @@
-"""The one place where configuration becomes adapters.
+"""Builds the parts that the configuration names.
 
 Imports are inside the functions, so a process loads only the libraries that its work needs.
 """
 
-import functools
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from onetake.config.channel import Channel
-from onetake.config.root import AnyDestination, Config
-from onetake.model.publishing import Alerter, Publisher
-from onetake.model.results import Collector
-from onetake.publishing.platforms.youtube.settings import YouTubeSection
+from onetake.config.pipeline import PipelineSection
+from onetake.config.root import Config
+from onetake.model.script import Brief
 from onetake.publishing.sender import Sender
 
 if TYPE_CHECKING:
-    from onetake.activities.maker import Maker, PipelineParts
     from onetake.review.panel import Panel
+    from onetake.sources.registry import Source
     from onetake.stories.writers.interface import Writer
     from onetake.studio.footage.interface import Footage
+    from onetake.studio.studio import Studio
     from onetake.studio.voice.interface import Voice
 
 
-def build_publisher(section: AnyDestination) -> Publisher:
-    if section.kind == "youtube":
-        from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
+@dataclass(frozen=True, kw_only=True)
+class PipelineParts:
+    """The parts that one pipeline's configuration chose."""
 
-        return YouTubePublisher(section)
-    if section.kind == "x":
-        from onetake.publishing.platforms.x.publisher import XPublisher
-
-        return XPublisher(section)
-    if section.kind == "discord":
-        from onetake.publishing.platforms.discord.publisher import DiscordPublisher
-
-        return DiscordPublisher(section)
-    from onetake.publishing.platforms.folder.publisher import FolderPublisher
-
-    return FolderPublisher(section)
+    settings: PipelineSection
+    brief: Brief
+    source: "Source"
+    writer: "Writer"
+    studio: "Studio"
+    panel: "Panel"
 
 
 def build_sender(channel: Channel, destination: str) -> Sender:
-    return Sender(channel, destination, build_publisher(channel.config.destination(destination)))
+    return Sender(channel, destination, channel.config.destination(destination).publisher())
 
 
-def build_alerter(section: AnyDestination) -> Alerter:
-    from onetake.publishing.platforms.discord.publisher import DiscordPublisher
-
-    assert section.kind == "discord"
-    return DiscordPublisher(section)
-
-
-def build_collector(section: YouTubeSection) -> Collector:
-    from onetake.publishing.platforms.youtube.results import YouTubeResults
-
-    return YouTubeResults(section)
-
-
-def build_maker(channel: Channel) -> "Maker":
-    from onetake.activities.maker import Maker
-
-    return Maker(channel, functools.cache(functools.partial(build_pipeline_parts, channel.config)))
-
-
-def build_pipeline_parts(config: Config, pipeline: str) -> "PipelineParts":
-    from onetake.activities.maker import PipelineParts
+def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
     from onetake.sources.registry import open_source
     from onetake.studio.studio import Studio
 
@@ -73,7 +47,7 @@ def build_pipeline_parts(config: Config, pipeline: str) -> "PipelineParts":
     footage = _footage(config, pipeline)
     return PipelineParts(
         settings=settings,
-        brief=settings.brief_for(pipeline),
+        brief=config.brief(pipeline),
         source=open_source(settings.source),
         writer=_writer(config, pipeline),
         studio=Studio(voice=voice, footage=footage, brand=settings.brand, music=settings.music),

@@ -8,7 +8,6 @@ from onetake.ledger import Ledger, LedgerMoved
 from onetake.ledger.spending import DailyMeter
 from onetake.media.store import MediaStore
 from onetake.model.errors import InputError
-from onetake.model.redaction import Redactor
 
 
 class Channel:
@@ -26,7 +25,7 @@ class Channel:
                 "move-storage`, or take that file away if they no longer matter."
             )
         self.config = config
-        self.redact = Redactor(config.secrets())
+        self.redact = config.redactor()
         self.media = open_media(config)
         self.ledger = open_ledger(config)
 

@@ -19,15 +19,16 @@ from onetake.config.timing import TimingSection
 from onetake.media.settings import MediaSection
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
+from onetake.model.metadata import Limits
 from onetake.model.names import CORE as CORE
 from onetake.model.names import RENDER as RENDER
 from onetake.model.post import Target
+from onetake.model.redaction import Redactor
+from onetake.model.script import Brief
 from onetake.model.settings import LocalPath, Section
 from onetake.publishing.inbox.settings import WatchSection
-from onetake.publishing.platforms.discord.settings import DiscordSection
-from onetake.publishing.platforms.settings import FolderSection
-from onetake.publishing.platforms.x.settings import XSection
-from onetake.publishing.platforms.youtube.settings import YouTubeSection
+from onetake.publishing.platforms.registry import PLATFORMS, AnyDestination, kinds_with
+from onetake.publishing.platforms.settings import DestinationSection, GivesResults, TakesAlerts
 from onetake.stories.claude.settings import ClaudeSection
 from onetake.studio.footage.settings import PexelsSection
 from onetake.studio.voice.settings import ElevenLabsSection
@@ -43,7 +44,6 @@ def _name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_name)]
-AnyDestination = FolderSection | YouTubeSection | XSection | DiscordSection
 
 
 class Config(Section):
@@ -63,9 +63,7 @@ class Config(Section):
     pexels: PexelsSection = PexelsSection()
     elevenlabs: ElevenLabsSection = ElevenLabsSection()
 
-    destinations: dict[Name, Annotated[AnyDestination, Field(discriminator="kind")]] = Field(
-        min_length=1
-    )
+    destinations: dict[Name, AnyDestination] = Field(min_length=1)
     pipelines: dict[Name, PipelineSection] = {}
     watch: dict[Name, WatchSection] = {}
 
@@ -73,8 +71,9 @@ class Config(Section):
     def _names_agree(self) -> Self:
         if taken := {CORE, RENDER} & self.destinations.keys():
             raise ValueError(f"destinations.{taken.pop()}: a worker has that name; choose another")
-        if self.alerts and not isinstance(self.destinations.get(self.alerts), DiscordSection):
-            raise ValueError(f'alerts: "{self.alerts}" is not a destination of kind "discord"')
+        if self.alerts and not isinstance(self.destinations.get(self.alerts), TakesAlerts):
+            kinds = kinds_with(TakesAlerts)
+            raise ValueError(f'alerts: "{self.alerts}" is not a destination of kind {kinds}')
         routes = {f"pipelines.{name}": each.publish for name, each in self.pipelines.items()}
         routes |= {f"watch.{name}": each.publish for name, each in self.watch.items()}
         for place, names in routes.items():
@@ -98,23 +97,45 @@ class Config(Section):
         """For what can be fetched or made again. Housekeeping removes what is old."""
         return self.data_dir / "cache"
 
+    @property
+    def results_from(self) -> tuple[str, ...]:
+        """The destinations whose posts' results are collected."""
+        sections = self.destinations.items()
+        return tuple(name for name, section in sections if isinstance(section, GivesResults))
+
     def today(self) -> date:
         return datetime.now(self.timezone).date()
 
     def pipeline(self, name: str) -> PipelineSection:
         return _look_up("pipeline", name, self.pipelines)
 
-    def destination(self, name: str) -> AnyDestination:
+    def destination(self, name: str) -> DestinationSection:
         return _look_up("destination", name, self.destinations)
 
     def targets(self, names: Sequence[str]) -> tuple[Target, ...]:
         sections = {name: self.destination(name) for name in names}
         if all(section.announces for section in sections.values()):
-            raise InputError("Discord only announces. Add a destination that takes the video.")
+            raise InputError(
+                "Each of these only announces. Add a destination that takes the video."
+            )
         return tuple(
-            Target(name=name, announces=section.announces, always_public=section.always_public)
+            Target(
+                name=name,
+                announces=section.announces,
+                always_public=section.always_public,
+                limits=section.limits,
+            )
             for name, section in sections.items()
         )
+
+    def limits(self, names: Sequence[str]) -> Limits:
+        """What text must keep to, if it is to go to all these destinations."""
+        return Limits.strictest(self.destination(name).limits for name in names)
+
+    def brief(self, pipeline: str) -> Brief:
+        section = self.pipeline(pipeline)
+        limits = self.limits(section.publish)
+        return section.brief_for(pipeline).model_copy(update={"limits": limits})
 
     def rules(self, destination: str) -> Rules:
         section = self.destination(destination)
@@ -124,8 +145,9 @@ class Config(Section):
             can_look_up=section.can_look_up,
         )
 
-    def secrets(self) -> set[str]:
-        return set(_secrets(self))
+    def redactor(self) -> Redactor:
+        patterns = (pattern for each in PLATFORMS for pattern in each.secret_patterns)
+        return Redactor(_secrets(self), patterns)
 
 
 def _look_up(kind: str, name: str, sections: Mapping[str, T]) -> T:

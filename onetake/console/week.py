@@ -14,8 +14,6 @@ from onetake.model.gate import Lane, obstacle
 WEEK = dt.timedelta(days=7)
 _DAYS_BEFORE_TODAY = 4
 _LATEST_RUNS = 6
-_YOUTUBE_UPLOADS_A_DAY = 100
-_YOUTUBE_QUOTA_ZONE = ZoneInfo("America/Los_Angeles")
 
 
 @dataclass(frozen=True)
@@ -101,10 +99,10 @@ def outlets(channel: Channel) -> list[Outlet]:
             Gauge("Last 24 hours", condition.sent_in_a_day, section.daily_cap),
             Gauge("Last 31 days", condition.sent_in_a_month, section.monthly_cap),
         ]
-        if section.kind == "youtube":
-            reset = _midnight(now.astimezone(_YOUTUBE_QUOTA_ZONE).date(), _YOUTUBE_QUOTA_ZONE)
+        if quota := section.quota:
+            reset = _midnight(now.astimezone(quota.zone).date(), quota.zone)
             used = sum(at >= reset for at in sends)
-            gauges.append(Gauge("Upload quota today", used, _YOUTUBE_UPLOADS_A_DAY))
+            gauges.append(Gauge("Upload quota today", used, quota.uploads))
         lane = Lane(closed_until=condition.closed_until, uses=sends)
         wait = obstacle(lane, channel.config.rules(name), now)
         found.append(Outlet(section.kind, condition, gauges, wait.until if wait else None))

@@ -19,7 +19,7 @@ from onetake.ledger.transitions import (
     snapshot,
 )
 from onetake.model.errors import InputError
-from onetake.model.metadata import Metadata, limit_violations
+from onetake.model.metadata import Metadata
 from onetake.model.post import PostState, Route
 from onetake.model.run import Run, RunState
 from onetake.model.series import Part
@@ -109,7 +109,7 @@ class Runs:
             edited = run.details.model_copy(
                 update={field: text for field, text in edits.items() if text is not None}
             )
-            if faults := limit_violations(edited.title, edited.description, edited.tags):
+            if faults := run.route.limits.violations(edited.title, edited.description, edited.tags):
                 raise InputError(f"Not approved: the {'; the '.join(faults)}.")
             run.details = edited
             record(tx, "attempt.approved", f"Attempt {len(run.attempts)}", run_id=run_id)

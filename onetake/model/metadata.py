@@ -1,7 +1,8 @@
 """What is said about a video when it is published."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import AwareDatetime
 
@@ -16,7 +17,7 @@ class Localization(Value):
 
 
 class Metadata(Value):
-    """YouTube's vocabulary, which other platforms convert. None leaves it to the destination."""
+    """Each platform uses the fields that it has. None leaves a choice to the destination."""
 
     title: str
     description: str = ""
@@ -46,24 +47,52 @@ class Metadata(Value):
 
 
 MAX_TITLE_CHARACTERS = 100
-MAX_DESCRIPTION_BYTES = 5000
-MAX_TAG_CHARACTERS = 500
+"""The longest title that onetake's own writers make."""
 
 
-def limit_violations(title: str, description: str, tags: tuple[str, ...]) -> list[str]:
-    """Why YouTube would refuse this text, each naming its field."""
-    found = []
-    if not title.strip():
-        found.append("title is empty")
-    if len(title) > MAX_TITLE_CHARACTERS:
-        found.append(f"title has {len(title)} characters; the limit is {MAX_TITLE_CHARACTERS}")
-    if (size := len(description.encode())) > MAX_DESCRIPTION_BYTES:
-        found.append(f"description has {size} bytes; the limit is {MAX_DESCRIPTION_BYTES}")
-    # YouTube counts the commas between tags, and quotes around a tag with a space.
-    tag_size = len(",".join(f'"{tag}"' if " " in tag else tag for tag in tags))
-    if tag_size > MAX_TAG_CHARACTERS:
-        found.append(f"tags take {tag_size} characters; the limit is {MAX_TAG_CHARACTERS}")
-    for field, text in (("title", title), ("description", description), ("tags", "".join(tags))):
-        if "<" in text or ">" in text:
-            found.append(f"{field} may not contain < or >")
-    return found
+class Limits(Value):
+    """The text that a destination takes. The defaults are onetake's own, and apply everywhere."""
+
+    title_characters: int = 1000
+    description_bytes: int = 100_000
+    tag_characters: int = 10_000
+    """For all tags together, with a comma between two and quotes around one that has a space."""
+    forbidden: str = ""
+    """Characters that no field may hold."""
+
+    @classmethod
+    def strictest(cls, limits: Iterable["Limits"]) -> Self:
+        every = [Limits(), *limits]
+        return cls(
+            title_characters=min(each.title_characters for each in every),
+            description_bytes=min(each.description_bytes for each in every),
+            tag_characters=min(each.tag_characters for each in every),
+            forbidden="".join(sorted({sign for each in every for sign in each.forbidden})),
+        )
+
+    @property
+    def summary(self) -> str:
+        """For a writer."""
+        sizes = (
+            f"The title may have {self.title_characters} characters, the description "
+            f"{self.description_bytes} bytes, and the tags {self.tag_characters} characters."
+        )
+        return (
+            f"{sizes} None may contain {' or '.join(self.forbidden)}." if self.forbidden else sizes
+        )
+
+    def violations(self, title: str, description: str, tags: Sequence[str]) -> list[str]:
+        """Each starts with the name of its field."""
+        found = [] if title.strip() else ["title is empty"]
+        all_tags = ",".join(f'"{tag}"' if " " in tag else tag for tag in tags)
+        for wording, size, limit in (
+            ("title has {} characters", len(title), self.title_characters),
+            ("description has {} bytes", len(description.encode()), self.description_bytes),
+            ("tags take {} characters", len(all_tags), self.tag_characters),
+        ):
+            if size > limit:
+                found.append(f"{wording.format(size)}; the limit is {limit}")
+        for field, text in ("title", title), ("description", description), ("tags", "".join(tags)):
+            if any(sign in text for sign in self.forbidden):
+                found.append(f"{field} may not contain {' or '.join(self.forbidden)}")
+        return found

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from onetake.model.metadata import Limits
 from onetake.model.publishing import Receipt, Ticket
 from onetake.model.value import Value
 
@@ -73,11 +74,19 @@ class Target(Value):
     name: str
     announces: bool = False
     always_public: bool = False
+    limits: Limits = Limits(
+        title_characters=100, description_bytes=5000, tag_characters=500, forbidden="<>"
+    )
+    """The default is for routes stored by 0.1.0, which held every destination to these."""
 
 
 class Route(Value):
     targets: tuple[Target, ...]
     expire_after: timedelta | None = None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.strictest(target.limits for target in self.targets)
 
 
 class Action(StrEnum):

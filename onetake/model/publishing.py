@@ -1,10 +1,11 @@
 """The contract between the claim protocol and a platform's adapter."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from onetake.model.errors import OnetakeError
 from onetake.model.metadata import Metadata
@@ -62,6 +63,18 @@ class NeedsPerson(OnetakeError):
     The message says what to do, with the command if there is one. See `name_destination`.
     """
 
+    command: ClassVar[Literal["auth", "resume"]] = "resume"
+    """The `onetake` command that reopens the destination."""
+
+
+class NeedsSignIn(NeedsPerson):
+    """The owner must give consent again."""
+
+    command = "auth"
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} Run `onetake auth {{destination}}`.")
+
 
 class NotYet(OnetakeError):
     """The platform is still at work on this post. Only this post waits."""
@@ -80,18 +93,21 @@ def name_destination(message: str, destination: str) -> str:
     return message.replace("{destination}", destination)
 
 
-class Publisher(Protocol):
+class Publisher(ABC):
     """A platform's steps. An adapter never retries, sleeps or keeps state about a post.
 
     Any step may run beside an older attempt at the same step, on another host. Any may raise
     Refused, TryLater, NeedsPerson or TransientError, and each of those promises that the call made
     no post. Anything else out of `commit` counts as OutcomeUnknown; out of the other steps, which
     are repeatable, it is retried.
+
+    The defaults suit a platform where a post is visible and complete as soon as it is made.
     """
 
-    def check(self, payload: Payload) -> None:
+    def check(self, payload: Payload) -> None:  # noqa: B027
         """Raise Refused, naming the field, if the platform could never take this. Offline."""
 
+    @abstractmethod
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket | Receipt:
@@ -102,12 +118,15 @@ class Publisher(Protocol):
         `commit`, or a receipt if the platform already has the post. May raise NotYet.
         """
 
+    @abstractmethod
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         """Make the one irreversible request. Called only under a claim."""
 
     def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Receipt | Sighting:
         """Find out what became of a `commit` that began at `since`. Changes nothing."""
+        return Sighting.NOT_SEEN
 
+    @abstractmethod
     def identify(self, remote_id: str) -> Receipt:
         """The receipt for an ID that a person gave. Offline. Raises InputError if malformed."""
 
@@ -116,16 +135,21 @@ class Publisher(Protocol):
 
         May raise NotYet.
         """
+        return receipt
 
     def is_released(self, payload: Payload, receipt: Receipt) -> bool:
         """Whether a `release` has taken effect. Changes nothing."""
+        return True
 
     def follow_ups(self, payload: Payload) -> Sequence[str]:
         """Names of the side steps that follow this post. Offline."""
+        return ()
 
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
         """Do a side step, unless it is done already. Its failure never touches the post."""
+        raise Refused(f"This destination has no side step {name}.")
 
+    @abstractmethod
     def diagnose(self) -> str:
         """Check keys and scopes without posting, and say whose account this is."""
 

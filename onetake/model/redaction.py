@@ -8,16 +8,16 @@ _HIDDEN = "[hidden]"
 _SHORTEST_SECRET = 6
 _PATTERNS = (
     r"(?<=://)[^/\s:@]+:[^/\s@]+(?=@)",  # user:password@
-    r"(?<=upload_id=)[^\s&'\"]+",
-    r"(?<=/webhooks/)\d+/[\w-]+",
     r"(?<=Bearer )[\w./~+=-]+",
 )
 
 
 class Redactor:
-    def __init__(self, secrets: Iterable[str]) -> None:
-        known = sorted((each for each in secrets if len(each) >= _SHORTEST_SECRET), key=len)
-        self._pattern = re.compile("|".join((*map(re.escape, reversed(known)), *_PATTERNS)))
+    def __init__(self, secrets: Iterable[str], patterns: Iterable[str] = ()) -> None:
+        known = [each for each in secrets if len(each) >= _SHORTEST_SECRET]
+        # Longest first, so that a secret which contains another is hidden whole.
+        known.sort(key=len, reverse=True)
+        self._pattern = re.compile("|".join((*map(re.escape, known), *patterns, *_PATTERNS)))
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(_HIDDEN, text)

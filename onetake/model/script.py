@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from onetake.model.facts import Facts
+from onetake.model.metadata import Limits
 from onetake.model.value import Value
 
 ALREADY_TOLD = "This was already told"
@@ -55,6 +56,8 @@ class Brief(Value):
     """The length to aim for."""
     language: str = "en"
     disclaimer: str = ""
+    limits: Limits = Field(default=Limits(), exclude=True)
+    """The strictest of the pipeline's destinations."""
 
     @property
     def is_english(self) -> bool:

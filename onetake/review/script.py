@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from onetake.model.facts import Facts
-from onetake.model.metadata import MAX_DESCRIPTION_BYTES, limit_violations
 from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, Scene, Script
 from onetake.model.video import MAX_SECONDS
@@ -52,13 +51,14 @@ def _length_faults(script: Script, brief: Brief) -> Iterator[str]:
 
 
 def _limit_faults(script: Script, assignment: Assignment) -> Iterator[str]:
-    for violation in limit_violations(script.title, script.description, script.tags):
-        yield f"YouTube would refuse this: {violation}."
-    if limit_violations("title", "", (*script.tags, _MARKER_TAG)):
+    limits = assignment.brief.limits
+    for violation in limits.violations(script.title, script.description, script.tags):
+        yield f"A destination would refuse this: {violation}."
+    if limits.violations("title", "", (*script.tags, _MARKER_TAG)):
         yield "Use at most eight short, plain tags."
     facts = assignment.facts
     appended = assignment.brief.disclaimer + facts.credit + facts.link
-    room = max(1000, MAX_DESCRIPTION_BYTES - _CREDIT_BYTES - len(appended.encode()))
+    room = max(1000, limits.description_bytes - _CREDIT_BYTES - len(appended.encode()))
     if len(script.description.encode()) > room:
         yield f"Cut the description to {room} bytes, to leave room for credits and disclaimer."
 

@@ -119,7 +119,7 @@ def test_status_works_and_run_explains_while_temporal_is_down(embedded_rig):
         (("retry", "nothing"), "no run"),
         (("pause", "nowhere"), "no destination"),
         (("resolve", "nothing", "out"), "either"),
-        (("auth", "out"), "Only YouTube"),
+        (("auth", "out"), "needs no sign-in"),
         (("preview", "rates", "--out", "."), "mp4"),
     ],
 )

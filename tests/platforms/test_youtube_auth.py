@@ -5,7 +5,7 @@ import pytest
 from google.oauth2.credentials import Credentials
 
 from onetake.model.errors import InputError
-from onetake.publishing.platforms.youtube.auth import authorize
+from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
@@ -30,7 +30,7 @@ def consent(youtube, section, client_secrets, paste=lambda address: address):
         link = next(word for word in shown[0].split() if word.startswith("https://"))
         return paste(youtube.consent(link))
 
-    authorize(section, client_secrets=client_secrets, show=shown.append, ask=ask)
+    section.sign_in(SignInDialog(client_secrets=client_secrets, show=shown.append, ask=ask))
     return "".join(shown)
 
 
@@ -82,4 +82,6 @@ def test_the_wrong_client_file_is_explained(youtube, section, client_secrets, co
 def test_an_unwritable_token_file_is_reported_before_consent(youtube, section, client_secrets):
     section = section.model_copy(update={"token_file": client_secrets / "token.json"})
     with pytest.raises(InputError, match="cannot be written"):
-        authorize(section, client_secrets=client_secrets, show=pytest.fail, ask=pytest.fail)
+        section.sign_in(
+            SignInDialog(client_secrets=client_secrets, show=pytest.fail, ask=pytest.fail)
+        )

@@ -6,7 +6,7 @@ import httpx
 import pytest
 from temporalio.client import WorkflowFailureError
 
-from onetake.config.adapters import build_maker
+from onetake.activities.maker import build_maker
 from onetake.ledger.tables import AttemptRow
 from onetake.model.names import PostRef, Slot, publish_queue
 from onetake.model.post import Outcome

@@ -11,6 +11,7 @@ from onetake.model.facts import Facts, Point, Series
 from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, PastScript, Scene, Script
 from onetake.model.video import Timeline, Word
+from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.review.panel import Submission
 
 MONDAY = dt.date(2026, 11, 23)
@@ -67,7 +68,7 @@ def prose(kind, text, **fields):
 
 def assignment_of(facts, *, recent=(), rejected=(), **brief):
     return Assignment(
-        brief=Brief(label="Daily", **brief),
+        brief=Brief(label="Daily", limits=YouTubeSection.limits, **brief),
         facts=facts,
         rejected=rejected,
         recent=[PastScript(script=script, facts=told) for script, told in recent],

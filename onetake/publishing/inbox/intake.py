@@ -22,7 +22,9 @@ def accept_file(channel: Channel, video: Path, to: Sequence[str], meta: Path | N
     except OSError as error:
         raise InputError(f"{video}: cannot be read ({error.strerror}). Check its owner.") from None
     now = channel.ledger.now()
-    metadata = read_metadata(meta, video=video, now=now, zone=channel.config.timezone)
+    metadata = read_metadata(
+        meta, video=video, now=now, zone=channel.config.timezone, limits=route.limits
+    )
     stored = channel.media.put(video)
     after = video.stat()
     changed = (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns)

@@ -137,6 +137,7 @@ class Reception:
             video=video,
             now=self._channel.ledger.now(),
             zone=self._channel.config.timezone,
+            limits=self._channel.config.limits(self._section.publish),
         )
         part = find_part(metadata.title, printable(video.stem))
         return Sidecar(sha256=next(iter(hashes), None), metadata=metadata, part=part)

@@ -14,7 +14,7 @@ from pydantic.alias_generators import to_camel
 
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
-from onetake.model.metadata import Localization, Metadata, Privacy, limit_violations
+from onetake.model.metadata import Limits, Localization, Metadata, Privacy
 
 MAX_DEPTH = 20
 MAX_PLAYLISTS = 50
@@ -78,17 +78,19 @@ class _MetaJson(BaseModel):
 _KEYS = {_folded(name): to_camel(name) for name in _MetaJson.model_fields}
 
 
-def read_metadata(path: Path | None, *, video: Path, now: datetime, zone: ZoneInfo) -> Metadata:
+def read_metadata(
+    path: Path | None, *, video: Path, now: datetime, zone: ZoneInfo, limits: Limits
+) -> Metadata:
     meta = _read(path) if path else _MetaJson()
     # A file name need not be valid Unicode.
     title = " ".join((meta.title or video.stem.encode(errors="replace").decode()).split())
-    if not meta.title and (problems := limit_violations(title, "", ())):
+    if not meta.title and (problems := limits.violations(title, "", ())):
         raise InputError(
             f"{video}: its name gives the title, and {'; '.join(problems)}. "
             "Rename it, or give a title in a metadata file."
         )
     tags = tuple(filter(None, meta.tags))
-    if problems := limit_violations(title, meta.description, tags) + _other_problems(meta):
+    if problems := limits.violations(title, meta.description, tags) + _other_problems(meta, limits):
         raise InputError(f"{path}: {'; '.join(problems)}. Correct the file.")
 
     privacy, publish_at = meta.privacy_status, meta.publish_at
@@ -181,7 +183,7 @@ def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, .
         yield keys, value
 
 
-def _other_problems(meta: _MetaJson) -> list[str]:
+def _other_problems(meta: _MetaJson, limits: Limits) -> list[str]:
     texts = {"title": meta.title, "description": meta.description, "tags": "".join(meta.tags)}
     problems = [
         f"{field} contains a control character"
@@ -189,6 +191,6 @@ def _other_problems(meta: _MetaJson) -> list[str]:
         if re.search(r"[\x00-\x08\x0e-\x1f\x7f]", text)
     ]
     for code, text in meta.localizations.items():
-        found = limit_violations(text.title or "-", text.description, ())
+        found = limits.violations(text.title or "-", text.description, ())
         problems += [f"localizations.{code}.{problem}" for problem in found]
     return problems

@@ -1,1 +1,1 @@
-"""One adapter for each kind of destination."""
+"""One folder for each platform. `registry.py` lists them, and nothing else names one."""

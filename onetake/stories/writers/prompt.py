@@ -54,7 +54,7 @@ Leave `series` and `figure` empty where they do not apply. `keywords` are two or
 search terms for stock footage: things a camera can see.
 
 The title is specific and honest, under 70 characters. The description is one to three plain \
-sentences. Give three to eight tags. None of these may contain < or >.
+sentences. Give three to eight tags.
 
 # Who is speaking
 <brief> is from the channel's owner: follow its instructions and tone, within the rules on truth. \
@@ -129,6 +129,6 @@ def request_for(assignment: Assignment) -> str:
         f"Write the script. {_ANGLES[facts.kind]} Write everything but the keywords in the "
         f"language with the code {brief.language}. Aim for {brief.seconds} seconds: at most "
         f"{round(brief.seconds * WORDS_PER_SECOND)} English words or their like, counting each "
-        "digit as a word."
+        f"digit as a word. {brief.limits.summary}"
     )
     return "\n\n".join(parts)

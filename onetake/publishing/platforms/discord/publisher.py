@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from typing import Any
@@ -14,9 +14,9 @@ from onetake.model.errors import InputError, OnetakeError, TransientError
 from onetake.model.publishing import (
     NeedsPerson,
     Payload,
+    Publisher,
     Receipt,
     Refused,
-    Sighting,
     Ticket,
     TryLater,
 )
@@ -40,15 +40,12 @@ _MARKUP = re.compile(
 _ID_OR_ADDRESS = re.compile(r"(?:https://(?:\w+\.)?discord\.com/channels/\d+/\d+/)?([0-9]{1,20})")
 
 
-class DiscordPublisher:
-    """A Publisher and an Alerter."""
+class DiscordPublisher(Publisher):
+    """Also an Alerter."""
 
     def __init__(self, section: DiscordSection) -> None:
         self._section = section
         self._exhausted_until = datetime.min.replace(tzinfo=UTC)
-
-    def check(self, payload: Payload) -> None:
-        """Any text can be shortened to fit, and the video is only linked."""
 
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
@@ -61,27 +58,14 @@ class DiscordPublisher:
         message = self._send("POST", message=_announcement(payload), repeatable=False)
         return Receipt(remote_id=message["id"])
 
-    def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Sighting:
-        """A webhook cannot list its messages."""
-        return Sighting.NOT_SEEN
-
     def identify(self, remote_id: str) -> Receipt:
         match = _ID_OR_ADDRESS.fullmatch(remote_id.strip())
         if not match:
             raise InputError("That is not a Discord message. Use Copy Message Link, and give that.")
         return Receipt(remote_id=match[1])
 
-    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
-        return receipt
-
-    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
-        return True
-
-    def follow_ups(self, payload: Payload) -> Sequence[str]:
-        """None of its own: the protocol asks for one whenever another link arrives."""
-        return ()
-
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
+        """Edit the announcement. The claim protocol asks for this when another link arrives."""
         self._send("PATCH", f"/messages/{receipt.remote_id}", message=_announcement(payload))
 
     def diagnose(self) -> str:
@@ -94,7 +78,7 @@ class DiscordPublisher:
             lines.append(f"```\n{_code(remedy, _MAX_REMEDY)}\n```")
         if link and (address := _address(link)):
             lines.append(address)
-        lines.append(f"ServiceAlert `{_code(incident, _MAX_NAME)}`")
+        lines.append(f"Incident `{_code(incident, _MAX_NAME)}`")
         footer = "\n".join(lines)
         content = f"{_literal(text, _MAX_CONTENT - _length(footer) - 1)}\n{footer}"
         self._send("POST", message={"content": content, "flags": _HIDE_PREVIEWS})

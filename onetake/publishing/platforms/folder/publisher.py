@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -17,15 +17,16 @@ from onetake.model.publishing import (
     NeedsPerson,
     OutcomeUnknown,
     Payload,
+    Publisher,
     Receipt,
     Refused,
     Sighting,
     Ticket,
 )
-from onetake.publishing.platforms.settings import FolderSection
+from onetake.publishing.platforms.folder.settings import FolderSection
 
 
-class FolderPublisher:
+class FolderPublisher(Publisher):
     """Stages a hidden copy, and commits by renaming it.
 
     A rename uses up its source, so a ticket delivers once, even if a consumer takes the video away.
@@ -33,9 +34,6 @@ class FolderPublisher:
 
     def __init__(self, section: FolderSection) -> None:
         self._folder = section.path
-
-    def check(self, payload: Payload) -> None:
-        """A folder takes anything."""
 
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
@@ -93,18 +91,6 @@ class FolderPublisher:
         if Path(remote_id).name != remote_id:
             raise InputError("For a folder, give the video's file name alone.")
         return Receipt(remote_id=remote_id, url=(self._folder / remote_id).resolve().as_uri())
-
-    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
-        return receipt
-
-    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
-        return True
-
-    def follow_ups(self, payload: Payload) -> Sequence[str]:
-        return ()
-
-    def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
-        raise Refused(f"A folder has no side step {name}.")
 
     def diagnose(self) -> str:
         existing = next(each for each in (self._folder, *self._folder.parents) if each.exists())

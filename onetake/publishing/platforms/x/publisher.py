@@ -1,11 +1,11 @@
 """X's steps in the claim protocol."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from onetake.model.errors import InputError
-from onetake.model.publishing import Payload, Receipt, Refused, Sighting, Ticket
+from onetake.model.publishing import Payload, Publisher, Receipt, Refused, Sighting, Ticket
 from onetake.publishing.platforms.x.api import XApi
 from onetake.publishing.platforms.x.errors import MediaGone
 from onetake.publishing.platforms.x.settings import XSection
@@ -20,7 +20,7 @@ _ID_OR_ADDRESS = re.compile(
 )
 
 
-class XPublisher:
+class XPublisher(Publisher):
     def __init__(self, section: XSection) -> None:
         self._section = section
         self._account_id: str | None = None
@@ -67,18 +67,6 @@ class XPublisher:
                 "That is not a post on X. Give its address, or the number after /status/ in it."
             )
         return _receipt(match[1])
-
-    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
-        return receipt
-
-    def is_released(self, payload: Payload, receipt: Receipt) -> bool:
-        return True
-
-    def follow_ups(self, payload: Payload) -> Sequence[str]:
-        return ()
-
-    def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
-        """A post on X has no side steps."""
 
     def diagnose(self) -> str:
         with XApi(self._section, repeatable=True) as api:

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, SecretStr
 
+from onetake.model.publishing import Publisher
 from onetake.model.settings import BaseUrl, PositiveDuration
 from onetake.publishing.platforms.settings import DestinationSection
 
@@ -35,3 +36,8 @@ class XSection(DestinationSection):
     """Pixels on a video's short side."""
     processing_timeout: PositiveDuration = timedelta(minutes=15)
     base_url: BaseUrl = "https://api.x.com"
+
+    def publisher(self) -> Publisher:
+        from onetake.publishing.platforms.x.publisher import XPublisher
+
+        return XPublisher(self)

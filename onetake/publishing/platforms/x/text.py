@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import regex
 
-from onetake.model.metadata import MAX_DESCRIPTION_BYTES, Metadata
+from onetake.model.metadata import Metadata
 from onetake.publishing.platforms.x.counting import (
     DOMAIN_DOT,
     MAX_WEIGHT,
@@ -16,8 +16,10 @@ from onetake.publishing.platforms.x.counting import (
 )
 
 _LOOKALIKE_DOT = "\N{ONE DOT LEADER}"
+_CHARACTERS_READ = 5000
+"""Far more than a post can hold. Reading no further bounds the time that a long text takes."""
 _FEWEST_WORDS = 3
-"""Less than this is a label or a stump, and says nothing alone."""
+"""Fewer words than this make no sense alone, and are left out."""
 
 _FORBIDDEN = regex.compile(r"(?!\s)[\p{Cc}\u202a-\u202e\ufeff\ufffe\uffff]")
 # Unlike a bare domain, which may be a company's name, these are never part of the prose.
@@ -97,7 +99,7 @@ class _Post:
 
 
 def _lines(text: str) -> list[str]:
-    text = _FORBIDDEN.sub("", text[:MAX_DESCRIPTION_BYTES])
+    text = _FORBIDDEN.sub("", text[:_CHARACTERS_READ])
     return [" ".join(words) for line in text.splitlines() if (words := line.split())]
 
 

@@ -10,9 +10,9 @@ from googleapiclient import discovery, discovery_cache
 from googleapiclient.http import HttpRequest
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import NeedsPerson
+from onetake.model.publishing import NeedsSignIn
 from onetake.publishing.platforms.youtube import transport
-from onetake.publishing.platforms.youtube.errors import NO_CHANNEL, RUN_AUTH, error_for, explanation
+from onetake.publishing.platforms.youtube.errors import NO_CHANNEL, error_for, explanation
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.tokens import Tokens
 from onetake.publishing.platforms.youtube.transport import Json, json_of
@@ -64,7 +64,7 @@ class Api:
             raise error_for(reply)
         if cached:
             raise TransientError("YouTube's access token ran out. The next try gets a new one.")
-        raise NeedsPerson(f"YouTube refused a new access token. {RUN_AUTH}")
+        raise NeedsSignIn("YouTube refused a new access token.")
 
     def execute(self, request: HttpRequest, *, tolerate: str | None = None) -> requests.Response:
         """A successful reply, or an error whose reason is `tolerate`."""
@@ -101,5 +101,5 @@ class Api:
         request = self.data("channels").list(mine=True, part="snippet,contentDetails")
         channels: list[Json] = self.call(request).get("items", [])
         if not channels:
-            raise NeedsPerson(NO_CHANNEL)
+            raise NeedsSignIn(NO_CHANNEL)
         return channels[0]

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -13,6 +13,7 @@ from google_auth_oauthlib.flow import Flow
 
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
+from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.tokens import (
     ANALYTICS,
@@ -28,27 +29,21 @@ _REDIRECT_URI = "http://127.0.0.1:8241/"
 _AGAIN = "Run `onetake auth` again"
 
 
-def authorize(
-    section: YouTubeSection,
-    *,
-    client_secrets: Path,
-    show: Callable[[str], None],
-    ask: Callable[[str], str],
-) -> None:
+def authorize(section: YouTubeSection, dialog: SignInDialog) -> None:
     """Replace the destination's token file. Any failure leaves the old one as it was."""
-    flow = _flow(client_secrets)
+    flow = _flow(dialog.client_secrets)
     client = {key: flow.client_config[key] for key in ("client_id", "client_secret")}
     # Without a fresh prompt, Google gives a refresh token only for the first consent.
     url, state = flow.authorization_url(access_type="offline", prompt="consent select_account")
     with _replacing(section.token_file) as file:
-        show(
+        dialog.show(
             f"Open this address in a browser on any machine, and allow every permission:\n\n{url}"
             f"\n\nThe browser then fails to open a page at {_REDIRECT_URI}. That is expected."
         )
         reply = request_token(
             section,
             grant_type="authorization_code",
-            code=_code_in(ask("Paste that page's whole address"), state),
+            code=_code_in(dialog.ask("Paste that page's whole address"), state),
             code_verifier=flow.code_verifier,
             redirect_uri=_REDIRECT_URI,
             **client,
@@ -74,6 +69,7 @@ def authorize(
             "scopes": granted,
         }
         json.dump(token, file, indent=2)
+    dialog.show(f"Saved {section.token_file}.")
 
 
 def _flow(client_secrets: Path) -> Flow:

@@ -2,27 +2,24 @@
 
 import re
 from datetime import UTC, datetime, time, timedelta
-from zoneinfo import ZoneInfo
 
 import requests
 
 from onetake.model.errors import OnetakeError, TransientError
-from onetake.model.publishing import NeedsPerson, NotYet, Refused, TryLater
+from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet, Refused, TryLater
+from onetake.publishing.platforms.youtube.settings import QUOTA
 
-RUN_AUTH = "Run `onetake auth {destination}`."
-"""The claim protocol fills in the destination's name."""
-NO_CHANNEL = f"This Google account has no YouTube channel. Create one, or use another. {RUN_AUTH}"
-MISSING_SCOPE = f"The YouTube token lacks a permission that onetake needs. {RUN_AUTH}"
+NO_CHANNEL = "This Google account has no YouTube channel. Create one, or use another."
+MISSING_SCOPE = "The YouTube token lacks a permission that onetake needs."
 
+_NEEDS_SIGN_IN = {"insufficientPermissions": MISSING_SCOPE, "youtubeSignupRequired": NO_CHANNEL}
 _CLOSED = "The YouTube account or channel is suspended or closed. See YouTube Studio."
 _NEEDS_PERSON = {
     "authenticatedUserAccountSuspended": _CLOSED,
     "authenticatedUserAccountClosed": _CLOSED,
     "channelSuspended": _CLOSED,
     "channelClosed": _CLOSED,
-    "insufficientPermissions": MISSING_SCOPE,
     "accessNotConfigured": "The API is not enabled. Enable it in the Google Cloud console.",
-    "youtubeSignupRequired": NO_CHANNEL,
 }
 _REFUSED = {
     "invalidTitle": "Correct the title.",
@@ -46,7 +43,7 @@ _REFUSED = {
 }
 
 
-class Unlisted(TransientError):
+class UnknownError(TransientError):
     """A server error, or a refusal that is not known to be final."""
 
     def __init__(self, reply: requests.Response) -> None:
@@ -57,7 +54,7 @@ class Unlisted(TransientError):
 def error_for(reply: requests.Response) -> OnetakeError:
     status, now = reply.status_code, datetime.now(UTC)
     if not 400 <= status < 500:
-        return Unlisted(reply)
+        return UnknownError(reply)
     reason, message = explanation(reply)
     if reason in ("quotaExceeded", "dailyLimitExceeded") or (
         status == 429 and "per day" in message
@@ -72,11 +69,13 @@ def error_for(reply: requests.Response) -> OnetakeError:
     if status == 429 or reason in ("rateLimitExceeded", "userRateLimitExceeded"):
         wait = retry_after(reply) or timedelta(minutes=1)
         return TryLater("YouTube is limiting the rate of requests.", until=now + wait)
+    if reason in _NEEDS_SIGN_IN:
+        return NeedsSignIn(_NEEDS_SIGN_IN[reason])
     if reason in _NEEDS_PERSON:
         return NeedsPerson(_NEEDS_PERSON[reason])
     if reason in _REFUSED:
         return Refused(f"YouTube answered {_summary(reply)}. {_REFUSED[reason]}")
-    return Unlisted(reply)
+    return UnknownError(reply)
 
 
 def explanation(reply: requests.Response) -> tuple[str, str]:
@@ -95,9 +94,8 @@ def retry_after(reply: requests.Response) -> timedelta | None:
 
 
 def quota_reset(now: datetime) -> datetime:
-    pacific = ZoneInfo("America/Los_Angeles")
-    tomorrow = now.astimezone(pacific).date() + timedelta(days=1)
-    return datetime.combine(tomorrow, time(), pacific).astimezone(UTC)
+    tomorrow = now.astimezone(QUOTA.zone).date() + timedelta(days=1)
+    return datetime.combine(tomorrow, time(), QUOTA.zone).astimezone(UTC)
 
 
 def _summary(reply: requests.Response) -> str:

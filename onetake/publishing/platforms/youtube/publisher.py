@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from onetake.model.errors import InputError, TransientError
-from onetake.model.metadata import limit_violations
 from onetake.model.publishing import (
-    NeedsPerson,
+    NeedsSignIn,
     NotYet,
     OutcomeUnknown,
     Payload,
+    Publisher,
     Receipt,
     Refused,
     Sighting,
@@ -45,14 +45,16 @@ _PATIENCE = timedelta(hours=1)
 """How long an unprocessed match gets to prove itself a real upload."""
 
 
-class YouTubePublisher:
+class YouTubePublisher(Publisher):
     def __init__(self, section: YouTubeSection) -> None:
         self._section = section
         self._api = Api(section)
 
     def check(self, payload: Payload) -> None:
         metadata = payload.metadata
-        problems = limit_violations(metadata.title, metadata.description, metadata.tags)
+        problems = self._section.limits.violations(
+            metadata.title, metadata.description, metadata.tags
+        )
         if metadata.localizations and not language_of(metadata, self._section):
             problems.append("localizations need a language for the main title")
         if not 0 < payload.video.stat().st_size <= _MAX_BYTES:
@@ -157,7 +159,7 @@ class YouTubePublisher:
     def diagnose(self) -> str:
         scopes = self._api.tokens.refresh().scopes
         if not scopes & {MANAGE, MANAGE_WITH_CAPTIONS}:
-            raise NeedsPerson(MISSING_SCOPE)
+            raise NeedsSignIn(MISSING_SCOPE)
         channel = self._api.channel()
         optional = {"captions": MANAGE_WITH_CAPTIONS, "Analytics": ANALYTICS}
         lacking = " or ".join(name for name, scope in optional.items() if scope not in scopes)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from onetake.model.metadata import Metadata, Privacy, limit_violations
+from onetake.model.metadata import Metadata, Privacy
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.transport import Json
 
@@ -33,7 +33,7 @@ def status_part(metadata: Metadata, section: YouTubeSection, privacy: Privacy) -
 def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
     """Private and unscheduled, so that an upload which nobody releases is never seen."""
     tags = (*metadata.tags, label)
-    if limit_violations(metadata.title, metadata.description, tags):
+    if section.limits.violations(metadata.title, metadata.description, tags):
         # The user's tags come first. The file name carries the label too.
         tags = metadata.tags
     snippet = {

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from onetake.model.publishing import NeedsPerson, Refused
 from onetake.model.results import Results
 from onetake.publishing.platforms.youtube.api import PAGE_SIZE, Api, pages_of
-from onetake.publishing.platforms.youtube.errors import Unlisted
+from onetake.publishing.platforms.youtube.errors import UnknownError
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
 logger = logging.getLogger(__name__)
@@ -24,8 +24,8 @@ class YouTubeResults:
         counts = {video["id"]: video.get("statistics", {}) for video in videos}
         try:
             watched = self._percent_watched(list(counts), since)
-        except (NeedsPerson, Refused, Unlisted) as error:
-            if isinstance(error, Unlisted) and error.status >= 500:
+        except (NeedsPerson, Refused, UnknownError) as error:
+            if isinstance(error, UnknownError) and error.status >= 500:
                 raise
             logger.warning("YouTube Analytics gave no share watched. %s", error)
             watched = {}

@@ -1,17 +1,32 @@
 from datetime import timedelta
 from typing import Annotated, ClassVar, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from onetake.model.metadata import Privacy
+from onetake.model.metadata import Limits, Privacy
+from onetake.model.publishing import Publisher
+from onetake.model.results import Collector
 from onetake.model.settings import BaseUrl, LocalPath, PositiveDuration
-from onetake.publishing.platforms.settings import DestinationSection
+from onetake.publishing.platforms.settings import (
+    DestinationSection,
+    GivesResults,
+    Quota,
+    SignInDialog,
+    SignsIn,
+)
 
 Name = Annotated[str, Field(min_length=1)]
+QUOTA = Quota(uploads=100, zone=ZoneInfo("America/Los_Angeles"))
 
 
-class YouTubeSection(DestinationSection):
+class YouTubeSection(DestinationSection, GivesResults, SignsIn):
     stages_privately: ClassVar[bool] = True
+    limits: ClassVar[Limits] = Limits(
+        title_characters=100, description_bytes=5000, tag_characters=500, forbidden="<>"
+    )
+    quota: ClassVar[Quota] = QUOTA
+    secret_patterns: ClassVar[tuple[str, ...]] = (r"(?<=upload_id=)[^\s&'\"]+",)
 
     kind: Literal["youtube"]
     token_file: LocalPath
@@ -29,3 +44,18 @@ class YouTubeSection(DestinationSection):
     daily_cap: int | None = Field(default=10, ge=1)
     base_url: BaseUrl | None = None
     token_url: BaseUrl | None = None
+
+    def publisher(self) -> Publisher:
+        from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
+
+        return YouTubePublisher(self)
+
+    def collector(self) -> Collector:
+        from onetake.publishing.platforms.youtube.results import YouTubeResults
+
+        return YouTubeResults(self)
+
+    def sign_in(self, dialog: SignInDialog) -> None:
+        from onetake.publishing.platforms.youtube.auth import authorize
+
+        authorize(self, dialog)

@@ -7,9 +7,8 @@ from pydantic import SecretStr, ValidationError
 
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError, TransientError
-from onetake.model.publishing import NeedsPerson
+from onetake.model.publishing import NeedsSignIn
 from onetake.model.value import Value
-from onetake.publishing.platforms.youtube.errors import RUN_AUTH
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.transport import Json, json_of, send
 
@@ -75,7 +74,7 @@ class Tokens:
             refresh_token=grant.refresh_token.get_secret_value(),
         )
         if reply is None:
-            raise NeedsPerson(f"The YouTube token has expired or was revoked. {RUN_AUTH}")
+            raise NeedsSignIn("The YouTube token has expired or was revoked.")
         self._access = access = Access(
             grant=grant,
             token=reply["access_token"],
@@ -89,8 +88,8 @@ class Tokens:
         try:
             return Grant.model_validate_json(read_text(path, limit=MEGABYTE))
         except InputError:
-            raise NeedsPerson(f"There is no readable YouTube token at {path}. {RUN_AUTH}") from None
+            raise NeedsSignIn(f"There is no readable YouTube token at {path}.") from None
         except ValidationError:
-            raise NeedsPerson(
-                f"{path} lacks a refresh token, client ID or client secret. {RUN_AUTH}"
+            raise NeedsSignIn(
+                f"{path} lacks a refresh token, client ID or client secret."
             ) from None

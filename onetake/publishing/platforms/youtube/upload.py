@@ -14,7 +14,7 @@ from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NotYet, Payload
 from onetake.model.value import Value
 from onetake.publishing.platforms.youtube.api import Api
-from onetake.publishing.platforms.youtube.errors import Unlisted, error_for, retry_after
+from onetake.publishing.platforms.youtube.errors import UnknownError, error_for, retry_after
 from onetake.publishing.platforms.youtube.resource import new_video
 from onetake.publishing.platforms.youtube.transport import json_of
 
@@ -123,4 +123,4 @@ def _state_in(reply: requests.Response) -> State:
             return Gone()
         case status if 400 <= status < 500:
             return Refusing(error_for(reply))
-    raise Unlisted(reply)
+    raise UnknownError(reply)
