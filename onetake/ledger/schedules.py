@@ -140,7 +140,7 @@ def _report(tx: Transaction, pipeline: str, why: str, deadline: timedelta) -> No
     latest = Slot(pipeline=pipeline, date=days[-1])
     summary = f"{latest.id} has no video{_others(days[:-1])}."
     if alert:
-        # The cause that was found first stays, and Discord hears no more.
+        # Keep the cause that was found first, and send no second alert.
         alert.text = f"{summary} {alert.text.partition('. ')[2]}"
         alert.remedy = _remedy(latest)
     else:

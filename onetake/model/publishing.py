@@ -42,7 +42,7 @@ class Sighting(Enum):
     RESUMABLE = "resumable"
     """The platform itself ensures that `commit` with this ticket makes at most one post in all."""
     NOT_SEEN = "not seen"
-    """Proves nothing: the post may yet appear."""
+    """The post was not found, but it may still appear."""
 
 
 class Refused(OnetakeError):

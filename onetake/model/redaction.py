@@ -1,4 +1,4 @@
-"""The last guard against a secret in a log, an error or Temporal history."""
+"""Hides secrets in text that is bound for a log, an error or Temporal history."""
 
 import logging
 import re

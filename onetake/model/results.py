@@ -43,12 +43,12 @@ class Performance(Results):
 
     @property
     def reliable_percent(self) -> float | None:
-        """An average over a handful of views is mostly the owner's own."""
+        """None if there are so few views that most may be the owner's."""
         return self.percent_watched if (self.views or 0) >= ENOUGH_VIEWS else None
 
     @property
     def settled_views(self) -> int | None:
-        """A new video's count says more about its age than about its hook."""
+        """None for a new video, whose views cannot yet be compared with others'."""
         return self.views if self.collected_at - self.published_at >= _SETTLED_AFTER else None
 
 

@@ -114,7 +114,7 @@ def describe(script: Script, facts: Facts, brief: Brief, video: Video) -> Metada
     credit = f"Source: {facts.credit}" if facts.credit and brief.is_english else facts.credit
     source = " ".join(filter(None, (credit, facts.link)))
     notices = [line for line in (source, *video.credits, brief.disclaimer) if line]
-    # Credits come from outside, and YouTube refuses angle brackets.
+    # Credits come from outside, and some platforms refuse angle brackets.
     footer = "\n".join(notices).replace("<", "‹").replace(">", "›")
     return Metadata(
         title=script.title,

@@ -7,7 +7,7 @@ from onetake.model.value import Value
 WIDTH, HEIGHT, FPS = 1080, 1920, 30
 LOUDNESS_LUFS = -14.0
 MAX_SECONDS = 180
-"""YouTube's limit for a Short."""
+"""The longest video that onetake makes: the usual limit for a short video."""
 
 
 class Word(Value):

@@ -1,4 +1,8 @@
-"""HTTP for requests that must go at most once, with a secret in their address or headers."""
+"""HTTP for every platform. A request is sent once, and its address stays out of errors and logs.
+
+Client libraries may build and sign requests, but their own transports retry: httplib2 resends a
+POST whose reply is lost, and google-auth sleeps and retries when it refreshes a token.
+"""
 
 import logging
 import ssl
@@ -12,6 +16,9 @@ from urllib3.exceptions import ConnectTimeoutError, MaxRetryError, ProxyError, S
 from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import OutcomeUnknown
 
+Json = dict[str, Any]
+
+_LONGEST_WAIT = timedelta(days=1)
 _sending: ContextVar[bool] = ContextVar("sending", default=False)
 
 # These log whole URLs and OAuth parameters. They stay silent during our requests, and only then.
@@ -33,6 +40,8 @@ class SingleShotSession(requests.Session):
 
     def __init__(self, service: str, *, timeout: timedelta, repeatable: bool) -> None:
         super().__init__()
+        # With no `auth`, a default entry in ~/.netrc would replace the Authorization header.
+        self.auth = lambda request: request
         self._service = service
         self._timeout = timeout
         self._repeatable = repeatable
@@ -46,7 +55,7 @@ class SingleShotSession(requests.Session):
             kind, never_opened = type(error).__name__, _never_opened(error)
         finally:
             _sending.reset(token)
-        # Raised out here, so that not even `__context__` holds the error that quotes the URL.
+        # Raised outside `except`, so that `__context__` does not keep the error with the URL.
         if never_opened:
             raise TransientError(f"{self._service} could not be reached ({kind}).")
         raise self.in_doubt(f"{self._service} gave no complete reply ({kind}).")
@@ -56,7 +65,15 @@ class SingleShotSession(requests.Session):
         return TransientError(message) if self._repeatable else OutcomeUnknown(message)
 
 
-def json_object(reply: requests.Response) -> dict[str, Any]:
+def wait_of(seconds: Any) -> timedelta | None:
+    """The wait that a reply asks for, up to a day. None if `seconds` is not a number."""
+    try:
+        return min(timedelta(seconds=max(float(seconds), 0)), _LONGEST_WAIT)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def json_object(reply: requests.Response) -> Json:
     """The reply's JSON object, which is empty if the body is anything else."""
     try:
         body = reply.json()

@@ -108,7 +108,7 @@ def passage_scripts(assignment: Assignment) -> list[Script]:
 
 
 def _clean(text: str) -> str:
-    """YouTube refuses angle brackets, and nobody wants to hear a web address spelled out."""
+    """Some platforms refuse angle brackets, and a web address should not be read aloud."""
     text = _ADDRESS.sub("the link", without_emoji(plain(text)))
     return text.replace("<", "‹").replace(">", "›").strip()
 

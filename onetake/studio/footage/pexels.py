@@ -121,7 +121,7 @@ class _Picker:
 
 
 def _credits(video: StockVideo) -> dict[str, str]:
-    # A stranger chose the name. It must not add a link, or the brackets that YouTube refuses.
+    # A stranger chose the name. It must not add a link, or angle brackets.
     name = " ".join(re.sub(r"[<>@#/:]", " ", plain(video.user.name or "")).split())[:60]
     return {
         "screen_credit": f"Video: {name} / Pexels" if name else "Video: Pexels",

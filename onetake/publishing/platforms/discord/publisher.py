@@ -1,11 +1,9 @@
 """Announcements and alerts through a Discord webhook."""
 
-import contextlib
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
-from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import requests
@@ -21,14 +19,14 @@ from onetake.model.publishing import (
     TryLater,
 )
 from onetake.publishing.platforms.discord.settings import DiscordSection
-from onetake.publishing.platforms.http import SingleShotSession, json_object
+from onetake.publishing.platforms.http import Json, SingleShotSession, json_object, wait_of
 
 _USER_AGENT = f"DiscordBot (onetake, {version('onetake')})"
 _MAX_CONTENT = 2000
 _MAX_TITLE, _MAX_REMEDY, _MAX_LINK, _MAX_NAME = 600, 600, 400, 200
 _HIDE_PREVIEWS = 4
 _UNKNOWN_MESSAGE, _TOO_MANY_EDITS, _FORUM_NEEDS_THREAD = 10008, 30046, 220001
-_DEFAULT_WAIT, _LONGEST_WAIT = timedelta(minutes=1), timedelta(days=1)
+_DEFAULT_WAIT = timedelta(minutes=1)
 
 _MARKUP = re.compile(
     r"""[\\`*_~|\[\]<]
@@ -88,9 +86,9 @@ class DiscordPublisher(Publisher):
         method: str,
         path: str = "",
         *,
-        message: dict[str, Any] | None = None,
+        message: Json | None = None,
         repeatable: bool = True,
-    ) -> dict[str, Any]:
+    ) -> Json:
         if datetime.now(UTC) < self._exhausted_until:
             raise TryLater("Discord's rate limit is reached.", until=self._exhausted_until)
         webhook = urlsplit(self._section.webhook_url.get_secret_value())
@@ -105,7 +103,7 @@ class DiscordPublisher(Publisher):
                 method,
                 f"{webhook.scheme}://{webhook.netloc}{webhook.path}{path}",
                 params=query,
-                # An edit forgets the original's setting, so every request carries it.
+                # An edit does not inherit `allowed_mentions`, so every request sets it.
                 json=message and message | {"allowed_mentions": {"parse": []}},
                 headers={"User-Agent": _USER_AGENT},
             )
@@ -145,13 +143,11 @@ def _refusal(reply: requests.Response) -> OnetakeError:
     return Refused(f"{said} It did not accept the message. Check webhook_url and its thread_id.")
 
 
-def _wait(seconds: Any) -> timedelta:
-    with contextlib.suppress(TypeError, ValueError, OverflowError):
-        return min(timedelta(seconds=max(float(seconds), 0)), _LONGEST_WAIT)
-    return _DEFAULT_WAIT
+def _wait(seconds: object) -> timedelta:
+    return _DEFAULT_WAIT if (wait := wait_of(seconds)) is None else wait
 
 
-def _announcement(payload: Payload) -> dict[str, Any]:
+def _announcement(payload: Payload) -> Json:
     content = f"**{_literal(payload.metadata.title, _MAX_TITLE) or 'New video'}**"
     for name, link in sorted(payload.links.items()):
         if address := _address(link):
@@ -161,7 +157,7 @@ def _announcement(payload: Payload) -> dict[str, Any]:
 
 
 def _address(link: str) -> str | None:
-    """A link that readers can open. A folder's path is not one, and is not theirs to see."""
+    """The link, if it is a web address. A folder's path is private, and is never shown."""
     address = quote(link, safe=":/?#@!$&+,;=%")
     return address if re.match(r"https?://", address) and len(address) <= _MAX_LINK else None
 
@@ -172,7 +168,7 @@ def _literal(text: str, limit: int) -> str:
 
 
 def _code(text: str, limit: int) -> str:
-    """Nothing escapes a backtick inside code."""
+    """Text for a code block, where a backtick cannot be escaped."""
     return _fitted(text, limit, lambda line: line.replace("`", "'"))
 
 

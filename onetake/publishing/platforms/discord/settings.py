@@ -1,5 +1,5 @@
 from datetime import timedelta
-from typing import ClassVar, Literal
+from typing import Literal
 
 from onetake.model.publishing import Alerter, Publisher
 from onetake.model.settings import Duration, SecretUrl
@@ -7,9 +7,9 @@ from onetake.publishing.platforms.settings import DestinationSection, TakesAlert
 
 
 class DiscordSection(DestinationSection, TakesAlerts):
-    announces: ClassVar[bool] = True
-    always_public: ClassVar[bool] = True
-    secret_patterns: ClassVar[tuple[str, ...]] = (r"(?<=/webhooks/)\d+/[\w-]+",)
+    announces = True
+    always_public = True
+    secret_patterns = (r"(?<=/webhooks/)\d+/[\w-]+",)
 
     kind: Literal["discord"]
     webhook_url: SecretUrl

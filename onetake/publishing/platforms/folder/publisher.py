@@ -29,7 +29,7 @@ from onetake.publishing.platforms.folder.settings import FolderSection
 class FolderPublisher(Publisher):
     """Stages a hidden copy, and commits by renaming it.
 
-    A rename uses up its source, so a ticket delivers once, even if a consumer takes the video away.
+    A rename removes its source, so a ticket delivers once, even if the video is then moved away.
     """
 
     def __init__(self, section: FolderSection) -> None:

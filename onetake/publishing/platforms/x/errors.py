@@ -1,4 +1,4 @@
-"""X's error replies, sorted by what mends them."""
+"""X's error replies, as onetake's error types."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
@@ -26,13 +26,13 @@ GRANT_WRITING = f"Give the app read and write permission, regenerate its access 
 
 
 class MediaGone(TransientError):
-    """X does not know an upload, or no longer. A new one may work."""
+    """X does not know this upload. A new upload may work."""
 
 
 def sort_error(
     reply: requests.Response, *, repeatable: bool, secrets: Iterable[str]
 ) -> OnetakeError:
-    """For a post, only a reply known to be a refusal is taken for one."""
+    """For a request that makes a post, any reply but a known refusal is an unknown outcome."""
     status, problem = reply.status_code, json_object(reply)
     reason = _reason(problem)
     for secret in secrets:

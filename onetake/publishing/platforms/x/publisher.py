@@ -34,7 +34,7 @@ class XPublisher(Publisher):
         section = self._section
         text = compose(payload.metadata, links=section.links, hashtags=section.hashtags)
         with XApi(section, repeatable=True) as api:
-            # `look_up` needs the ID. X charges for it, and the keys fix it, so once is enough.
+            # `look_up` needs the ID. X charges for this call, so it is made once.
             self._account_id = self._account_id or api.account().id
             notes = (ticket or {}) | {"account_id": self._account_id, "text": text}
             return Uploader(api, section, Progress.model_validate(notes), keep).ready(payload.video)

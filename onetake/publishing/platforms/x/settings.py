@@ -1,6 +1,6 @@
 import re
 from datetime import timedelta
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, SecretStr
 
@@ -20,7 +20,7 @@ Key = Annotated[SecretStr, AfterValidator(_key)]
 
 
 class XSection(DestinationSection):
-    always_public: ClassVar[bool] = True
+    always_public = True
 
     kind: Literal["x"]
     api_key: Key

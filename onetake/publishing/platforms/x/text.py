@@ -104,8 +104,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _without_addresses(line: str) -> str:
-    """A credit keeps its words. A sentence that needs its address goes with it."""
-
+    """Remove addresses, and any sentence that makes no sense without its address."""
     if not _ADDRESS.search(line):
         return line
     kept = []

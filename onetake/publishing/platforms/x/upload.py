@@ -26,14 +26,14 @@ _KEEP_EVERY_SECONDS = 2
 
 
 class Upload(Value):
-    """An upload that X has whole."""
+    """An upload that X has received in full."""
 
     media_id: str
     media_key: str
     finished_at: datetime
     expires_at: datetime
     offers: int = 0
-    """How often it was handed to `commit`, which cannot note in a ticket that X turned it down."""
+    """How often it was passed to `commit`. A repeat means that the last `commit` made no post."""
 
 
 class Progress(Value):
@@ -42,7 +42,7 @@ class Progress(Value):
     account_id: str = ""
     text: str = ""
     sending: str | None = None
-    """The media ID of an upload under way. It sets overlapping attempts' tickets apart."""
+    """The media ID of an upload under way. It makes concurrent attempts' tickets differ."""
     upload: Upload | None = None
     uploads: int = 0
     failures: int = 0

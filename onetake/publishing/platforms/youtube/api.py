@@ -11,11 +11,10 @@ from googleapiclient.http import HttpRequest
 
 from onetake.model.errors import TransientError
 from onetake.model.publishing import NeedsSignIn
-from onetake.publishing.platforms.youtube import transport
-from onetake.publishing.platforms.youtube.errors import NO_CHANNEL, error_for, explanation
+from onetake.publishing.platforms.http import Json, SingleShotSession
+from onetake.publishing.platforms.youtube.errors import NO_CHANNEL, error_for, explanation, json_of
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.tokens import Tokens
-from onetake.publishing.platforms.youtube.transport import Json, json_of
 
 PAGE_SIZE = 50
 
@@ -51,12 +50,13 @@ class Api:
     def send(
         self, method: str, url: str, *, body: bytes | str | None, headers: Mapping[str, str]
     ) -> requests.Response:
-        """Any reply but a 401."""
+        """Send a request with the access token. A 401 raises, and any other reply is returned."""
         cached = self.tokens.cached()
         access = cached or self.tokens.refresh()
         headers = {**headers, "Authorization": f"Bearer {access.token}"}
         timeout = self.section.request_timeout
-        reply = transport.send(method, url, body=body, headers=headers, timeout=timeout)
+        with SingleShotSession("Google", timeout=timeout, repeatable=True) as session:
+            reply = session.request(method, url, data=body, headers=headers)
         if reply.status_code != 401:
             return reply
         self.tokens.forget()

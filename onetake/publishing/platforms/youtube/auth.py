@@ -101,7 +101,7 @@ def _code_in(address: str, state: str) -> str:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[str]]:
-    """Opened before consent, so that an unwritable folder does not waste it. The mode is 0600."""
+    """Replace a file atomically, with mode 0600. An unwritable folder fails on entry."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")

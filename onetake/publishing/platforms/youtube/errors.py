@@ -1,4 +1,4 @@
-"""YouTube's errors, sorted by what mends them."""
+"""YouTube's errors, as onetake's error types."""
 
 import re
 from datetime import UTC, datetime, time, timedelta
@@ -7,6 +7,7 @@ import requests
 
 from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet, Refused, TryLater
+from onetake.publishing.platforms.http import Json, json_object, wait_of
 from onetake.publishing.platforms.youtube.settings import QUOTA
 
 NO_CHANNEL = "This Google account has no YouTube channel. Create one, or use another."
@@ -88,9 +89,14 @@ def explanation(reply: requests.Response) -> tuple[str, str]:
         return "", ""
 
 
+def json_of(reply: requests.Response) -> Json:
+    if content := json_object(reply):
+        return content
+    raise TransientError("Google sent a reply that could not be read.")
+
+
 def retry_after(reply: requests.Response) -> timedelta | None:
-    seconds = reply.headers.get("Retry-After", "")
-    return timedelta(seconds=int(seconds)) if re.fullmatch(r"[0-9]{1,6}", seconds) else None
+    return wait_of(reply.headers.get("Retry-After"))
 
 
 def quota_reset(now: datetime) -> datetime:

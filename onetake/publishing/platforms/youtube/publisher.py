@@ -41,8 +41,8 @@ from onetake.publishing.platforms.youtube.upload import (
 )
 
 _MAX_BYTES = 256 * 1024**3
-_PATIENCE = timedelta(hours=1)
-"""How long an unprocessed match gets to prove itself a real upload."""
+_PROCESSING_WAIT = timedelta(hours=1)
+"""How long to wait for an earlier upload of the same video to finish processing."""
 
 
 class YouTubePublisher(Publisher):
@@ -71,14 +71,14 @@ class YouTubePublisher(Publisher):
         if isinstance(state, Complete):
             return self._receipt(payload, state.video_id)
         if isinstance(state, Refusing) and not upload.doubted:
-            # An older attempt may yet complete a session whose refusal is only passing.
+            # The refusal may be temporary, and an older attempt may still finish. So ask twice.
             keep(upload.model_copy(update={"doubted": True}).model_dump())
             raise NotYet(str(state.error), wait=self._section.request_timeout)
 
         if not isinstance(state, Open) or upload.sha256 != payload.sha256:
             if video_id := self._earlier_upload(payload, upload):
                 return self._receipt(payload, video_id)
-            # With the label stored first, a start whose reply is lost leaves a known placeholder.
+            # Store the label first, to recognise the placeholder if the next reply is lost.
             keep(upload.model_dump())
             url = start_session(self._api, payload, upload.label, payload.video.stat().st_size)
             upload, state = upload.model_copy(update={"url": url, **file}), Open(0)
@@ -122,7 +122,7 @@ class YouTubePublisher(Publisher):
                 case Open():
                     return Sighting.RESUMABLE
         except (TransientError, NotYet):
-            pass  # The channel's list may know what the session will not say.
+            pass  # The session did not answer, so search the channel's uploads.
         for found in find_matches(self._api, payload.marker, upload):
             if found.finished:
                 return self._receipt(payload, found.video["id"])
@@ -167,7 +167,7 @@ class YouTubePublisher(Publisher):
         return f"{account}, with no permission for {lacking}" if lacking else account
 
     def _earlier_upload(self, payload: Payload, upload: Upload) -> str | None:
-        """The ID of a video to adopt, or None if a new upload would double nothing."""
+        """The ID of a video to adopt, or None if it is safe to start a new upload."""
         matches = find_matches(self._api, payload.marker, upload)
         for found in matches:
             if found.finished:
@@ -176,12 +176,12 @@ class YouTubePublisher(Publisher):
             if found.ours and upload.url is None:
                 continue  # No session of this ticket was ever sent a byte.
             video_id = found.video["id"]
-            if age_of(found.video) < _PATIENCE:
+            if age_of(found.video) < _PROCESSING_WAIT:
                 raise NotYet(
                     f"YouTube may be processing an earlier upload of this video ({video_id}).",
                     wait=poll_wait(found.video, self._section),
                 )
-            # The ledger vouches that ours never completed. Nothing vouches for another's.
+            # The ledger shows that our own upload never finished. Any other might still.
             if not found.ours:
                 raise Refused(
                     f"The channel has an unfinished upload of this video ({video_id}). In YouTube "

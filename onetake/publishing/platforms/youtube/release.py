@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from onetake.model.errors import TransientError
 from onetake.model.metadata import Metadata
 from onetake.model.publishing import NotYet, Refused
+from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.api import Api
 from onetake.publishing.platforms.youtube.resource import final_privacy, poll_wait, status_part
-from onetake.publishing.platforms.youtube.transport import Json
 
 
 def release(api: Api, video_id: str, metadata: Metadata) -> None:
@@ -51,7 +51,7 @@ def _wanted_status(api: Api, metadata: Metadata) -> Json:
     if privacy == "private" or not metadata.publish_at or not metadata.embargoed(now):
         return status_part(metadata, api.section, privacy)
     remaining = metadata.publish_at - now
-    # YouTube schedules only public videos, and may refuse a time that passes on the way to it.
+    # YouTube schedules only public videos, and may refuse a time that is about to pass.
     if privacy == "unlisted" or remaining < timedelta(minutes=1):
         raise NotYet("The video stays private until its embargo ends.", wait=remaining)
     whole_second = datetime.fromtimestamp(math.ceil(metadata.publish_at.timestamp()), UTC)

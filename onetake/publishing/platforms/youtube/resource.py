@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from onetake.model.metadata import Metadata, Privacy
+from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
-from onetake.publishing.platforms.youtube.transport import Json
 
 _BY_RESTRICTION: tuple[Privacy, ...] = ("public", "unlisted", "private")
 
@@ -18,7 +18,7 @@ def language_of(metadata: Metadata, section: YouTubeSection) -> str | None:
 
 
 def status_part(metadata: Metadata, section: YouTubeSection, privacy: Privacy) -> Json:
-    """Always whole, because an update resets what it leaves out."""
+    """Has every field, because an update resets those that it leaves out."""
     for_kids, synthetic = metadata.made_for_kids, metadata.synthetic_media
     return {
         "privacyStatus": privacy,

@@ -8,9 +8,9 @@ import re
 import secrets
 from dataclasses import dataclass
 
+from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.api import Api
 from onetake.publishing.platforms.youtube.resource import is_released
-from onetake.publishing.platforms.youtube.transport import Json
 from onetake.publishing.platforms.youtube.upload import Upload
 
 _PAGES = 4
@@ -20,7 +20,7 @@ _PAGES = 4
 class Match:
     video: Json
     ours: bool
-    """It came from a session of this ticket, and not from one that the ledger has forgotten."""
+    """It has this ticket's label. Otherwise it is from an upload that the ledger does not know."""
 
     @property
     def finished(self) -> bool:
@@ -32,7 +32,7 @@ def new_label(marker: str) -> str:
 
 
 def find_matches(api: Api, marker: str, upload: Upload) -> list[Match]:
-    """Videos that are or may become real, the fittest to adopt first. Absence proves nothing."""
+    """Uploads that are finished or may finish, best match first. The list may lack new ones."""
     pattern = re.compile(re.escape(marker) + "-[0-9a-f]{6}")
     matches = []
     for video in api.videos(_latest_ids(api), part="snippet,status,fileDetails"):

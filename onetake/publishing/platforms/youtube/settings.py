@@ -1,5 +1,5 @@
 from datetime import timedelta
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -21,12 +21,12 @@ QUOTA = Quota(uploads=100, zone=ZoneInfo("America/Los_Angeles"))
 
 
 class YouTubeSection(DestinationSection, GivesResults, SignsIn):
-    stages_privately: ClassVar[bool] = True
-    limits: ClassVar[Limits] = Limits(
+    stages_privately = True
+    limits = Limits(
         title_characters=100, description_bytes=5000, tag_characters=500, forbidden="<>"
     )
-    quota: ClassVar[Quota] = QUOTA
-    secret_patterns: ClassVar[tuple[str, ...]] = (r"(?<=upload_id=)[^\s&'\"]+",)
+    quota = QUOTA
+    secret_patterns = (r"(?<=upload_id=)[^\s&'\"]+",)
 
     kind: Literal["youtube"]
     token_file: LocalPath

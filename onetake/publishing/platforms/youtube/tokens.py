@@ -9,8 +9,9 @@ from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError, TransientError
 from onetake.model.publishing import NeedsSignIn
 from onetake.model.value import Value
+from onetake.publishing.platforms.http import Json, SingleShotSession
+from onetake.publishing.platforms.youtube.errors import json_of
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
-from onetake.publishing.platforms.youtube.transport import Json, json_of, send
 
 TOKEN_URL = "https://oauth2.googleapis.com/token"
 MANAGE = "https://www.googleapis.com/auth/youtube"
@@ -22,7 +23,7 @@ _EXPIRY_MARGIN_SECONDS = 300
 
 
 class Grant(Value):
-    """What matters in Google's authorized-user JSON."""
+    """The fields that onetake reads from Google's authorized-user JSON."""
 
     client_id: str
     client_secret: SecretStr
@@ -39,7 +40,8 @@ class Access:
 
 def request_token(section: YouTubeSection, **form: str) -> Json | None:
     """Google's reply, or None if it refuses the grant or the client."""
-    reply = send("POST", section.token_url or TOKEN_URL, body=form, timeout=section.request_timeout)
+    with SingleShotSession("Google", timeout=section.request_timeout, repeatable=True) as session:
+        reply = session.request("POST", section.token_url or TOKEN_URL, data=form)
     if reply.status_code in (400, 401, 403):
         return None
     if reply.status_code != 200:

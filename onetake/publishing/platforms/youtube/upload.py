@@ -14,9 +14,13 @@ from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NotYet, Payload
 from onetake.model.value import Value
 from onetake.publishing.platforms.youtube.api import Api
-from onetake.publishing.platforms.youtube.errors import UnknownError, error_for, retry_after
+from onetake.publishing.platforms.youtube.errors import (
+    UnknownError,
+    error_for,
+    json_of,
+    retry_after,
+)
 from onetake.publishing.platforms.youtube.resource import new_video
-from onetake.publishing.platforms.youtube.transport import json_of
 
 _MEDIA_TYPE = "video/mp4"
 
@@ -50,7 +54,7 @@ class Gone:
 
 @dataclass(frozen=True)
 class Refusing:
-    """A passing refusal, or the final one, which the session will repeat for good."""
+    """The session answered with a refusal, which may be temporary or final."""
 
     error: OnetakeError
 
@@ -59,7 +63,7 @@ State = Open | Complete | Gone | Refusing
 
 
 def start_session(api: Api, payload: Payload, label: str, size: int) -> str:
-    """Its URL. The client's own `next_chunk` would send bytes before that could be stored."""
+    """Returns the session's URL. The client's `next_chunk` would send bytes before it is stored."""
     video = new_video(payload.metadata, api.section, label)
     request = api.data("videos").insert(
         part=",".join(video),
