@@ -56,3 +56,10 @@ def test_secret_urls_are_recognised_by_their_shape():
     assert "hunter2" not in Config(
         destinations={"out": {"kind": "folder", "path": "out"}}
     ).redactor()(text)
+
+
+def test_a_verdict_of_ledger_format_0001_loads():
+    review = {"reviewer": "editor", "score": 5.0, "findings": ["Dull."]}
+    loaded = Verdict.model_validate({"vetoes": ["Silent."], "reviews": [review]})
+    assert loaded.messages == ("Silent.", "editor: Dull.")
+    assert Verdict.model_validate_json(loaded.model_dump_json()) == loaded

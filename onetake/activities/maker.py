@@ -16,7 +16,7 @@ from onetake.model.post import Route, Superseded
 from onetake.model.results import rank_hooks
 from onetake.model.run import Attempt, Run, RunState, describe
 from onetake.model.script import Assignment, PastScript, RejectedScript, Script
-from onetake.model.verdict import Verdict
+from onetake.model.verdict import Remark, Verdict
 from onetake.model.video import Cut, Video
 from onetake.review.measure import check_video
 from onetake.review.panel import Submission
@@ -66,7 +66,7 @@ class Maker:
         earlier = run.attempts[run.granted_after : -1]
         if vetoes := check_script(attempt.script, self._assignment(run, parts, earlier)):
             self._slots.reject_attempt(ref, vetoes)
-        return vetoes
+        return tuple(veto.text for veto in vetoes)
 
     def render_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> None:
         run, _, attempt = self._undecided(ref)
@@ -83,7 +83,7 @@ class Maker:
                     "captions": store(cut.captions),
                 }
         except UnfitScript as veto:
-            self._slots.reject_attempt(ref, (str(veto),))
+            self._slots.reject_attempt(ref, (Remark(text=str(veto)),))
             raise Superseded from None
         self._slots.keep_video(ref, Video.model_validate(dict(cut) | files))
 
@@ -159,7 +159,7 @@ class Maker:
     ) -> Assignment:
         assert run.slot and run.facts
         rejected = tuple(
-            RejectedScript(script=each.script, findings=each.verdict.findings) for each in earlier
+            RejectedScript(script=each.script, remarks=each.verdict.remarks) for each in earlier
         )
         first = self._first_assignment(run.slot, parts, run.facts)
         return first.model_copy(update={"rejected": rejected})
@@ -202,7 +202,7 @@ class Maker:
             why += (
                 f" The last scored {verdict.score}, and needed over {parts.settings.min_score:g}."
             )
-        self._slots.reject(run.id, " ".join((why, *verdict.findings)))
+        self._slots.reject(run.id, " ".join((why, *verdict.messages)))
         return Superseded()
 
     def _making(self, run_id: str) -> tuple[Run, PipelineParts]:

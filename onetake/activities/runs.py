@@ -59,10 +59,10 @@ class RunActivities:
     def read_progress(self, run_id: str) -> Progress:
         run = self._ledger.runs.get(run_id)
         findings = [
-            f"Attempt {attempt.number}, {finding}"
+            f"Attempt {attempt.number}, {remark}"
             for attempt in run.attempts
             if attempt.outcome
-            for finding in attempt.verdict.findings
+            for remark in attempt.verdict.messages
         ]
         now = self._ledger.now()
         return Progress(

@@ -38,14 +38,14 @@ def approve(
 @app.command()
 def reject(
     run_id: RunId,
-    finding: Annotated[str, typer.Option("--note", help="What the writer should change.")] = "",
+    remark: Annotated[str, typer.Option("--note", help="What the writer should change.")] = "",
     attempt: Watched = None,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Send a video that awaits approval back to the writer."""
     channel = open_channel(config)
-    channel.ledger.runs.reject(run_id, attempt=attempt, note=finding)
+    channel.ledger.runs.reject(run_id, attempt=attempt, note=remark)
     _report(channel, run_id, as_json=as_json)
 
 

@@ -49,14 +49,14 @@ def preview(
         files = _deliver(cut, out)
     passes = verdict.passes(channel.config.pipeline(pipeline).min_score)
     if as_json:
-        review = {"passes": passes, "score": verdict.score, "findings": verdict.findings}
+        review = {"passes": passes, "score": verdict.score, "findings": verdict.messages}
         print_json({"title": script.title, "narration": script.narration, **review, **files})
     else:
         say(f"“{script.title}”\n{script.narration}\n")
         score = "" if verdict.score is None else f", with {verdict.score:g}"
         say(f"It would {'pass' if passes else 'not pass'} review{score}.", "bold")
-        for finding in verdict.findings:
-            say(f"  {finding}")
+        for remark in verdict.messages:
+            say(f"  {remark}")
         say(f"Wrote {out}")
     raise typer.Exit(0 if passes else Exit.UNPUBLISHED)
 

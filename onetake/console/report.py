@@ -24,7 +24,7 @@ def report(channel: Channel, run: Run) -> dict[str, Any]:
             "reason": run.reason,
             "attempts": len(run.attempts),
             "score": run.score,
-            "findings": run.attempts[-1].verdict.findings if run.attempts else (),
+            "findings": run.attempts[-1].verdict.messages if run.attempts else (),
             "title": titled and titled.title,
             "narration": script and script.narration,
             "video": video and path(video.file),

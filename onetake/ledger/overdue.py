@@ -151,7 +151,7 @@ def _making(run: RunRow) -> str:
     rejected = [attempt for attempt in run.attempts if attempt.outcome == "rejected"]
     if not rejected:
         return "It is still on its first attempt."
-    return f"Attempt {rejected[-1].number} was rejected: {' '.join(rejected[-1].verdict.findings)}"
+    return f"Attempt {rejected[-1].number} was rejected: {' '.join(rejected[-1].verdict.messages)}"
 
 
 def _tell(tx: Transaction, run: RunRow, causes: list[_Cause]) -> None:

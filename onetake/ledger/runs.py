@@ -23,6 +23,7 @@ from onetake.model.metadata import Metadata
 from onetake.model.post import PostState, Route
 from onetake.model.run import Run, RunState
 from onetake.model.series import Part
+from onetake.model.verdict import Fault, Remark
 from onetake.model.video import MediaRef
 
 _WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
@@ -119,8 +120,9 @@ class Runs:
     def reject(self, run_id: str, *, attempt: int | None, note: str) -> Run:
         with self._database.write() as tx:
             run = _awaiting(tx, run_id, attempt)
-            finding = f"The channel's owner rejected it. {note}".strip()
-            reject_attempt(tx, run, run.attempts[-1], (finding,))
+            text = f"The channel's owner rejected it. {note}".strip()
+            veto = Remark(text=text, fault=Fault.OWNER_REJECTED)
+            reject_attempt(tx, run, run.attempts[-1], (veto,))
             run.video = run.details = None
             move_run(tx, run, RunState.MAKING)
             return _woken(tx, run)

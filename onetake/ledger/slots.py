@@ -16,7 +16,7 @@ from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded
 from onetake.model.run import Run, RunState
 from onetake.model.script import Script
-from onetake.model.verdict import Review, Verdict
+from onetake.model.verdict import Remark, Review, Verdict
 from onetake.model.video import Video
 
 _RECENT_SLOTS = 14
@@ -109,7 +109,7 @@ class Slots:
             if all(each.reviewer != review.reviewer for each in reviews):
                 attempt.verdict = Verdict(reviews=(*reviews, review))
 
-    def reject_attempt(self, ref: AttemptRef, vetoes: tuple[str, ...] = ()) -> None:
+    def reject_attempt(self, ref: AttemptRef, vetoes: tuple[Remark, ...] = ()) -> None:
         with self._database.write() as tx:
             reject_attempt(tx, *_undecided(tx, ref), vetoes)
 
@@ -165,12 +165,12 @@ def resume_making(tx: Transaction, run: RunRow) -> None:
 
 
 def reject_attempt(
-    tx: Transaction, run: RunRow, attempt: AttemptRow, vetoes: tuple[str, ...]
+    tx: Transaction, run: RunRow, attempt: AttemptRow, vetoes: tuple[Remark, ...]
 ) -> None:
     attempt.outcome = "rejected"
     attempt.verdict = Verdict(vetoes=vetoes, reviews=attempt.verdict.reviews)
-    findings = " ".join(attempt.verdict.findings)
-    _note(tx, run, "attempt.rejected", f"Attempt {attempt.number}: {findings}")
+    remarks = " ".join(attempt.verdict.messages)
+    _note(tx, run, "attempt.rejected", f"Attempt {attempt.number}: {remarks}")
 
 
 def _open(tx: Transaction, slot: Slot) -> RunRow:

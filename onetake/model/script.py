@@ -8,9 +8,7 @@ from pydantic import Field
 from onetake.model.facts import Facts
 from onetake.model.metadata import Limits
 from onetake.model.value import Value
-
-ALREADY_TOLD = "This was already told"
-"""Opens the veto for a subject that a recent video had. No new wording mends it."""
+from onetake.model.verdict import Fault, Remark
 
 SceneKind = Literal["number", "chart", "scoreboard", "text", "closing"]
 
@@ -66,7 +64,10 @@ class Brief(Value):
 
 class RejectedScript(Value):
     script: Script
-    findings: tuple[str, ...]
+    remarks: tuple[Remark, ...]
+
+    def has(self, fault: Fault) -> bool:
+        return any(remark.fault is fault for remark in self.remarks)
 
 
 class PastScript(Value):

@@ -1,21 +1,50 @@
 """What the review decided about one attempt."""
 
 from decimal import Decimal
+from enum import StrEnum
 
-from pydantic import Field
+from pydantic import AliasChoices, Field, model_validator
 
 from onetake.model.value import Value
+
+
+class Fault(StrEnum):
+    """The kinds of fault that code acts on. Code never reads a remark's text."""
+
+    TOO_LONG = "too_long"
+    TOO_SHORT = "too_short"
+    ALREADY_TOLD = "already_told"
+    """A recent video had the same subject, so no rewording helps."""
+    OWNER_REJECTED = "owner_rejected"
+    OTHER = "other"
+
+
+class Remark(Value):
+    """Something that a check, a reviewer or the owner wants changed."""
+
+    text: str
+    fault: Fault = Fault.OTHER
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: object) -> object:
+        """Ledger format 0001 stores the text alone."""
+        return {"text": given} if isinstance(given, str) else given
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Review(Value):
     reviewer: str
     score: float | None = Field(ge=0, le=10)
     """None when the reviewer refused or gave no usable verdict."""
-    findings: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = Field((), validation_alias=AliasChoices("remarks", "findings"))
+    """Ledger format 0001 calls them findings."""
 
 
 class Verdict(Value):
-    vetoes: tuple[str, ...] = ()
+    vetoes: tuple[Remark, ...] = ()
     """Faults that no score outweighs."""
     reviews: tuple[Review, ...] = ()
 
@@ -29,9 +58,19 @@ class Verdict(Value):
         return float(round(sum(scores, Decimal(0)) / len(scores), 2))
 
     @property
-    def findings(self) -> tuple[str, ...]:
-        noted = (f"{each.reviewer}: {text}" for each in self.reviews for text in each.findings)
-        return (*self.vetoes, *noted)
+    def remarks(self) -> tuple[Remark, ...]:
+        """The vetoes, then each reviewer's remarks under the reviewer's name."""
+        signed = (
+            Remark(text=f"{review.reviewer}: {remark}", fault=remark.fault)
+            for review in self.reviews
+            for remark in review.remarks
+        )
+        return (*self.vetoes, *signed)
+
+    @property
+    def messages(self) -> tuple[str, ...]:
+        """The remarks as text, for people."""
+        return tuple(remark.text for remark in self.remarks)
 
     def passes(self, min_score: float) -> bool:
         return not self.vetoes and self.score is not None and self.score > min_score

@@ -8,27 +8,32 @@ from pathlib import Path
 from onetake.media.probe import MediaInfo, probe
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
+from onetake.model.verdict import Fault, Remark
 from onetake.model.video import FPS, HEIGHT, LOUDNESS_LUFS, MAX_SECONDS, WIDTH, Timeline
 
 _LENGTH_TOLERANCE = 0.5
 _LOUDNESS_TOLERANCE = 3
 _BLACK_SECONDS = 0.5
 _SILENT_SECONDS = 3
-# Black means nothing to see. One line of text on a dark background is well over 0.05% of a frame.
+# A frame is black when under 0.05% of it is lit. One line of text lights far more than that.
 _PICTURE = (
     f"scale=iw/4:ih/4:flags=neighbor,blackdetect=d={_BLACK_SECONDS}:pix_th=0.06:pic_th=0.9995"
 )
 _SOUND = f"silencedetect=n=-50dB:d={_SILENT_SECONDS},ebur128=framelog=verbose"
 
 
-def check_video(path: Path, timeline: Timeline, checkpoint: Checkpoint) -> tuple[str, ...]:
+def check_video(path: Path, timeline: Timeline, checkpoint: Checkpoint) -> tuple[Remark, ...]:
     try:
         info = probe(path)
-        vetoes = list(_stream_faults(info, timeline))
+        faults = list(_stream_faults(info, timeline))
         if info.picture and info.sound:
-            vetoes += _content_faults(path, info, checkpoint)
+            faults += _content_faults(path, info, checkpoint)
     except (InputError, FFmpegFailed):
-        return ("The video file is damaged: it does not play to its end.",)
+        return (Remark(text="The video file is damaged: it does not play to its end."),)
+    vetoes = [Remark(text=fault) for fault in faults]
+    if info.seconds > MAX_SECONDS:
+        text = f"The video is too long: {info.seconds:.0f} seconds, and the limit is {MAX_SECONDS}."
+        vetoes.append(Remark(text=text, fault=Fault.TOO_LONG))
     return tuple(vetoes)
 
 
@@ -47,8 +52,6 @@ def _stream_faults(info: MediaInfo, timeline: Timeline) -> Iterator[str]:
         yield "The video has no sound."
     elif sound.codec != "aac":
         yield f"The sound is {sound.codec}, not aac."
-    if info.seconds > MAX_SECONDS:
-        yield f"The video is too long: {info.seconds:.0f} seconds, and the limit is {MAX_SECONDS}."
     if abs(info.seconds - timeline.seconds) > _LENGTH_TOLERANCE:
         yield f"The video lasts {info.seconds:.1f} seconds instead of {timeline.seconds:.1f}."
 

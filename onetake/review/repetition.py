@@ -1,8 +1,8 @@
 """Vetoes for saying the same thing again.
 
-A show keeps its format, so like wording about new figures is fine. An owner may also bring
-material round again on purpose, as with a weekly promo or a tip list's next round; then only the
-telling must be new. What nobody intends is the same story or tip arriving under another name.
+Similar wording about new figures is allowed. Material that is repeated on purpose, such as a weekly
+promo or a tip list's next round, needs new wording. A story or tip that a recent video already
+covered under another title is vetoed.
 """
 
 import re
@@ -11,7 +11,8 @@ from difflib import SequenceMatcher
 
 from onetake.model.facts import Facts
 from onetake.model.prose import sentences
-from onetake.model.script import ALREADY_TOLD, Assignment, PastScript, Script
+from onetake.model.script import Assignment, PastScript, Script
+from onetake.model.verdict import Fault, Remark
 
 _TELLINGS_COMPARED = 3
 _SAME_WORDING = 0.75
@@ -20,26 +21,29 @@ _SAME_SUBJECT = 0.65
 _WORD = re.compile(r"[\u3040-\u9fff]|\d[\d.,]*\d|[^\W\u3040-\u9fff]+")
 
 
-def repetition_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+def repetition_faults(script: Script, assignment: Assignment) -> Iterator[Remark]:
     facts = assignment.facts
     if any(_everything(script) == _everything(each.script) for each in assignment.rejected):
-        yield "This script was already rejected. Change what the findings ask for."
+        yield Remark(text="This script was already rejected. Change what the remarks ask for.")
     tellings = [past for past in assignment.recent if _material(past.facts) == _material(facts)]
     for past in tellings[:_TELLINGS_COMPARED]:
         if _same_telling(script, past.script, facts):
-            yield (
-                f'The script is too close to "{past.script.title}", made from the same facts. '
+            yield Remark(
+                text=f'The script is too close to "{past.script.title}", made from the same facts. '
                 "Use a new hook and new wording."
             )
             return
     for past in assignment.recent:
         if _told_again(script, facts, past):
-            yield f'{ALREADY_TOLD} in "{past.script.title}". Tell something else.'
+            yield Remark(
+                text=f'This was already told in "{past.script.title}". Tell something else.',
+                fault=Fault.ALREADY_TOLD,
+            )
             return
 
 
 def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
-    """Sentences quoted from the material are the owner's, so the writer's own must match too."""
+    """Alike overall, and also in the hook or in the sentences not quoted from the material."""
     source = " ".join(_words(f"{facts.headline} {facts.text} {facts.call_to_action}"))
 
     def own_words(telling: Script) -> list[str]:
@@ -55,7 +59,7 @@ def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
 def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
     if facts.kind == "topic":
         return _same_subject(script.narration, past.script.narration)
-    # A tip's key opens with its round. In the next round it is due again, corrected or not.
+    # A tip's key starts with its round. Tips are expected to repeat in a later round.
     same_round = facts.key.rpartition(":")[0] == past.facts.key.rpartition(":")[0]
     twin_tip = facts.kind == "tip" and same_round and _material(facts) != _material(past.facts)
     if facts.kind == "story" or twin_tip:

@@ -1,4 +1,4 @@
-"""Vetoes that need only the script, so that no render is paid for in vain."""
+"""Vetoes that need only the script, checked before any time is spent on a render."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from onetake.model.facts import Facts
 from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, Scene, Script
+from onetake.model.verdict import Fault, Remark
 from onetake.model.video import MAX_SECONDS
 from onetake.review.figures.check import figure_faults
 from onetake.review.repetition import repetition_faults
@@ -24,30 +25,37 @@ _REFERENCE = re.compile(
 )
 
 
-def check_script(script: Script, assignment: Assignment) -> tuple[str, ...]:
+def check_script(script: Script, assignment: Assignment) -> tuple[Remark, ...]:
     """Each veto is a sentence that the writer can act on."""
     facts = assignment.facts
-    vetoes = [*_length_faults(script, assignment.brief), *_limit_faults(script, assignment)]
+    vetoes = list(_length_faults(script, assignment.brief))
+    faults = list(_limit_faults(script, assignment))
     if len(script.model_dump_json()) > _MAX_CHARACTERS:
-        return (*vetoes, "The script is far too large. Write a much shorter one.")
+        return (*vetoes, Remark(text="The script is far too large. Write a much shorter one."))
     for number, scene in enumerate(script.scenes, 1):
-        vetoes += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
-    vetoes += figure_faults(script, assignment)
-    vetoes += _reference_faults(script, assignment)
+        faults += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
+    faults += figure_faults(script, assignment)
+    faults += _reference_faults(script, assignment)
+    vetoes += (Remark(text=fault) for fault in faults)
     vetoes += repetition_faults(script, assignment)
     return tuple(dict.fromkeys(vetoes))[:_MAX_VETOES]
 
 
-def _length_faults(script: Script, brief: Brief) -> Iterator[str]:
+def _length_faults(script: Script, brief: Brief) -> Iterator[Remark]:
     seconds = usual_seconds(script.narration)
     against = f"about {seconds:.0f} seconds aloud, for a target of {brief.seconds}"
     if seconds > min(MAX_SECONDS, max(brief.seconds * 2, brief.seconds + 20)):
         share = 1 - min(brief.seconds, MAX_SECONDS * 0.9) / seconds
-        yield f"The narration is too long: {against}. Cut {share:.0%} of it."
+        yield Remark(
+            text=f"The narration is too long: {against}. Cut {share:.0%} of it.",
+            fault=Fault.TOO_LONG,
+        )
     if seconds < _MIN_SECONDS:
-        yield f"The narration is too short: {against}. Say more."
+        yield Remark(
+            text=f"The narration is too short: {against}. Say more.", fault=Fault.TOO_SHORT
+        )
     if len(script.scenes) > _MAX_SCENES:
-        yield f"There are {len(script.scenes)} scenes. Use at most {_MAX_SCENES}."
+        yield Remark(text=f"There are {len(script.scenes)} scenes. Use at most {_MAX_SCENES}.")
 
 
 def _limit_faults(script: Script, assignment: Assignment) -> Iterator[str]:

@@ -58,7 +58,7 @@ def await_approval(rig, slot=SLOT, *, text="The euro slips", seconds=1):
     slots.keep_script(attempt, Script(title=text, scenes=(Scene(narration=text),)))
     video = Video(file=channel.media.put(clip), thumbnail=channel.media.put(picture))
     slots.keep_video(attempt, video)
-    slots.keep_review(attempt, Review(reviewer="editor", score=8, findings=(text,)))
+    slots.keep_review(attempt, Review(reviewer="editor", score=8, remarks=(text,)))
     route = Route(targets=channel.config.targets(["out"]))
     slots.pass_attempt(attempt, Metadata(title=text, description=text), route, timedelta(days=1))
     return rig.run(slot.id)

@@ -18,7 +18,8 @@ def encode(path, picture, sound):
 
 
 def vetoes(path, seconds=5):
-    return check_video(path, Timeline(seconds=seconds, scene_starts=(0,), words=()), carry_on)
+    timeline = Timeline(seconds=seconds, scene_starts=(0,), words=())
+    return tuple(veto.text for veto in check_video(path, timeline, carry_on))
 
 
 @pytest.mark.parametrize(

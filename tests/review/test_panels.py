@@ -69,11 +69,11 @@ def test_each_script_gets_its_own_score(service, judge):
     [
         stop("refusal"),
         stop("schema_enforcement_failed"),
-        say({"findings": []}),
-        say({"findings": [], "score": 11}),
-        say({"findings": [], "score": -1}),
-        say({"findings": [], "score": True}),
-        say({"findings": [], "score": float("nan")}),
+        say({"remarks": []}),
+        say({"remarks": [], "length": "fine", "score": 11}),
+        say({"remarks": [], "length": "fine", "score": -1}),
+        say({"remarks": [], "length": "fine", "score": True}),
+        say({"remarks": [], "length": "fine", "score": float("nan")}),
     ],
 )
 def test_no_verdict_is_never_approval(service, judge, fault):
@@ -101,7 +101,7 @@ def local(*narrations, slowness=1.0, skip=()):
 
 def test_the_local_panel_passes_a_tight_video():
     (review,) = local(HOOK, *[LINE] * 6)
-    assert (review.score, review.findings) == (10, ())
+    assert (review.score, review.remarks) == (10, ())
     assert local(HOOK, skip=["local"]) == []
 
 
@@ -119,4 +119,4 @@ def test_the_local_panel_passes_a_tight_video():
 def test_one_bad_fault_fails_the_local_panel(narrations, slowness, says):
     (review,) = local(*narrations, slowness=slowness)
     assert review.score <= 6
-    assert says in review.findings[0]
+    assert says in review.remarks[0].text

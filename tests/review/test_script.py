@@ -8,7 +8,7 @@ FINE = "Here is a thought that is long enough to say."
 
 
 def vetoes(script, facts=EURO, **options):
-    return " ".join(check_script(script, assignment_of(facts, **options)))
+    return " ".join(map(str, check_script(script, assignment_of(facts, **options))))
 
 
 def with_scene(**fields):
@@ -80,7 +80,7 @@ def test_links_and_mentions_need_a_source(text, allowed):
 
 
 def test_a_rejected_script_may_not_return_but_a_mended_title_may():
-    rejected = [RejectedScript(script=script_of(FINE), findings=("Bad title.",))]
+    rejected = [RejectedScript(script=script_of(FINE), remarks=("Bad title.",))]
     assert "already rejected" in vetoes(script_of(FINE.upper()), rejected=rejected)
     assert not vetoes(script_of(FINE, title="Better"), rejected=rejected)
 

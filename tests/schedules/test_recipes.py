@@ -43,7 +43,7 @@ def test_a_slot_from_start_to_reset(rig, follow):
     rig.until(SLOT.id, lambda run: run.state == "awaiting_approval", seconds=200)
 
     eventually(lambda: SLOT.id in follow("Find the runs that wait for approval"))
-    finding = rig.run(SLOT.id).attempts[0].verdict.reviews[0].findings[0]
+    finding = rig.run(SLOT.id).attempts[0].verdict.reviews[0].remarks[0].text
     assert finding in follow("Read a run's findings")
     assert "write_script" in follow("Read a run's history")
     assert rig.client.identity in follow("See the workers on a queue")

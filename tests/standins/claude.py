@@ -154,7 +154,8 @@ class ClaudeStandIn(StandIn):
         if script not in self._reviewed:
             self._reviewed.append(script)
         score = self.scores[min(self._reviewed.index(script), len(self.scores) - 1)]
-        return {"findings": [] if score > 6 else ["The hook is weak."], "score": score}
+        remarks = [] if score > 6 else ["The hook is weak."]
+        return {"remarks": remarks, "length": "fine", "score": score}
 
 
 def _check_request(request):

@@ -39,7 +39,7 @@ def test_each_request_gives_a_new_script_that_passes_the_check(service, facts):
         assignment = assignment_of(facts, rejected=rejected)
         script = write(service, assignment)
         assert check_script(script, assignment) == ()
-        rejected.append(RejectedScript(script=script, findings=()))
+        rejected.append(RejectedScript(script=script, remarks=()))
 
 
 def test_the_prompt_carries_the_whole_assignment(service):
@@ -49,7 +49,7 @@ def test_the_prompt_carries_the_whole_assignment(service):
         language="de",
         seconds=20,
         recent=[(script_of("Old hook."), YIELDS), (script_of("Same facts."), EURO)],
-        rejected=[RejectedScript(script=script_of("First try."), findings=("Dull.",))],
+        rejected=[RejectedScript(script=script_of("First try."), remarks=("Dull.",))],
     )
     write(service, assignment.model_copy(update={"best_hooks": ("A",), "worst_hooks": ("B",)}))
     (request,) = service.seen("script")
@@ -59,7 +59,7 @@ def test_the_prompt_carries_the_whole_assignment(service):
     assert fence_of(request, "brief")["tone"] == "dry"
     assert fence_of(request, "recent")[0]["hook"] == "Old hook."
     assert fence_of(request, "told") == ["Same facts."]
-    assert fence_of(request, "rejected")[0]["findings"] == ["Dull."]
+    assert fence_of(request, "rejected")[0]["remarks"] == ["Dull."]
     assert (fence_of(request, "best_hooks"), fence_of(request, "worst_hooks")) == (["A"], ["B"])
     assert "code de. Aim for 20 seconds" in prompt_of(request)
 
@@ -199,7 +199,7 @@ def test_cached_tokens_are_charged(service):
 
     service.inject("script", cached)
     write(service, meter=(till := Till()))
-    assert till.usages[0].dollars == 0.012
+    assert till.usages[0].dollars == 0.0115
 
 
 def test_emoji_stay_off_the_screen(service):
@@ -211,7 +211,7 @@ def test_emoji_stay_off_the_screen(service):
 def test_no_rewrite_is_bought_for_a_story_already_told(service):
     story, script = prose("story", "Lander touches down on the Moon"), script_of("It has landed.")
     vetoes = check_script(script, assignment_of(story, recent=[(script_of("Other."), story)]))
-    rejected = [RejectedScript(script=script, findings=vetoes)]
+    rejected = [RejectedScript(script=script, remarks=vetoes)]
     with pytest.raises(NothingNew):
         write(service, assignment_of(story, rejected=rejected))
     assert not service.requests

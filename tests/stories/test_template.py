@@ -9,6 +9,7 @@ from onetake.model.errors import InputError, NothingNew
 from onetake.model.facts import Point
 from onetake.model.pace import usual_seconds
 from onetake.model.script import RejectedScript
+from onetake.model.verdict import Fault, Remark
 from onetake.review.local import LocalPanel
 from onetake.review.script import check_script
 from onetake.stories.writers.context import striking
@@ -38,7 +39,7 @@ def assert_publishable(facts, slowness=1.0, **options):
     assert check_script(script, assignment) == ()
     submission = submission_of(script, assignment, slowness=slowness)
     (review,) = LocalPanel().judge(submission, Till(), carry_on)
-    assert review.score > 6, review.findings
+    assert review.score > 6, review.remarks
     return script
 
 
@@ -111,9 +112,9 @@ def test_a_long_tip_is_told_whole_or_refused_aloud():
     tip = prose("tip", "Put a little by in every month of the year. " * 16 + "Never borrow to.")
     assert "Never borrow to." in write(tip).narration
     vetoes = check_script(write(tip), assignment_of(tip, seconds=10))
-    assert "too long" in vetoes[0]
+    assert vetoes[0].fault is Fault.TOO_LONG
     with pytest.raises(NothingNew):
-        write(tip, rejected=[RejectedScript(script=write(tip), findings=vetoes)])
+        write(tip, rejected=[RejectedScript(script=write(tip), remarks=vetoes)])
 
 
 def test_a_bare_headline_is_led_with_and_attributed():
@@ -137,12 +138,16 @@ def test_material_that_comes_round_again_stays_publishable(kind, action):
         recent.insert(0, (assert_publishable(facts, recent=recent[:6]), facts))
 
 
+TOO_LONG = Remark(text="Cut it.", fault=Fault.TOO_LONG)
+TOO_SHORT = Remark(text="Say more.", fault=Fault.TOO_SHORT)
+
+
 def test_it_shortens_until_it_cannot():
     rejected = []
     with pytest.raises(NothingNew):
         for _ in range(6):
             script = write(EURO, rejected=rejected)
-            rejected.append(RejectedScript(script=script, findings=("The video is too long: 9",)))
+            rejected.append(RejectedScript(script=script, remarks=[TOO_LONG]))
     lengths = [len(each.script.narration) for each in rejected]
     assert len(lengths) > 2
     assert lengths == sorted(set(lengths), reverse=True)
@@ -150,14 +155,14 @@ def test_it_shortens_until_it_cannot():
 
 def test_it_lengthens_when_there_is_more_to_say():
     short = write(EURO, seconds=10)
-    rejected = [RejectedScript(script=short, findings=("local: The video is too short: 9",))]
+    rejected = [RejectedScript(script=short, remarks=[TOO_SHORT])]
     assert len(write(EURO, seconds=10, rejected=rejected).narration) > len(short.narration)
 
 
-@pytest.mark.parametrize("finding", ["The hook is weak.", "The title is too long."])
-def test_it_spends_no_attempt_on_what_it_cannot_change(finding):
+@pytest.mark.parametrize("remark", ["The hook is weak.", "The video is too long."])
+def test_it_spends_no_attempt_on_what_it_cannot_change(remark):
     with pytest.raises(NothingNew):
-        write(EURO, rejected=[RejectedScript(script=write(EURO), findings=(finding,))])
+        write(EURO, rejected=[RejectedScript(script=write(EURO), remarks=(remark,))])
 
 
 @pytest.mark.parametrize(

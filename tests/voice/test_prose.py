@@ -13,6 +13,8 @@ from onetake.model.prose import plain, sentences
         ("**VOICEOVER:** Hello. Narrator (calm): Bye.", "Hello. Bye."),
         ("[upbeat music] Hello [pause], you (laughs). *sighs*", "Hello, you."),
         ("## Hook\nHello.\n**Scene 2**\nBye.", "Hello.\n\nBye."),
+        ("**Segment 1: Intro**\nVO: Hello.\n\n**Hook (0-3s):** Save.", "Hello.\n\nSave."),
+        ("Segment 2: Outro\nThe twist (0:10-0:15): Bye.\n**Scene 3:** Go.", "Bye.\nGo."),
         ("SFX: a whoosh\nHello.", "Hello."),
         ("- one\n* two\n3. three\n> four", "one\ntwo\nthree\nfour"),
         ("See [the chart](https://example.com/a_(b)).![logo](a.png)", "See the chart."),

@@ -42,7 +42,7 @@ def test_reject_reject_accept(rig, claude):
     assert (rig.folder / "out" / f"{SLOT.id}.mp4").read_bytes() == rig.channel.media.fetch(
         run.attempts[2].video.file
     ).read_bytes()
-    finding = run.attempts[0].verdict.reviews[0].findings[0]
+    finding = run.attempts[0].verdict.reviews[0].remarks[0].text
     assert finding in prompt_of(claude.seen("script")[-1])
     assert rig.command("status", SLOT.id, "--json").json["cost"]["output_tokens"] == 12 * 500
 

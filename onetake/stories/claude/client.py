@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.usage import Meter, Usage
-from onetake.stories.claude.prices import CACHE_READ_SHARE, CACHE_WRITE_SHARE, price_of
+from onetake.stories.claude.prices import dollars
 from onetake.stories.claude.settings import ClaudeSection
 
 _TIMEOUT = timedelta(minutes=4)
@@ -96,25 +96,23 @@ class Claude:
             with client:
                 yield client
         except anthropic.APIStatusError as error:
-            raise self._sorted(error, key) from None
+            raise self._classified(error, key) from None
         except anthropic.APIError as error:
             raise TransientError(f"Claude did not answer ({type(error).__name__}).") from None
 
     def _usage(self, reply: Message, purpose: str) -> Usage:
-        used, price = reply.usage, price_of(self._section)
-        written, read = used.cache_creation_input_tokens or 0, used.cache_read_input_tokens or 0
-        billed_input = used.input_tokens + written * CACHE_WRITE_SHARE + read * CACHE_READ_SHARE
+        used = reply.usage
         return Usage(
             model=self._section.model,
             purpose=purpose,
             input_tokens=used.input_tokens,
             output_tokens=used.output_tokens,
-            cache_write_tokens=written,
-            cache_read_tokens=read,
-            dollars=(billed_input * price.input + used.output_tokens * price.output) / 1e6,
+            cache_write_tokens=used.cache_creation_input_tokens or 0,
+            cache_read_tokens=used.cache_read_input_tokens or 0,
+            dollars=dollars(used, self._section),
         )
 
-    def _sorted(self, error: anthropic.APIStatusError, key: str) -> OnetakeError:
+    def _classified(self, error: anthropic.APIStatusError, key: str) -> OnetakeError:
         status = error.status_code
         match error.body:
             case {"error": {"message": str(message)}}:

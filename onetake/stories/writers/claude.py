@@ -6,8 +6,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from onetake.model.errors import NothingNew
 from onetake.model.prose import plain
-from onetake.model.script import ALREADY_TOLD, Assignment, Scene, SceneKind, Script
+from onetake.model.script import Assignment, Scene, SceneKind, Script
 from onetake.model.usage import Meter
+from onetake.model.verdict import Fault
 from onetake.stories.claude.client import Claude, UnusableReply
 from onetake.stories.writers.emoji import without_emoji
 from onetake.stories.writers.prompt import SYSTEM, request_for
@@ -35,9 +36,9 @@ class ClaudeWriter:
         self._claude = claude
 
     def write(self, assignment: Assignment, meter: Meter) -> Script:
-        findings = assignment.rejected[-1].findings if assignment.rejected else ()
-        # Only with a topic is the subject Claude's to change.
-        if assignment.facts.kind != "topic" and any(ALREADY_TOLD in each for each in findings):
+        told = any(each.has(Fault.ALREADY_TOLD) for each in assignment.rejected[-1:])
+        # Claude can choose another subject only when the material is a topic.
+        if told and assignment.facts.kind != "topic":
             raise NothingNew("A recent video had the same subject, and no rewrite changes that.")
         draft = self._claude.ask(
             Draft, purpose="script", system=SYSTEM, content=[request_for(assignment)], meter=meter

@@ -120,10 +120,16 @@ def request_for(assignment: Assignment) -> str:
     )
     add("Hooks that did worst:", "worst_hooks", assignment.worst_hooks)
     add(
-        "Your earlier scripts for this video were rejected. Mend every finding, keep what drew no "
+        "Your earlier scripts for this video were rejected. Act on every remark, keep what drew no "
         "complaint, and do not bring back an earlier fault:",
         "rejected",
-        [each.model_dump(exclude_defaults=True) for each in assignment.rejected],
+        [
+            {
+                "script": each.script.model_dump(exclude_defaults=True),
+                "remarks": [remark.text for remark in each.remarks],
+            }
+            for each in assignment.rejected
+        ],
     )
     parts.append(
         f"Write the script. {_ANGLES[facts.kind]} Write everything but the keywords in the "

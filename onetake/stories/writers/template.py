@@ -1,18 +1,15 @@
 """The writer that needs no key."""
 
-import re
-
 from onetake.model.errors import InputError, NothingNew
 from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Script
 from onetake.model.usage import Meter
+from onetake.model.verdict import Fault
 from onetake.model.video import MAX_SECONDS
 from onetake.stories.writers.market import market_scripts
 from onetake.stories.writers.passage import passage_scripts
 
-_WANTS_SHORTER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too long", re.I)
-_WANTS_LONGER = re.compile(r"\b(video|script|narration|it) (is|runs|feels) too short", re.I)
-# Better a little over than a story without its second sentence.
+# A script may run this far over its target, so that a short target still allows some context.
 _LEEWAY = 1.25
 _LONGEST = MAX_SECONDS * 0.8
 
@@ -42,16 +39,18 @@ def _require_supported(assignment: Assignment) -> None:
 
 
 def _revised(scripts: list[Script], assignment: Assignment) -> Script:
-    """Length is all that a template can really change. New synonyms would only spend attempts."""
+    """An untried script of another length. Rewording alone would waste an attempt."""
     last = assignment.rejected[-1]
-    findings, seconds = " ".join(last.findings), _seconds(last.script)
+    seconds = _seconds(last.script)
     options = []
-    if _WANTS_SHORTER.search(findings):
+    if last.has(Fault.TOO_LONG):
         options = [each for each in reversed(scripts) if _seconds(each) < seconds]
         options.sort(key=lambda each: _seconds(each) > seconds * 0.8)
-    elif _WANTS_LONGER.search(findings):
+    elif last.has(Fault.TOO_SHORT):
         options = [each for each in scripts if _seconds(each) > seconds]
         options.sort(key=lambda each: _seconds(each) < seconds * 1.2)
+    elif last.has(Fault.OWNER_REJECTED):
+        options = sorted(scripts, key=lambda each: abs(_seconds(each) - seconds * 0.8))
     tried = {each.script.narration for each in assignment.rejected}
     for option in options:
         if option.narration not in tried:
