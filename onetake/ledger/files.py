@@ -5,7 +5,7 @@ from onetake.ledger.journal import record
 from onetake.ledger.tables import ConversionRow, RunRow
 from onetake.ledger.transitions import add_run, move_post, queue_posts
 from onetake.model.errors import InputError
-from onetake.model.metadata import Metadata
+from onetake.model.metadata import Limits, Metadata
 from onetake.model.names import file_run_id
 from onetake.model.post import PostState, Route
 from onetake.model.run import RunState
@@ -29,6 +29,8 @@ def queue_file(
         # Housekeeping may have removed the earlier copy, and nothing is using it.
         run.video = video
     added = [target.name for target in route.targets if target.name not in run.posts]
+    if added:
+        _fit_text(tx, run, route.limits, metadata if stated else None)
     queue_posts(tx, run, route)
     for name in added:
         # So a destination takes the original or its conversion, and never both.
@@ -72,6 +74,20 @@ def _restate(tx: Transaction, run: RunRow, metadata: Metadata) -> None:
             f"These bytes are already {run.id}, without this privacy or embargo, and a run keeps "
             f"its first metadata. `onetake cancel {run.id}` stops what has not gone out."
         )
+
+
+def _fit_text(tx: Transaction, run: RunRow, limits: Limits, stated: Metadata | None) -> None:
+    """If an added destination would refuse the run's first text, use the new request's."""
+    assert run.details
+    if faults := limits.violations(run.details.title, run.details.description, run.details.tags):
+        if stated is None:
+            raise InputError(
+                f"These bytes are already {run.id}, whose {'; '.join(faults)}. "
+                "Give text that fits in a metadata file."
+            )
+        fields = ("title", "description", "tags", "localizations")
+        run.details = run.details.model_copy(update={key: getattr(stated, key) for key in fields})
+        record(tx, "metadata.replaced", stated.title, run_id=run.id)
 
 
 def _given_up(run: RunRow) -> bool:

@@ -2,6 +2,11 @@
 
 from onetake.media.probe import Picture
 
+H264_BT709 = (
+    "-c:v libx264 -preset veryfast -profile:v high -pix_fmt yuv420p "
+    "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+)
+
 
 def is_hdr(picture: Picture) -> bool:
     return picture.colour_transfer in ("smpte2084", "arib-std-b67")
@@ -20,9 +25,15 @@ def tone_mapping(picture: Picture) -> list[tuple[str, dict[str, object]]]:
     ]
 
 
-def tone_mapping_chain(picture: Picture) -> str:
-    """The same, as written in a filter graph."""
-    return ",".join(
-        f"{name}={':'.join(f'{key}={value}' for key, value in options.items())}"
-        for name, options in tone_mapping(picture)
-    )
+def scale_to_bt709(picture: Picture, scale: str) -> str:
+    """A filter chain that applies a `scale=...` filter and leaves the picture in BT.709."""
+    if is_hdr(picture):
+        steps = (
+            f"{name}={':'.join(f'{key}={value}' for key, value in options.items())}"
+            for name, options in tone_mapping(picture)
+        )
+        return ",".join((scale, *steps))
+    # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
+    untagged_hd = not picture.colour_space and min(picture.width, picture.height) >= 720
+    matrix = "bt709" if untagged_hd else "auto"
+    return f"{scale}:in_color_matrix={matrix}:out_color_matrix=bt709:out_range=tv"

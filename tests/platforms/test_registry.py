@@ -1,6 +1,7 @@
 """What the rest of onetake learns from a destination's section."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,12 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetake.config.root import Config
+from onetake.ledger import Ledger
 from onetake.model.errors import InputError
-from onetake.model.metadata import Limits
+from onetake.model.metadata import Limits, Metadata
 from onetake.model.post import Route
+from onetake.model.video import MediaRef
 from onetake.publishing.inbox.sidecar import read_metadata
 from onetake.review.script import check_script
 from onetake.stories.writers.prompt import request_for
+from tests.console.support import SLOT, await_approval
 from tests.stories.material import EURO, assignment_of, script_of
 from tests.test_metafile import NOW, ZONE
 
@@ -58,6 +62,27 @@ def test_a_sidecar_is_held_to_its_own_destinations_limits(tmp_path):
     assert read("out").title == TITLE
     with pytest.raises(InputError, match="the limit is 100"):
         read("out", "tube")
+
+
+def test_a_file_can_later_go_to_a_stricter_destination(tmp_path):
+    file = MediaRef(sha256="a" * 64, size=1, suffix=".mp4")
+    with closing(Ledger(f"sqlite:///{tmp_path}/ledger.db")) as ledger:
+
+        def publish(name, title, *, stated):
+            route = Route(targets=CONFIG.targets([name]))
+            return ledger.runs.add_file(file, Metadata(title=title), route, stated=stated)
+
+        publish("out", TITLE, stated=True)
+        with pytest.raises(InputError, match="Give text that fits"):
+            publish("tube", "a", stated=False)
+        assert publish("tube", "Shorter", stated=True).metadata.title == "Shorter"
+
+
+def test_an_edit_at_approval_is_held_to_its_own_destinations_limits(rig):
+    await_approval(rig)
+    with pytest.raises(InputError, match="the limit is 1000"):
+        rig.ledger.runs.approve(SLOT.id, attempt=1, title=TITLE * 10)
+    assert rig.ledger.runs.approve(SLOT.id, attempt=1, title=TITLE).metadata.title == TITLE
 
 
 def test_a_route_stored_without_limits_keeps_those_it_was_made_under():

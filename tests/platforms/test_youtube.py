@@ -13,6 +13,7 @@ from onetake.model.errors import InputError, OnetakeError, TransientError
 from onetake.model.metadata import Localization, Metadata
 from onetake.model.publishing import (
     NeedsPerson,
+    NeedsSignIn,
     NotYet,
     OutcomeUnknown,
     Receipt,
@@ -573,7 +574,7 @@ def test_the_quota_resets_at_pacific_midnight(now, reset):
         (replies.FORBIDDEN, Refused, "Studio"),
         (replies.CHANNEL_SUSPENDED, NeedsPerson, "suspended"),
         (replies.API_DISABLED, NeedsPerson, "Enable"),
-        (replies.INSUFFICIENT_PERMISSIONS, NeedsPerson, "onetake auth {destination}"),
+        (replies.INSUFFICIENT_PERMISSIONS, NeedsSignIn, "onetake auth {destination}"),
         (replies.NO_CHANNEL, NeedsPerson, "no YouTube channel"),
         (Reply(400, {"error": {"errors": [7]}}), TransientError, "400"),
         (Reply(200), TransientError, "no address"),
@@ -590,7 +591,7 @@ def test_an_absent_or_incomplete_token_needs_a_person(youtube, post, content):
     post.section.token_file.unlink()
     if content is not None:
         post.section.token_file.write_text(content)
-    with pytest.raises(NeedsPerson, match=r"onetake auth \{destination}"):
+    with pytest.raises(NeedsSignIn, match=r"onetake auth \{destination}"):
         YouTubePublisher(post.section).diagnose()
     assert not youtube.requests
 
@@ -600,7 +601,7 @@ def test_work_resumes_after_new_consent_without_a_restart(youtube, post, tmp_pat
     youtube.revoke()
     with pytest.raises(TransientError):
         post.prepare()
-    with pytest.raises(NeedsPerson, match=r"onetake auth \{destination}"):
+    with pytest.raises(NeedsSignIn, match=r"onetake auth \{destination}"):
         post.commit()
     youtube.section(tmp_path)
     post.publish()
@@ -642,7 +643,7 @@ def test_diagnose_names_the_channel_and_checks_scopes(youtube, post):
     youtube.scopes = {"youtube"}
     assert post.publisher.diagnose().endswith("no permission for captions or Analytics")
     youtube.scopes = {"youtube.upload", "youtube.readonly"}
-    with pytest.raises(NeedsPerson, match="onetake auth"):
+    with pytest.raises(NeedsSignIn, match="onetake auth"):
         post.publisher.diagnose()
     assert {request.name for request in youtube.requests} == {"token", "channels"}
 

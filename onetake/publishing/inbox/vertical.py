@@ -3,7 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.media.colour import is_hdr, tone_mapping_chain
+from onetake.media.colour import H264_BT709, scale_to_bt709
 from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
@@ -20,10 +20,7 @@ _BACKDROP = (
     "lutyuv=y=16+(val-16)*0.35:u=128+(val-128)*0.35:v=128+(val-128)*0.35,"
     f"scale={WIDTH}:{HEIGHT}:flags=bilinear,setsar=1"
 )
-_H264 = (
-    "-c:v libx264 -preset veryfast -profile:v high -crf 19 -maxrate 20M -bufsize 40M "
-    "-pix_fmt yuv420p -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
-)
+_H264 = f"{H264_BT709} -crf 19 -maxrate 20M -bufsize 40M"
 
 
 def make_vertical(video: Path, info: MediaInfo, folder: Path, checkpoint: Checkpoint) -> Path:
@@ -67,13 +64,7 @@ def _graph(picture: Picture) -> str:
     steps = ["bwdif=mode=send_frame"] if picture.interlaced else []
     # A screen recorder's stated rate may be absent, or its clock's 1000.
     steps.append(f"fps={min(picture.fps, _MAX_FPS) if 1 <= picture.fps <= 240 else FPS}")
-    if is_hdr(picture):
-        steps += [_FIT, tone_mapping_chain(picture)]
-    else:
-        # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
-        hd = not picture.colour_space and min(picture.width, picture.height) >= 720
-        matrix = "bt709" if hd else "auto"
-        steps.append(f"{_FIT}:in_color_matrix={matrix}:out_color_matrix=bt709:out_range=tv")
+    steps.append(scale_to_bt709(picture, _FIT))
     return (
         f"[0:V:0]{','.join(steps)},format=yuv420p,setsar=1,split[picture][copy];"
         f"[copy]{_BACKDROP}[backdrop];[backdrop][picture]overlay=(W-w)/2:(H-h)/2"

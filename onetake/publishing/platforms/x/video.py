@@ -3,7 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.media.colour import is_hdr, tone_mapping_chain
+from onetake.media.colour import H264_BT709, is_hdr, scale_to_bt709
 from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture, Sound, probe
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
@@ -18,10 +18,7 @@ _MAX_ASPECT = 3
 _MIN_SIDE = 32
 _PROFILES = ("High", "Main", "Baseline", "Constrained Baseline")
 # At this rate, 140 seconds stay far below the size limit.
-_H264 = (
-    "-c:v libx264 -preset veryfast -profile:v high -crf 20 -maxrate 12M -bufsize 24M "
-    "-pix_fmt yuv420p -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
-)
+_H264 = f"{H264_BT709} -crf 20 -maxrate 12M -bufsize 24M"
 
 
 def examine(video: Path) -> tuple[MediaInfo, Picture]:
@@ -120,15 +117,7 @@ def _filters(picture: Picture, max_resolution: int) -> str:
         filters.append("bwdif=mode=send_frame")
     if picture.fps > _MAX_FPS:
         filters.append(f"fps={_MAX_FPS}")
-    # FFmpeg takes untagged colour for BT.601, where players take it for BT.709 in HD.
-    untagged_hd = not picture.colour_space and min(picture.width, picture.height) >= 720
     width, height = _scaled(picture, max_resolution)
-    if is_hdr(picture):
-        filters += [f"scale={width}:{height}", tone_mapping_chain(picture)]
-    else:
-        filters.append(
-            f"scale={width}:{height}:in_color_matrix={'bt709' if untagged_hd else 'auto'}"
-            ":out_color_matrix=bt709:out_range=tv"
-        )
+    filters.append(scale_to_bt709(picture, f"scale={width}:{height}"))
     filters += ["setsar=1", "pad={}:{}:-1:-1".format(*_padded(width, height))]
     return ",".join(filters)
