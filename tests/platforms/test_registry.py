@@ -42,7 +42,7 @@ def assignment(pipeline):
 def test_a_script_is_held_to_its_own_destinations_limits():
     script = script_of("Here is a thought that is long enough to say.", title=TITLE)
     assert check_script(script, assignment("local")) == ()
-    vetoes = " ".join(check_script(script, assignment("both")))
+    vetoes = " ".join(map(str, check_script(script, assignment("both"))))
     assert "the limit is 100" in vetoes
     assert "may not contain < or >" in vetoes
 

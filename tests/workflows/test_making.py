@@ -162,7 +162,7 @@ def test_approval_applies_only_to_the_video_that_was_shown(rig, claude):
     with pytest.raises(WorkflowUpdateFailedError):
         rig.call(handle.execute_update(DailyVideo.decide, Decision(approve=True, attempt=1)))
     with pytest.raises(InputError, match="title"):
-        rig.command("approve", SLOT.id, "--title", "x" * 101)
+        rig.command("approve", SLOT.id, "--title", "x" * 1001)
     assert rig.delivered() == []
 
     decision = Decision(approve=True, attempt=2, title="Edited")
