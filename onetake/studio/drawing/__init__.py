@@ -1,0 +1,1 @@
+"""The drawing engine: a canvas that records marks, shaped text, and the rasteriser."""
