@@ -28,6 +28,7 @@ class PipelineSection(Section):
     seconds: int = Field(default=30, ge=10, le=MAX_SECONDS)
     language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
     disclaimer: str = Field(default="", max_length=200)
+    call_to_action: str = Field(default="", max_length=200)
 
     voice: VoiceSection = Field(default_factory=VoiceSection)
     brand: BrandSection = Field(default_factory=BrandSection)
@@ -57,4 +58,5 @@ class PipelineSection(Section):
             seconds=self.seconds,
             language=self.language,
             disclaimer=self.disclaimer,
+            call_to_action=self.call_to_action,
         )

@@ -38,31 +38,52 @@ class Citation(Value):
     """Both count characters of the scene's narration."""
 
 
-class Scene(Value):
+class DraftScene(Value):
     kind: SceneKind = "text"
     narration: str
     """In written form (`0.46%`). Captions keep it; the voice works out how to say it."""
-    citations: tuple[Citation, ...] = ()
     finding: str = ""
     """The finding whose chart of this kind is drawn."""
     headline: str = ""
-    """A few words on screen."""
+    """A few words on screen. Without one, a chart shows its finding's."""
     emphasis: str = ""
     """The part of the headline that takes the accent colour."""
-    series: str = ""
-    """For a number or a chart, the key of the series whose figures are drawn."""
     figure: str = ""
-    """For a number without a series, a figure quoted from the facts' text: `$244,000`."""
+    """For a number with no finding, a figure quoted from the facts' text: `$244,000`."""
+    item: int = 0
+    """Its place in a list, from 1. Consecutive items build up as one list on screen."""
     keywords: tuple[str, ...] = ()
     """What footage would suit, in English."""
 
 
+class Draft(Value):
+    """A script as it is written, with citations such as `{usd.move}` in its text."""
+
+    scenes: tuple[DraftScene, ...] = Field(min_length=1)
+    title: str
+    description: str = ""
+    tags: tuple[str, ...] = ()
+
+
+class Scene(DraftScene):
+    citations: tuple[Citation, ...] = ()
+    series: str = ""
+
+
 class Script(Value):
+    """A draft with its citations expanded, as `onetake.stories.citations.expand` makes it."""
+
     scenes: tuple[Scene, ...] = Field(min_length=1)
     """The first is the hook."""
     title: str
     description: str = ""
     tags: tuple[str, ...] = ()
+    source: Draft | None = None
+    """The draft, if it differs from this text."""
+
+    @property
+    def draft(self) -> Draft:
+        return self.source or Draft.model_validate(self.model_dump())
 
     @property
     def hook(self) -> str:
@@ -71,6 +92,16 @@ class Script(Value):
     @property
     def narration(self) -> str:
         return " ".join(scene.narration for scene in self.scenes)
+
+    @property
+    def told(self) -> tuple[str, ...]:
+        """The IDs of the findings that it cites or draws, in order. The first is the lead."""
+        ids = (
+            id
+            for scene in self.scenes
+            for id in (*(citation.finding for citation in scene.citations), scene.finding)
+        )
+        return tuple(dict.fromkeys(filter(None, ids)))
 
 
 class Brief(Value):
@@ -84,6 +115,8 @@ class Brief(Value):
     """The length to aim for."""
     language: str = "en"
     disclaimer: str = ""
+    call_to_action: str = ""
+    """The last words of every video, unless the material has its own."""
     limits: Limits = Field(default=Limits(), exclude=True)
     """The strictest of the pipeline's destinations."""
 
