@@ -1,8 +1,8 @@
 """Keeps Temporal's Schedules equal to the configuration."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -24,8 +24,6 @@ from temporalio.client import (
 )
 
 from onetake.activities.lookup import if_found
-from onetake.config.channel import Channel
-from onetake.config.root import Config
 from onetake.ledger.schedules import ScheduleHistory
 from onetake.model.cron import Calendar, calendars
 from onetake.model.errors import InputError
@@ -58,22 +56,32 @@ class _Plan:
     schedule: Schedule
 
 
-async def sync(config: Config, client: Client) -> None:
-    """Create, update and remove this channel's Schedules. Safe on several hosts at once.
+@dataclass(frozen=True, kw_only=True)
+class Schedules:
+    client: Client
+    history: ScheduleHistory
+    crons: Mapping[str, str | None]
+    """By pipeline."""
+    results_from: Collection[str]
+    zone: ZoneInfo
+    late_after: timedelta
+    embedded: bool
 
-    Where someone else's Schedule has a wanted ID, the rest is done and InputError is raised.
-    """
-    plans, foreign = _plans(config), []
-    async with _timetables(config) as timetables:
-        owner = await asyncio.to_thread(timetables.owner)
-        expected = await asyncio.to_thread(timetables.expected)
-        for each in await _survey(client, config, owner, expected):
-            handle = client.get_schedule_handle(each.id)
+    async def sync(self) -> None:
+        """Create, update and remove this channel's Schedules. Safe on several hosts at once.
+
+        Where someone else's Schedule has a wanted ID, the rest is done and InputError is raised.
+        """
+        plans, foreign = self._plans(), []
+        owner = await asyncio.to_thread(self.history.owner)
+        expected = await asyncio.to_thread(self.history.expected)
+        for each in await self._compare(owner, expected):
+            handle = self.client.get_schedule_handle(each.id)
             match each.state:
                 case "missing":
                     with suppress(ScheduleAlreadyRunningError):
                         schedule = plans[each.id].schedule
-                        await client.create_schedule(each.id, schedule, memo={_OWNER: owner})
+                        await self.client.create_schedule(each.id, schedule, memo={_OWNER: owner})
                 case "outdated":
                     await handle.update(_Replace(plans[each.id].schedule))
                 case "unwanted":
@@ -82,58 +90,69 @@ async def sync(config: Config, client: Client) -> None:
                     foreign.append(each.id)
             if each.pipeline and each.cron and not each.paused and each.state != "foreign":
                 expected.discard(each.pipeline)
-                await asyncio.to_thread(
-                    timetables.expect, each.pipeline, each.cron, config.timezone
-                )
+                await asyncio.to_thread(self.history.expect, each.pipeline, each.cron, self.zone)
         for pipeline in expected:
-            await asyncio.to_thread(timetables.excuse, pipeline)
-    if foreign:
-        raise InputError(
-            f"The Schedule {foreign[0]} is not this channel's, and was left alone. Give this "
-            "channel a temporal.namespace of its own, or, if that Schedule is a leftover, run "
-            f"`temporal schedule delete --schedule-id {foreign[0]}`."
-        )
-
-
-async def listings(config: Config, client: Client) -> list[Listing]:
-    async with _timetables(config) as timetables:
-        owner = await asyncio.to_thread(timetables.owner)
-    return await _survey(client, config, owner, ())
-
-
-@asynccontextmanager
-async def _timetables(config: Config) -> AsyncIterator[ScheduleHistory]:
-    ledger = (await asyncio.to_thread(Channel, config)).ledger
-    try:
-        yield ledger.schedules
-    finally:
-        ledger.close()
-
-
-def _plans(config: Config) -> dict[str, _Plan]:
-    def schedule(
-        cron: str, action: ScheduleActionStartWorkflow, overlap: ScheduleOverlapPolicy
-    ) -> Schedule:
-        window = max(_CATCH_UP, config.watchdog.late_after)
-        policy = SchedulePolicy(overlap=overlap, catchup_window=window)
-        return Schedule(action=action, spec=_spec(cron, config.timezone), policy=policy)
-
-    plans = {}
-    for name, pipeline in config.pipelines.items():
-        if cron := pipeline.schedule:
-            launch = ScheduleActionStartWorkflow(
-                "Launch", name, id=f"launch:{name}", task_queue=CORE_QUEUE
+            await asyncio.to_thread(self.history.stop_expecting, pipeline)
+        if foreign:
+            raise InputError(
+                f"The Schedule {foreign[0]} is not this channel's, and was left alone. Give this "
+                "channel a temporal.namespace of its own, or, if that Schedule is a leftover, run "
+                f"`temporal schedule delete --schedule-id {foreign[0]}`."
             )
-            # Under any other policy, one launcher that waits for a worker holds back the next.
-            plan = _Plan(name, cron, schedule(cron, launch, ScheduleOverlapPolicy.ALLOW_ALL))
-            plans[schedule_id(name)] = plan
-    for name in config.results_from:
-        collect = ScheduleActionStartWorkflow(
-            "CollectResults", name, id=f"results:{name}", task_queue=publish_queue(name)
-        )
-        daily = schedule(_RESULTS_CRON, collect, ScheduleOverlapPolicy.SKIP)
-        plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
-    return plans
+
+    async def listings(self) -> list[Listing]:
+        return await self._compare(await asyncio.to_thread(self.history.owner), ())
+
+    def _plans(self) -> dict[str, _Plan]:
+        def schedule(
+            cron: str, action: ScheduleActionStartWorkflow, overlap: ScheduleOverlapPolicy
+        ) -> Schedule:
+            window = max(_CATCH_UP, self.late_after)
+            policy = SchedulePolicy(overlap=overlap, catchup_window=window)
+            return Schedule(action=action, spec=_spec(cron, self.zone), policy=policy)
+
+        plans = {}
+        for name, cron in self.crons.items():
+            if cron:
+                launch = ScheduleActionStartWorkflow(
+                    "Launch", name, id=f"launch:{name}", task_queue=CORE_QUEUE
+                )
+                # Otherwise a Launch that waits for a worker would hold back the next firing.
+                plan = _Plan(name, cron, schedule(cron, launch, ScheduleOverlapPolicy.ALLOW_ALL))
+                plans[schedule_id(name)] = plan
+        for name in self.results_from:
+            collect = ScheduleActionStartWorkflow(
+                "CollectResults", name, id=f"results:{name}", task_queue=publish_queue(name)
+            )
+            daily = schedule(_RESULTS_CRON, collect, ScheduleOverlapPolicy.SKIP)
+            plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
+        return plans
+
+    async def _compare(self, owner: str, pipelines: Collection[str]) -> list[Listing]:
+        plans = self._plans()
+        # Temporal's list lags, so the IDs that we know of are looked up as well.
+        everything = await self.client.list_schedules()
+        listed = [each.id async for each in everything if each.id.startswith(PREFIX)]
+        found = []
+        for name in dict.fromkeys((*plans, *listed, *map(schedule_id, pipelines))):
+            plan = plans.get(name)
+            live = await if_found(self.client.get_schedule_handle(name).describe())
+            state = await _state(plan, live, owner, embedded=self.embedded)
+            if plan or state == "unwanted":
+                found.append(
+                    Listing(
+                        id=name,
+                        pipeline=plan.pipeline if plan else None,
+                        cron=plan.cron if plan else None,
+                        state=state,
+                        paused=live.schedule.state.paused if live else False,
+                        note=live.schedule.state.note if live else None,
+                        next_firings=tuple(
+                            live.info.next_action_times[:_FIRINGS_LISTED] if live else ()
+                        ),
+                    )
+                )
+        return found
 
 
 def _spec(cron: str, zone: ZoneInfo) -> ScheduleSpec:
@@ -170,41 +189,13 @@ class _Replace:
         return ScheduleUpdate(replace(self.schedule, state=current.description.schedule.state))
 
 
-async def _survey(
-    client: Client, config: Config, owner: str, pipelines: Collection[str]
-) -> list[Listing]:
-    plans, embedded = _plans(config), not config.temporal.address
-    # Temporal's list lags, so it only adds to the IDs that are asked about.
-    listed = [each.id async for each in await client.list_schedules() if each.id.startswith(PREFIX)]
-    found = []
-    for name in dict.fromkeys((*plans, *listed, *map(schedule_id, pipelines))):
-        plan = plans.get(name)
-        live = await if_found(client.get_schedule_handle(name).describe())
-        state = await _state(plan, live, owner, embedded=embedded)
-        if plan or state == "unwanted":
-            found.append(
-                Listing(
-                    id=name,
-                    pipeline=plan.pipeline if plan else None,
-                    cron=plan.cron if plan else None,
-                    state=state,
-                    paused=live.schedule.state.paused if live else False,
-                    note=live.schedule.state.note if live else None,
-                    next_firings=tuple(
-                        live.info.next_action_times[:_FIRINGS_LISTED] if live else ()
-                    ),
-                )
-            )
-    return found
-
-
 async def _state(
     plan: _Plan | None, live: ScheduleDescription | None, owner: str, *, embedded: bool
 ) -> State:
     if live is None:
         return "missing"
     mark = await live.memo_value(_OWNER, None)
-    # The embedded server is this channel's own, so another mark there is an earlier ledger's.
+    # The embedded server is this channel's own, so another owner there is an earlier ledger.
     if mark != owner and not (mark and embedded):
         return "foreign"
     if plan is None:
@@ -215,7 +206,7 @@ async def _state(
 
 
 async def _differs(wanted: Schedule, live: ScheduleDescription) -> bool:
-    """An update discards firings that Temporal has yet to catch up, so none is made idly."""
+    """An update discards firings that Temporal has yet to catch up, so avoid needless ones."""
     have, want = live.schedule.action, wanted.action
     assert isinstance(have, ScheduleActionStartWorkflow)
     assert isinstance(want, ScheduleActionStartWorkflow)

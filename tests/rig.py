@@ -19,7 +19,6 @@ from onetake.cli import app
 from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.model.names import Slot
-from onetake.publishing.inbox.intake import accept_file
 from onetake.server.host import Host
 from onetake.server.temporal.connection import connect
 from tests.samples import seed_slot, tiny_video
@@ -188,7 +187,7 @@ class Rig:
         video = tiny_video(self.folder / "videos" / f"clip{seed}.mp4", seed=seed, padding=padding)
         if meta:
             (meta_file := video.with_suffix(".json")).write_text(json.dumps(meta))
-        return accept_file(self.channel, video, to, meta_file if meta else None).id
+        return self.channel.intake(to).accept(video, meta_file if meta else None).id
 
     def approved(self, *to, slot=SLOT, **options):
         """A slot whose video is made and passed, without the cost of making it."""

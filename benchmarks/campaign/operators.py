@@ -16,7 +16,7 @@ from campaign.platforms import REQUEST_TIMEOUT
 from onetake.config.adapters import build_sender
 from onetake.model.errors import InputError, TransientError
 from onetake.model.names import CORE_QUEUE
-from onetake.server.watchdog import Watchdog
+from onetake.server.wiring import build_watchdog
 from onetake.workflows.daily_video import DailyVideo
 from tests.samples import seed_slot
 
@@ -41,7 +41,7 @@ class Operators:
         self._machines = machines
         self._platforms = platforms
         self._dice = storm.dice("operators")
-        self._watchdog = Watchdog(rig.channel, rig.client)
+        self._watchdog = build_watchdog(rig.channel, rig.client)
         self._visits = itertools.count()
         self._turn = threading.Lock()
 
@@ -123,7 +123,7 @@ class Operators:
         """Nobody retries a run unasked, so one that stalls without an alert stays stalled."""
         self._resume()
         if self._storm.over.is_set() or next(self._visits) % 3 == 0:
-            self._rig.call(self._watchdog.look())
+            self._rig.call(self._watchdog.check())
         for alert in self._ledger.journal.open_alerts():
             if alert.kind == "stranded":
                 self.stranded.add(alert.run_id)

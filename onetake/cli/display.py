@@ -1,16 +1,16 @@
-"""Runs, as a person reads them."""
+"""Prints runs and their progress."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from urllib.parse import unquote
+from zoneinfo import ZoneInfo
 
 from rich.table import Table
 from rich.text import Text
 
 from onetake.cli.terminal import err, note, out, say, text
-from onetake.config.channel import Channel
-from onetake.model.journal import Alert
+from onetake.ledger import Ledger
+from onetake.media.store import MediaStore
 from onetake.model.post import Post
 from onetake.model.run import Run, RunState
 
@@ -19,7 +19,7 @@ _COLOURS = {
     "red": ("failed", "rejected", "expired", "held"),
     "yellow": ("deferred", "partial", "awaiting_approval", "skipped", "cancelled"),
 }
-_WAY_BACK = {RunState.FAILED: "", RunState.CANCELLED: "", RunState.REJECTED: " --attempts 2"}
+_RETRY_OPTIONS = {RunState.FAILED: "", RunState.CANCELLED: "", RunState.REJECTED: " --attempts 2"}
 
 
 def _state(state: str) -> Text:
@@ -27,11 +27,9 @@ def _state(state: str) -> Text:
     return text(state.replace("_", " "), colour)
 
 
-def _local(channel: Channel, moment: datetime) -> str:
-    return f"{moment.astimezone(channel.config.timezone):%Y-%m-%d %H:%M %Z}"
-
-
-def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
+def show_run(
+    ledger: Ledger, media: MediaStore, run: Run, zone: ZoneInfo, *, already: bool = False
+) -> None:
     out.print(text(run.id, "bold") + (" is already " if already else " is ") + _state(run.state))
     if run.reason and run.state.ended and not run.posts:
         say(f"  {run.reason}")
@@ -42,21 +40,21 @@ def show_run(channel: Channel, run: Run, *, already: bool = False) -> None:
     for warning in run.warnings:
         say(f"  warning: {warning}", "yellow")
     if run.video and run.state is RunState.AWAITING_APPROVAL:
-        say(f"  watch it: {channel.media.path(run.video.file)}")
+        say(f"  watch it: {media.path(run.video.file)}")
     for post in run.posts.values():
-        _show_post(channel, post)
-    alerts = channel.ledger.journal.open_alerts(run.id)
+        _show_post(post, zone)
+    alerts = ledger.journal.open_alerts(run.id)
     for remedy in dict.fromkeys(alert.remedy for alert in alerts):
         say(f"  next: {remedy}", "bold")
-    if not alerts and run.state in _WAY_BACK:
-        say(f"  to reopen it: onetake retry {run.id}{_WAY_BACK[run.state]}", "dim")
+    if not alerts and run.state in _RETRY_OPTIONS:
+        say(f"  to reopen it: onetake retry {run.id}{_RETRY_OPTIONS[run.state]}", "dim")
 
 
-def _show_post(channel: Channel, post: Post) -> None:
+def _show_post(post: Post, zone: ZoneInfo) -> None:
     url = post.receipt.url if post.receipt else None
     if url and url.startswith("file://"):
         url = unquote(url.removeprefix("file://"))
-    until = f"until {_local(channel, post.until)}." if post.until else None
+    until = f"until {post.until.astimezone(zone):%Y-%m-%d %H:%M %Z}." if post.until else None
     detail = " ".join(filter(None, (url, until, post.reason)))
     out.print(text(f"  {post.destination}: ") + _state(post.state) + text(f" {detail}".rstrip()))
     for name, side_step in post.follow_ups.items():
@@ -64,7 +62,9 @@ def _show_post(channel: Channel, post: Post) -> None:
             say(f"    {name}: {side_step.state} {side_step.reason or ''}".rstrip(), "yellow")
 
 
-def show_overview(channel: Channel, runs: Sequence[Run], alerts: Sequence[Alert]) -> None:
+def show_overview(
+    ledger: Ledger, runs: Sequence[Run], destinations: Iterable[str], zone: ZoneInfo
+) -> None:
     if not runs:
         say("No runs yet. Start one with `onetake run PIPELINE`.")
     else:
@@ -75,13 +75,13 @@ def show_overview(channel: Channel, runs: Sequence[Run], alerts: Sequence[Alert]
         for run in runs:
             posts = (text(f"{name} ") + _state(post.state) for name, post in run.posts.items())
             score = "" if run.score is None else f"{run.score:g}"
-            changed = f"{run.updated_at.astimezone(channel.config.timezone):%b %d %H:%M}"
+            changed = f"{run.updated_at.astimezone(zone):%b %d %H:%M}"
             table.add_row(text(run.id), _state(run.state), score, text(", ").join(posts), changed)
         out.print(table, soft_wrap=False)
-    for name in channel.config.destinations:
-        if channel.ledger.destinations.condition(name).paused:
+    for name in destinations:
+        if ledger.destinations.condition(name).paused:
             say(f"{name} is paused. `onetake resume` restarts it.", "yellow")
-    for alert in alerts:
+    for alert in ledger.journal.open_alerts():
         say(f"\nAlert {alert.id}: {alert.text}", "yellow")
         if alert.delivery_error:
             say(f"  It was not delivered: {alert.delivery_error}")
@@ -99,14 +99,14 @@ def _doing(run: Run) -> str:
 
 
 @contextmanager
-def live_progress(channel: Channel, run: Run, *, quiet: bool) -> Iterator[Callable[[Run], None]]:
+def live_progress(ledger: Ledger, run: Run, *, quiet: bool) -> Iterator[Callable[[Run], None]]:
     """Prints each event as it happens, under a spinner if this is a terminal."""
-    shown = len(channel.ledger.journal.timeline(run.id))
+    shown = len(ledger.journal.timeline(run.id))
 
     def show(run: Run) -> None:
         nonlocal shown
         spinner.update(text(_doing(run)))
-        events = channel.ledger.journal.timeline(run.id)
+        events = ledger.journal.timeline(run.id)
         for event in () if quiet else events[shown:]:
             subject, _, what = event.kind.partition(".")
             if subject != "run" and what not in ("queued", "claimed"):

@@ -42,8 +42,8 @@ def examine(config: Config) -> Iterator[Check]:
     }
     if config.media.url:
         checks["media"] = lambda: _media(config)
-    if config.events:
-        checks["events"] = lambda: asyncio.run(check_events(config))
+    if events := config.events:
+        checks["events"] = lambda: asyncio.run(check_events(events, config.pipelines))
     if any("claude" in (each.writer, each.panel) for each in config.pipelines.values()):
         checks["claude"] = lambda: check_claude(config)
     for name in config.pipelines:

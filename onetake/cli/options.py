@@ -39,7 +39,7 @@ def open_config(path: Path, *, verbose: bool = False) -> "Config":
     handler.setFormatter(RedactingFormatter(config.redactor()))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("onetake").setLevel(logging.INFO if verbose else logging.WARNING)
-    # The SDK would add a traceback for each failed activity. Ours are logged where they are sorted.
+    # The SDK would add a traceback for each failed activity. Our interceptor logs them.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
     return config
 

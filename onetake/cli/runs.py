@@ -52,10 +52,8 @@ def publish(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Publish a finished video. The same bytes reach a destination once."""
-    from onetake.publishing.inbox.intake import accept_file
-
     channel = open_channel(config)
-    _see_through(channel, accept_file(channel, video, to, meta), wait=not no_wait, as_json=as_json)
+    _see_through(channel, channel.intake(to).accept(video, meta), wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -86,13 +84,13 @@ def status(
     from onetake.console.report import report
 
     channel = open_channel(config)
+    ledger, settings = channel.ledger, channel.config
     if run_id:
-        print_run(channel, channel.ledger.runs.get(run_id), as_json=as_json)
+        print_run(channel, ledger.runs.get(run_id), as_json=as_json)
     elif as_json:
-        print_json([report(channel, each) for each in channel.ledger.runs.latest(limit)])
+        print_json([report(ledger, channel.media, each) for each in ledger.runs.latest(limit)])
     else:
-        alerts = channel.ledger.journal.open_alerts()
-        show_overview(channel, channel.ledger.runs.latest(limit), alerts)
+        show_overview(ledger, ledger.runs.latest(limit), settings.destinations, settings.timezone)
 
 
 def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = False) -> None:
@@ -100,9 +98,9 @@ def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = 
     from onetake.console.report import report
 
     if as_json:
-        print_json(report(channel, run))
+        print_json(report(channel.ledger, channel.media, run))
     else:
-        show_run(channel, run, already=already)
+        show_run(channel.ledger, channel.media, run, channel.config.timezone, already=already)
 
 
 def warn_if_unattended(channel: "Channel", run: "Run") -> None:
@@ -131,7 +129,7 @@ def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -
         from onetake.cli.follow import attend
 
         try:
-            with live_progress(channel, run, quiet=as_json) as show:
+            with live_progress(channel.ledger, run, quiet=as_json) as show:
                 run = asyncio.run(attend(channel, run, wait=wait, show=show))
         except KeyboardInterrupt:
             note(

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Json, open_config
+from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Json, open_channel
 from onetake.cli.terminal import print_json, say
 from onetake.model.errors import TransientError
 
 if TYPE_CHECKING:
-    from onetake.config.root import Config
+    from onetake.config.channel import Channel
     from onetake.schedules import Listing
 
 app = typer.Typer()
@@ -31,8 +31,8 @@ def schedules(
     """List the schedules, with their next firings."""
     import asyncio
 
-    settings = open_config(config)
-    found = asyncio.run(_fetch(settings, apply=sync))
+    channel = open_channel(config)
+    found = asyncio.run(_fetch(channel, apply=sync))
     if as_json:
         print_json([each.model_dump(mode="json") for each in found])
         return
@@ -45,19 +45,20 @@ def schedules(
         if each.paused:
             say(f"  Paused. {each.note or ''}".rstrip(), "yellow")
         for moment in each.next_firings:
-            say(f"  {moment.astimezone(settings.timezone):%a %Y-%m-%d %H:%M %Z}")
+            say(f"  {moment.astimezone(channel.config.timezone):%a %Y-%m-%d %H:%M %Z}")
 
 
-async def _fetch(config: "Config", *, apply: bool) -> list["Listing"]:
+async def _fetch(channel: "Channel", *, apply: bool) -> list["Listing"]:
     from temporalio.service import RPCError
 
-    from onetake.schedules import listings, sync
     from onetake.server.temporal.connection import connect
+    from onetake.server.wiring import build_schedules
 
     try:
-        async with connect(config) as client:
+        async with connect(channel.config) as client:
+            schedules = build_schedules(channel, client)
             if apply:
-                await sync(config, client)
-            return await listings(config, client)
+                await schedules.sync()
+            return await schedules.listings()
     except RPCError as error:
         raise TransientError(f"Temporal's Schedules cannot be used: {error.message}") from None

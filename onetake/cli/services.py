@@ -21,16 +21,16 @@ Only = Annotated[
 @app.command()
 def up(only: Only = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Run everything: Temporal if embedded, workers, schedules, watchers and the console."""
-    _serve(config, only or [], whole=True)
+    _serve(config, only or [], workers_only=False)
 
 
 @app.command()
 def worker(only: Only = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Run workers alone."""
-    _serve(config, only or [], whole=False)
+    _serve(config, only or [], workers_only=True)
 
 
-def _serve(path: Path, only: list[str], *, whole: bool) -> None:
+def _serve(path: Path, only: list[str], *, workers_only: bool) -> None:
     from onetake.server.process import run_until_stopped
 
     async def service() -> None:
@@ -41,6 +41,6 @@ def _serve(path: Path, only: list[str], *, whole: bool) -> None:
             raise InputError(f'There is no worker "{unknown[0]}". Choose from: {known}.')
         from onetake.server.up import run_everything, run_workers
 
-        await (run_everything if whole else run_workers)(config, only or config.workers)
+        await (run_workers if workers_only else run_everything)(config, only or config.workers)
 
     run_until_stopped(service)

@@ -41,12 +41,12 @@ def preview(
 
     channel = open_channel(config)
     slot = choose_slot(channel.config, pipeline, day)
-    _make_room(out)
+    _prepare_output(out)
     with (
         err.status("Writing, rendering and reviewing"),
         build_maker(channel).preview(slot, carry_on) as (script, cut, verdict),
     ):
-        files = _deliver(cut, out)
+        files = _move_output(cut, out)
     passes = verdict.passes(channel.config.pipeline(pipeline).min_score)
     if as_json:
         review = {"passes": passes, "score": verdict.score, "findings": verdict.messages}
@@ -81,7 +81,7 @@ def render(
     from onetake.studio.voice.settings import VoiceSection
 
     scenes = read_script(script)
-    _make_room(out)
+    _prepare_output(out)
     studio = Studio(
         voice=PiperVoice(VoiceSection(name=voice) if voice else VoiceSection(), language),
         footage=FolderFootage(footage) if footage else None,
@@ -90,25 +90,25 @@ def render(
     )
     with err.status("Rendering"), tempfile.TemporaryDirectory(prefix="onetake-") as workdir:
         cut = studio.render(scenes, facts=None, brief=None, workdir=Path(workdir))
-        files = _deliver(cut, out)
+        files = _move_output(cut, out)
     if as_json:
         print_json({"seconds": cut.timeline.seconds, **files})
     else:
         say(f"Wrote {out} ({cut.timeline.seconds:.1f} s)")
 
 
-def _make_room(out: Path) -> None:
+def _prepare_output(out: Path) -> None:
     if out.is_dir() or out.suffix.lower() != ".mp4":
         raise InputError(f"--out: {out} is not the name of an .mp4 file.")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        # Found out now, and not after a render has been paid for.
+        # Check now, before a render has been paid for.
         tempfile.TemporaryFile(dir=out.parent).close()
     except OSError as error:
         raise InputError(f"--out: {out.parent} cannot be written ({error.strerror}).") from None
 
 
-def _deliver(cut: "Cut", out: Path) -> dict[str, str]:
+def _move_output(cut: "Cut", out: Path) -> dict[str, str]:
     for warning in cut.warnings:
         note(f"warning: {warning}")
     places = {

@@ -1,20 +1,26 @@
 """A configuration with the ledger and media that it names."""
 
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from onetake.config.root import Config
 from onetake.ledger import Ledger, LedgerMoved
 from onetake.ledger.spending import DailyMeter
 from onetake.media.store import MediaStore
 from onetake.model.errors import InputError
+from onetake.model.post import Route
+
+if TYPE_CHECKING:
+    from onetake.publishing.inbox.intake import Intake
 
 
 class Channel:
     def __init__(self, config: Config) -> None:
         folder = config.data_dir
         try:
-            # For its owner alone: the ledger holds the addresses of uploads in progress.
+            # Only its owner may read it: the ledger holds the addresses of uploads in progress.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"data_dir: {folder} cannot be made ({error.strerror}).") from None
@@ -30,8 +36,14 @@ class Channel:
         self.ledger = open_ledger(config)
 
     def running_workers(self) -> set[str]:
-        """Those that a resident process, on any host, has announced within a heartbeat."""
+        """The workers that `up` or `worker`, on any host, has announced within a heartbeat."""
         return self.ledger.presence.running(self.config.timing.heartbeat)
+
+    def intake(self, destinations: Sequence[str]) -> "Intake":
+        from onetake.publishing.inbox.intake import Intake
+
+        route = Route(targets=self.config.targets(destinations))
+        return Intake(self.ledger, self.media, self.config.timezone, route)
 
     def meter(self, run_id: str | None) -> DailyMeter:
         limit = self.config.claude.daily_limit

@@ -1,5 +1,6 @@
-"""What a person decides. Each is the ledger transaction that the command line makes too."""
+"""The console's actions. Each makes the same ledger transaction as its command."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
@@ -7,16 +8,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from onetake.config.adapters import build_sender
-from onetake.config.channel import Channel
 from onetake.console.pages import known_run
 from onetake.console.rendering import root_of
 from onetake.console.report import report
+from onetake.ledger import Ledger
+from onetake.media.store import MediaStore
+from onetake.publishing.sender import Sender
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 # Browsers send every line break as CRLF.
-Typed = Annotated[
+FormText = Annotated[
     str, Field(pattern=r"^[^\x00]*$"), AfterValidator(lambda text: text.replace("\r\n", "\n"))
 ]
 
@@ -27,22 +29,22 @@ class Fields(BaseModel):
 
 class Approval(Fields):
     attempt: int | None = None
-    title: Typed | None = None
-    description: Typed | None = None
+    title: FormText | None = None
+    description: FormText | None = None
 
 
 class Rejection(Fields):
     attempt: int | None = None
-    note: Typed = Field(default="", max_length=2000)
+    note: FormText = Field(default="", max_length=2000)
 
 
-class Grant(Fields):
+class Retry(Fields):
     attempts: int = Field(default=0, ge=0, le=20)
 
 
 class Resolution(Fields):
     destination: str
-    posted: Typed = ""
+    posted: FormText = ""
     not_posted: bool = False
 
     @model_validator(mode="after")
@@ -56,18 +58,23 @@ class Scope(Fields):
     destination: str | None = Field(default=None, min_length=1)
 
 
-def actions(channel: Channel) -> APIRouter:
-    router, ledger = APIRouter(), channel.ledger
+def actions(
+    ledger: Ledger,
+    media: MediaStore,
+    require_destination: Callable[[str], object],
+    sender_for: Callable[[str], Sender],
+) -> APIRouter:
+    router = APIRouter()
 
     def existing(run_id: str) -> str:
-        return known_run(channel, run_id).id
+        return known_run(ledger, run_id).id
 
     RunId = Annotated[str, Depends(existing)]
 
     def done(request: Request, message: str, run_id: str | None = None) -> Response:
         if wants_page(request):
             return RedirectResponse(root_of(request) + (f"runs/{run_id}" if run_id else ""), 303)
-        run = report(channel, ledger.runs.get(run_id)) if run_id else {}
+        run = report(ledger, media, ledger.runs.get(run_id)) if run_id else {}
         return JSONResponse({"message": message} | run)
 
     @router.post("/runs/{run_id}/approve")
@@ -85,7 +92,7 @@ def actions(channel: Channel) -> APIRouter:
         return done(request, "Rejected.", run)
 
     @router.post("/runs/{run_id}/retry")
-    def retry(request: Request, run: RunId, form: Annotated[Grant, _form(Grant)]) -> Response:
+    def retry(request: Request, run: RunId, form: Annotated[Retry, _form(Retry)]) -> Response:
         resumed = ledger.runs.retry(run, attempts=form.attempts).has_work
         return done(request, "Resumed." if resumed else "There is nothing to retry.", run)
 
@@ -103,7 +110,7 @@ def actions(channel: Channel) -> APIRouter:
     def resolve(
         request: Request, run: RunId, form: Annotated[Resolution, _form(Resolution)]
     ) -> Response:
-        sender = build_sender(channel, form.destination)
+        sender = sender_for(form.destination)
         if form.posted:
             sender.resolve_posted(run, form.posted)
             return done(request, "Recorded as posted.", run)
@@ -114,7 +121,7 @@ def actions(channel: Channel) -> APIRouter:
     def named(scope: Scope) -> str:
         if not scope.destination:
             return "everywhere"
-        channel.config.destination(scope.destination)
+        require_destination(scope.destination)
         return f"to {scope.destination}"
 
     @router.post("/pause")
@@ -142,7 +149,7 @@ def wants_page(request: Request) -> bool:
 
 
 def _form(shape: type[Fields]) -> Any:
-    """Nothing is passed over: an `attempt` that was ignored could approve the wrong video.
+    """Refuses fields that it cannot read: an ignored `attempt` could approve the wrong video.
 
     FastAPI's own `Form` takes an empty field for an absent one.
     """

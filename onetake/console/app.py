@@ -1,6 +1,7 @@
 """The console's routes, put together."""
 
 from collections.abc import Callable
+from functools import partial
 
 import fontpkg
 from fastapi import FastAPI, Request
@@ -10,21 +11,39 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from onetake.config.adapters import build_sender
 from onetake.config.channel import Channel
 from onetake.console.actions import actions, wants_page
 from onetake.console.guard import Guard
 from onetake.console.media import media
 from onetake.console.pages import pages
 from onetake.console.rendering import Renderer
+from onetake.console.stills import Stills
+from onetake.console.week import build_week, destination_statuses
 from onetake.model.errors import OnetakeError, TransientError
 
 
 def build_app(
-    channel: Channel, *, health: Callable[[], dict[str, bool]], metrics: Callable[[], bytes]
+    channel: Channel,
+    health: Callable[[], dict[str, bool]],
+    metrics: Callable[[], bytes],
+    workflows_url: Callable[[], str | None],
 ) -> ASGIApp:
-    app, renderer = FastAPI(openapi_url=None, redirect_slashes=False), Renderer(channel.config)
-    for router in (pages(channel, renderer), media(channel), actions(channel)):
-        app.include_router(router)
+    """The three functions are called in a thread, and may block."""
+    config, ledger, store = channel.config, channel.ledger, channel.media
+    renderer = Renderer(
+        config.timezone,
+        config.pipelines,
+        workflows_url,
+        destinations=tuple(config.destinations),
+        results_from=config.results_from,
+    )
+    week = partial(build_week, ledger, config.timezone, config.pipelines, bool(config.watch))
+    statuses = partial(destination_statuses, ledger, config.destinations, config.rules)
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.include_router(pages(ledger, renderer, week, statuses))
+    app.include_router(media(ledger, store, Stills(store, config.cache_dir / "stills")))
+    app.include_router(actions(ledger, store, config.destination, partial(build_sender, channel)))
     app.mount("/static", StaticFiles(packages=[("onetake.console", "static")]))
 
     @app.get("/font")
@@ -59,4 +78,4 @@ def build_app(
         status = 503 if isinstance(error, TransientError) else 409
         return explain(request, status, channel.redact(str(error)))
 
-    return Guard(app, channel.config.console)
+    return Guard(app, config.console)

@@ -1,4 +1,4 @@
-"""Who may ask, and what a browser may do with the answer."""
+"""The console's access control and security headers."""
 
 import base64
 import secrets
@@ -75,13 +75,13 @@ class Guard:
             return True
         if is_loopback(self._section.host):
             return False
-        # A stranger can point a public name at this machine, but no address and no bare name.
+        # DNS rebinding needs a public name, so IP addresses and names without a dot are safe.
         with suppress(ValueError):
             return bool(ip_address(host))
         return bool(host) and "." not in host
 
     def _is_cross_site(self, headers: Headers) -> bool:
-        """Browsers say where a request comes from. A script says nothing, and is let through."""
+        """Browsers say where a request comes from. Scripts do not, and are allowed."""
         if site := headers.get("sec-fetch-site"):
             return site not in ("same-origin", "none")
         ours = (f"http://{headers['host']}", f"{self._public.scheme}://{self._public.netloc}")

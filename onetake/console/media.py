@@ -6,13 +6,14 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
-from onetake.config.channel import Channel
 from onetake.console.pages import known_run
 from onetake.console.stills import Stills
+from onetake.ledger import Ledger
+from onetake.media.store import MediaStore
 from onetake.model.errors import OnetakeError, PermanentError
 from onetake.model.video import MediaRef
 
-# Never guessed: a user's file can have any suffix, and must not be taken for a page.
+# A fixed list: a user's file can have any suffix, and must never be served as HTML.
 _TYPES = {
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
@@ -25,20 +26,20 @@ _TYPES = {
 _NAMED_BY_HASH = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
-def media(channel: Channel) -> APIRouter:
-    router, stills = APIRouter(), Stills(channel)
+def media(ledger: Ledger, store: MediaStore, stills: Stills) -> APIRouter:
+    router = APIRouter()
     verified: dict[str, tuple[int, int]] = {}
 
     def fetch(ref: MediaRef) -> Path:
         """Seeking makes many requests, so a file is hashed again only if it was touched."""
-        path = channel.media.path(ref)
+        path = store.path(ref)
         if not path.exists() or verified.get(ref.name) != _identity(path):
-            verified[ref.name] = _identity(channel.media.fetch(ref))
+            verified[ref.name] = _identity(store.fetch(ref))
         return path
 
     @router.api_route("/runs/{run_id}/media/{name}", methods=["GET", "HEAD"])
     def serve(run_id: str, name: str) -> FileResponse:
-        run = known_run(channel, run_id)
+        run = known_run(ledger, run_id)
         videos = filter(None, (run.video, *(attempt.video for attempt in run.attempts)))
         refs = {ref.name: ref for each in videos for ref in (each.file, each.thumbnail) if ref}
         if name not in refs:
@@ -52,7 +53,7 @@ def media(channel: Channel) -> APIRouter:
 
     @router.get("/runs/{run_id}/still")
     def serve_still(run_id: str) -> FileResponse:
-        if video := known_run(channel, run_id).video:
+        if video := known_run(ledger, run_id).video:
             with suppress(OnetakeError, OSError):
                 still = stills.of(video.file)
                 return FileResponse(still, media_type="image/jpeg", headers=_NAMED_BY_HASH)

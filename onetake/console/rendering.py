@@ -1,23 +1,32 @@
 """Templates, and how they write dates and figures."""
 
 import datetime as dt
+from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import quote
+from zoneinfo import ZoneInfo
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from onetake.config.root import Config
+from onetake.config.pipeline import PipelineSection
 from onetake.console import plots
 from onetake.ledger.overview import dismissible
 from onetake.model.results import ENOUGH_VIDEOS, RECENT, figure_text
-from onetake.server.temporal.connection import ui_url
 
 
 class Renderer:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(
+        self,
+        zone: ZoneInfo,
+        pipelines: Mapping[str, PipelineSection],
+        workflows_url: Callable[[], str | None],
+        **shared: object,
+    ) -> None:
+        """Every template can read `zone`, `pipelines` and what is `shared`."""
+        self._zone = zone
+        self._pipelines = pipelines
+        self._workflows_url = workflows_url
         self._templates = Environment(
             loader=PackageLoader("onetake.console"),
             autoescape=True,
@@ -27,7 +36,9 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.globals.update(
-            config=config,
+            shared,
+            zone=zone,
+            pipelines=pipelines,
             plots=plots,
             ENOUGH_VIDEOS=ENOUGH_VIDEOS,
             dismissible=dismissible,
@@ -38,25 +49,25 @@ class Renderer:
         )
 
     def page(self, request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
-        base, namespace = ui_url(self._config), quote(self._config.temporal.namespace)
-        workflows = base and f"{base}/namespaces/{namespace}/workflows"
         template = self._templates.get_template(f"{name}.html")
-        html = template.render(values, page=name, root=root_of(request), temporal=workflows)
+        html = template.render(
+            values, page=name, root=root_of(request), temporal=self._workflows_url()
+        )
         return HTMLResponse(html, status)
 
     def _local(self, moment: dt.date, pattern: str = "%a %-d %b, %H:%M") -> str:
         if isinstance(moment, dt.datetime):
-            moment = moment.astimezone(self._config.timezone)
+            moment = moment.astimezone(self._zone)
         return moment.strftime(pattern)
 
     def _label(self, pipeline: str | None) -> str:
-        if pipeline in self._config.pipelines:
-            return self._config.pipelines[pipeline].brief_for(pipeline).label
+        if pipeline and pipeline in self._pipelines:
+            return self._pipelines[pipeline].brief_for(pipeline).label
         return pipeline or "Files"
 
 
 def root_of(request: Request) -> str:
-    """The way back to `/`. Links are relative, so that a proxy may serve them under any path."""
+    """The relative path to `/`, so that a proxy may serve the console under any prefix."""
     return "../" * (request.url.path.count("/") - 1) or "./"
 
 

@@ -4,17 +4,18 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from onetake.config.channel import Channel
+from onetake.ledger import Ledger
+from onetake.media.store import MediaStore
 from onetake.model.post import Post
 from onetake.model.run import Run
 from onetake.model.video import MediaRef
 
 
-def report(channel: Channel, run: Run) -> dict[str, Any]:
+def report(ledger: Ledger, media: MediaStore, run: Run) -> dict[str, Any]:
     def path(ref: MediaRef | None) -> str | None:
-        return str(channel.media.path(ref)) if ref else None
+        return str(media.path(ref)) if ref else None
 
-    usage = channel.ledger.spending.of_run(run.id)
+    usage = ledger.spending.of_run(run.id)
     script = run.attempts[-1].script if run.attempts else None
     titled, video = run.metadata or script, run.video
     document: dict[str, Any] = to_jsonable_python(
@@ -34,7 +35,7 @@ def report(channel: Channel, run: Run) -> dict[str, Any]:
             "posts": {name: _post(post) for name, post in run.posts.items()},
             "alerts": [
                 {"id": alert.id, "text": alert.text, "remedy": alert.remedy}
-                for alert in channel.ledger.journal.open_alerts(run.id)
+                for alert in ledger.journal.open_alerts(run.id)
             ],
             "cost": {
                 "dollars": round(sum(each.dollars for each in usage), 6),

@@ -4,27 +4,23 @@ import asyncio
 import logging
 import os
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from starlette.types import ASGIApp
 
-from onetake.config.channel import Channel
 from onetake.config.console import ConsoleSection
-from onetake.console.app import build_app
 from onetake.model.errors import InputError
 
 log = logging.getLogger(__name__)
 
 
-async def serve_console(
-    channel: Channel, *, health: Callable[[], dict[str, bool]], metrics: Callable[[], bytes]
-) -> None:
-    """Runs until cancelled. `health` and `metrics` are called in a thread, and may block."""
-    section = channel.config.console
-    server = _Guest(
+async def serve_console(app: ASGIApp, section: ConsoleSection) -> None:
+    """Runs until cancelled."""
+    server = _Server(
         uvicorn.Config(
-            build_app(channel, health=health, metrics=metrics),
+            app,
             lifespan="off",
             ws="none",
             log_config=None,
@@ -48,14 +44,14 @@ async def serve_console(
                 await server.shutdown()
 
 
-class _Guest(uvicorn.Server):
+class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals belong to the host program."""
+        """Leave signal handling to `onetake up`."""
         yield
 
     async def main_loop(self) -> None:
-        """Uvicorn's own wakes ten times a second, to see whether it should stop."""
+        """Uvicorn's loop polls ten times a second. This one waits to be cancelled."""
         await asyncio.Event().wait()
 
 

@@ -1,13 +1,13 @@
-"""A frame of a user's own video, to know it by. It is a cache, and goes to no platform."""
+"""Cached preview frames of users' own videos. They are never published."""
 
 import tempfile
 import threading
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.config.channel import Channel
 from onetake.media.probe import SAFE_FORMATS, probe
 from onetake.media.process import run
+from onetake.media.store import MediaStore
 from onetake.model.video import MediaRef
 
 _WIDTH = 360
@@ -16,9 +16,9 @@ _LATEST_SECOND = 3
 
 
 class Stills:
-    def __init__(self, channel: Channel) -> None:
-        self._media = channel.media
-        self._folder = channel.config.cache_dir / "stills"
+    def __init__(self, media: MediaStore, folder: Path) -> None:
+        self._media = media
+        self._folder = folder
         self._one_at_a_time = threading.Lock()
 
     def of(self, video: MediaRef) -> Path:

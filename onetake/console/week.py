@@ -2,14 +2,17 @@
 
 import datetime as dt
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from onetake.config.channel import Channel
-from onetake.ledger.destinations import EVERYWHERE, Condition
+from onetake.config.pipeline import PipelineSection
+from onetake.ledger import Ledger
+from onetake.ledger.destinations import Condition
 from onetake.ledger.overview import Card
 from onetake.model.cron import firings
-from onetake.model.gate import Lane, obstacle
+from onetake.model.gate import Lane, Rules, obstacle
+from onetake.publishing.platforms.settings import DestinationSection
 
 WEEK = dt.timedelta(days=7)
 _DAYS_BEFORE_TODAY = 4
@@ -49,16 +52,21 @@ class Gauge:
 
 
 @dataclass(frozen=True)
-class Outlet:
+class DestinationStatus:
     kind: str
     condition: Condition
     gauges: list[Gauge]
     reopens: dt.datetime | None
 
 
-def build_week(channel: Channel, first: dt.date | None) -> Week:
-    config, overview = channel.config, channel.ledger.overview
-    zone, now = config.timezone, channel.ledger.now()
+def build_week(
+    ledger: Ledger,
+    zone: ZoneInfo,
+    pipelines: Mapping[str, PipelineSection],
+    watches_folders: bool,
+    first: dt.date | None,
+) -> Week:
+    overview, now = ledger.overview, ledger.now()
     today = now.astimezone(zone).date()
     first = first or today - dt.timedelta(days=_DAYS_BEFORE_TODAY)
     days = [first + dt.timedelta(days=offset) for offset in range(WEEK.days)]
@@ -69,11 +77,11 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
     for card in cards:
         placed[card.pipeline, card.date or card.created_at.astimezone(zone).date()].append(card)
 
-    excused = channel.ledger.schedules.excused()
+    stopped = ledger.schedules.stopped()
 
     def row(name: str | None) -> Row:
-        cron = config.pipelines[name].schedule if name in config.pipelines else None
-        if paused := bool(cron) and name in excused:
+        cron = pipelines[name].schedule if name and name in pipelines else None
+        if paused := bool(cron) and name in stopped:
             cron = None
         coming = firings(cron, zone, max(now, start), end) if cron and end > now else []
         by_day = {firing.astimezone(zone).date(): firing for firing in coming}
@@ -82,19 +90,20 @@ def build_week(channel: Channel, first: dt.date | None) -> Week:
         return Row(name, paused, soonest[0] if soonest else None, cells)
 
     # A pipeline that has left the configuration keeps its row while it has runs to show.
-    names = [*config.pipelines, *(card.pipeline for card in cards)]
-    rows = [row(name) for name in dict.fromkeys([*names, None] if config.watch else names)]
+    names = [*pipelines, *(card.pipeline for card in cards)]
+    rows = [row(name) for name in dict.fromkeys([*names, None] if watches_folders else names)]
     shown = {card.id for card in cards}
     latest = overview.latest(_LATEST_RUNS) if today in days else []
     return Week(today, days, rows, [card for card in latest if card.id not in shown])
 
 
-def outlets(channel: Channel) -> list[Outlet]:
-    overview, now = channel.ledger.overview, channel.ledger.now()
-    found = []
-    for name, section in channel.config.destinations.items():
-        condition = channel.ledger.destinations.condition(name)
-        sends = overview.recent_sends(name)
+def destination_statuses(
+    ledger: Ledger, sections: Mapping[str, DestinationSection], rules: Callable[[str], Rules]
+) -> list[DestinationStatus]:
+    now, found = ledger.now(), []
+    for name, section in sections.items():
+        condition = ledger.destinations.condition(name)
+        sends = ledger.overview.recent_sends(name)
         gauges = [
             Gauge("Last 24 hours", condition.sent_in_a_day, section.daily_cap),
             Gauge("Last 31 days", condition.sent_in_a_month, section.monthly_cap),
@@ -104,13 +113,11 @@ def outlets(channel: Channel) -> list[Outlet]:
             used = sum(at >= reset for at in sends)
             gauges.append(Gauge("Upload quota today", used, quota.uploads))
         lane = Lane(closed_until=condition.closed_until, uses=sends)
-        wait = obstacle(lane, channel.config.rules(name), now)
-        found.append(Outlet(section.kind, condition, gauges, wait.until if wait else None))
+        wait = obstacle(lane, rules(name), now)
+        found.append(
+            DestinationStatus(section.kind, condition, gauges, wait.until if wait else None)
+        )
     return found
-
-
-def paused_everywhere(channel: Channel) -> bool:
-    return channel.ledger.destinations.condition(EVERYWHERE).paused
 
 
 def _midnight(day: dt.date, zone: ZoneInfo) -> dt.datetime:

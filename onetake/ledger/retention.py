@@ -40,24 +40,24 @@ class Retention:
         return hashes
 
     def old_runs(self, after: str) -> dict[str, set[MediaRef]]:
-        """The next page, by ID, of old runs that have not been swept since they last changed."""
-        swept = exists().where(
+        """The next page of old runs whose media was not removed since they last changed."""
+        removed = exists().where(
             EventRow.run_id == RunRow.id,
             EventRow.kind == _REMOVED,
             EventRow.at >= RunRow.updated_at,
         )
-        page = _WITH_MEDIA.where(RunRow.id > after, ~self._current(), ~swept)
+        page = _WITH_MEDIA.where(RunRow.id > after, ~self._current(), ~removed)
         with self._database.read() as tx:
             runs = tx.scalars(page.order_by(RunRow.id).limit(_PAGE))
             return {run.id: _all_files(run) for run in runs}
 
-    def came_again(self, ref: MediaRef) -> bool:
+    def published_lately(self, ref: MediaRef) -> bool:
         """Whether someone has lately published these bytes as a file."""
         lately = exists().where(RunRow.id == file_run_id(ref.sha256), self._current())
         with self._database.read() as tx:
             return bool(tx.scalar(select(lately)))
 
-    def mark_swept(self, run_id: str) -> None:
+    def mark_removed(self, run_id: str) -> None:
         with self._database.write() as tx:
             record(tx, _REMOVED, "Its old media was removed.", run_id=run_id)
 

@@ -44,7 +44,7 @@ class ScheduleHistory:
         with self._database.read() as tx:
             return set(_periods(tx))
 
-    def excused(self) -> set[str]:
+    def stopped(self) -> set[str]:
         """The pipelines whose Schedule was last seen paused or removed."""
         stops = select(EventRow.text).filter_by(run_id=None, kind=_STOPPED)
         with self._database.read() as tx:
@@ -57,7 +57,7 @@ class ScheduleHistory:
             if not periods or periods[-1].text != text:
                 record(tx, _SET, text)
 
-    def excuse(self, pipeline: str) -> None:
+    def stop_expecting(self, pipeline: str) -> None:
         """A person has paused or removed its Schedule."""
         with self._database.write() as tx:
             if pipeline in _periods(tx):
@@ -106,7 +106,7 @@ def expect_from_now(tx: Transaction) -> None:
 
 
 def _periods(tx: Transaction) -> dict[str, list[EventRow]]:
-    """Each pipeline's timetables since it was last stopped, oldest first."""
+    """Each pipeline's cron lines since it was last stopped, oldest first."""
     changes = select(EventRow).where(EventRow.run_id.is_(None), EventRow.kind.in_((_SET, _STOPPED)))
     periods: dict[str, list[EventRow]] = {}
     for change in tx.scalars(changes.order_by(EventRow.id)):

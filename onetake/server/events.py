@@ -1,8 +1,8 @@
-"""Relays the ledger's events to NATS JetStream: in order, at least once, and never in the way."""
+"""Relays the ledger's events to NATS JetStream: in order and at least once. Posts never wait."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from typing import Any
@@ -12,9 +12,8 @@ from nats.errors import Error as NatsError
 from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError, ServiceUnavailableError
 
-from onetake.config.channel import Channel
 from onetake.config.events import EventsSection
-from onetake.config.root import Config
+from onetake.ledger import Ledger
 from onetake.ledger.outbox import OutgoingEvent
 from onetake.model.errors import TransientError
 from onetake.model.journal import Event
@@ -35,7 +34,7 @@ def subjects(outgoing: OutgoingEvent) -> Iterator[str]:
         return
     if event.kind == "post.published" and event.destination:
         post = run.posts[event.destination]
-        # One that has a reason was not uploaded: another run had sent the same bytes.
+        # A published post with a reason was not uploaded: another run had sent the same bytes.
         if not post.announcement and not post.reason:
             yield _LEGACY_UPLOAD
     elif run.pipeline and event.kind == "run.rejected":
@@ -46,9 +45,8 @@ def subjects(outgoing: OutgoingEvent) -> Iterator[str]:
         yield f"{_LEGACY_PIPELINE}.{run.pipeline}_uploaded"
 
 
-def payload(outgoing: OutgoingEvent, config: Config) -> dict[str, Any]:
+def payload(outgoing: OutgoingEvent, platforms: Mapping[str, str]) -> dict[str, Any]:
     event, run = outgoing.event, outgoing.run
-    section = config.destinations.get(event.destination or "")
     body: dict[str, Any] = {
         "event_id": _unique_id(event),
         "event": event.kind,
@@ -56,7 +54,7 @@ def payload(outgoing: OutgoingEvent, config: Config) -> dict[str, Any]:
         "type": (run.pipeline or "file") if run else None,
         "run_id": event.run_id,
         "destination": event.destination,
-        "platform": section.kind if section else None,
+        "platform": platforms.get(event.destination or ""),
         "text": event.text[:_LONGEST_TEXT],
     }
     if run:
@@ -72,12 +70,22 @@ def _unique_id(event: Event) -> str:
 
 
 class Relay:
-    def __init__(self, channel: Channel, section: EventsSection) -> None:
-        self._config = channel.config
-        self._clock = channel.ledger.now
+    def __init__(
+        self,
+        ledger: Ledger,
+        section: EventsSection,
+        *,
+        pipelines: Collection[str],
+        platforms: Mapping[str, str],
+        lease: timedelta,
+    ) -> None:
+        """`platforms` gives each destination's kind."""
+        self._clock, self._outbox = ledger.now, ledger.outbox
+        self._outage = ledger.service_alert("events")
         self._section = section
-        self._outbox = channel.ledger.outbox
-        self._outage = channel.ledger.service_alert("events")
+        self._subjects = _usual_subjects(pipelines)
+        self._platforms = platforms
+        self._lease = lease
         self._stream_made = False
 
     async def flush(self) -> None:
@@ -86,16 +94,16 @@ class Relay:
         if self._stream_made and not waiting_since:
             return
         try:
-            # A connection for each burst: nothing to keep alive through a day of silence.
+            # Connect for each burst, since events are hours apart.
             async with _open(self._section) as stream:
-                await stream.cover(_usual_subjects(self._config))
+                await stream.ensure_subjects(self._subjects)
                 self._stream_made = True
                 while await self._send_batch(stream):
                     pass
         except Exception as error:
-            # Whatever it is, it must not reach the workers that share this process.
-            foreseen = isinstance(error, TransientError)
-            cause = str(error) if foreseen else f"The relay failed with {type(error).__name__}."
+            # No error here may stop the workers that share this process.
+            expected = isinstance(error, TransientError)
+            cause = str(error) if expected else f"The relay failed with {type(error).__name__}."
             if waiting_since and self._clock() - waiting_since > _ALERT_AFTER:
                 text = f"Events wait in the ledger, and publishing goes on. {cause}"
                 await asyncio.to_thread(self._outage.open, text, "onetake doctor")
@@ -105,10 +113,8 @@ class Relay:
     async def _send_batch(self, stream: "_Stream") -> bool:
         sent = []
         try:
-            for outgoing in await asyncio.to_thread(
-                self._outbox.take, self._config.timing.heartbeat
-            ):
-                body = json.dumps(payload(outgoing, self._config)).encode()
+            for outgoing in await asyncio.to_thread(self._outbox.take, self._lease):
+                body = json.dumps(payload(outgoing, self._platforms)).encode()
                 for subject in subjects(outgoing):
                     await stream.publish(subject, body, f"{_unique_id(outgoing.event)}:{subject}")
                 sent.append(outgoing.event.id)
@@ -117,19 +123,17 @@ class Relay:
         return bool(sent)
 
 
-async def check_events(config: Config) -> str:
+async def check_events(section: EventsSection, pipelines: Collection[str]) -> str:
     """For `onetake doctor`. Creates and publishes nothing."""
-    if config.events is None:
-        return "off"
-    async with _open(config.events) as stream:
-        owners = {await stream.owner(subject) for subject in _usual_subjects(config)}
-    names = {name or f"{config.events.stream} (made on first use)" for name in owners}
+    async with _open(section) as stream:
+        owners = {await stream.owner(subject) for subject in _usual_subjects(pipelines)}
+    names = {name or f"{section.stream} (made on first use)" for name in owners}
     return f"JetStream answers; events go to {', '.join(sorted(names))}"
 
 
-def _usual_subjects(config: Config) -> list[str]:
-    # Each by name: a wildcard would also swallow the requests of other programs under app.youtube.
-    endings = [f"{name}_{end}" for name in config.pipelines for end in ("uploaded", "failed")]
+def _usual_subjects(pipelines: Collection[str]) -> list[str]:
+    # No wildcard under app.youtube: it would also capture other programs' requests.
+    endings = [f"{name}_{end}" for name in pipelines for end in ("uploaded", "failed")]
     legacy = (f"{_LEGACY_PIPELINE}.{ending}" for ending in ("rejected", *endings))
     return ["onetake.>", _LEGACY_UPLOAD, *legacy]
 
@@ -141,8 +145,8 @@ class _Stream:
         self._covered: set[str] = set()
 
     async def publish(self, subject: str, body: bytes, message_id: str) -> None:
-        # First, or a plain subscriber would hear it again at each try that no stream answers.
-        await self.cover([subject])
+        # With no stream the publish fails, yet plain subscribers would get it at every retry.
+        await self.ensure_subjects([subject])
         await self._jetstream.publish(subject, body, headers={"Nats-Msg-Id": message_id})
 
     async def owner(self, subject: str) -> str | None:
@@ -150,21 +154,21 @@ class _Stream:
             return await self._jetstream.find_stream_name_by_subject(subject)
         return None
 
-    async def cover(self, wanted: Collection[str]) -> None:
-        """Give our own stream the subjects that none takes. Other streams are left as they are."""
+    async def ensure_subjects(self, wanted: Collection[str]) -> None:
+        """Add to our stream the subjects that no stream has. Other streams are not changed."""
         unknown = [subject for subject in wanted if subject not in self._covered]
-        if bare := [subject for subject in unknown if not await self.owner(subject)]:
+        if missing := [subject for subject in unknown if not await self.owner(subject)]:
             try:
                 settings = (await self._jetstream.stream_info(self._name)).config
             except NotFoundError:
                 await self._jetstream.add_stream(
                     name=self._name,
-                    subjects=bare,
+                    subjects=missing,
                     max_age=_KEPT_FOR.total_seconds(),
                     duplicate_window=_REPEATS_DROPPED_FOR.total_seconds(),
                 )
             else:
-                grown = sorted({*(settings.subjects or ()), *bare})
+                grown = sorted({*(settings.subjects or ()), *missing})
                 await self._jetstream.update_stream(settings, subjects=grown)
         self._covered.update(unknown)
 

@@ -109,9 +109,9 @@ class Host:
 
     def _start_relay(self) -> None:
         if section := self._channel.config.events:
-            from onetake.server.events import Relay
+            from onetake.server.wiring import build_relay
 
-            self._relay, every = Relay(self._channel, section).flush, _RELAY_EVERY
+            self._relay, every = build_relay(self._channel, section).flush, _RELAY_EVERY
         else:
             discard = self._channel.ledger.outbox.discard
             self._relay, every = lambda: asyncio.to_thread(discard), _DISCARD_EVERY

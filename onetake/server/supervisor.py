@@ -1,4 +1,4 @@
-"""Starts a part again when it dies, and knows which parts work."""
+"""Restarts the parts of `onetake up` when they fail, and tracks their health."""
 
 import asyncio
 import logging
@@ -8,82 +8,88 @@ from typing import Any, NoReturn
 
 from temporalio.service import RPCError
 
-from onetake.config.channel import Channel
+from onetake.ledger import Ledger
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
+from onetake.model.redaction import Redactor
 
 log = logging.getLogger(__name__)
 
-Part = Callable[[], Coroutine[Any, Any, object]]
+Component = Callable[[], Coroutine[Any, Any, object]]
 """Runs until it is cancelled."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Patience:
+class RestartPolicy:
     """In seconds."""
 
     first_pause: float = 1
     longest_pause: float = 15
     steady_after: float = 120
-    deaths_before_alert: int = 3
+    failures_before_alert: int = 3
 
 
 class Supervisor:
-    def __init__(self, channel: Channel, patience: Patience | None = None) -> None:
-        self._channel = channel
-        self._patience = patience or Patience()
+    def __init__(
+        self, ledger: Ledger, redact: Redactor, policy: RestartPolicy | None = None
+    ) -> None:
+        self._ledger = ledger
+        self._redact = redact
+        self._policy = policy or RestartPolicy()
         self._alive: dict[str, bool] = {}
-        self._answers: dict[str, bool] = {}
+        self._working: dict[str, bool] = {}
 
     def health(self) -> dict[str, bool]:
-        alive, answers = dict(self._alive), dict(self._answers)
-        return {name: alive.get(name, True) and answers.get(name, True) for name in alive | answers}
+        alive, working = dict(self._alive), dict(self._working)
+        return {name: alive.get(name, True) and working.get(name, True) for name in alive | working}
 
     def report(self, name: str, *, working: bool) -> None:
-        """For a part that can be alive and not yet, or no longer, of use."""
-        self._answers[name] = working
+        """For a part that can be running without working, such as one that is connecting."""
+        self._working[name] = working
 
-    async def keep(self, parts: Mapping[str, Part], *, vital: Collection[str] = ()) -> None:
+    async def run(self, parts: Mapping[str, Component], *, essential: Collection[str] = ()) -> None:
         """Run the parts until cancelled.
 
-        Raises if a `vital` part's first start fails on something that only a person can mend.
+        Raises if an `essential` part's first start fails in a way that needs a person.
         """
-        await together(self._keep(name, part, name in vital) for name, part in parts.items())
+        await run_together(
+            self._supervise(name, part, name in essential) for name, part in parts.items()
+        )
 
-    async def _keep(self, name: str, part: Part, vital: bool) -> None:
-        patience = self._patience
-        incident = self._channel.ledger.service_alert(f"part {name}")
-        deaths, last_cause = 0, None
+    async def _supervise(self, name: str, part: Component, essential: bool) -> None:
+        policy = self._policy
+        alert = self._ledger.service_alert(f"part {name}")
+        failures, last_cause = 0, None
 
-        async def forgive() -> None:
-            nonlocal deaths, last_cause, vital
-            await asyncio.sleep(patience.steady_after)
-            deaths, last_cause, vital = 0, None, False
-            await asyncio.to_thread(incident.close)
+        async def reset_once_steady() -> None:
+            nonlocal failures, last_cause, essential
+            await asyncio.sleep(policy.steady_after)
+            failures, last_cause, essential = 0, None, False
+            await asyncio.to_thread(alert.close)
             await asyncio.Event().wait()
 
         while True:
             self._alive[name] = True
             try:
-                await together([part(), forgive()])
+                await run_together([part(), reset_once_steady()])
             except Exception as error:
-                if vital and not deaths and isinstance(error, InputError | PermanentError):
+                if essential and not failures and isinstance(error, InputError | PermanentError):
                     raise
-                foreseen = isinstance(error, OnetakeError | RPCError | OSError)
-                cause = self._channel.redact(str(error) if foreseen else type(error).__name__)
+                expected = isinstance(error, OnetakeError | RPCError | OSError)
+                cause = self._redact(str(error) if expected else type(error).__name__)
                 if cause != last_cause:
-                    trace = None if foreseen else error
+                    trace = None if expected else error
                     log.error("%s stopped, and starts again: %s", name, cause, exc_info=trace)
             finally:
                 self._alive[name] = False
-            pause = min(patience.first_pause * 2 ** min(deaths, 10), patience.longest_pause)
-            deaths, last_cause = deaths + 1, cause
-            if deaths >= patience.deaths_before_alert:
+            pause = min(policy.first_pause * 2 ** min(failures, 10), policy.longest_pause)
+            failures, last_cause = failures + 1, cause
+            if failures >= policy.failures_before_alert:
                 text = f'The part "{name}" keeps stopping, and is started again each time. {cause}'
-                await asyncio.to_thread(incident.open, text, "onetake doctor")
+                await asyncio.to_thread(alert.open, text, "onetake doctor")
             await asyncio.sleep(pause)
 
 
-async def together(coroutines: Iterable[Coroutine[Any, Any, object]]) -> NoReturn:
+async def run_together(coroutines: Iterable[Coroutine[Any, Any, object]]) -> NoReturn:
     """Run until one ends, which is a failure. The others have stopped by the time it is raised."""
     tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
     try:

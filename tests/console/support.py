@@ -9,6 +9,7 @@ from logging.handlers import QueueHandler
 
 from PIL import Image
 
+from onetake.console.app import build_app
 from onetake.console.server import serve_console
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
@@ -17,6 +18,7 @@ from onetake.model.post import Route
 from onetake.model.script import Scene, Script
 from onetake.model.verdict import Review
 from onetake.model.video import Video
+from onetake.server.temporal.connection import workflows_url
 from tests.rig import SLOT
 from tests.samples import tiny_video
 
@@ -27,8 +29,10 @@ async def running(channel, checks=None):
     log, records = logging.getLogger("onetake.console.server"), queue.SimpleQueue()
     log.setLevel(logging.INFO)
     log.addHandler(handler := QueueHandler(records))
-    serving = serve_console(channel, health=lambda: checks or {}, metrics=lambda: b"runs 1\n")
-    task = asyncio.create_task(serving)
+    app = build_app(
+        channel, lambda: checks or {}, lambda: b"runs 1\n", lambda: workflows_url(channel.config)
+    )
+    task = asyncio.create_task(serve_console(app, channel.config.console))
     try:
         await asyncio.sleep(0)
         if task.done():

@@ -3,13 +3,13 @@
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 
 import pytest
 from PIL import Image
 
 from onetake.config.adapters import build_sender
-from onetake.console.week import build_week, outlets
+from onetake.console.week import build_week
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from tests.console.support import await_approval, decisions
@@ -42,7 +42,8 @@ def test_the_week_is_in_local_days(rig):
     rig.start(old := Slot(pipeline="rates", date=date(2026, 1, 5)))
     file_id = rig.publish("out")
 
-    week = build_week(rig.channel, None)
+    config = rig.channel.config
+    week = build_week(rig.ledger, config.timezone, config.pipelines, False, None)
     rates, files = week.rows
     assert week.today == date(2026, 11, 24)
     assert {cell.day.day: cell.cards[0].id for cell in rates.cells if cell.cards} == {23: SLOT.id}
@@ -54,11 +55,11 @@ def test_the_week_is_in_local_days(rig):
 
 def test_a_paused_schedule_shows_no_coming_firing(rig, connect):
     rig.add_pipeline(schedule="0 8 * * *")
-    web, timetables = connect(), rig.ledger.schedules
+    web, history = connect(), rig.ledger.schedules
     for _ in range(2):
-        timetables.expect("rates", "0 8 * * *", rig.channel.config.timezone)
+        history.expect("rates", "0 8 * * *", rig.channel.config.timezone)
         assert "08:00 Scheduled" in words(web.get("/"))
-        timetables.excuse("rates")
+        history.stop_expecting("rates")
         page = words(web.get("/"))
         assert "Its schedule is paused" in page and "Scheduled" not in page
 
@@ -82,7 +83,6 @@ def test_a_destination_says_when_it_reopens(rig, connect):
     sender = build_sender(rig.channel, "out")
     for seed in "ab":
         sender.send(run_id := rig.publish("out", seed=seed))
-    assert outlets(rig.channel)[0].reopens == NOON + timedelta(days=1)
     assert re.search(r"1 of 1 .* Backlog 1 Reopens Tue 24 Nov, 12:00", words(web.get("/")))
 
     dead = Outcome(kind="needs person", reason="Run `onetake auth out`.")
@@ -120,7 +120,7 @@ def test_a_decision_about_another_attempt_is_refused(rig, connect):
     await_approval(rig)
     for status, request in (
         (409, {"data": {"attempt": 1}}),
-        (409, {"data": {"attempt": 2, "title": "x" * 101}}),
+        (409, {"data": {"attempt": 2, "title": "x" * 1001}}),
         (409, {"data": {"attempt": 2, "title": " "}}),
         (422, {"data": {"atempt": 1}}),
         (422, {"data": {"attempt": ""}}),

@@ -8,9 +8,9 @@ from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.media.store import sha256_of
 from onetake.model.names import file_run_id
-from onetake.publishing.inbox.folder import FolderWatcher
 from onetake.publishing.platforms.folder.publisher import FolderPublisher
 from onetake.publishing.sender import Sender
+from onetake.server.wiring import build_watcher
 from tests.samples import tiny_video
 
 START = datetime(2026, 11, 23, 12, tzinfo=UTC)
@@ -40,7 +40,7 @@ class Desk:
         return [self.watcher(name) for name in self.settings["watch"]]
 
     def watcher(self, name="drop", checkpoint=lambda: None):
-        return FolderWatcher(self.channel, name, checkpoint, lambda: self.seconds)
+        return build_watcher(self.channel, name, checkpoint, lambda: self.seconds)
 
     def restart(self):
         del self.channel, self.watchers
@@ -49,7 +49,7 @@ class Desk:
         for step in (0, seconds):
             self.seconds += step
             for watcher in self.watchers:
-                watcher.sweep()
+                watcher.scan()
 
     def drop(self, name, *, seed=None, meta=None, **options):
         """Returns the ID that the video's run will have."""

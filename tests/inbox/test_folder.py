@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 
-from onetake.publishing.inbox.intake import accept_file
 from tests.samples import tiny_video
 
 
@@ -56,7 +55,7 @@ def test_a_second_folder_and_the_command_line_add_only_their_destinations(desk):
     desk.send(run_id)
     shutil.copy(desk.inbox / "a.mp4", desk.rig.folder / "second")
     desk.wait()
-    accept_file(desk.channel, desk.inbox / "a.mp4", ["out"], None)
+    desk.channel.intake(["out"]).accept(desk.inbox / "a.mp4")
     (run,) = desk.runs()
     assert {name: post.state for name, post in run.posts.items()} == {
         "out": "published",
@@ -189,7 +188,7 @@ def test_a_sidecar_may_come_a_little_later(desk, name):
     [
         ({"a.json": '{"title": "Ro'}, "not JSON"),
         ({"a.json": ""}, "not JSON"),
-        ({"a.json": '{"title": "I <3 this"}'}, "title"),
+        ({"a.json": json.dumps({"title": "x" * 1001})}, "title"),
         ({"a.json.txt": "{}"}, "a.json.txt"),
         ({".a.json.Xy12Ab": "{"}, "unfinished"),
         ({"a.json": "{}", "a.mp4.json": '{"title": "B"}'}, "differ"),

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from onetake.model.names import PostRef
 from onetake.model.post import Outcome
 from onetake.model.series import find_part
-from onetake.publishing.inbox.intake import accept_file
 from tests.samples import tiny_video
 
 HOUR = 3600
@@ -173,7 +172,7 @@ def test_a_new_first_part_is_not_taken_for_the_one_that_never_came(desk):
 def test_the_command_line_never_waits_and_its_parts_count(desk):
     def publish(name):
         video = tiny_video(desk.rig.folder / name, seed=name)
-        return accept_file(desk.channel, video, ["out"], None).id
+        return desk.channel.intake(["out"]).accept(video).id
 
     assert states(desk, publish("Athens part 2 of 3.mp4")) == ["published"]
     one = publish("Rome part 1 of 3.mp4")

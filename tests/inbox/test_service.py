@@ -4,10 +4,12 @@ import asyncio
 import subprocess
 import threading
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import psutil
 
 from onetake.publishing.inbox.service import watch_folder
+from onetake.server.wiring import build_watcher
 from tests.samples import tiny_video
 from tests.servers import eventually
 from tests.standins.x import XStandIn
@@ -17,7 +19,9 @@ QUICK = {"path": "inbox", "settle": "0.2s", "sidecar_wait": "0s"}
 
 @asynccontextmanager
 async def watching(channel):
-    task = asyncio.create_task(watch_folder(channel, "drop"))
+    task = asyncio.create_task(
+        watch_folder(channel.config.watch["drop"].path, partial(build_watcher, channel, "drop"))
+    )
     yield
     task.cancel()
     with suppress(asyncio.CancelledError):

@@ -8,7 +8,6 @@ import pytest
 
 from onetake.media.probe import probe
 from onetake.media.process import carry_on
-from onetake.publishing.inbox.intake import accept_file
 from onetake.publishing.inbox.vertical import make_vertical
 
 HDR = "-pix_fmt yuv420p10le -colorspace bt2020nc -color_primaries bt2020 -color_trc arib-std-b67"
@@ -76,14 +75,14 @@ def test_two_hosts_a_loop_and_the_command_line_make_one_post(desk):
     (folder := desk.rig.folder / "out").mkdir()
     original = card(folder / "a.mp4")
     second_host = desk.watcher()
-    second_host.sweep()
+    second_host.scan()
     reads = []
 
     def overtake():
         # By its second read, the first host has seen that the file is new.
         reads.append(1)
         if len(reads) == 2:
-            second_host.sweep()
+            second_host.scan()
 
     desk.watchers = [desk.watcher(checkpoint=overtake)]
     desk.wait()
@@ -95,8 +94,8 @@ def test_two_hosts_a_loop_and_the_command_line_make_one_post(desk):
     desk.wait()
     assert len(desk.runs()) == 1 and not desk.alerts()
 
-    assert accept_file(desk.channel, output, ["other"], None).id == run.id
-    plain = accept_file(desk.channel, original, ["other"], None)
+    assert desk.channel.intake(["other"]).accept(output).id == run.id
+    plain = desk.channel.intake(["other"]).accept(original)
     assert run.id in desk.send(plain.id, "other").reason
     assert desk.rig.delivered("other") == [output.name]
     assert probe(output).picture.height == 1920

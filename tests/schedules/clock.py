@@ -1,13 +1,15 @@
 """Moves a ledger's clock, and Temporal's by backfills, since a real server's cannot be set."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from temporalio.client import ScheduleBackfill
 
-from onetake import schedules
+from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.model.names import Slot
 from onetake.model.schedule import schedule_id
+from onetake.server.wiring import build_schedules
 from tests.rig import SLOT
 from tests.servers import eventually
 
@@ -40,7 +42,9 @@ def distant_time():
 
 def sync(rig):
     """Applies the settings as they are now."""
-    rig.call(schedules.sync(load_config(rig.config_file), rig.client))
+    channel = Channel(load_config(rig.config_file))
+    with closing(channel.ledger):
+        rig.call(build_schedules(channel, rig.client).sync())
 
 
 def handle(rig, schedule=SCHEDULE):

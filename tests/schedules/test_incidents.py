@@ -25,17 +25,17 @@ ATTEMPT = AttemptRef(run_id=SLOT.id, number=1)
 @pytest.fixture
 def rig(ledger_rig):
     set_clock(ledger_rig, FIRING - HOUR)
-    timetables(ledger_rig).expect("rates", "0 8 * * *", ZoneInfo("UTC"))
+    history(ledger_rig).expect("rates", "0 8 * * *", ZoneInfo("UTC"))
     set_clock(ledger_rig, FIRING)
     return ledger_rig
 
 
-def timetables(rig):
+def history(rig):
     return rig.ledger.schedules
 
 
 def missed(rig):
-    timetables(rig).report("rates", "It never started.", HOUR)
+    history(rig).report("rates", "It never started.", HOUR)
     return [(alert.id, alert.text) for alert in rig.alerts()]
 
 
@@ -66,7 +66,7 @@ def test_missed_days_are_one_incident_until_the_pipeline_runs_again(rig):
     rig.ledger.slots.open(Slot(pipeline="rates", date=SLOT.date + 2 * DAY))
     # No watchdog has looked since, and the next late firing is still news.
     pass_time(rig, DAY + 5 * HOUR)
-    timetables(rig).skip_late(Slot(pipeline="rates", date=SLOT.date + 3 * DAY), "late", HOUR)
+    history(rig).skip_late(Slot(pipeline="rates", date=SLOT.date + 3 * DAY), "late", HOUR)
     ((number, text),) = missed(rig)
     assert (number, text[:30]) == (2, "rates-2026-11-26 has no video.")
 
@@ -76,7 +76,7 @@ def test_missed_days_are_one_incident_until_the_pipeline_runs_again(rig):
 
 def test_a_changed_line_neither_hides_missed_days_nor_invents_them(rig):
     pass_time(rig, 2 * DAY - HOUR)
-    timetables(rig).expect("rates", "0 5 * * *", ZoneInfo("UTC"))
+    history(rig).expect("rates", "0 5 * * *", ZoneInfo("UTC"))
     pass_time(rig, 5 * HOUR)
     ((_, text),) = missed(rig)
     assert text.startswith("rates-2026-11-24 has no video, and there is none for 2026-11-23.")

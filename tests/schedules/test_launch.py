@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from temporalio.client import WorkflowFailureError
 
-from onetake.server.watchdog import Watchdog
+from onetake.server.wiring import build_watchdog
 from tests.samples import seed_slot
 from tests.schedules.clock import (
     DAY,
@@ -27,7 +27,7 @@ from tests.standins.discord import DiscordStandIn
 
 
 def look(rig):
-    rig.call(Watchdog(rig.channel, rig.client).look())
+    rig.call(build_watchdog(rig.channel, rig.client).check())
 
 
 def test_a_schedule_fires_through_to_a_published_video(rig):

@@ -6,10 +6,10 @@ import pytest
 from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest
 from temporalio.client import Schedule, ScheduleActionStartWorkflow, ScheduleSpec
 
-from onetake import schedules
 from onetake.activities.lookup import if_found
 from onetake.model.cron import firings
 from onetake.model.errors import InputError
+from onetake.server.wiring import build_schedules
 from tests.rig import Rig
 from tests.schedules.clock import SCHEDULE, describe, handle, sync
 from tests.servers import eventually
@@ -45,10 +45,10 @@ def test_created_changed_only_when_different_and_removed(rig):
 
 def test_two_hosts_may_sync_at_once(rig):
     rig.add_pipeline(schedule="0 9 * * *")
-    config, client = rig.channel.config, rig.client
+    schedules = build_schedules(rig.channel, rig.client)
 
     async def both():
-        await asyncio.gather(schedules.sync(config, client), schedules.sync(config, client))
+        await asyncio.gather(schedules.sync(), schedules.sync())
 
     rig.call(both())
     assert states(rig) == {SCHEDULE: "active"}

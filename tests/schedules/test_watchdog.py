@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from onetake.server.host import repeat
-from onetake.server.watchdog import Watchdog
+from onetake.server.wiring import build_watchdog
 from tests.schedules.clock import (
     DAY,
     HOUR,
@@ -35,7 +35,7 @@ def firing(rig):
 def look(rig):
     """A new watchdog each time, as after a restart. It may leave nothing for the dispatcher."""
     wakeups = rig.ledger.journal.wakeups()
-    rig.call(Watchdog(rig.channel, rig.client).look())
+    rig.call(build_watchdog(rig.channel, rig.client).check())
     assert rig.ledger.journal.wakeups().keys() <= wakeups.keys()
     return rig.alerts()
 
@@ -154,7 +154,7 @@ def test_a_run_with_no_open_workflow(rig):
 @asynccontextmanager
 async def watching(rig, client):
     every = rig.channel.config.watchdog.interval
-    task = asyncio.create_task(repeat(Watchdog(rig.channel, client).patrol, every))
+    task = asyncio.create_task(repeat(build_watchdog(rig.channel, client).tick, every))
     yield
     assert not task.done(), task.exception()
     task.cancel()

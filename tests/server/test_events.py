@@ -13,7 +13,8 @@ from onetake.model.errors import InputError, TransientError
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from onetake.model.publishing import Receipt
-from onetake.server.events import Relay, check_events
+from onetake.server.events import check_events
+from onetake.server.wiring import build_relay
 from tests.rig import SLOT, Rig
 from tests.samples import tiny_video
 from tests.servers import eventually
@@ -37,7 +38,7 @@ def idle(ledger_rig, bus):
 
 
 def relay(rig):
-    return Relay(rig.channel, rig.channel.config.events)
+    return build_relay(rig.channel, rig.channel.config.events)
 
 
 def flush(rig):
@@ -149,7 +150,9 @@ def test_two_relays_tell_a_plain_subscriber_once(idle, bus):
 def test_a_stream_that_exists_keeps_its_subjects(idle, bus):
     theirs = ["app.youtube.pipeline.*"]
     bus.ask(lambda js: js.add_stream(name="THEIRS", subjects=theirs))
-    assert "ONETAKE (made on first use), THEIRS" in asyncio.run(check_events(idle.channel.config))
+    assert "ONETAKE (made on first use), THEIRS" in asyncio.run(
+        check_events(idle.channel.config.events, idle.channel.config.pipelines)
+    )
     end_post(idle, idle.approved("out"), "out")
     flush(idle)
     assert [subject for subject, _ in bus.messages("THEIRS")] == [UPLOADED]
@@ -195,7 +198,7 @@ def test_the_doctor_names_what_is_wrong(idle, bus, options, message):
     bus.start(*options)
     idle.settings["events"]["nats_url"] = bus.url.replace("//", "//our-token@")
     with pytest.raises(TransientError, match=message) as raised:
-        asyncio.run(check_events(idle.channel.config))
+        asyncio.run(check_events(idle.channel.config.events, idle.channel.config.pipelines))
     assert "our-token" not in str(raised.value)
 
 

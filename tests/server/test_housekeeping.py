@@ -10,7 +10,7 @@ from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome, PostState
 from onetake.model.publishing import Receipt
 from onetake.model.run import RunState
-from onetake.server.housekeeping import DiskWatch, tidy
+from onetake.server.wiring import build_cleanup, build_disk_check
 from tests.rig import SLOT
 from tests.s3 import S3Server
 
@@ -52,13 +52,13 @@ def stored(rig):
 
 def test_old_media_goes_and_the_ledger_stays(rig):
     end_post(rig, rig.approved("out"))
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     assert len(stored(rig)) == 3
 
     grow_old(rig, SLOT.id)
     before = rig.run()
-    tidy(rig.channel)
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
+    build_cleanup(rig.channel).run()
     assert stored(rig) == set()
     assert rig.run() == before
     kinds = [event.kind for event in rig.ledger.journal.timeline(SLOT.id)]
@@ -107,7 +107,7 @@ def test_media_stays_while_anything_may_still_need_it(rig, leave, kept):
     leave(rig)
     grow_old(rig, SLOT.id)
     files = stored(rig)
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     assert stored(rig) == (files if kept else set())
 
 
@@ -115,11 +115,11 @@ def test_bytes_that_two_runs_share_go_with_the_second(rig):
     end_post(rig, rig.approved("out"))
     twin = rig.publish("copy", seed=SLOT.id)
     grow_old(rig, SLOT.id, twin)
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     assert stored(rig) == {rig.run(twin).video.file.name}
 
     grow_old(rig, end_post(rig, twin, "copy"))
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     assert stored(rig) == set()
 
 
@@ -134,7 +134,7 @@ def test_a_publish_of_the_same_bytes_at_the_last_moment(rig, monkeypatch):
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", publish_first)
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     run = rig.run(run_id)
     assert run.due == ("copy",)
     assert rig.channel.media.fetch(run.video.file).exists()
@@ -164,7 +164,7 @@ def test_leftovers_and_caches(rig):
     for folder in ("cache", "scratch"):
         (data / folder / "link").symlink_to(rig.folder / "own")
         backdate(400, data / folder / "link")
-    tidy(rig.channel)
+    build_cleanup(rig.channel).run()
     assert {name for name in days_old | staying if (data / name).exists()} == set(staying)
 
 
@@ -186,7 +186,7 @@ def test_with_a_bucket(rig, monkeypatch):
             delete(name)
 
         monkeypatch.setattr(rig.channel.media.bucket, "delete", publish_first)
-        tidy(rig.channel)
+        build_cleanup(rig.channel).run()
         assert s3.names(table) == stored(rig) == set(names.values())
 
 
@@ -194,7 +194,7 @@ def test_little_room_is_one_alert_until_there_is_more(rig):
     def check(min_free_mb):
         rig.settings["housekeeping"] = {"min_free_mb": min_free_mb}
         vars(rig).pop("channel", None)
-        DiskWatch(rig.channel).check()
+        build_disk_check(rig.channel).check()
         reserve = rig.channel.config.data_dir / "reserve"
         return [alert.kind for alert in rig.alerts()], reserve.exists()
 
@@ -205,7 +205,7 @@ def test_little_room_is_one_alert_until_there_is_more(rig):
 
 def test_a_host_with_room_does_not_silence_one_without(rig):
     rig.settings["housekeeping"] = {"min_free_mb": 10**9}
-    full = DiskWatch(rig.channel)
+    full = build_disk_check(rig.channel)
     full.check()
     rig.ledger.service_alert("disk").close()
     full.check()

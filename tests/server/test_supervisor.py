@@ -4,10 +4,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from onetake.model.errors import InputError
-from onetake.server.metrics import Metrics
-from onetake.server.supervisor import Patience, Supervisor
+from onetake.server.supervisor import RestartPolicy, Supervisor
+from onetake.server.wiring import build_metrics
 
-HASTY = Patience(first_pause=0.01, longest_pause=0.01, steady_after=0.5)
+HASTY = RestartPolicy(first_pause=0.01, longest_pause=0.01, steady_after=0.5)
 
 
 async def until(condition):
@@ -18,7 +18,7 @@ async def until(condition):
 
 def test_a_part_that_keeps_dying_is_restarted_alone_with_one_alert(embedded_rig):
     rig = embedded_rig
-    supervisor = Supervisor(rig.channel, HASTY)
+    supervisor = Supervisor(rig.ledger, rig.channel.redact, HASTY)
     starts = {"fragile": 0, "sound": 0}
     mended = asyncio.Event()
 
@@ -33,7 +33,7 @@ def test_a_part_that_keeps_dying_is_restarted_alone_with_one_alert(embedded_rig)
         await asyncio.Event().wait()
 
     async def watch():
-        keeping = asyncio.create_task(supervisor.keep({"fragile": fragile, "sound": sound}))
+        keeping = asyncio.create_task(supervisor.run({"fragile": fragile, "sound": sound}))
         await until(lambda: starts["fragile"] > 5)
         await until(lambda: supervisor.health() == {"fragile": False, "sound": True})
         (alert,) = rig.alerts()
@@ -48,7 +48,7 @@ def test_a_part_that_keeps_dying_is_restarted_alone_with_one_alert(embedded_rig)
     assert starts["sound"] == 1
 
 
-def test_a_vital_part_that_cannot_start_stops_the_rest(embedded_rig):
+def test_an_essential_part_that_cannot_start_stops_the_rest(embedded_rig):
     stopped = []
 
     async def console():
@@ -61,9 +61,10 @@ def test_a_vital_part_that_cannot_start_stops_the_rest(embedded_rig):
             stopped.append(True)
             raise OSError("A failure while stopping must not bring it back.")
 
+    supervisor = Supervisor(embedded_rig.ledger, embedded_rig.channel.redact, HASTY)
     parts = {"stubborn": stubborn, "console": console}
     with pytest.raises(InputError, match="port"):
-        asyncio.run(Supervisor(embedded_rig.channel, HASTY).keep(parts, vital=["console"]))
+        asyncio.run(supervisor.run(parts, essential=["console"]))
     assert stopped == [True]
 
 
@@ -73,10 +74,10 @@ def test_metrics(embedded_rig):
     rig.publish("out")
     rig.ledger.destinations.pause("out")
     rig.ledger.slots.skip(rig.start(), "A holiday.")
-    supervisor = Supervisor(rig.channel)
+    supervisor = Supervisor(rig.ledger, rig.channel.redact)
     supervisor.report("temporal", working=False)
 
-    text = Metrics(rig.channel, supervisor).text().decode()
+    text = build_metrics(rig.channel, supervisor.health).text().decode()
     samples = (each for family in text_string_to_metric_families(text) for each in family.samples)
     values = {(each.name, *each.labels.values()): each.value for each in samples}
     assert values.items() >= {

@@ -83,9 +83,9 @@ def test_one_copy_runs_everything_and_leaves_nothing_behind(embedded_rig):
     assert second.status == 2
     assert "already running" in second.stderr
 
-    # First the keeper and its server, as a careless cleanup would.
-    keeper, server = up.family()
-    keeper.kill()
+    # First the monitor and its server, as a careless cleanup would.
+    monitor, server = up.family()
+    monitor.kill()
     server.kill()
     eventually(lambda: up.log().count("Workers are running") == 2)
     up.until_healthy()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from onetake.model.watching import Listed
 
 _VIDEO = re.compile(r".+\.(mp4|m4v|mov|mkv|webm|avi|m?ts|m2ts|mpe?g|flv|wmv|ogv|3gp|mxf)", re.S)
-# Hidden files, with rsync's and macOS's among them, and the drafts of encoders and of yt-dlp.
+# Hidden files, with rsync's and macOS's among them, and temporary files of encoders and of yt-dlp.
 _TEMPORARY = re.compile(r"[.~].*|.*\.(te?mp|part|partial|f\d+)\.\w+", re.S)
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".download", ".aria2", ".tmp")
 
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     """Changes when the video does."""
     sidecars: tuple[Path, ...]
     blockers: tuple[Path, ...]
-    """Signs that more is to come: a download in progress, a sidecar under a draft's name."""
+    """Files that show it is unfinished, such as `clip.mp4.part` or `clip.json.tmp`."""
     listed: Listed
 
 
@@ -65,7 +65,7 @@ def list_videos(folder: Path) -> dict[str, Entry]:
 
 
 def printable(text: str) -> str:
-    """A file name need not be valid Unicode, as the ledger's text must."""
+    """Escapes the bytes of a file name that are not Unicode, so the ledger can store it."""
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
@@ -74,5 +74,5 @@ def _folded(name: str) -> str:
 
 
 def _stamp(status: os.stat_result) -> str:
-    # A copy can restore the time of modification, but not the time of change.
+    # A copying tool can preserve mtime, but not ctime.
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -4,15 +4,15 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
-from onetake.config.channel import Channel
-from onetake.publishing.inbox.folder import FolderWatcher
+from onetake.media.process import Checkpoint
+from onetake.publishing.inbox.watcher import FolderWatcher
 
 log = logging.getLogger(__name__)
 
@@ -24,22 +24,30 @@ class _Stopped(BaseException):
     """Not an Exception, so that no file is set aside for it."""
 
 
-async def watch_folder(channel: Channel, name: str) -> None:
+async def watch_folder(path: Path, build: Callable[[Checkpoint], FolderWatcher]) -> None:
     """Never returns. It only writes to the ledger, from which the dispatcher starts workflows."""
     stop = threading.Event()
     ended: Future[None] = Future()
     ended.set_running_or_notify_cancel()
 
+    def checkpoint() -> None:
+        if stop.is_set():
+            raise _Stopped
+
     def work() -> None:
         try:
             with suppress(_Stopped):
-                _watch(channel, name, stop)
+                watcher = build(checkpoint)
+                due = watcher.scan()
+                for changed in _ticks(path, stop):
+                    if changed or time.monotonic() >= due:
+                        due = watcher.scan()
             ended.set_result(None)
         except Exception as error:
             ended.set_exception(error)
 
     # A daemon thread of its own: a read from a dead network mount must not hold up the exit.
-    thread = threading.Thread(target=work, name=f"watch-{name}", daemon=True)
+    thread = threading.Thread(target=work, name=f"watch-{path.name}", daemon=True)
     thread.start()
     try:
         await asyncio.wrap_future(ended)
@@ -48,20 +56,8 @@ async def watch_folder(channel: Channel, name: str) -> None:
         await asyncio.to_thread(thread.join, _STOP_SECONDS)
 
 
-def _watch(channel: Channel, name: str, stop: threading.Event) -> None:
-    def checkpoint() -> None:
-        if stop.is_set():
-            raise _Stopped
-
-    folder = FolderWatcher(channel, name, checkpoint)
-    due = folder.sweep()
-    for changed in _ticks(channel.config.watch[name].path, stop):
-        if changed or time.monotonic() >= due:
-            due = folder.sweep()
-
-
 def _ticks(folder: Path, stop: threading.Event) -> Iterator[bool]:
-    """Whether anything changed. Events only bring the next sweep forward."""
+    """Whether anything changed. Events only bring the next scan forward."""
     try:
         events = watchfiles.watch(
             folder,
@@ -73,7 +69,7 @@ def _ticks(folder: Path, stop: threading.Event) -> Iterator[bool]:
             yield_on_timeout=True,
         )
         for number, changes in enumerate(events):
-            # The first stands for whatever came before the events began.
+            # Scan at the first tick too, for files that came before watching began.
             yield bool(changes) or number == 0
     except (OSError, RuntimeError) as error:
         log.warning("%s gives no events (%s), so only rescans find its files", folder, error)

@@ -24,7 +24,7 @@ _H264 = f"{H264_BT709} -crf 19 -maxrate 20M -bufsize 40M"
 
 
 def make_vertical(video: Path, info: MediaInfo, folder: Path, checkpoint: Checkpoint) -> Path:
-    """The video itself if it is already so, else a copy in `folder`."""
+    """Returns the video itself if it needs no conversion, else a copy in `folder`."""
     assert info.picture
     if _already_vertical(video, info.picture):
         return video
@@ -54,7 +54,7 @@ def _already_vertical(video: Path, picture: Picture) -> bool:
         or video.suffix.lower() != ".mp4"
     ):
         return False
-    # A phone stores it on its side, with a note to turn it that not every platform reads.
+    # Phones store the picture sideways with a rotation tag, which some platforms ignore.
     arguments = ["ffprobe", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-of", "csv"]
     arguments += ["-show_entries", "stream_side_data=rotation", f"file:{video}"]
     return b"side_data" not in run(arguments, timeout=timedelta(minutes=1)).stdout
@@ -62,7 +62,7 @@ def _already_vertical(video: Path, picture: Picture) -> bool:
 
 def _graph(picture: Picture) -> str:
     steps = ["bwdif=mode=send_frame"] if picture.interlaced else []
-    # A screen recorder's stated rate may be absent, or its clock's 1000.
+    # A screen recorder's stated rate may be absent, or be its time base, such as 1000.
     steps.append(f"fps={min(picture.fps, _MAX_FPS) if 1 <= picture.fps <= 240 else FPS}")
     steps.append(scale_to_bt709(picture, _FIT))
     return (

@@ -5,6 +5,7 @@ import functools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
+from urllib.parse import quote
 
 from temporalio.api.namespace.v1 import NamespaceConfig
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
@@ -45,6 +46,11 @@ def ui_url(config: Config) -> str | None:
         return config.temporal.ui_url
     ports = EmbeddedServer(config.data_dir, config.temporal).running()
     return ports.ui_url if ports else None
+
+
+def workflows_url(config: Config) -> str | None:
+    base = ui_url(config)
+    return base and f"{base}/namespaces/{quote(config.temporal.namespace)}/workflows"
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """The embedded server: one for each data folder, shared by every command that needs it.
 
-Each user holds a shared lock on `users.lock`. A keeper process runs the server until it can take
+Each user holds a shared lock on `users.lock`. A monitor process runs the server until it can take
 that lock for itself, so the server ends with its last user, even one that is killed.
 """
 
@@ -20,6 +20,8 @@ from onetake.server.temporal import program
 
 _POLL_SECONDS = 0.05
 _STOP_SECONDS = 15
+_RUNNING = "keeper"
+"""The lock that the monitor holds. Processes of an earlier release look for this name."""
 
 
 class Ports(Value):
@@ -53,17 +55,17 @@ class EmbeddedServer:
                     await asyncio.wait_for(self._leave(users), _STOP_SECONDS)
 
     async def ensure(self) -> Ports:
-        """Start the keeper unless it runs. Call this only inside `shared`."""
-        with self._open("start") as turn, self._open("keeper") as keeper:
+        """Start the monitor unless it runs. Call this only inside `shared`."""
+        with self._open("start") as turn, self._open(_RUNNING) as monitor:
             await _lock(turn, fcntl.LOCK_EX)
             if not self.running():
-                await _lock(keeper, fcntl.LOCK_EX)
-                self._start_keeper(await program.find(), keeper)
+                await _lock(monitor, fcntl.LOCK_EX)
+                self._start_monitor(await program.find(), monitor)
             return self._ports()
 
     def running(self) -> Ports | None:
-        with suppress(FileNotFoundError), self._open("keeper") as keeper:
-            return None if _try_lock(keeper, fcntl.LOCK_SH) else self._ports()
+        with suppress(FileNotFoundError), self._open(_RUNNING) as monitor:
+            return None if _try_lock(monitor, fcntl.LOCK_SH) else self._ports()
         return None
 
     async def _leave(self, users: IO[str]) -> None:
@@ -71,13 +73,13 @@ class EmbeddedServer:
         fcntl.flock(users, fcntl.LOCK_UN)
         while self.running():
             if _try_lock(users, fcntl.LOCK_EX):
-                # Nobody else is here, so the keeper is about to take this lock.
+                # Nobody else is here, so the monitor is about to take this lock.
                 fcntl.flock(users, fcntl.LOCK_UN)
             elif _try_lock(users, fcntl.LOCK_SH):
                 return
             await asyncio.sleep(_POLL_SECONDS)
 
-    def _start_keeper(self, temporal: Path, keeper: IO[str]) -> None:
+    def _start_monitor(self, temporal: Path, monitor: IO[str]) -> None:
         ports = self._choose_ports()
         (self.folder / "ports.json").write_text(ports.model_dump_json())
         server = [str(temporal), "server", "start-dev", "--ip", "127.0.0.1"]
@@ -90,15 +92,15 @@ class EmbeddedServer:
         no_news = "--ui-disable-news-fetch"
         if no_news in subprocess.run([*server[:3], "-h"], capture_output=True, text=True).stdout:
             server.append(no_news)
-        script = Path(__file__).with_name("keeper.py")
-        arguments = [str(self.folder / "users.lock"), str(keeper.fileno()), *server]
+        script = Path(__file__).with_name("monitor.py")
+        arguments = [str(self.folder / "users.lock"), str(monitor.fileno()), *server]
         with self.log.open("w") as log:
-            self._keeper = subprocess.Popen(
+            self._monitor = subprocess.Popen(
                 [sys.executable, "-I", str(script), *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                pass_fds=[keeper.fileno()],
+                pass_fds=[monitor.fileno()],
                 # Out of reach of Ctrl-C, so that workers can drain first.
                 start_new_session=True,
             )

@@ -18,12 +18,12 @@ _STOP_SECONDS = 5
 _PR_SET_PDEATHSIG = 1
 
 
-def _die_with_the_keeper() -> None:
+def _die_with_the_monitor() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def keep(users_lock: Path, running_lock: int, command: list[str]) -> None:
+def monitor(users_lock: Path, running_lock: int, command: list[str]) -> None:
     users = users_lock.open("a")
     unused = threading.Event()
 
@@ -36,7 +36,9 @@ def keep(users_lock: Path, running_lock: int, command: list[str]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
     while not unused.is_set():
         # The server holds the lock too, so no second one opens its database if this process dies.
-        server = subprocess.Popen(command, pass_fds=[running_lock], preexec_fn=_die_with_the_keeper)
+        server = subprocess.Popen(
+            command, pass_fds=[running_lock], preexec_fn=_die_with_the_monitor
+        )
         while not unused.wait(_RESTART_SECONDS) and server.poll() is None:
             pass
         server.terminate()
@@ -44,9 +46,9 @@ def keep(users_lock: Path, running_lock: int, command: list[str]) -> None:
             server.wait(_STOP_SECONDS)
         server.kill()
         server.wait()
-    # Before the users' lock goes, so that the next user finds no keeper and starts one.
+    # Before the users' lock goes, so that the next user finds no monitor and starts one.
     fcntl.flock(running_lock, fcntl.LOCK_UN)
 
 
 if __name__ == "__main__":
-    keep(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    monitor(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])

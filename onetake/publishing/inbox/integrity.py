@@ -1,4 +1,4 @@
-"""Whether a file is a video, and all of it."""
+"""Checks that a file is a complete, undamaged video."""
 
 import hashlib
 import os
@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain, count
 from pathlib import Path
 
 from onetake.media.files import MEGABYTE
@@ -20,8 +21,8 @@ MAX_VIDEO_BYTES = 16 * 1024 * MEGABYTE
 MAX_VIDEO_HOURS = 12
 
 _END_TOLERANCE_SECONDS = 2
-_BLANK_BLOCK, _BLANK_TAIL = bytes(512), bytes(16)
-_CUT_SHORT = re.compile("partial file|ended prematurely|invalid as first byte")
+_ZERO_BLOCK, _ZERO_TAIL = bytes(512), bytes(16)
+_TRUNCATED = re.compile("partial file|ended prematurely|invalid as first byte")
 
 
 def check_size(video: Path) -> None:
@@ -34,7 +35,7 @@ def check_size(video: Path) -> None:
 def check_video_file(video: Path, checkpoint: Checkpoint = carry_on) -> MediaInfo:
     check_size(video)
     damaged = InputError(f"{video}: it is cut short or damaged. Export or copy it again.")
-    if ending(video) is Ending.CUT:
+    if ending(video) is Ending.TRUNCATED:
         raise damaged
     info = probe(video)
     # A browser's or a live recorder's Matroska states no length.
@@ -43,12 +44,12 @@ def check_video_file(video: Path, checkpoint: Checkpoint = carry_on) -> MediaInf
         raise InputError(f"{video}: it holds no video. Give a video file, such as an MP4.")
     if info.seconds > MAX_VIDEO_HOURS * 3600:
         raise InputError(f"{video}: longer than the limit of {MAX_VIDEO_HOURS} hours.")
-    # A file that was given its full size first is zeros where its data has not yet come.
-    # So are padding and silence, and only decoding tells them apart.
-    blanks = _has_blanks(video, checkpoint)
-    if blanks and info.container == "mpegts":
+    # A preallocated file has zeros where its data has not yet been written.
+    # Padding and silence are zeros too, and only decoding tells them apart.
+    zeros = _has_zero_runs(video, checkpoint)
+    if zeros and info.container == "mpegts":
         raise damaged
-    if not _plays_to_the_end(video, info, checkpoint, decode=blanks):
+    if not _plays_to_the_end(video, info, checkpoint, decode=zeros):
         raise damaged
     return info
 
@@ -64,7 +65,7 @@ def content_of(video: Path, checkpoint: Checkpoint, *, first: int | None = None)
 
 
 def open_for_writing(path: Path) -> bool:
-    """As far as Linux tells: by this user's programs, on this host."""
+    """Sees only this user's programs on this host, and only on Linux."""
     target = os.path.realpath(path)
     for descriptors in Path("/proc").glob("[0-9]*/fd"):
         links = []
@@ -84,26 +85,35 @@ def _chunks(video: Path, checkpoint: Checkpoint) -> Iterator[bytes]:
             yield chunk
 
 
-def _has_blanks(video: Path, checkpoint: Checkpoint) -> bool:
+def _has_zero_runs(video: Path, checkpoint: Checkpoint) -> bool:
     chunk = b""
     for chunk in _chunks(video, checkpoint):
-        if _BLANK_BLOCK in chunk:
+        if _ZERO_BLOCK in chunk:
             return True
-    return chunk.endswith(_BLANK_TAIL)
+    return chunk.endswith(_ZERO_TAIL)
 
 
 def _plays_to_the_end(
     video: Path, info: MediaInfo, checkpoint: Checkpoint, *, decode: bool
 ) -> bool:
-    arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
-    # With several threads, FFmpeg sometimes loses the mark on a corrupt frame.
-    arguments += ["-threads", "1", "-i", f"file:{video}", "-map", "0:V:0"]
-    arguments += ["-map", "0:a:0?"] if decode else ["-map", "0:a?", "-c", "copy"]
-    arguments += ["-progress", "-", "-f", "null", "-"]
-    try:
+    def reaches_the_end(streams: str) -> bool:
+        arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
+        # With several threads, FFmpeg sometimes fails to report a corrupt frame.
+        arguments += ["-threads", "1", "-i", f"file:{video}", *streams.split()]
+        arguments += ["-progress", "-", "-f", "null", "-"]
         output = run(arguments, timeout=timedelta(hours=MAX_VIDEO_HOURS), checkpoint=checkpoint)
+        if _TRUNCATED.search(output.log):
+            raise FFmpegFailed(output.log)
+        reached = re.findall(rb"out_time_us=(\d+)", output.stdout)
+        return bool(reached) and int(reached[-1]) / 1e6 > info.seconds - _END_TOLERANCE_SECONDS
+
+    try:
+        if reaches_the_end("-map 0:V:0 " + ("-map 0:a:0?" if decode else "-map 0:a? -c copy")):
+            return True
+        # Since version 7, FFmpeg's progress is that of the shortest stream. So look for the
+        # longest, one stream at a time. FFmpeg fails when there is no further sound track.
+        streams = chain(["V:0"], (f"a:{number}" for number in count()))
+        copy = "" if decode else "-c copy"
+        return any(reaches_the_end(f"-map 0:{stream} {copy}") for stream in streams)
     except FFmpegFailed:
         return False
-    reached = re.findall(rb"out_time_us=(\d+)", output.stdout)
-    whole = bool(reached) and int(reached[-1]) / 1e6 > info.seconds - _END_TOLERANCE_SECONDS
-    return whole and not _CUT_SHORT.search(output.log)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from onetake.model.errors import InputError
 from onetake.publishing.inbox.containers import Ending, ending
-from onetake.publishing.inbox.whole import check_video_file
+from onetake.publishing.inbox.integrity import check_video_file
 from tests.samples import tiny_video
 
 STATED = {
@@ -44,7 +44,7 @@ def test_whole_files_pass_and_preallocated_ones_do_not(tmp_path, name):
     whole, path = sample(name), tmp_path / name
     path.write_bytes(whole)
     check_video_file(path)
-    assert ending(path) is (Ending.WHOLE if name in STATED else Ending.UNSTATED)
+    assert ending(path) is (Ending.COMPLETE if name in STATED else Ending.UNKNOWN)
     middle = len(whole) // 2
     for holey in (
         whole[: len(whole) * 3 // 4].ljust(len(whole), b"\0"),
@@ -60,12 +60,44 @@ def test_whole_files_pass_and_preallocated_ones_do_not(tmp_path, name):
 def test_no_beginning_of_a_file_passes_for_whole(tmp_path_factory, name, share, back):
     whole, path = sample(name), tmp_path_factory.getbasetemp() / "beginning"
     path.write_bytes(whole[: max(round(len(whole) * share) - back, 0)])
-    assert ending(path) is not Ending.WHOLE
+    assert ending(path) is not Ending.COMPLETE
+
+
+@pytest.mark.parametrize("name", STATED)
+def test_a_file_that_lacks_only_its_last_bytes_is_refused(tmp_path, name):
+    """FFmpeg alone accepts all of these but fast.mp4."""
+    (path := tmp_path / name).write_bytes(sample(name)[:-20])
+    with pytest.raises(InputError, match="cut short"):
+        check_video_file(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "picture", "sounds"), [("a.mp4", 6, [1]), ("a.mkv", 1, [6]), ("a.mov", 1, [1, 6])]
+)
+def test_picture_and_sound_may_differ_in_length(tmp_path, name, picture, sounds):
+    sources = [f"testsrc=s=64x64:r=5:d={picture}", *(f"sine=r=8000:d={each}" for each in sounds)]
+    inputs = [word for source in sources for word in ("-f", "lavfi", "-i", source)]
+    maps = [word for number in range(len(sources)) for word in ("-map", str(number))]
+    output = ["-c:a", "aac", path := tmp_path / name]
+    subprocess.run(["ffmpeg", "-v", "error", *inputs, *maps, *output], check=True)
+    assert check_video_file(path).seconds == pytest.approx(6, abs=0.3)
+
+
+def test_a_file_that_ends_before_its_stated_length_is_refused(tmp_path):
+    source, path = tiny_video(tmp_path / "a.mp4", seconds=5), tmp_path / "a.flv"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", source, "-c", "copy", path], check=True)
+    data = path.read_bytes()
+    end = 13
+    while end < len(data) // 4:  # Cut between two tags, so that FFmpeg sees no error.
+        end += int.from_bytes(data[end + 1 : end + 4]) + 15
+    path.write_bytes(data[:end])
+    with pytest.raises(InputError, match="cut short"):
+        check_video_file(path)
 
 
 def test_zeros_in_the_last_frame_leave_the_end_in_doubt(tmp_path):
     (path := tmp_path / "a.mp4").write_bytes(sample("fast.mp4")[:-20] + bytes(20))
-    assert ending(path) is Ending.UNSTATED
+    assert ending(path) is Ending.UNKNOWN
 
 
 def test_padding_of_zeros_is_not_a_hole(tmp_path):

@@ -1,47 +1,52 @@
-"""Takes one file that has come to rest into the ledger, or sets it aside."""
+"""Queues one watched file that has stopped changing, or sets it aside with an alert."""
 
 import hashlib
 import logging
 import tempfile
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.config.channel import Channel
 from onetake.ledger import LedgerUnavailable
 from onetake.ledger.watching import WatchedFiles
 from onetake.media.files import MEGABYTE, read_bytes
 from onetake.media.probe import MediaInfo
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, OnetakeError
-from onetake.model.series import find_part
+from onetake.model.redaction import Redactor
 from onetake.model.video import MediaRef
 from onetake.model.watching import Content, Problem, Sidecar
 from onetake.publishing.inbox.containers import Ending, ending
-from onetake.publishing.inbox.listing import Entry, list_videos, printable
-from onetake.publishing.inbox.sidecar import read_metadata
-from onetake.publishing.inbox.vertical import make_vertical
-from onetake.publishing.inbox.whole import (
+from onetake.publishing.inbox.intake import Intake
+from onetake.publishing.inbox.integrity import (
     check_size,
     check_video_file,
     content_of,
     open_for_writing,
 )
+from onetake.publishing.inbox.listing import Entry, list_videos, printable
+from onetake.publishing.inbox.settings import WatchSection
+from onetake.publishing.inbox.vertical import make_vertical
 
 log = logging.getLogger(__name__)
 
-_MEND = "Mend or remove the file. It is looked at again when it changes."
+_REMEDY = "Mend or remove the file. It is looked at again when it changes."
 
 
 class _Changed(Exception):
     """The file, or one that belongs to it, is no longer as it was listed."""
 
 
-class Reception:
-    def __init__(self, channel: Channel, name: str, book: WatchedFiles, checkpoint: Checkpoint):
-        self._channel = channel
-        self._section = channel.config.watch[name]
-        self._book = book
-        self._checkpoint = checkpoint
+@dataclass(frozen=True, kw_only=True)
+class FileImporter:
+    section: WatchSection
+    intake: Intake
+    files: WatchedFiles
+    scratch_dir: Path
+    redact: Redactor
+    retry_after: timedelta
+    """After a failure that is not the file's fault."""
+    checkpoint: Checkpoint
 
     def take(self, entry: Entry, quiet: timedelta) -> timedelta | None:
         """`quiet` is how long the video has not changed. Returns when to try again, if ever."""
@@ -49,49 +54,49 @@ class Reception:
         try:
             return self._take(entry, quiet)
         except _Changed:
-            return self._section.settle
+            return self.section.settle
         except LedgerUnavailable:
             raise
         except InputError as error:
-            problem = Problem(text=printable(str(error)), remedy=_MEND)
+            problem = Problem(text=printable(str(error)), remedy=_REMEDY)
         except Exception as error:
-            # A full disk, a missing FFmpeg or a fault of ours. The next file may fare better.
+            # A full disk, a missing FFmpeg or a bug. It must not stop the other files.
             if not isinstance(error, OSError | OnetakeError):
                 log.exception("%s could not be taken in", entry.listed.name)
-            cause = getattr(error, "strerror", None) or self._channel.redact(str(error))
+            cause = getattr(error, "strerror", None) or self.redact(str(error))
             text = printable(f"{entry.path}: it could not be taken in. {cause}")
             problem = Problem(text=text, remedy="onetake doctor  # It is tried again by itself.")
-            again = self._channel.config.timing.probe_interval
+            again = self.retry_after
         if not self._as_listed(entry):
-            return self._section.settle
-        self._book.set_aside(entry.listed, problem)
+            return self.section.settle
+        self.files.set_aside(entry.listed, problem)
         return again
 
     def _take(self, entry: Entry, quiet: timedelta) -> timedelta | None:
-        video, section = entry.path, self._section
+        video, section = entry.path, self.section
         if open_for_writing(video):
             if quiet < section.stream_settle:
                 return section.settle
             text = printable(f"{video}: a program has stopped writing it, and keeps it open.")
-            self._book.set_aside(entry.listed, Problem(text=text, remedy="Close that program."))
+            self.files.set_aside(entry.listed, Problem(text=text, remedy="Close that program."))
             return section.rescan
         check_size(video)
-        content = content_of(video, self._checkpoint)
-        if self._book.handled(content):
+        content = content_of(video, self.checkpoint)
+        if self.files.handled(content):
             self._revisit(entry, content)
             return None
         if problem := self._grown(entry, content):
-            self._book.set_aside(entry.listed, problem)
+            self.files.set_aside(entry.listed, problem)
             return None
         sidecar = self._sidecar(entry)
-        info = check_video_file(video, self._checkpoint)
-        if quiet < section.stream_settle and ending(video) is Ending.UNSTATED:
+        info = check_video_file(video, self.checkpoint)
+        if quiet < section.stream_settle and ending(video) is Ending.UNKNOWN:
             wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
             log.info("%r %s.", entry.listed.name, wait)
             return section.stream_settle - quiet
         stored = self._store(video, info, content)
         self._confirm(entry)
-        self._book.queue(entry.listed, content, stored, sidecar)
+        self.files.queue(entry.listed, content, stored, sidecar)
         log.info("%r is queued.", entry.listed.name)
         return None
 
@@ -100,18 +105,18 @@ class Reception:
         try:
             sidecar = self._sidecar(entry) if entry.sidecars or entry.blockers else None
         except InputError as error:
-            sidecar = Problem(text=printable(str(error)), remedy=_MEND, holds=True)
+            sidecar = Problem(text=printable(str(error)), remedy=_REMEDY, holds=True)
         self._confirm(entry)
-        self._book.revisit(entry.listed, content, sidecar)
+        self.files.revisit(entry.listed, content, sidecar)
 
     def _grown(self, entry: Entry, content: Content) -> Problem | None:
-        """A stream that went on after its long silence is not a second video."""
-        if (queued := self._book.last_queued(entry.listed.name)) is None:
+        """A recording that grew after it was queued must not be published as a new video."""
+        if (queued := self.files.last_queued(entry.listed.name)) is None:
             return None
         run_id, before = queued
         if before.size >= content.size:
             return None
-        if content_of(entry.path, self._checkpoint, first=before.size) != before:
+        if content_of(entry.path, self.checkpoint, first=before.size) != before:
             return None
         return Problem(
             text=printable(f"{entry.path}: it grew after its beginning was queued as {run_id}."),
@@ -132,35 +137,28 @@ class Reception:
         if len(hashes) > 1:
             names = " and ".join(path.name for path in entry.sidecars)
             raise InputError(f"{video}: its sidecars {names} differ. Keep one.")
-        metadata = read_metadata(
-            next(iter(entry.sidecars), None),
-            video=video,
-            now=self._channel.ledger.now(),
-            zone=self._channel.config.timezone,
-            limits=self._channel.config.limits(self._section.publish),
-        )
-        part = find_part(metadata.title, printable(video.stem))
+        metadata, part = self.intake.describe(video, next(iter(entry.sidecars), None))
         return Sidecar(sha256=next(iter(hashes), None), metadata=metadata, part=part)
 
     def _store(self, video: Path, info: MediaInfo, content: Content) -> MediaRef:
-        (scratch := self._channel.config.scratch_dir).mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=scratch) as workdir:
+        self.scratch_dir.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.scratch_dir) as workdir:
             source = video
-            if self._section.vertical:
-                source = make_vertical(video, info, Path(workdir), self._checkpoint)
-            stored = self._channel.media.put(source)
+            if self.section.vertical:
+                source = make_vertical(video, info, Path(workdir), self.checkpoint)
+            stored = self.intake.media.put(source)
         # A network mount may show new bytes before it shows a new size or time.
         if source == video and stored.sha256 != content.sha256:
             raise _Changed
         return stored
 
     def _confirm(self, entry: Entry) -> None:
-        self._checkpoint()
+        self.checkpoint()
         if not self._as_listed(entry):
             raise _Changed
 
     def _as_listed(self, entry: Entry) -> bool:
         try:
-            return list_videos(self._section.path).get(entry.listed.name) == entry
+            return list_videos(self.section.path).get(entry.listed.name) == entry
         except OSError:
             return False

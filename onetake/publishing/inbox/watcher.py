@@ -1,16 +1,12 @@
-"""Follows a folder's files until each has come to rest."""
+"""Scans a folder, and imports each video once it has stopped changing."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from onetake.config.channel import Channel
-from onetake.media.process import Checkpoint, carry_on
-from onetake.model.post import Route
-from onetake.model.watching import WatchedFolder
+from onetake.ledger.service_alert import ServiceAlert
+from onetake.publishing.inbox.importer import FileImporter
 from onetake.publishing.inbox.listing import Entry, list_videos
-from onetake.publishing.inbox.reception import Reception
 
 
 @dataclass
@@ -21,47 +17,34 @@ class _Waiting:
 
 
 class FolderWatcher:
-    """Times come from this host's own clock: a file's may be another host's, or restored."""
+    """Waits use this host's clock, since a file's times may come from another host or a copy."""
 
     def __init__(
-        self,
-        channel: Channel,
-        name: str,
-        checkpoint: Checkpoint = carry_on,
-        clock: Callable[[], float] = time.monotonic,
+        self, importer: FileImporter, unreadable: ServiceAlert, clock: Callable[[], float]
     ) -> None:
-        self._section = channel.config.watch[name]
-        self._book = channel.ledger.watched_files(
-            WatchedFolder(
-                name=name,
-                path=channel.config.watch[name].path,
-                route=Route(targets=channel.config.targets(channel.config.watch[name].publish)),
-                part_wait=channel.config.watch[name].part_wait,
-                configured=frozenset(channel.config.watch),
-            )
-        )
-        self._reception = Reception(channel, name, self._book, checkpoint)
+        self._importer = importer
+        self._section, self._files = importer.section, importer.files
+        self._unreadable = unreadable
         self._clock = clock
-        self._done = self._book.signatures()
+        self._done = self._files.signatures()
         self._waiting: dict[str, _Waiting] = {}
-        self._unreadable = channel.ledger.service_alert(f"unreadable_folder:{name}")
 
-    def sweep(self) -> float:
-        """Take in what is ready. Returns the time on the clock when the next sweep is due."""
+    def scan(self) -> float:
+        """Take in what is ready. Returns the time on the clock when the next scan is due."""
         if (entries := self._list()) is None:
             return self._clock() + self._section.rescan.total_seconds()
         now = self._clock()
         self._waiting = {
-            name: self._follow(entry, now)
+            name: self._track(entry, now)
             for name, entry in entries.items()
             if self._done.get(name) != entry.listed.signature
         }
         for waiting in sorted(self._waiting.values(), key=_arrival):
             if waiting.due <= now:
                 self._take(waiting, timedelta(seconds=now - waiting.quiet_since))
-        # After the taking, so that a renamed file is known by its new name first.
+        # Last, so that a renamed file's new name is recorded before its old one is dropped.
         if gone := self._done.keys() - entries.keys():
-            for name in gone - self._book.forget(gone):
+            for name in gone - self._files.forget(gone):
                 del self._done[name]
         rescan = self._clock() + self._section.rescan.total_seconds()
         return min([rescan, *(waiting.due for waiting in self._waiting.values())])
@@ -78,7 +61,7 @@ class FolderWatcher:
         self._unreadable.close()
         return entries
 
-    def _follow(self, entry: Entry, now: float) -> _Waiting:
+    def _track(self, entry: Entry, now: float) -> _Waiting:
         before = self._waiting.get(entry.listed.name)
         if before and before.entry == entry:
             return before
@@ -90,7 +73,7 @@ class FolderWatcher:
 
     def _take(self, waiting: _Waiting, quiet: timedelta) -> None:
         listed = waiting.entry.listed
-        again = self._reception.take(waiting.entry, quiet)
+        again = self._importer.take(waiting.entry, quiet)
         self._done[listed.name] = None if again else listed.signature
         if again:
             waiting.due = self._clock() + again.total_seconds()
