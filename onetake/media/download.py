@@ -4,12 +4,10 @@ import time
 from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
-import requests
-
 from onetake.media.files import MEGABYTE
 from onetake.model.errors import PermanentError, TransientError
 
-_SILENCE_SECONDS = 20
+SILENCE_SECONDS = 20
 _TOTAL_SECONDS = 180
 
 
@@ -28,12 +26,20 @@ def host_of(url: str) -> str:
     return urlsplit(url).hostname or "the server"
 
 
-def stream(url: str, *, limit: int, headers: Mapping[str, str] | None = None) -> Iterator[bytes]:
+def stream(
+    url: str,
+    *,
+    limit: int,
+    headers: Mapping[str, str] | None = None,
+    silence: float = SILENCE_SECONDS,
+) -> Iterator[bytes]:
+    import requests  # Slow to load, and the configuration imports this module.
+
     host = host_of(url)
     deadline = time.monotonic() + _TOTAL_SECONDS
     headers = {"User-Agent": "onetake", **(headers or {})}
     try:
-        with requests.get(url, headers=headers, stream=True, timeout=_SILENCE_SECONDS) as reply:
+        with requests.get(url, headers=headers, stream=True, timeout=silence) as reply:
             status = reply.status_code
             if status == 429:
                 raise RateLimited(f"{host} answered 429.")
@@ -55,5 +61,11 @@ def stream(url: str, *, limit: int, headers: Mapping[str, str] | None = None) ->
         raise TransientError(f"{host} could not be read ({type(error).__name__}).") from None
 
 
-def fetch(url: str, *, limit: int, headers: Mapping[str, str] | None = None) -> bytes:
-    return b"".join(stream(url, limit=limit, headers=headers))
+def fetch(
+    url: str,
+    *,
+    limit: int,
+    headers: Mapping[str, str] | None = None,
+    silence: float = SILENCE_SECONDS,
+) -> bytes:
+    return b"".join(stream(url, limit=limit, headers=headers, silence=silence))

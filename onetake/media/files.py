@@ -20,10 +20,10 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     return content
 
 
-def decode(content: bytes, *, name: str) -> str:
+def decode(content: bytes, *, name: str, encoding: str | None = None) -> str:
     """Text from what editors and spreadsheets save, with `\\n` line ends."""
     try:
-        text, _ = ftfy.guess_bytes(content)
+        text = content.decode(encoding) if encoding else ftfy.guess_bytes(content)[0]
     except UnicodeError:
         text = "\0"
     if "\0" in text:

@@ -1,5 +1,6 @@
 """Observations: a date, a subject and a value."""
 
+import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +25,13 @@ class Table:
     period: Cadence | None = None
     """The owner asked for a recap of the latest week, month or year."""
     tell: Literal["latest", "history"] = "latest"
+    high: str = ""
+    low: str = ""
+    """The owner's words for the extremes: `warmest` and `coldest`."""
+    as_of: dt.date | None = None
+    """The last row's date as the source gives it, which may be within its month or year."""
+    origin: str = "The table"
+    """The source's name, safe to show."""
     credit: str = ""
     reading: tuple[str, ...] = ()
     """For the owner: how the source was read, such as which column gave the dates."""

@@ -1,5 +1,5 @@
-"""Sources turn prices, tips, feeds and briefs into the facts of one day."""
+"""Sources turn tables, tips, feeds and briefs into the material of one day."""
 
-from onetake.sources.returned import Material, Prices
+from onetake.sources.returned import Material, Prices, Records
 
-__all__ = ["Material", "Prices"]
+__all__ = ["Material", "Prices", "Records"]

@@ -1,4 +1,4 @@
-"""The user's own source: a Python function of the day."""
+"""`kind = "python"`: the owner's own function of the day."""
 
 import importlib
 import inspect
@@ -9,39 +9,76 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import ValidationError
+from pydantic import BeforeValidator, ValidationError
 
 from onetake.media.files import MEGABYTE, read_bytes
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, TransientError
-from onetake.model.facts import Facts, SourceHistory
-from onetake.sources.market.quotes import Quotes
-from onetake.sources.market.scorecard import scorecard
+from onetake.model.facts import Facts
+from onetake.model.settings import LocalPath, Section
+from onetake.sources.options import Occasion, Shape, SourceBase, Telling
 from onetake.sources.promo import checked_media
 from onetake.sources.prose import fingerprint
-from onetake.sources.returned import Material, Prices
-from onetake.sources.settings import Function, PythonSource
+from onetake.sources.returned import Material, Prices, Records
+
+if TYPE_CHECKING:
+    from onetake.model.table import Table
 
 _LOADING = threading.Lock()
 # These describe the code. The text of any other error may quote a key or a secret address.
 _SAFE_TO_QUOTE = (SyntaxError, ImportError, NameError, AttributeError, TypeError)
 
 
-def gather(section: PythonSource, day: date, history: SourceHistory) -> Facts:
-    function = section.function
-    origin = f"{function.file or function.module}:{function.name}"
-    found = _call(function, day, origin)
-    if isinstance(found, Prices):
-        quotes = Quotes.of(origin, found.rows, day)
-        return scorecard(quotes, section.series, day, history, base=found.base, credit=found.credit)
+def _file_or_module(function: object) -> object:
+    if not isinstance(function, str):
+        return function
+    place, _, name = function.strip().rpartition(":")
+    if name.isidentifier() and place.endswith(".py"):
+        return {"file": Path(place), "name": name}
+    if name.isidentifier() and all(map(str.isidentifier, place.split("."))):
+        return {"module": place, "name": name}
+    raise ValueError('give "file.py:function" or "package.module:function"')
+
+
+class Function(Section):
+    name: str
+    file: LocalPath | None = None
+    module: str = ""
+
+
+class PythonSource(SourceBase, Telling):
+    kind: Literal["python"]
+    function: Annotated[Function, BeforeValidator(_file_or_module)]
+
+    def gather(self, occasion: Occasion) -> "Table | Facts":
+        from onetake.sources.reader.grid import Grid
+        from onetake.sources.reader.read import read_table
+
+        origin = f"{self.function.file or self.function.module}:{self.function.name}"
+        found = _call(self.function, occasion.day, origin)
+        if isinstance(found, Records):
+            return read_table(Grid.of_records(origin, found.rows), found, self, occasion)
+        if isinstance(found, Prices):
+            shape = Shape(base=found.base, credit=found.credit)
+            return read_table(Grid.of_days(origin, found.rows), shape, self, occasion, market=True)
+        facts = _first_unused(found, self.function, origin, occasion)
+        if unused := sorted(self.model_fields_set & Telling.model_fields.keys()):
+            raise InputError(
+                f"{origin} returned Material, but `{unused[0]}` is for tables. Remove it."
+            )
+        return facts
+
+
+def _first_unused(found: object, function: Function, origin: str, occasion: Occasion) -> Facts:
+    day, history = occasion.day, occasion.history
     candidates = [] if found is None else found if isinstance(found, list | tuple) else [found]
     spent = {*history.used, *history.rejected}
     for material in candidates:
         if not isinstance(material, Material):
             raise InputError(
                 f"{origin} returned a {type(material).__name__}. Return Material, a list of "
-                "Material, Prices or None; both classes are in onetake.sources."
+                "Material, Records, Prices or None; the classes are in onetake.sources."
             )
         key = f"custom:{material.key or fingerprint(material.headline + material.text)}"
         if key not in spent:

@@ -3,23 +3,26 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr, ValidationError
 
-from onetake.media.download import fetch, host_of
+from onetake.media.download import SILENCE_SECONDS, fetch, host_of
 from onetake.media.files import MEGABYTE, decode, read_bytes
 from onetake.model.errors import InputError, TransientError
 
-_SIZE_LIMIT = 10 * MEGABYTE
+_SIZE_LIMIT = 20 * MEGABYTE
 # The comma is last because files that use another separator often hold commas too.
 SEPARATORS = "\t;|,"
 
 _WEB_PAGE = re.compile(rb"\W*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body)\b", re.I)
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Row(NamedTuple):
@@ -34,18 +37,37 @@ class Row(NamedTuple):
 class Document:
     name: str
     content: bytes
+    encoding: str | None = None
+    title: str = ""
+    """A file's name, without its extension."""
 
     def text(self) -> str:
-        return decode(self.content, name=self.name)
+        return decode(self.content, name=self.name, encoding=self.encoding)
+
+    def parse(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate_json(self.content)
+        except ValidationError:
+            raise InputError(f"{self.name}: not the JSON that was expected") from None
 
 
-def load(origin: Path | SecretStr | str | None, *, limit: int = _SIZE_LIMIT) -> Document:
+def load(
+    origin: Path | SecretStr | str | None,
+    *,
+    limit: int = _SIZE_LIMIT,
+    encoding: str | None = None,
+    headers: Mapping[str, str] | None = None,
+    silence: float = SILENCE_SECONDS,
+) -> Document:
     assert origin is not None, "the configuration requires a file or an address"
     if isinstance(origin, Path):
-        document = Document(str(origin), read_bytes(origin, limit=limit))
+        document = Document(str(origin), read_bytes(origin, limit=limit), encoding, origin.stem)
     else:
         url = origin.get_secret_value() if isinstance(origin, SecretStr) else origin
-        document = Document(host_of(url), fetch(url, limit=limit))
+        content = fetch(url, limit=limit, headers=headers, silence=silence)
+        document = Document(host_of(url), content, encoding)
+    if document.content.startswith(b"{\\rtf"):
+        raise InputError(f"{document.name}: rich text (RTF). Save it as plain text.")
     if _WEB_PAGE.match(document.content[:1000]):
         raise InputError(
             f"{document.name}: a web page in place of data, as a sign-in or a bot check gives. "
@@ -64,22 +86,28 @@ def built_in(service: str) -> Iterator[None]:
         raise TransientError(f"{service} sent no usable data ({cause}). Try again later.") from None
 
 
-def split_rows(text: str, separator: str, *, name: str) -> Iterator[Row]:
-    """The rows that hold anything, without their trailing empty cells."""
+def trimmed(cells: Iterable[str]) -> list[str]:
+    """Without the empty cells at the end."""
+    texts = [cell.strip() for cell in cells]
+    while texts and not texts[-1]:
+        texts.pop()
+    return texts
+
+
+def raw_rows(utf8: bytes, separator: str, *, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows of delimited text, each with its line."""
     # An open quotation mark swallows the rest of the file, this last empty line included.
-    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
-    line, last_line = 1, text.count("\n") + 2
+    lines = chain(io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="\n"), ["\n"])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line, last_line = 1, utf8.count(b"\n") + (utf8[-1:] not in b"\n") + 1
     with suppress(csv.Error):
-        for raw in reader:
+        for cells in reader:
             if reader.line_num == last_line:
-                if raw:
+                if cells:
                     break
                 return
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
             if cells:
-                yield Row(line, cells)
+                yield line, cells
             line = reader.line_num + 1
     raise InputError(
         f"{name}, line {line}: a cell does not end. Close its quotation mark, or shorten it."

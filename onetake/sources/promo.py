@@ -1,14 +1,17 @@
-"""A brief with the user's own pictures."""
+"""`kind = "promo"`: a brief with the user's own pictures."""
 
 from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
+from typing import Literal
 
-from onetake.media.probe import probe
+from pydantic import Field
+
 from onetake.model.errors import InputError
-from onetake.model.facts import Facts, SourceHistory
-from onetake.sources.settings import MAX_MEDIA, PromoSource
+from onetake.model.facts import Facts
+from onetake.model.settings import LocalPath
+from onetake.sources.options import Line, Occasion, Prose, SourceBase
 
+MAX_MEDIA = 20
 _SUFFIXES = {
     ".jpg",
     ".jpeg",
@@ -25,21 +28,32 @@ _SUFFIXES = {
 }
 
 
-def gather(section: PromoSource, day: date, history: SourceHistory) -> Facts:
-    return Facts(
-        kind="promo",
-        key=f"promo:{day}",
-        date=day,
-        headline=section.headline,
-        text=section.brief,
-        media=checked_media(section.media),
-        call_to_action=section.call_to_action,
-        link=section.link,
-    )
+class PromoSource(SourceBase):
+    kind: Literal["promo"]
+    brief: Prose
+    headline: Line = ""
+    media: tuple[LocalPath, ...] = Field(default=(), max_length=MAX_MEDIA)
+    call_to_action: Line = ""
+    link: Line = ""
+
+    def gather(self, occasion: Occasion) -> Facts:
+        day = occasion.day
+        return Facts(
+            kind="promo",
+            key=f"promo:{day}",
+            date=day,
+            headline=self.headline,
+            text=self.brief,
+            media=checked_media(self.media),
+            call_to_action=self.call_to_action,
+            link=self.link,
+        )
 
 
 def checked_media(places: Iterable[Path]) -> tuple[str, ...]:
-    """Refused now, a wrong path costs no script, and no promo goes out without its product."""
+    """Checks the files before a script is paid for."""
+    from onetake.media.probe import probe
+
     paths = [path for place in places for path in (_inside(place) if place.is_dir() else [place])]
     if len(paths) > MAX_MEDIA:
         raise InputError(

@@ -1,37 +1,28 @@
 """Opens the source that a pipeline names."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from datetime import UTC, date, tzinfo
+from typing import TYPE_CHECKING
 
 from onetake.model.facts import Facts, SourceHistory
-from onetake.sources import custom, promo, tips, trending
-from onetake.sources.market import ecb, prices, treasury
-from onetake.sources.settings import SourceSection
+from onetake.sources.options import Occasion, SourceBase
 
-_GATHER: dict[str, Callable[[Any, date, SourceHistory], Facts]] = {
-    "prices": prices.gather,
-    "ecb": ecb.gather,
-    "treasury": treasury.gather,
-    "tips": tips.gather,
-    "trending": trending.gather,
-    "promo": promo.gather,
-    "python": custom.gather,
-}
+if TYPE_CHECKING:
+    from onetake.model.table import Table
 
 
 @dataclass(frozen=True)
 class Source:
-    section: SourceSection
+    section: SourceBase
+    timezone: tzinfo
 
-    def gather(self, day: date, history: SourceHistory) -> Facts:
+    def gather(self, day: date, history: SourceHistory) -> "Table | Facts":
         """Reads afresh and changes nothing, so it is safe to repeat.
 
         Raises InputError, NothingToSay, TransientError or PermanentError.
         """
-        return _GATHER[self.section.kind](self.section, day, history)
+        return self.section.gather(Occasion(day, history, self.timezone))
 
 
-def open_source(section: SourceSection) -> Source:
-    return Source(section)
+def open_source(section: SourceBase, timezone: tzinfo = UTC) -> Source:
+    return Source(section, timezone)

@@ -4,12 +4,13 @@ import math
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict
 
+from onetake.model.measure import Measure
 from onetake.model.value import Value
-from onetake.sources.settings import Currency, Line, Prose
+from onetake.sources.options import Currency, Line, Prose, Shape
 
 
 class Material(Value):
@@ -32,10 +33,17 @@ def _nan_is_a_gap(value: object) -> object:
 
 
 class Prices(Value):
-    """Figures for a scorecard, under the same rules as a prices file."""
+    """Market figures, under the same rules as a prices file."""
 
     model_config = ConfigDict(extra="forbid")
 
     rows: dict[date, dict[Line, Annotated[Decimal | None, BeforeValidator(_nan_is_a_gap)]]]
     base: Currency | None = None
     credit: Line = ""
+
+
+class Records(Shape):
+    """Any table: a dict for each row, with the settings of `kind = "table"` that describe it."""
+
+    rows: list[dict[str, Any]]
+    measure: Measure

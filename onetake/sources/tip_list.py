@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from onetake.media.files import MEGABYTE
 from onetake.model.errors import InputError
-from onetake.sources.document import SEPARATORS, load, split_rows
+from onetake.sources.document import SEPARATORS, Row, load, raw_rows, trimmed
+from onetake.sources.options import MAX_TEXT
 from onetake.sources.prose import tidy
-from onetake.sources.settings import MAX_TEXT
 
 _TEXT_HEADINGS = ("tip", "tips", "text", "tip text", "body", "content", "advice")
 _TITLE_HEADINGS = ("title", "headline", "heading")
@@ -26,8 +26,8 @@ class Tip(NamedTuple):
     headline: str = ""
 
 
-def read_tips(path: Path) -> list[Tip]:
-    text = load(path, limit=2 * MEGABYTE).text()
+def read_tips(path: Path, encoding: str | None) -> list[Tip]:
+    text = load(path, limit=2 * MEGABYTE, encoding=encoding).text()
     is_table = path.suffix.lower() in (".csv", ".tsv")
     tips = list(_from_table(text, name=str(path)) if is_table else _from_text(text))
     if not tips:
@@ -82,7 +82,8 @@ def _opens_with_a_title(tips: list[Tip]) -> bool:
 
 def _from_table(text: str, *, name: str) -> Iterator[Tip]:
     for separator in SEPARATORS:
-        rows = split_rows(text, separator, name=name)
+        raw = raw_rows(text.encode(), separator, name=name)
+        rows = (Row(line, trimmed(cells)) for line, cells in raw)
         for header in islice(rows, 20):
             headings = {
                 " ".join(cell.casefold().split("_")): i for i, cell in enumerate(header.cells)

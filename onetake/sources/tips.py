@@ -1,12 +1,14 @@
-"""Tips in turn. The keys of past slots are the only memory, so the list may be edited freely."""
+"""`kind = "tips"`: tips in turn, known by past slots' keys, so the list may be edited freely."""
 
 import re
-from datetime import date
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
+
+from pydantic import model_validator
 
 from onetake.model.facts import Facts, SourceHistory
+from onetake.model.settings import LocalPath
+from onetake.sources.options import Encoding, Occasion, Prose, SourceBase
 from onetake.sources.prose import fingerprint, words_of
-from onetake.sources.settings import TipsSource
 from onetake.sources.tip_list import read_tips
 
 _KEY = re.compile(r"tip:(\d+):(\w+)-(\w+)-(\w+)")
@@ -27,13 +29,29 @@ class _Mark(NamedTuple):
         return cls(fingerprint(text), *(fingerprint(end)[:8] for end in ends))
 
 
-def gather(section: TipsSource, day: date, history: SourceHistory) -> Facts:
-    if not section.file:
-        return Facts(kind="topic", key=f"topic:{day}", date=day, text=section.topic or "")
-    tips = {_Mark.of(tip.text): tip for tip in read_tips(section.file)}
-    round_number, mark = _next_turn(list(tips), history)
-    key = f"tip:{round_number}:{'-'.join(mark)}"
-    return Facts(kind="tip", key=key, date=day, headline=tips[mark].headline, text=tips[mark].text)
+class TipsSource(SourceBase):
+    kind: Literal["tips"]
+    file: LocalPath | None = None
+    topic: Prose | None = None
+    encoding: Encoding | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.require_one("file", "topic")
+        if self.topic and self.encoding:
+            raise ValueError("encoding goes with file")
+        return self
+
+    def gather(self, occasion: Occasion) -> Facts:
+        day, history = occasion.day, occasion.history
+        if not self.file:
+            return Facts(kind="topic", key=f"topic:{day}", date=day, text=self.topic or "")
+        tips = {_Mark.of(tip.text): tip for tip in read_tips(self.file, self.encoding)}
+        round_number, mark = _next_turn(list(tips), history)
+        key = f"tip:{round_number}:{'-'.join(mark)}"
+        return Facts(
+            kind="tip", key=key, date=day, headline=tips[mark].headline, text=tips[mark].text
+        )
 
 
 def _next_turn(marks: list[_Mark], history: SourceHistory) -> tuple[int, _Mark]:

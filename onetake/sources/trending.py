@@ -1,16 +1,22 @@
-"""The first story in a feed that is fresh, unused and fit for a light video."""
+"""`kind = "trending"`: the first story in a feed that is fresh, unused and not grim."""
 
 import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+from pydantic import StringConstraints, model_validator
 
 from onetake.media.files import MEGABYTE
 from onetake.model.errors import NothingToSay
-from onetake.model.facts import Facts, SourceHistory
+from onetake.model.facts import Facts
+from onetake.model.settings import BaseUrl, LocalPath, PositiveDuration, SecretUrl
 from onetake.sources.document import built_in, load
-from onetake.sources.feeds import Story, read_feed
+from onetake.sources.options import MAX_TEXT, Occasion, SourceBase, Words
 from onetake.sources.prose import fingerprint, shorten, words_of
-from onetake.sources.settings import MAX_TEXT, TrendingSource
+
+if TYPE_CHECKING:
+    from onetake.sources.feeds import Story
 
 _SIZE_LIMIT = 5 * MEGABYTE
 _FEEDS = {
@@ -41,42 +47,60 @@ _GRIM = re.compile(
 )
 
 
-def gather(section: TrendingSource, day: date, history: SourceHistory) -> Facts:
-    name, stories = _read(section)
-    spent = {
-        mark
-        for key in history.used + history.rejected
-        if key.startswith("story:")
-        for mark in key.split(":")[1:-1]
-    }
-    lately = [_unpack(key) for key in history.used[-_LATELY:] if key.startswith("story:")]
-    links = Counter(story.link for story in stories)
-    passed_over: Counter[str] = Counter()
-    for story in stories:
-        # A story comes back under a new link, or a new headline. A shared link identifies none.
-        marks = [fingerprint(story.headline)]
-        marks += [fingerprint(story.link)] if story.link and links[story.link] == 1 else []
-        words = _word_marks(f"{story.headline} {story.text}")
-        if spent.intersection(marks) or any(_alike(words, each) for each in lately):
-            passed_over["already used"] += 1
-        elif not _is_fresh(story, day, section.max_age):
-            passed_over[f"not current on {day}"] += 1
-        elif section.feed == "hacker-news" and _FORUM_POST.search(story.headline):
-            passed_over["not news"] += 1
-        elif _is_unfit(story, section.avoid):
-            passed_over["on a subject to avoid"] += 1
-        else:
-            return Facts(
-                kind="story",
-                key=":".join(["story", *marks, "-".join(sorted(words))]),
-                date=min(day, story.published.date()) if story.published else day,
-                headline=shorten(story.headline, 200),
-                text=shorten(story.text, MAX_TEXT),
-                credit=shorten(story.credit, 80),
-                link=story.link,
-            )
-    reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
-    raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
+class TrendingSource(SourceBase):
+    kind: Literal["trending"]
+    feed: Literal["google-trends", "hacker-news"] | None = None
+    url: SecretUrl | None = None
+    file: LocalPath | None = None
+    geo: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2}(-\w+)?$", to_upper=True)] = "US"
+    base_url: BaseUrl | None = None
+    max_age: PositiveDuration = timedelta(days=2)
+    avoid: tuple[Words, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.require_one("feed", "url", "file")
+        if self.base_url and not self.feed:
+            raise ValueError("base_url goes with feed; for your own feed, url is enough")
+        return self
+
+    def gather(self, occasion: Occasion) -> Facts:
+        day, history = occasion.day, occasion.history
+        name, stories = _read(self)
+        spent = {
+            mark
+            for key in history.used + history.rejected
+            if key.startswith("story:")
+            for mark in key.split(":")[1:-1]
+        }
+        lately = [_unpack(key) for key in history.used[-_LATELY:] if key.startswith("story:")]
+        links = Counter(story.link for story in stories)
+        passed_over: Counter[str] = Counter()
+        for story in stories:
+            # A story comes back under a new link, or a new headline. A shared link identifies none.
+            marks = [fingerprint(story.headline)]
+            marks += [fingerprint(story.link)] if story.link and links[story.link] == 1 else []
+            words = _word_marks(f"{story.headline} {story.text}")
+            if spent.intersection(marks) or any(_alike(words, each) for each in lately):
+                passed_over["already used"] += 1
+            elif not _is_fresh(story, day, self.max_age):
+                passed_over[f"not current on {day}"] += 1
+            elif self.feed == "hacker-news" and _FORUM_POST.search(story.headline):
+                passed_over["not news"] += 1
+            elif _is_unfit(story, self.avoid):
+                passed_over["on a subject to avoid"] += 1
+            else:
+                return Facts(
+                    kind="story",
+                    key=":".join(["story", *marks, "-".join(sorted(words))]),
+                    date=min(day, story.published.date()) if story.published else day,
+                    headline=shorten(story.headline, 200),
+                    text=shorten(story.text, MAX_TEXT),
+                    credit=shorten(story.credit, 80),
+                    link=story.link,
+                )
+        reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
+        raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
 
 
 def _word_marks(text: str) -> set[str]:
@@ -97,7 +121,9 @@ def _alike(one: set[str], other: set[str]) -> bool:
     return len(either & one & other) > _SAME_STORY * len(either)
 
 
-def _read(section: TrendingSource) -> tuple[str, list[Story]]:
+def _read(section: TrendingSource) -> tuple[str, list["Story"]]:
+    from onetake.sources.feeds import read_feed
+
     if not section.feed:
         document = load(section.file or section.url, limit=_SIZE_LIMIT)
         return document.name, read_feed(document)
@@ -107,7 +133,7 @@ def _read(section: TrendingSource) -> tuple[str, list[Story]]:
         return name, read_feed(load(url, limit=_SIZE_LIMIT))
 
 
-def _is_fresh(story: Story, day: date, max_age: timedelta) -> bool:
+def _is_fresh(story: "Story", day: date, max_age: timedelta) -> bool:
     if not story.published:
         return True
     age = datetime.combine(day, time(), UTC) - story.published
@@ -115,7 +141,7 @@ def _is_fresh(story: Story, day: date, max_age: timedelta) -> bool:
     return -timedelta(hours=36) <= age <= max_age
 
 
-def _is_unfit(story: Story, avoid: tuple[str, ...]) -> bool:
+def _is_unfit(story: "Story", avoid: tuple[str, ...]) -> bool:
     words = f" {' '.join(words_of(f'{story.headline} {story.text}'))} "
     phrases = (" ".join(words_of(phrase)) for phrase in avoid)
     # Chinese and Japanese put no space round a word.

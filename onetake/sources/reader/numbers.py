@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
-from onetake.sources.settings import DecimalMark
+from onetake.sources.options import DecimalMark
 
 _GAP = re.compile(
     r"[-–—.?]*|#?n[/.]?[ad]\.?|nan|null|none|nil|missing|closed|holiday|#.+[!?]", re.I

@@ -39,6 +39,7 @@ NAMES = {
     "TWD": "Taiwan dollar",
     "ZAR": "rand",
 }
+SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "KRW": "₩"}
 MAJORS = ("USD", "EUR", "GBP", "JPY", "CHF", "CNY", "CAD")
 
 

@@ -1,1 +1,0 @@
-"""Market data, from any origin, as a scorecard of moves."""

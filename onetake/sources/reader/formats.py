@@ -1,0 +1,130 @@
+"""Opens delimited text, JSON or a spreadsheet as a grid."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import dropwhile, islice
+from typing import Any
+
+from onetake.media.files import MEGABYTE
+from onetake.model.errors import InputError
+from onetake.sources.document import SEPARATORS, Document, Row, raw_rows, trimmed
+from onetake.sources.options import Shape
+from onetake.sources.reader.grid import Grid, fold, listed, text_of
+from onetake.sources.reader.header import Header, find_header
+from onetake.sources.reader.workbook import is_workbook, read_sheets
+
+MAX_BYTES = 200 * MEGABYTE
+_HEADER_WITHIN = 50
+_JSON = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
+_JSON_DEPTH = 4
+
+Numbered = Iterable[tuple[int, Sequence[Any]]]
+
+
+def open_grid(document: Document, shape: Shape, *, sheet: str | None = None) -> Grid:
+    """The format is known by the content, since an address need not name it."""
+    if is_workbook(document.content):
+        grid = _from_workbook(document, shape, sheet)
+    elif sheet:
+        raise InputError(f"{document.name}: not a spreadsheet. Remove `sheet` from the source.")
+    elif _JSON.match(text := document.text()):
+        grid = _from_json(document.name, text, shape)
+    else:
+        grid = _from_text(document.name, text, shape)
+    return replace(grid, title=document.title)
+
+
+def _header_of(rows: Numbered, shape: Shape) -> Header:
+    texts = (Row(line, trimmed(map(text_of, cells))) for line, cells in rows)
+    return find_header(list(islice((row for row in texts if row.cells), _HEADER_WITHIN)), shape)
+
+
+def _under(header: Header, name: str, rows: Numbered, separator: str = "") -> Grid:
+    if not header.headings:
+        raise InputError(
+            f"{name}: no table found. It needs a header such as Date,Close and, under it, "
+            "a row for each date such as 2026-11-23,101.5."
+        )
+    below = dropwhile(lambda row: row[0] <= header.line, rows)
+    grid = Grid.of_rows(name, header.headings, below, separator=separator)
+    return replace(grid, levels=header.levels)
+
+
+def _from_text(name: str, text: str, shape: Shape) -> Grid:
+    content, headers = text.encode(errors="replace"), {}
+    for separator in SEPARATORS:
+        headers[separator] = _header_of(raw_rows(content, separator, name=name), shape)
+        if headers[separator].over_data:
+            break
+    else:
+        separator = max(headers, key=lambda each: len(headers[each].headings))
+    return _under(headers[separator], name, raw_rows(content, separator, name=name), separator)
+
+
+def _from_workbook(document: Document, shape: Shape, wanted: str | None) -> Grid:
+    if document.encoding:
+        raise InputError(f"{document.name}: a spreadsheet needs no `encoding`. Remove it.")
+    sheets = read_sheets(document)
+    headers = {name: _header_of(enumerate(rows, 1), shape) for name, rows in sheets.items()}
+    if wanted:
+        names = [name for name in sheets if fold(name) == fold(wanted)]
+    else:
+        names = [name for name in sheets if headers[name].over_data] or list(sheets)
+    if len(names) != 1:
+        cause = f"no sheet named {wanted!r}" if wanted else "the table could be on several sheets"
+        raise InputError(f"{document.name}: {cause}. Set `sheet` to one of: {listed(sheets)}.")
+    (name,) = names
+    return _under(headers[name], f"{document.name}, sheet {name}", enumerate(sheets[name], 1))
+
+
+def _from_json(name: str, text: str, shape: Shape) -> Grid:
+    try:
+        values = list(_json_values(text))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}: malformed JSON ({error.msg}). Correct it."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{name}: JSON nested too deeply, or a huge number. Correct it.") from None
+    found = list(_lists_of_rows(values[0] if len(values) == 1 else values, _JSON_DEPTH))
+    if len(found) != 1:
+        raise InputError(
+            f"{name}: JSON with {len(found)} lists of records. Give one, such as "
+            '[{"date": "2026-11-23", "value": 101.5}].'
+        )
+    (rows,) = found
+    if isinstance(rows[0], list):
+        return _under(_header_of(enumerate(rows, 1), shape), name, enumerate(rows, 1))
+    return Grid.of_records(name, [_flat(record, _JSON_DEPTH) for record in rows])
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """One value, or one on each line."""
+    decoder, start, position = json.JSONDecoder(), re.compile(r"\S"), 0
+    while found := start.search(text, position):
+        value, position = decoder.raw_decode(text, found.start())
+        yield value
+
+
+def _lists_of_rows(value: Any, depth: int) -> Iterator[list[Any]]:
+    """Services wrap their records, as in `{"data": [...]}`."""
+    if isinstance(value, list) and set(map(type, value)) in ({dict}, {list}):
+        yield value
+    elif depth and isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _lists_of_rows(inner, depth - 1)
+
+
+def _flat(record: dict[str, Any], depth: int) -> dict[str, Any]:
+    """`{"country": {"name": …}}` gives the column `country.name`. Lists are left out."""
+    if {dict, list}.isdisjoint(map(type, record.values())):
+        return record
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and depth:
+            flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth - 1).items()}
+        elif not isinstance(value, dict | list):
+            flat[key] = value
+    return flat

@@ -1,0 +1,176 @@
+"""Cells of text under headings: what every format is read into."""
+
+import unicodedata
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onetake.model.errors import InputError
+from onetake.sources.prose import shorten, tidy
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1000
+MAX_CELLS = 20_000_000
+_CHUNK_CELLS = 100_000
+_NAMES_LISTED = 50
+_TEXT = np.dtypes.StringDType()
+
+Cells = NDArray[Any]
+"""Of StringDType, which keeps a short text in 16 bytes."""
+Indexes = NDArray[np.intp]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    name: str
+    """Safe to show."""
+    headings: list[str]
+    cells: Cells
+    lines: NDArray[np.int64]
+    """Each row's number in the source."""
+    widths: NDArray[np.int64]
+    """How many cells each row had. Those past the last heading are not kept."""
+    typed: NDArray[np.bool_]
+    """Cells that the source stored as numbers, whose decimal mark is therefore a point."""
+    separator: str = ""
+    """For delimited text."""
+    title: str = ""
+    """A file's name, without its extension."""
+    levels: Sequence[tuple[str, str]] = ()
+    """For a header of two rows, each column's two headings."""
+
+    @classmethod
+    def of_rows(
+        cls,
+        name: str,
+        headings: Sequence[str],
+        rows: Iterable[tuple[int, Sequence[Any]]],
+        *,
+        separator: str = "",
+    ) -> Self:
+        """Each row comes with its number. Cells are text if there is a separator, else any type."""
+        width = len(headings)
+        if width > MAX_COLUMNS:
+            raise InputError(f"{name}: over the limit of {MAX_COLUMNS:,} columns. Remove some.")
+        most = min(MAX_ROWS, MAX_CELLS // max(width, 1))
+        lines, widths, typed = array("q"), array("q"), bytearray()
+        chunks: list[Cells] = []
+        pending: list[Any] = []
+
+        def store() -> None:
+            if len(lines) > most:
+                raise InputError(
+                    f"{name}: over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+                    "Remove the oldest rows, or some columns."
+                )
+            typed.extend(bytes(len(pending)) if separator else map(_is_number, pending))
+            texts = pending if separator else list(map(text_of, pending))
+            try:
+                chunks.append(np.strings.strip(np.array(texts, dtype=_TEXT)))
+            except (UnicodeError, TypeError):
+                raise InputError(f"{name}: holds text that is not Unicode. Correct it.") from None
+            pending.clear()
+
+        for line, row in rows:
+            size = len(row)
+            pending += row if size == width else [*row[:width], *[""] * (width - size)]
+            while size > width and not text_of(row[size - 1]).strip():
+                size -= 1
+            lines.append(line)
+            widths.append(size)
+            if len(pending) >= _CHUNK_CELLS:
+                store()
+        store()
+        grid = cls(
+            name=name,
+            headings=[tidy(heading) for heading in headings],
+            cells=np.concatenate(chunks).reshape(len(lines), width),
+            lines=np.array(lines, dtype=np.int64),
+            widths=np.array(widths, dtype=np.int64),
+            typed=np.frombuffer(typed, dtype=np.bool_).reshape(len(lines), width),
+            separator=separator,
+        )
+        return grid.only(np.asarray((grid.cells != "").any(axis=1)))
+
+    @classmethod
+    def of_records(cls, name: str, records: Sequence[Mapping[Any, Any]]) -> Self:
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        rows = (list(map(record.get, keys)) for record in records)
+        return cls.of_rows(name, [text_of(key) for key in keys], enumerate(rows, 1))
+
+    @classmethod
+    def of_days(cls, name: str, days: Mapping[date, Mapping[str, Any]]) -> Self:
+        return cls.of_records(name, [{"Date": day, **row} for day, row in days.items()])
+
+    def only(self, keep: NDArray[np.bool_]) -> Self:
+        if keep.all():
+            return self
+        return replace(
+            self,
+            cells=self.cells[keep],
+            lines=self.lines[keep],
+            widths=self.widths[keep],
+            typed=self.typed[keep],
+        )
+
+    def column(self, heading: str, *, setting: str) -> int:
+        """The column that a setting names."""
+        found = [i for i, each in enumerate(self.headings) if each == heading]
+        found = found or [i for i, each in enumerate(self.headings) if fold(each) == fold(heading)]
+        if len(found) > 1:
+            raise InputError(f"{self.name}: two columns are named {heading!r}. Rename one.")
+        if not found:
+            raise InputError(
+                f"{self.name}: no column named {heading!r}. "
+                f"Set `{setting}` to one of: {listed(self.headings)}."
+            )
+        return found[0]
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {'line' if self.separator else 'row'} {self.lines[row]}"
+
+
+def distinct(cells: Cells) -> tuple[list[str], Indexes]:
+    """The different texts in order of appearance, and each cell's place among them."""
+    texts = cells.tolist()
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return list(places), np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
+
+
+def sample(cells: Cells, size: int) -> list[str]:
+    """Cells from all over a column, the last among them."""
+    texts: list[str] = cells[:: -(len(cells) // size + 1)].tolist()
+    return texts
+
+
+def grouped(places: Indexes) -> list[Indexes]:
+    """For each place that `distinct` gave, its rows."""
+    return np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
+
+
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, float | Decimal)
+
+
+def text_of(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    return "" if cell is None else str(cell).removesuffix(".0")
+
+
+def fold(name: str) -> str:
+    """Names match whatever their letter case and spacing."""
+    plain = unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return plain.replace("_", "").replace(" ", "").rstrip(".")
+
+
+def listed(names: Iterable[str]) -> str:
+    known = [name for name in names if name]
+    shown = [shorten(tidy(name), 60) for name in known[:_NAMES_LISTED]]
+    return ", ".join(shown + ["…"] * (len(known) > _NAMES_LISTED))

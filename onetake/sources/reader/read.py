@@ -1,0 +1,213 @@
+"""From a grid to the Table of one day."""
+
+import logging
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onetake.model.errors import InputError, NothingToSay
+from onetake.model.measure import Cadence, Measure
+from onetake.model.table import Table
+from onetake.sources.options import Naming, Occasion, Shape, Telling
+from onetake.sources.reader.cadence import Days, cadence_of, days_fresh, end_of, start_of
+from onetake.sources.reader.currencies import MAJORS
+from onetake.sources.reader.grid import MAX_CELLS, Grid, fold, listed
+from onetake.sources.reader.layout import Columns, Layout, Track, is_total, stated_layout
+from onetake.sources.reader.market import is_price, market_layout
+from onetake.sources.reader.naming import Namer
+from onetake.sources.reader.observations import Observer
+from onetake.sources.reader.rows import DatedRows, dated_rows
+from onetake.sources.reader.values import ValueReader
+
+_log = logging.getLogger(__name__)
+
+_SHOWN_BY_DEFAULT = 6
+
+
+def read_table(
+    grid: Grid, shape: Shape, telling: Telling, occasion: Occasion, *, market: bool = False
+) -> Table:
+    """`market` finds the price among the usual columns, and keeps six series if none is named."""
+    rows = dated_rows(grid, shape, occasion)
+    grid, reader = rows.grid, ValueReader(rows.grid, shape.decimal)
+    columns, observer = Columns(rows, shape, reader), Observer(rows, reader)
+    if market:
+        layout = market_layout(columns, shape, telling.series, reader)
+    else:
+        layout = stated_layout(columns)
+    observer.flaw(layout.unnamed, "the row names no subject. Fill it in.")
+
+    notes: list[str] = []
+    namings = _namings(grid, layout, telling)
+    if telling.series:
+        tracks = [_find(grid, layout, each.key, "series") for each in telling.series]
+        tracks = list({track.key: track for track in tracks}.values())
+    elif market and not shape.value:
+        tracks = _main_prices(layout, observer, notes)
+    else:
+        tracks = _without_totals(layout, notes)
+    if len(tracks) * len(observer.days) > MAX_CELLS:
+        raise InputError(
+            f"{grid.name}: dates times subjects are over the limit of {MAX_CELLS:,}. "
+            "Choose some with `series` or `where`."
+        )
+
+    namer = Namer(shape, grid, layout, is_single=len(tracks) == 1)
+    observed = [
+        (track, namings.get(track.key, Naming()), observer.observe(track)) for track in tracks
+    ]
+    for track, naming, seen in observed:
+        if namer.measure(track, naming, seen.unit) is Measure.PRICE:
+            # Exports write 0 where they have no price.
+            seen.numbers[seen.numbers == 0] = np.nan
+    values = np.array([seen.numbers for *_, seen in observed]).reshape(-1, len(observer.days)).T
+    kept = np.flatnonzero(~np.isnan(values).all(axis=1))
+    if not kept.size:
+        keys = listed(track.key for track in tracks or layout.tracks) or "any series"
+        raise InputError(f"{grid.name}: no value for {keys}. Fill it in, or choose another.")
+
+    is_reading = shape.measure in (None, Measure.PRICE, Measure.YIELD)
+    cadence, whole = _periods(
+        observer.days[kept], rows.spelled, occasion.day, is_reading=is_reading
+    )
+    if not whole[-1]:
+        notes.append(
+            f"Left out: the {cadence} from {observer.days[kept[-1]]}, which has not ended."
+        )
+    kept = kept[whole]
+    filled = ~np.isnan(values[kept]).all(axis=0)
+    if empty := [track.key for track, has in zip(tracks, filled, strict=True) if not has]:
+        notes.append(f"Left out, for want of any value: {listed(empty)}.")
+    subjects = tuple(
+        namer.subject(track, naming, seen.unit, seen.numbers[kept], seen.places[kept])
+        for (track, naming, seen), has in zip(observed, filled, strict=True)
+        if has
+    )
+    table = Table(
+        dates=start_of(observer.days[kept], cadence),
+        as_of=observer.days[kept[-1]].item(),
+        subjects=namer.in_common(subjects),
+        values=np.ascontiguousarray(values[kept][:, filled]),
+        cadence=cadence,
+        name=namer.what_is_measured(subjects),
+        period=Cadence(telling.period) if telling.period else None,
+        tell=telling.tell,
+        high=telling.high or "",
+        low=telling.low or "",
+        credit=shape.credit or "",
+        origin=grid.name,
+        notes=(*observer.notes, *notes),
+    )
+    _check_settings(table, shape)
+    if telling.tell == "latest":
+        _check_fresh(table, telling.max_age, occasion.day)
+    for note in table.notes:
+        _log.warning("%s: %s", grid.name, note)
+    return replace(table, reading=_reading(table, rows, layout, tracks, shape))
+
+
+def _find(grid: Grid, layout: Layout, key: str, setting: str) -> Track:
+    for track in layout.tracks:
+        if fold(key) == fold(track.key) or (
+            track.is_whole and fold(key) == fold(grid.headings[track.column])
+        ):
+            return track
+    raise InputError(
+        f"{grid.name}: no series named {key!r}, which `{setting}` asks for. "
+        f"Choose from: {listed(track.key for track in layout.tracks)}."
+    )
+
+
+def _namings(grid: Grid, layout: Layout, telling: Telling) -> dict[str, Naming]:
+    """The owner's words for each subject, from `names` and `series`."""
+    given: dict[str, dict[str, object]] = {}
+    for key, naming, setting in (
+        *((key, naming, "names") for key, naming in telling.names.items()),
+        *((each.key, each, "series") for each in telling.series),
+    ):
+        words = naming.model_dump(exclude_defaults=True, exclude={"key"})
+        given.setdefault(_find(grid, layout, key, setting).key, {}).update(words)
+    return {key: Naming.model_validate(words) for key, words in given.items()}
+
+
+def _main_prices(layout: Layout, observer: Observer, notes: list[str]) -> list[Track]:
+    live = list(filter(observer.is_live, layout.tracks))
+    live = [track for track in live if is_price(track.key)] or live
+    if len(live) > _SHOWN_BY_DEFAULT:
+        rank = {code: place for place, code in enumerate(MAJORS)}
+        live.sort(key=lambda track: rank.get(track.key.upper(), len(rank)))
+        notes.append(f"Showing {_SHOWN_BY_DEFAULT} of {len(live)} series. Set `series` to choose.")
+    return live[:_SHOWN_BY_DEFAULT]
+
+
+def _without_totals(layout: Layout, notes: list[str]) -> list[Track]:
+    """Among its parts, a total would top every rank and halve every share."""
+    parts = [track for track in layout.tracks if not is_total(track.key)]
+    if layout.by is None or len(parts) in (0, len(layout.tracks)):
+        return layout.tracks
+    totals = listed(track.key for track in layout.tracks if is_total(track.key))
+    notes.append(f"Left out as a total: {totals}. To keep it, list the subjects in `series`.")
+    return parts
+
+
+def _periods(
+    days: Days, spelled: Cadence, today: date, *, is_reading: bool
+) -> tuple[Cadence, NDArray[np.bool_]]:
+    """The cadence, and which of the days stand for a period.
+
+    A price is a reading, true as of its date. Any other figure that is dated by the first day of a
+    month, quarter or year is for all of it, and waits until that has ended.
+    """
+    cadence = cadence_of(days) if spelled is Cadence.DAY else spelled
+    starts = start_of(days, cadence)
+    keep = np.append(starts[1:] != starts[:-1], True)
+    if is_reading or cadence in (Cadence.DAY, Cadence.WEEK):
+        return cadence, keep
+    if not keep.all():
+        return Cadence.DAY, np.ones_like(keep)
+    return cadence, (days != starts) | (end_of(starts, cadence) <= np.datetime64(today))
+
+
+def _check_settings(table: Table, shape: Shape) -> None:
+    order = list(Cadence)
+    if table.period and order.index(table.period) < order.index(table.cadence):
+        raise InputError(
+            f"{table.origin} has a row for each {table.cadence}, too few for "
+            f'period = "{table.period}". Give a longer period, or none.'
+        )
+    if shape.base and not any(f"{shape.base}/" in "".join(s.aliases) for s in table.subjects):
+        raise InputError(
+            f"{table.origin}: `base` is for series that are named by a currency's code, and these "
+            f"are {listed(subject.key for subject in table.subjects)}. Remove it."
+        )
+
+
+def _check_fresh(table: Table, max_age: timedelta | None, day: date) -> None:
+    last = table.dates[-1:]
+    ended = (last if table.cadence is Cadence.WEEK else end_of(last, table.cadence))[0].item()
+    if day - ended > (max_age or timedelta(days_fresh(table.dates, table.cadence))):
+        raise NothingToSay(
+            f"{table.origin} is stale: its last row is for {table.as_of}, {(day - ended).days:,} "
+            f"days before {day}. Update the data, run an earlier date, or set `max_age` or "
+            'tell = "history".'
+        )
+
+
+def _reading(
+    table: Table, rows: DatedRows, layout: Layout, tracks: list[Track], shape: Shape
+) -> tuple[str, ...]:
+    headings = rows.grid.headings
+    dates = listed(headings[each] or f"column {each + 1}" for each in rows.date_columns)
+    values = listed(dict.fromkeys(headings[track.column] for track in tracks))
+    measures = " and ".join(dict.fromkeys(subject.measure for subject in table.subjects))
+    by = "" if layout.by is None else f" from {headings[layout.by]}"
+    return (
+        f"Read {table.origin}: {len(rows.days):,} rows up to the date.",
+        *(f"Only rows where {key} is {' or '.join(each)}." for key, each in shape.where.items()),
+        f"Dates from {dates}: {len(table.dates):,}, by {table.cadence}, "
+        f"from {table.dates[0]} to {table.as_of}.",
+        f"Values from {values}, as {measures}.",
+        f"Subjects{by} ({len(table.subjects):,}): {listed(each.name for each in table.subjects)}.",
+    )
