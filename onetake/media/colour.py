@@ -1,4 +1,4 @@
-"""Bringing HDR down to BT.709, the same way wherever a picture is converted."""
+"""Converts pictures, HDR included, to BT.709."""
 
 from onetake.media.probe import Picture
 
@@ -6,6 +6,8 @@ H264_BT709 = (
     "-c:v libx264 -preset veryfast -profile:v high -pix_fmt yuv420p "
     "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
 )
+# Newer FFmpeg takes colour tags from the frames, whatever the output options say.
+_TAG = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709"
 
 
 def is_hdr(picture: Picture) -> bool:
@@ -32,8 +34,8 @@ def scale_to_bt709(picture: Picture, scale: str) -> str:
             f"{name}={':'.join(f'{key}={value}' for key, value in options.items())}"
             for name, options in tone_mapping(picture)
         )
-        return ",".join((scale, *steps))
+        return ",".join((scale, *steps, _TAG))
     # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
     untagged_hd = not picture.colour_space and min(picture.width, picture.height) >= 720
     matrix = "bt709" if untagged_hd else "auto"
-    return f"{scale}:in_color_matrix={matrix}:out_color_matrix=bt709:out_range=tv"
+    return f"{scale}:in_color_matrix={matrix}:out_color_matrix=bt709:out_range=tv,{_TAG}"
