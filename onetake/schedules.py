@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -83,7 +84,7 @@ class Schedules:
                         schedule = plans[each.id].schedule
                         await self.client.create_schedule(each.id, schedule, memo={_OWNER: owner})
                 case "outdated":
-                    await handle.update(_Replace(plans[each.id].schedule))
+                    await handle.update(partial(_update, plans[each.id].schedule))
                 case "unwanted":
                     await if_found(handle.delete())
                 case "foreign":
@@ -180,13 +181,9 @@ def _ranges(numbers: Collection[int]) -> tuple[ScheduleRange, ...]:
     return tuple(map(ScheduleRange, starts, ends))
 
 
-@dataclass(frozen=True)
-class _Replace:
-    schedule: Schedule
-
-    def __call__(self, current: ScheduleUpdateInput) -> ScheduleUpdate:
-        """An operator's pause, and its note, are kept."""
-        return ScheduleUpdate(replace(self.schedule, state=current.description.schedule.state))
+def _update(wanted: Schedule, current: ScheduleUpdateInput) -> ScheduleUpdate:
+    """An operator's pause, and its note, are kept."""
+    return ScheduleUpdate(replace(wanted, state=current.description.schedule.state))
 
 
 async def _state(

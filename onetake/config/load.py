@@ -48,7 +48,7 @@ def load_config(path: Path) -> Config:
     for name in sorted(each for each in variables if each.startswith("onetake_")):
         origin = name.upper() if name in exported else f"{dotenv}: {name.upper()}"
         setting = _setting(name, variables[name], origin)
-        # Others export names such as ONETAKE_PORT, as Kubernetes does for a service.
+        # Ignore names such as ONETAKE_PORT, which Kubernetes exports for a service.
         if not setting and name != "onetake_config" and ("__" in name or name not in exported):
             raise InputError(f"{origin}: unknown variable. {_SPELLING}")
         origins |= dict.fromkeys(_merge(document, setting), origin)

@@ -31,7 +31,7 @@ class LedgerMoved(InputError):
 
 class Transaction(Session):
     now: datetime
-    """One time for everything that the transaction does, read after it has the lock."""
+    """The timestamp for all of the transaction's changes, read after it has the lock."""
 
 
 def utc_now() -> datetime:
@@ -43,7 +43,7 @@ def sqlite_url(path: Path) -> URL:
 
 
 def mark_moved(tx: Transaction) -> None:
-    """End a SQLite ledger's use, even in a process that has it open."""
+    """Make every later transaction fail, even in a process that has the ledger open."""
     tx.execute(text(f"PRAGMA user_version = {_MOVED}"))
 
 

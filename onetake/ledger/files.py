@@ -24,7 +24,7 @@ def queue_file(
         tx, RunRow(id=run_id, state=RunState.PUBLISHING, video=video, details=metadata)
     )
     if stated:
-        _restate(tx, run, metadata)
+        _apply_second_request(tx, run, metadata)
     if all(post.state.ended and not post.ticket for post in run.posts.values()):
         # Housekeeping may have removed the earlier copy, and nothing is using it.
         run.video = video
@@ -44,28 +44,28 @@ def note_conversion(tx: Transaction, converted: str, original: str) -> None:
     tx.flush()
 
 
-def hides_more(new: Metadata, old: Metadata) -> bool:
+def more_restricted(new: Metadata, old: Metadata) -> bool:
     later = new.publish_at and (not old.publish_at or new.publish_at > old.publish_at)
     return bool(later) or (new.restricted and not old.restricted)
 
 
 def amend(tx: Transaction, run: RunRow, metadata: Metadata) -> bool:
-    """Take new metadata if no upload has begun, and if it shows the video to nobody new."""
+    """Accept new metadata if no upload has begun and it lifts no privacy or embargo."""
     assert run.details
     begun = any(
         post.receipt or post.open_sends or post.state is PostState.SENDING
         for post in run.posts.values()
     )
-    if begun or (hides_more(run.details, metadata) and not _given_up(run)):
+    if begun or (more_restricted(run.details, metadata) and not _all_abandoned(run)):
         return False
     _replace(tx, run, metadata)
     return True
 
 
-def _restate(tx: Transaction, run: RunRow, metadata: Metadata) -> None:
-    """A second request's metadata counts only where nothing has gone out, or can, under the old."""
+def _apply_second_request(tx: Transaction, run: RunRow, metadata: Metadata) -> None:
+    """A second request's metadata replaces the first only if every post was abandoned."""
     assert run.details
-    if _given_up(run):
+    if _all_abandoned(run):
         _replace(tx, run, metadata)
     elif (metadata.restricted and not run.details.restricted) or (
         metadata.publish_at and metadata.publish_at != run.details.publish_at
@@ -90,7 +90,7 @@ def _fit_text(tx: Transaction, run: RunRow, limits: Limits, stated: Metadata | N
         record(tx, "metadata.replaced", stated.title, run_id=run.id)
 
 
-def _given_up(run: RunRow) -> bool:
+def _all_abandoned(run: RunRow) -> bool:
     return all(
         post.state.abandoned and not post.receipt and not post.open_sends
         for post in run.posts.values()

@@ -1,4 +1,4 @@
-"""Unfinished runs that need telling of, and why they have not finished."""
+"""Finds runs that are overdue or have no workflow, and raises alerts that say why."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class _Cause:
     text: str
     remedy: str
     known: bool
-    """An open alert has said so, or a person chose it."""
+    """It needs no new alert: one is open already, or a person caused it."""
     kind: str = _WAITING
 
 
@@ -73,10 +73,10 @@ class Overdue:
         for run_id in overdue:
             with self._database.write() as tx:
                 if _is_overdue(tx, run := tx.get_one(RunRow, run_id), deadline):
-                    _tell(tx, run, list(_causes(tx, run, workers)))
+                    _report(tx, run, list(_causes(tx, run, workers)))
 
     def report_unserved(self, deadline: timedelta, workers: Collection[str]) -> None:
-        """A user's file has no deadline and never expires, so only this tells that it is stuck."""
+        """A user's file has no deadline and never expires, so this is its only alert."""
         waiting = select(PostRow.destination).distinct().filter_by(due=True).join(PostRow.run)
         waiting = waiting.where(RunRow.pipeline.is_(None))
         told = select(AlertRow.kind).filter_by(resolved_at=None)
@@ -88,13 +88,13 @@ class Overdue:
             absent = {f"{_NO_WORKER}:{name}": name for name in needed.difference(workers)}
             for kind, name in absent.items():
                 text = f"Files wait to be published. {no_worker(name)}"
-                raise_alert(tx, kind, text, _absent(name).remedy)
+                raise_alert(tx, kind, text, _missing_worker(name).remedy)
             before = tx.scalars(told.where(AlertRow.kind.startswith(f"{_NO_WORKER}:")))
             resolve_alerts(tx, kinds=set(before) - absent.keys())
 
 
 def _with_work() -> Select[RunRow]:
-    """One that has a wake-up is about to get its workflow."""
+    """Leaves out runs with a wake-up, whose workflow is about to start."""
     ids = select(RunRow.id).where(RunRow.state.in_(UNMADE))
     return select(RunRow).where(
         RunRow.id.in_(ids.union(select(PostRow.run_id).filter_by(due=True))),
@@ -122,7 +122,7 @@ def _causes(tx: Transaction, run: RunRow, workers: Collection[str]) -> Iterator[
         known = _alerted(tx, run.id, None, run.state)
         yield _Cause("It waits for a person to approve it.", f"onetake approve {run.id}", known)
     elif run.state is RunState.MAKING:
-        yield from (_absent(name) for name in (CORE, RENDER) if name not in workers)
+        yield from (_missing_worker(name) for name in (CORE, RENDER) if name not in workers)
         if CORE in workers and RENDER in workers:
             yield _Cause(_making(run), status, known=False)
     else:
@@ -133,15 +133,15 @@ def _causes(tx: Transaction, run: RunRow, workers: Collection[str]) -> Iterator[
             if paused(tx, name):
                 yield _Cause(f"Publishing to {name} is paused.", "onetake resume", known=True)
             elif post.due and name not in workers:
-                yield _absent(name)
+                yield _missing_worker(name)
             elif post.state is PostState.QUEUED and CORE not in workers:
-                yield _absent(CORE)
+                yield _missing_worker(CORE)
             else:
                 closed = post.state is PostState.DEFERRED and _alerted(tx, None, name)
                 yield _Cause(text, status, known=closed or _alerted(tx, run.id, name))
 
 
-def _absent(name: str) -> _Cause:
+def _missing_worker(name: str) -> _Cause:
     return _Cause(no_worker(name), f"onetake worker --only {name}", False, _NO_WORKER)
 
 
@@ -154,14 +154,14 @@ def _making(run: RunRow) -> str:
     return f"Attempt {rejected[-1].number} was rejected: {' '.join(rejected[-1].verdict.messages)}"
 
 
-def _tell(tx: Transaction, run: RunRow, causes: list[_Cause]) -> None:
-    """The diagnosis always goes in the run's timeline. It is an alert only if it is news."""
+def _report(tx: Transaction, run: RunRow, causes: list[_Cause]) -> None:
+    """The diagnosis always goes in the run's timeline. Only a new cause raises an alert."""
     news = [cause for cause in causes if not cause.known]
     if not news:
         resolve_alerts(tx, run_id=run.id, kinds=[_OVERDUE])
     since = EventRow.id > _last_change(tx, run).id
     told = select(EventRow.kind).filter_by(run_id=run.id).where(since)
-    # A worker that goes missing is news even about a slot that was already waiting.
+    # Report a missing worker even if the slot was already reported as waiting.
     if any(cause.kind == _NO_WORKER for cause in causes):
         kind, same = _NO_WORKER, EventRow.kind == f"watchdog.{_NO_WORKER}"
     else:

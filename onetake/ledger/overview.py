@@ -35,7 +35,7 @@ _OPEN_ALERTS = select(func.count()).where(AlertRow.resolved_at.is_(None))
 
 
 def dismissible(kind: str) -> bool:
-    """It tells of something that is over. Any other alert closes when its cause ends."""
+    """True for alerts about past events. The others close when their cause ends."""
     return kind.partition(":")[0] in _PAST
 
 
@@ -77,7 +77,7 @@ class Overview:
         files = select(RunRow).where(
             RunRow.created_at >= start,
             RunRow.created_at < end,
-            # These two steer SQLite to the index on changes, and away from every file ever sent.
+            # These two make SQLite use the index on updated_at, and not scan every file.
             RunRow.updated_at >= start,
             func.coalesce(RunRow.pipeline, "") == "",
         )
@@ -119,7 +119,7 @@ class Overview:
             return tuple(counted_sends(tx, destination).values())
 
     def dismiss(self, alert_id: int) -> None:
-        """A person has seen it and means to leave things as they are."""
+        """Close an alert that a person has read, and change nothing else."""
         with self._database.write() as tx:
             alert = tx.get(AlertRow, alert_id)
             if alert is None or alert.resolved_at:

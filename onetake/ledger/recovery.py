@@ -1,4 +1,4 @@
-"""Makes a restored or replaced ledger safe, though it has forgotten some of what went out."""
+"""Prevents repeat posts from a restored or replaced ledger, which may lack recent ones."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -27,7 +27,7 @@ def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
 
 
 def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
-    """`finished` is when Temporal saw each of its latest runs end. No ledger should lack one."""
+    """Pause if the ledger lacks a run that Temporal completed. `finished` has their end times."""
     with database.write() as tx:
         told_at = tx.scalar(select(func.max(AlertRow.raised_at)).filter_by(kind=_RESTORED))
         for run_id, ended_at in finished.items():
@@ -54,7 +54,7 @@ def _pause(tx: Transaction, cause: str) -> str:
 
 
 def hold_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:
-    """Leave to a person whatever may have gone out since. Returns the runs concerned."""
+    """Hold every post that may have gone out since the backup. Returns the runs concerned."""
     expect_from_now(tx)
     doubted = []
     for run in _unfinished_runs(tx):
@@ -77,7 +77,7 @@ def _unfinished_runs(tx: Transaction) -> list[RunRow]:
 
 def _hold(tx: Transaction, post: PostRow, taken_at: datetime) -> None:
     if not post.open_sends:
-        # A claim of unknown outcome stands for the send that the ledger may have missed.
+        # Record a claim of unknown outcome, for a send that the backup may lack.
         post.sends.append(SendRow(claimed_at=taken_at, quiet_at=tx.now))
         tx.flush()
         # Only a ticket that was claimed can be looked up.

@@ -1,4 +1,4 @@
-"""Audience figures. Nothing here changes a run, a post or a destination."""
+"""Views, likes and the share watched. Nothing here changes a run, a post or a destination."""
 
 from collections.abc import Mapping
 from datetime import datetime

@@ -26,7 +26,7 @@ class Retention:
         self._cutoff = cutoff
 
     def needed(self) -> set[str]:
-        """Hashes, so that bytes which two runs share stay while either needs them."""
+        """The hashes of the files to keep. Two runs may share a file."""
         paged = _WITH_MEDIA.execution_options(yield_per=_PAGE)
         unpublished = RunRow.state != RunState.PUBLISHED
         with self._database.read() as tx:

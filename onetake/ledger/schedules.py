@@ -32,7 +32,7 @@ class ScheduleHistory:
         self._database = database
 
     def owner(self) -> str:
-        """The mark on this channel's Schedules. It moves with the ledger, and hosts share it."""
+        """The ID in the memo of this channel's Schedules. It is created on first use."""
         with self._database.write() as tx:
             mark = tx.scalar(select(EventRow.text).filter_by(run_id=None, kind=_OWNER))
             if mark is None:
@@ -99,7 +99,7 @@ def scheduled(
 
 
 def expect_from_now(tx: Transaction) -> None:
-    """Earlier days may have gone out unrecorded, so nobody must be told to run them."""
+    """Report no earlier day as missed: a restored ledger may lack videos that went out."""
     for pipeline, periods in _periods(tx).items():
         record(tx, _STOPPED, pipeline)
         record(tx, _SET, periods[-1].text)
@@ -118,7 +118,7 @@ def _periods(tx: Transaction) -> dict[str, list[EventRow]]:
 
 
 def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
-    """Days since the last incident that never started, or were skipped as late."""
+    """Days since the last alert closed that never started, or were skipped as late."""
     closed = tx.scalar(select(func.max(AlertRow.resolved_at)).filter_by(kind=_kind(pipeline)))
     since = closed or tx.now - _LOOK_BACK
     due = scheduled(tx, pipeline, tx.now - deadline, since - deadline)
@@ -129,11 +129,11 @@ def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
 
 
 def _report(tx: Transaction, pipeline: str, why: str, deadline: timedelta) -> None:
-    """However many days an outage costs, they are one incident."""
+    """All the days that one outage misses share one alert."""
     alert = _open_alert(tx, pipeline)
-    if alert and (mended := _first_start(tx, pipeline, alert.raised_at + _SAME_OUTAGE)):
-        # Whatever has been missed since then is a new incident.
-        alert.resolved_at, alert = mended, None
+    if alert and (recovered := _first_start(tx, pipeline, alert.raised_at + _SAME_OUTAGE)):
+        # Whatever has been missed since then gets a new alert.
+        alert.resolved_at, alert = recovered, None
     if not (days := _missed(tx, pipeline, deadline)):
         resolve_alerts(tx, kinds=[_kind(pipeline)])
         return

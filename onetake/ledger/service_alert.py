@@ -16,7 +16,7 @@ class ServiceAlert:
         self._may_be_open = True
 
     def open(self, text: str, remedy: str) -> None:
-        """Asks the ledger each time, since a host that is well closes it as it starts."""
+        """Always writes, since another host may have closed the alert when it started."""
         self._may_be_open = True
         with suppress(LedgerUnavailable), self._database.write() as tx:
             raise_alert(tx, self._kind, text, remedy)

@@ -32,7 +32,7 @@ class Bucket:
         self._section = section
         config: S3Config = {"region": section.region, "disable_bulk_delete": True}
         if section.endpoint:
-            # This name outranks `endpoint`, so no variable can overrule the setting.
+            # This key overrides `endpoint`, so environment variables cannot replace it.
             config["aws_endpoint_url_s3"] = section.endpoint
         name, _, prefix = self.url.removeprefix("s3://").partition("/")
         self._store = S3Store(
@@ -89,7 +89,7 @@ class Bucket:
             raise self._sort(str(error)) from None
 
     def _sort(self, text: str) -> OnetakeError:
-        # A server's reply may quote the key and the signed request, so only its codes are told.
+        # A server's reply may quote the key and the signed request, so show only its codes.
         if "without LOCATION" in text:
             return PermanentError(f"{self.url} is in another region. Check media.region.")
         status = re.search(r"status code: (\d{3})", text)

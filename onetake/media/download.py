@@ -1,4 +1,4 @@
-"""Fetching from the web, once and within limits."""
+"""HTTP downloads with limits on size and time, and no retries."""
 
 import time
 from collections.abc import Iterator, Mapping

@@ -29,7 +29,7 @@ class Output(NamedTuple):
 
 
 def carry_on() -> None:
-    """The checkpoint for work that nothing stops."""
+    """A checkpoint that never stops the work."""
 
 
 def run(

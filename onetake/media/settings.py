@@ -34,7 +34,7 @@ class MediaSection(Section):
     def _with_aws_variables(cls, table: Any) -> Any:
         if not isinstance(table, dict) or not table.get("url"):
             return table
-        # Keys belong together, so none is borrowed once the configuration gives one.
+        # If the configuration gives any credential, take none from the environment.
         wanted = _AWS_PLACE if table.keys() & _AWS_KEYS else _AWS_PLACE | _AWS_KEYS
         found = {
             key: os.environ[name]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class MediaLost(PermanentError):
-    """The store works, but the file is not in it as it was stored."""
+    """A stored file is missing or has changed."""
 
 
 def sha256_of(path: Path) -> str:

@@ -83,7 +83,7 @@ def firings(cron: str, zone: ZoneInfo, start: datetime, end: datetime) -> list[d
 def calendars(cron: str, zone: ZoneInfo) -> Calendars:
     """What makes Temporal fire on the line's days, and on no others, across clock changes.
 
-    Temporal passes over a time that the clocks skip. Where they skip midnight, it can also take
+    Temporal ignores a time that the clocks skip. Where they skip midnight, it can also take
     the day for the weekday before. Such days are named one by one.
     """
     own = parse(cron)

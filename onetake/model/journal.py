@@ -1,4 +1,4 @@
-"""What the ledger tells people and listeners."""
+"""Events and alerts."""
 
 from datetime import datetime
 
@@ -9,14 +9,14 @@ class Event(Value):
     id: int
     at: datetime
     kind: str
-    """A subject and what befell it, such as `run.<state>`, `post.claimed` or `attempt.passed`."""
+    """A subject and a verb, such as `run.<state>`, `post.claimed` or `attempt.passed`."""
     run_id: str | None
     destination: str | None
     text: str
 
 
 class Alert(Value):
-    """One incident. It stays open until what caused it changes."""
+    """It stays open until its cause ends."""
 
     id: int
     kind: str

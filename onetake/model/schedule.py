@@ -1,4 +1,4 @@
-"""What a pipeline's Schedule is called, and what comes of a firing."""
+"""Schedule IDs, and the result of a firing."""
 
 from typing import Literal
 

@@ -20,7 +20,7 @@ _MARKERS = [
     re.compile(pattern)
     for pattern in (
         rf"{_PART}{_GAP}(?P<number>{_NUMBER}){_OF}(?P<total>{_NUMBER})",
-        # Without the word, only where "2 of 3 doctors" and "24/7" cannot be meant.
+        # Without "part", match only forms that cannot be "2 of 3 doctors" or "24/7".
         rf"[(\[]\s*(?P<number>{_DIGITS}){_OF}(?P<total>{_DIGITS})\s*[)\]]",
         rf"(?<!\d)(?P<number>{_DIGITS})(?:of|{_GAP}of{_GAP}(?=\d+\W*$))(?P<total>{_DIGITS})",
         # "Part I love" is not a first part.
@@ -38,7 +38,7 @@ class Part(Value):
 
 
 def find_part(*texts: str) -> Part | None:
-    """From the first of the texts that numbers itself."""
+    """Reads the first of the texts that has a part number."""
     for text in texts:
         spaced = re.sub(r"(?<=[a-z])(?=Part|Pt)|_", " ", unicodedata.normalize("NFKC", text))
         plain = " ".join(spaced.casefold().split())

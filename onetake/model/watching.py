@@ -23,7 +23,7 @@ class Content(Value):
 
 
 class Sidecar(Value):
-    """What is said about a video. With no sidecar file, its name says it."""
+    """A video's metadata, from its sidecar file or else from its name."""
 
     sha256: str | None
     metadata: Metadata

@@ -1,4 +1,4 @@
-"""Backups: one ZIP file, with the ledger as a SQLite database whichever kind it came from."""
+"""Backup and restore. A backup is a ZIP file of the media and a SQLite copy of the ledger."""
 
 import os
 import tempfile

@@ -176,7 +176,7 @@ class _Stream:
 @asynccontextmanager
 async def _open(section: EventsSection) -> AsyncIterator[_Stream]:
     async def quietly(_: Exception) -> None:
-        """The default would log a traceback for each error that is also raised."""
+        """The default callback would log a traceback for each error that is also raised."""
 
     client = Client()
     try:

@@ -33,7 +33,7 @@ def tls_config(section: TemporalSection) -> TLSConfig | bool:
 
 
 def explain(section: TemporalSection, address: str, failure: str) -> OnetakeError:
-    """The failure's own text is never told: a server may quote the key in it."""
+    """Leaves out the failure's own text, which may contain the API key."""
     for sign, mistake in _MISTAKES.items():
         if sign.lower() in failure.lower().replace("_", ""):
             return InputError(f"Temporal at {address} cannot be used: {mistake}")
@@ -41,7 +41,7 @@ def explain(section: TemporalSection, address: str, failure: str) -> OnetakeErro
         return TransientError(
             f"Temporal at {address} cannot be reached. Start it, or check temporal.address."
         )
-    # A server that dislikes a client often just hangs up, as one that is starting does.
+    # A server that rejects a client often just hangs up, as one that is starting does.
     doubt = (
         "it may want another client certificate in temporal.cert_file"
         if section.encrypted

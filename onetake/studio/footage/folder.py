@@ -81,7 +81,7 @@ class FolderFootage:
 
 
 def _printable(text: str) -> str:
-    """A file's name may hold bytes that are not text, which no ledger would store."""
+    """A file's name may hold bytes that are not Unicode, which the ledger cannot store."""
     return os.fsencode(text).decode(errors="replace")
 
 
@@ -111,7 +111,7 @@ def _plan(shots: Sequence[Shot], names: dict[str, set[str]], recent: Sequence[st
             ),
         )
 
-    # Shots that a name suits pick first, so that another shot does not take their clip.
+    # Shots whose keywords match a file pick first, so no other shot takes their clip.
     for index in sorted(range(len(shots)), key=lambda at: -max(matches[at].values(), default=0)):
         plan[index] = best_for(index)
         uses[plan[index]] += 1

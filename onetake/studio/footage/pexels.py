@@ -1,6 +1,6 @@
 """Stock footage from Pexels.
 
-A day's video matters more than its footage. When Pexels is down, over its limit or has no match,
+Footage never fails a video. When Pexels is down, over its limit or has no match,
 the shot gets what the cache holds, or else the generated background, with a warning.
 """
 
@@ -103,7 +103,7 @@ class _Picker:
 
     def _fetched(self, video: StockVideo, file: Path) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            os.utime(file)  # housekeeping removes what has lain unused
+            os.utime(file)  # marks it as used, so that housekeeping keeps it
             return True
         link = self._library.link_of(video)
         if link is None or len(self._failed) >= _FAILURES_PER_VIDEO:
@@ -121,7 +121,7 @@ class _Picker:
 
 
 def _credits(video: StockVideo) -> dict[str, str]:
-    # A stranger chose the name. It must not add a link, or angle brackets.
+    # The name is untrusted. It must not add a link, or angle brackets.
     name = " ".join(re.sub(r"[<>@#/:]", " ", plain(video.user.name or "")).split())[:60]
     return {
         "screen_credit": f"Video: {name} / Pexels" if name else "Video: Pexels",

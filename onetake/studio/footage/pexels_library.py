@@ -49,7 +49,7 @@ class _Page(BaseModel):
 
 
 class _Search(_Page):
-    # In the file, since its modification time says when it was last used.
+    # Stored in the file, because the modification time records the last use.
     made_at: float
 
 
@@ -118,7 +118,7 @@ class PexelsLibrary:
     def _write(
         self, file: Path, chunks: Iterable[bytes], checkpoint: Checkpoint = carry_on
     ) -> None:
-        """The file appears whole, or not at all."""
+        """Writes the file atomically."""
         self._cache.mkdir(parents=True, exist_ok=True)
         draft = file.with_suffix(f".{uuid.uuid4().hex}.part")
         try:

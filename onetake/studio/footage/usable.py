@@ -1,4 +1,4 @@
-"""Proves that a file decodes before it is let into a video."""
+"""Checks that a clip or image decodes before it is used in a video."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -38,7 +38,7 @@ def usable_clip(path: Path, clip_id: str, seconds: float, checkpoint: Checkpoint
 
 
 def _still_format(path: Path) -> str | None:
-    """By content, and with Pillow, which is what will draw it."""
+    """Detects a still image by its content, with Pillow, which also draws it later."""
     too_large = InputError(f"{path}: over the limit of {_MAX_PIXELS // 10**6} megapixels.")
     try:
         with Image.open(path, formats=_IMAGE_FORMATS) as image:
@@ -60,7 +60,7 @@ def _still_format(path: Path) -> str | None:
 def _decodes(path: Path, seconds: float, has_more: bool, checkpoint: Checkpoint) -> bool:
     source = ["-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
     inputs = ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
-    # Renumbered, because the uneven timestamps of a phone's clip draw errors and are no damage.
+    # Reset the timestamps: a phone's uneven ones make FFmpeg log errors for a healthy clip.
     outputs = ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
     if has_more:
         inputs += ["-sseof", "-0.5", *source]

@@ -1,4 +1,4 @@
-"""Finds each written word among the sounds of a whole sentence."""
+"""Finds the time of each written word in the phonemes of a sentence."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -13,8 +13,8 @@ def word_spans(
 ) -> list[Span]:
     """`words` holds each word's symbols as said alone; `symbols` is what was said, at `times`.
 
-    In a sentence, words run together, split and lose their stress, so counting spaces fails.
-    Matching the two sequences does not.
+    In a sentence, words run together, split and lose their stress, so the two sequences are
+    aligned. Counting spaces would not work.
     """
     expected = [symbol for word in words for symbol in (*word, " ")]
     owners = [index for index, word in enumerate(words) for _ in range(len(word) + 1)]

@@ -21,7 +21,7 @@ from onetake.studio.voice.track import Samples, Span, Utterance, write_track
 from onetake.studio.voice.waiting import results_of
 
 _RATE = 24_000
-"""The highest rate of raw samples that every plan may ask for."""
+"""The highest PCM sample rate that every ElevenLabs plan allows."""
 _TIMEOUT_SECONDS = 120
 _KEY_HINT = "ELEVENLABS_API_KEY, or api_key under [elevenlabs]"
 
@@ -66,7 +66,7 @@ class ElevenLabsVoice:
             raise TransientError(f"ElevenLabs gave no reply ({type(error).__name__}).") from None
 
     def _sorted(self, error: ApiError) -> OnetakeError:
-        """The reply's own words are left out: they may quote the key."""
+        """Leaves out the reply's text, which may contain the API key."""
         status, body = error.status_code or 0, str(error.body)
         if "quota_exceeded" in body or status == 402:
             return PermanentError(

@@ -1,7 +1,7 @@
 """English figures and abbreviations, as a newsreader says them.
 
 Written words arrive one to a line, and every rule keeps the line breaks. That lets a rule see its
-neighbours (`$1.5 billion`) while each caption word still knows what is said for it.
+neighbours (`$1.5 billion`) and still keeps each written word paired with its spoken form.
 """
 
 import re

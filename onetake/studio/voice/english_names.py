@@ -1,6 +1,6 @@
 """What English calls each sign, unit and code. Pairs are singular and plural.
 
-Letters to be spelled out are joined by full stops, with none after the last: that would be a pause.
+Letters to be spelled out are joined by full stops, but a final one would be read as a pause.
 """
 
 Names = tuple[str, ...]

@@ -22,11 +22,11 @@ from onetake.studio.voice.track import Utterance, write_track
 from onetake.studio.voice.waiting import results_of
 
 _PACE = 1.15
-"""The voices were trained on audiobooks, which are slower than a Short."""
+"""The voices were trained on audiobooks, and speak too slowly for a short video."""
 _OVERSHOOT = 1.25
 """The model rounds each sound up to whole frames, so it speeds up less than it is asked to."""
 _BREATH = 200
-"""The most characters said in one go. The model takes some 30 MB for each second of it."""
+"""The most characters in one synthesis call, which takes about 30 MB per second of speech."""
 
 
 class _Breath(NamedTuple):
@@ -51,7 +51,7 @@ def _short_enough(breath: _Breath) -> Iterator[_Breath]:
 
 
 def _give_memory_back() -> None:
-    """glibc would keep up to 200 MB of what synthesis has freed, all through the encode."""
+    """Return freed memory to the system. glibc would hold up to 200 MB during the encode."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 

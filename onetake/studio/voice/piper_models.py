@@ -63,7 +63,7 @@ def _load(name: str, compiled: Path) -> piper.PiperVoice:
 def _options(level: onnxruntime.GraphOptimizationLevel) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
-    # Sentences side by side keep the cores busier than threads within one sentence.
+    # Running sentences in parallel uses the cores better than threads within one.
     options.intra_op_num_threads = 1
     # An arena would hold the longest sentence's memory for the life of a worker.
     options.enable_cpu_mem_arena = False

@@ -65,7 +65,7 @@ def _trim(utterance: Utterance, rate: int) -> tuple[Samples, list[Span]]:
     samples = utterance.samples[first:last]
     count = len(utterance.words)
     samples = np.pad(samples, (0, max(0, round(count * _SHORTEST_WORD * rate) - len(samples))))
-    # A silent word, such as a dash, still gets a moment of its own, in order.
+    # A silent word, such as a dash, still gets its own short time span, in order.
     spans: list[Span] = []
     end = 0.0
     for index, span in enumerate(utterance.spans):

@@ -1,4 +1,4 @@
-"""Runs calls that cannot be interrupted, while their caller still can be."""
+"""Runs blocking calls in threads, so that the caller can still be cancelled."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -11,11 +11,11 @@ Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.2
 _MAX_THREADS = 3
-"""Each holds a sentence's working memory."""
+"""Few threads, since each needs the memory to synthesise a sentence."""
 
 
 def results_of(calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint) -> list[Result]:
-    """When the checkpoint raises, calls not yet begun are dropped, and the rest end unheeded."""
+    """If the checkpoint raises, pending calls are cancelled and running ones are ignored."""
     checkpoint()
     pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1), thread_name_prefix="voice")
     try:
