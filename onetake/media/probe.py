@@ -23,6 +23,8 @@ class Picture(Value):
     height: int
     """Both as shown, after any rotation."""
     fps: float
+    steady: bool = False
+    """Whether its frames are evenly spaced."""
     pixel_format: str
     pixel_aspect: float
     interlaced: bool
@@ -75,6 +77,7 @@ def _picture(stream: dict[str, Any]) -> Picture:
         width=width,
         height=height,
         fps=_ratio(stream.get("avg_frame_rate", "0/0"), "/"),
+        steady=stream.get("avg_frame_rate") == stream.get("r_frame_rate"),
         pixel_format=stream.get("pix_fmt", ""),
         pixel_aspect=_ratio(stream.get("sample_aspect_ratio", "1:1"), ":") or 1,
         interlaced=stream.get("field_order", "unknown") not in ("progressive", "unknown"),
