@@ -1,5 +1,5 @@
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -17,9 +17,10 @@ Colour = Annotated[str, AfterValidator(_hex_colour)]
 
 
 class BrandSection(Section):
-    """Colours that are left out are chosen to suit the background."""
+    """Colours that are left out come from the theme, adjusted to suit the background."""
 
-    background: Colour = "#0A1022"
+    theme: Literal["night", "paper", "pop"] = "night"
+    background: Colour | None = None
     glow: Colour | None = None
     text: Colour | None = None
     accent: Colour | None = None

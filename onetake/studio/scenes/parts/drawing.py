@@ -1,0 +1,54 @@
+"""What every kind of scene is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.geometry import Box
+from onetake.studio.drawing.paint import Colour
+from onetake.studio.scenes.parts.motion import DONE, Array, Span
+from onetake.studio.scenes.parts.speech import Speech
+from onetake.studio.scenes.parts.style import Style
+
+
+@dataclass(frozen=True)
+class Stage:
+    style: Style
+    box: Box
+    """The room under the headline."""
+    speech: Speech
+    opening: bool
+    """The video's first scene, which must say something in its first frame."""
+
+    def entrance(self, seconds: float = 0.7) -> Span:
+        """For what is there before the story starts. The opening scene has it from the start."""
+        return DONE if self.opening else self.speech.move(0.1, min(seconds, self.speech.earliest))
+
+
+class Spot(NamedTuple):
+    """The mark that stands for the scene's subject: a dot, a bar or a row."""
+
+    box: Box
+    radius: float
+    colour: Colour
+    line: Array | None = None
+    """The points of the subject's line, if the mark is on one."""
+    values: Sequence[float] = ()
+    """What those points stand for."""
+
+
+class Drawing(ABC):
+    """A scene's picture. The constructor does the layout, so that a frame costs little."""
+
+    moves: Sequence[Span] = ()
+    """When the picture is changing. The time between is filled with pulses."""
+
+    @abstractmethod
+    def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
+        """`pulse` runs from 0 to 1 while the subject is stressed again. It changes no figure."""
+
+    def spot(self, time: float) -> Spot | None:
+        """Where the subject is, so that it can travel between scenes."""
+        return None

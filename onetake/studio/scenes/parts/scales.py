@@ -1,0 +1,92 @@
+"""From values and dates to pixels, with round ticks."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, overload
+
+import numpy as np
+
+from onetake.model.measure import Cadence, Format
+from onetake.studio.scenes.parts.motion import Array, mix
+from onetake.studio.scenes.parts.style import Style
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    start: float
+    end: float
+    """The pixels of `low` and `high`."""
+
+    @classmethod
+    def over(cls, values: Iterable[float], start: float, end: float) -> "Scale":
+        """Holds all the values. If they are all alike, they lie in the middle."""
+        known = [value for value in values if not math.isnan(value)] or [0]
+        low, high = float(min(known)), float(max(known))
+        if high - low <= abs(high) * 1e-9:
+            margin = abs(high) / 10 or 1
+            low, high = low - margin, high + margin
+        return cls(low, high, start, end)
+
+    @overload
+    def __call__(self, value: float) -> float: ...
+    @overload
+    def __call__(self, value: Array) -> Array: ...
+    def __call__(self, value: float | Array) -> float | Array:
+        return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
+
+    def towards(self, other: "Scale", progress: float) -> "Scale":
+        """A zoom at an even pace: the range shrinks by the same factor in each frame."""
+        ratio = (other.high - other.low) / (self.high - self.low)
+        if abs(ratio - 1) > 1e-6:
+            progress = (ratio**progress - 1) / (ratio - 1)
+        return Scale(*(mix(a, b, progress) for a, b in zip(self, other, strict=True)))
+
+
+def as_array(values: Sequence[float | None]) -> Array:
+    """A gap is NaN."""
+    return np.array(values, dtype=np.float64)
+
+
+def as_days(dates: Sequence[dt.date]) -> Array:
+    return as_array([date.toordinal() for date in dates])
+
+
+def value_ticks(
+    style: Style, scale: Scale, format: Format, most: int = 4
+) -> list[tuple[float, str]]:
+    """Round values, lowest first. Only the last is given a unit that is a word."""
+    rough = (scale.high - scale.low) / most
+    power = math.floor(math.log10(rough))
+    step = next(size for each in (1, 2, 5, 10) if (size := each * 10.0**power) >= rough)
+    counts = range(math.ceil(scale.low / step - 1e-9), math.floor(scale.high / step + 1e-9) + 1)
+    largest = max(abs(scale.low), abs(scale.high))
+    # A shortened figure has one decimal, which must be enough to tell the ticks apart.
+    compact = step >= 1000 ** math.floor(math.log10(largest) / 3) / 10
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    full = format.model_copy(update={"decimals": decimals, "compact": compact})
+    bare = full.model_copy(update={"suffix": ""}) if format.suffix.startswith(" ") else full
+    return [
+        (count * step, style.number(count * step, full if count == counts[-1] else bare))
+        if count
+        else (0, "0")
+        for count in counts
+    ]
+
+
+def date_ticks(
+    style: Style, first: dt.date, last: dt.date, cadence: Cadence
+) -> list[tuple[dt.date, str]]:
+    """Both ends, then round years between them."""
+    years = last.year - first.year
+    if (last - first).days > 4 * 365:
+        cadence = Cadence.YEAR
+    elif (last - first).days > 300 and cadence in (Cadence.DAY, Cadence.WEEK):
+        cadence = Cadence.MONTH
+    dates = list(dict.fromkeys((last, first)))
+    if cadence is Cadence.YEAR:
+        step = next(each for each in (1, 2, 5, 10, 20, 50, 100, 500, 5000) if years / each <= 4)
+        between = range(first.year + 1, last.year)
+        dates += [dt.date(year, 1, 1) for year in between if year % step == 0]
+    return [(date, style.date(date, cadence, year=years > 0)) for date in dates]
