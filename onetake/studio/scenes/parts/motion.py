@@ -1,5 +1,6 @@
 """Easing, and the timing of one movement."""
 
+import bisect
 import math
 from typing import NamedTuple
 
@@ -49,6 +50,33 @@ class Span(NamedTuple):
 
 DONE = Span(-2, -1)
 """A movement that is over before the scene begins."""
+
+
+class Journey:
+    """A position that only goes forward, and passes given places at given times."""
+
+    def __init__(self, span: Span, start: float, end: float) -> None:
+        self.span = span
+        self._times, self._places = [span.start, span.end], [start, end]
+
+    def pass_through(self, place: float, time: float) -> None:
+        """Keeps as near that time as it can without rushing either side of it."""
+        after = bisect.bisect(self._places, place)
+        if 0 < after < len(self._places) and place > self._places[after - 1]:
+            leg = Span(*self._times[after - 1 : after + 1])
+            share = Span(*self._places[after - 1 : after + 1]).linear(place)
+            self._times.insert(after, clamp(time, *leg.part(0.3 * share, 0.7 + 0.3 * share)))
+            self._places.insert(after, place)
+
+    def at(self, time: float) -> float:
+        if time >= self.span.end:
+            return self._places[-1]
+        leg = max(1, bisect.bisect(self._times, time))
+        progress = Span(*self._times[leg - 1 : leg + 1]).steady(time)
+        return mix(self._places[leg - 1], self._places[leg], progress)
+
+    def reaches(self, place: float) -> float:
+        return float(np.interp(place, self._places, self._times))
 
 
 def ease(progress: float) -> float:

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 import re
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from onetake.studio.scenes.parts.motion import DONE, Span
 _FIRST_LANDING = 1.1
 _LAST_REST = 0.9
 """Seconds in which the finished picture can be read."""
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Speech:
@@ -35,37 +37,36 @@ class Speech:
         found = re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._scene.narration, re.IGNORECASE)
         return self._span(*found.span()) if found and text and self.words else None
 
-    def cue(self, form: str | None = None) -> float | None:
-        """When the scene's finding is cited in that form, or else in its last citation.
+    def cue(self, value: float | None = None, form: str | None = None) -> float | None:
+        """When the scene's finding is cited with this figure, or else in this form."""
+        own = [each for each in self.citations() if each[0].finding == self._scene.finding]
+        for citation, _ in own if value else ():
+            for figure in _DIGITS.finditer(self._scene.narration, citation.start, citation.end):
+                if _stands_for(figure[0], value or 0):
+                    word = self._span(*figure.span())
+                    return min(word.start + 0.3, word.end)
+        return next((span.part(0, 0.6).end for each, span in own if each.form == form), None)
 
-        It is the moment of the citation's figure, if it has one.
-        """
-        own = [each for each, _ in self.citations() if each.finding == self._scene.finding]
-        if not (matches := [each for each in own if form in (None, each.form)]):
-            return None
-        narration = self._scene.narration
-        figures = [
-            each.start + digit.start()
-            for each in matches
-            if (digit := re.search(r"\d", narration[each.start : each.end]))
-        ]
-        if not figures:
-            return self._span(matches[-1].start, matches[-1].end).part(0, 0.5).end
-        word = self._span(figures[-1], figures[-1] + 1)
-        return min(word.start + 0.35, word.end)
-
-    def landing(self, usual: float = 0.55) -> float:
-        """When the scene's main movement ends. `usual` is a share of the scene, for no citation."""
-        cue = self.cue()
-        return clamp(usual * self.seconds if cue is None else cue, self.earliest, self.latest)
+    def landing(self, value: float | None = None) -> float:
+        """When the scene's main movement ends: on its figure, or else on its first citation."""
+        cue = self.cue(value)
+        if cue is None:
+            spans = (span for each, span in self.citations() if each.finding == self._scene.finding)
+            cue = next(spans, Span(0, 0.8 * self.seconds)).part(0, 0.7).end
+        return clamp(cue, self.earliest, self.latest)
 
     def move(self, start: float, end: float) -> Span:
         return DONE if self.continued else Span(min(start, end), end)
 
-    def run_up(self, longest: float, usual: float = 0.55) -> Span:
+    def run_up(self, value: float | None, longest: float) -> Span:
         """A movement of at most `longest` seconds that ends on the landing."""
-        end = self.landing(usual)
-        return self.move(max(0.25 * self.earliest, end - longest), end)
+        end = self.landing(value)
+        return self.move(max(0.2 * self.earliest, end - longest), end)
+
+    def arrival(self, at: float) -> Span:
+        """The moment that a label takes to appear."""
+        at = min(at, self.latest)
+        return self.move(at - 0.05, at + min(0.3, 0.2 * self.seconds))
 
     def _span(self, start: int, stop: int) -> Span:
         def word(characters: int) -> Word:
@@ -73,3 +74,16 @@ class Speech:
             return self.words[min(bisect.bisect_left(self._ends, letters), len(self.words) - 1)]
 
         return Span(word(start + 1).start, word(stop).end)
+
+
+def _stands_for(digits: str, value: float) -> bool:
+    """Whether a written number is the value, perhaps rounded or in thousands or millions."""
+    whole, _, fraction = digits.replace(",", ".").rpartition(".")
+    readings = [float(whole.replace(".", "") + fraction)]
+    if whole:
+        readings.append(float(f"{whole.replace('.', '')}.{fraction}"))
+    return any(
+        math.isclose(reading * 1000**power, abs(value), rel_tol=0.025)
+        for reading in readings
+        for power in range(5)
+    )

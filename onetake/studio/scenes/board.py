@@ -1,0 +1,129 @@
+"""Each subject's latest change. A row lights up as it is cited."""
+
+import bisect
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from onetake.model.charts import Board, BoardRow
+from onetake.model.locale import rounded
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.geometry import Box
+from onetake.studio.drawing.paint import Colour
+from onetake.studio.drawing.typeface import MEDIUM
+from onetake.studio.drawing.typesetting import RIGHT, Block
+from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.layout import around, clamp
+from onetake.studio.scenes.parts.motion import DONE, Array, Span, mix, mix_boxes
+from onetake.studio.scenes.parts.scales import Scale, as_array
+from onetake.studio.scenes.parts.style import Counter, write
+
+_MOST_ROWS = 7
+_PITCH = (112, 210)
+_RADIUS = 22
+_PADDING = 30
+_NAME_WIDTH, _CHANGE_WIDTH = 330, 270
+
+
+@dataclass(frozen=True)
+class _Row:
+    card: Box
+    name: Block
+    value: Block
+    change: Counter
+    colour: Colour
+    values: Array
+    trail: Array | None
+    entrance: Span
+
+
+class BoardScene(Drawing):
+    def __init__(self, stage: Stage, chart: Board, subjects: Mapping[str, str]) -> None:
+        """`subjects` gives the subject of each finding, by its ID."""
+        self._stage, box, speech = stage, stage.box, stage.speech
+        cited = [(subjects.get(each.finding), span) for each, span in speech.citations()]
+        named = {subject for subject, _ in cited}
+        count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
+        kept = sorted(chart.rows, key=lambda row: row.subject not in named)[:count]
+        shown = [row for row in chart.rows if row in kept]
+        self._pitch = min(_PITCH[1], box.height / len(shown))
+        self._size = clamp(0.34 * self._pitch, 40, 56)
+        texts = [self._texts(row) for row in shown]
+        left = box.left + _PADDING + max(max(a.width, b.width) for a, b, _ in texts) + 36
+        right = box.right - _PADDING - max(change.width for _, _, change in texts) - 40
+        self._rows = [
+            self._row(row, at, texts[at], (left, right), stage.entrance(1).staggered(at, len(shown), 0.7))
+            for at, row in enumerate(shown)
+        ]
+
+        places = {row.subject: at for at, row in enumerate(shown)}
+        turns = [(span.start - 0.2, places[key]) for key, span in cited if key in places]
+        if not turns:
+            step = max(1.0, speech.seconds / len(shown))
+            turns = [(at * step, at) for at in range(len(shown)) if at * step < speech.latest]
+        turns = [turn for at, turn in enumerate(turns) if not at or turn[1] != turns[at - 1][1]]
+        self._lit = [row for _, row in turns]
+        self._turns = [DONE, *(Span(time, time + 0.3) for time, _ in turns[1:])]
+        self.moves = [stage.entrance(1), *self._turns]
+
+    def _texts(self, row: BoardRow) -> tuple[Block, Block, Counter]:
+        style, size = self._stage.style, self._size
+        return (
+            style.name(row.label, size, _NAME_WIDTH, 1.2 * size),
+            style.line(style.figure(row.value), 0.74 * size, _NAME_WIDTH, MEDIUM),
+            Counter(style, row.change, 0, 1.12 * size, _CHANGE_WIDTH),
+        )
+
+    def _row(
+        self,
+        row: BoardRow,
+        place: int,
+        texts: tuple[Block, Block, Counter],
+        between: tuple[float, float],
+        entrance: Span,
+    ) -> _Row:
+        box, values, trail = self._stage.box, as_array(row.trail), None
+        top = box.top + place * self._pitch
+        card = Box(box.left, top, box.right, top + self._pitch - 14)
+        if len(values) > 1:
+            y = Scale.over(values, card.bottom - 0.24 * card.height, top + 0.24 * card.height)
+            trail = np.column_stack([np.linspace(*between, len(values)), y(values)])
+        change = float(rounded(row.change.value, row.change.format.decimals))
+        return _Row(card, *texts, self._stage.style.palette.trend(change), values, trail, entrance)
+
+    def _turn(self, time: float) -> tuple[_Row, _Row, float]:
+        """The row that was lit, the one that is, and how far the light has come."""
+        turn = bisect.bisect(self._turns, time, key=lambda span: span.start) - 1
+        was, now = self._rows[self._lit[max(0, turn - 1)]], self._rows[self._lit[turn]]
+        return was, now, self._turns[turn].smooth(time)
+
+    def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
+        palette = self._stage.style.palette
+        was, now, turned = self._turn(time)
+        for row in self._rows:
+            light = turned if row is now else 1 - turned if row is was else 0
+            card, y, arrival = row.card, row.card.centre[1], row.entrance.out(time)
+            canvas.box(card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
+            with canvas.faded(mix(0.72, 1, light)):
+                x = card.left + _PADDING
+                write(canvas, row.name, (x, y - row.value.height / 2), palette.text)
+                write(canvas, row.value, (x, y + row.name.height / 2), palette.muted)
+                change = row.change.at(arrival)
+                write(canvas, change, (card.right - _PADDING, y), row.colour, RIGHT, arrival)
+                if row.trail is not None:
+                    head = mix(row.trail[0, 0], row.trail[-1, 0], arrival)
+                    marks.curve(canvas, marks.between(row.trail, 0, head), palette.muted, 4)
+                    marks.retrace(canvas, row.trail, palette.accent, 5, pulse * (row is now))
+                    canvas.circle(marks.head(row.trail, head), 8, row.colour)
+        frame = mix_boxes(was.card, now.card, turned)
+        marks.sheen(canvas, frame, _RADIUS, palette.muted, pulse)
+        canvas.box(frame.inset(2), palette.accent, radius=_RADIUS, stroke=4)
+
+    def spot(self, time: float) -> Spot | None:
+        row = self._turn(time)[1]
+        if row.trail is None:
+            return None
+        end = around(marks.head(row.trail, np.inf), 16, 16)
+        return Spot(end, 8, row.colour, row.trail, row.values.tolist())

@@ -1,0 +1,242 @@
+"""One subject over time. The story's stretch is traced as it is told, and the view may close in."""
+
+import datetime as dt
+
+import numpy as np
+
+from onetake.model.charts import Line, Mark
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.geometry import XY, Box, Path
+from onetake.studio.drawing.paint import Colour
+from onetake.studio.drawing.typesetting import CENTRE
+from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
+from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.labels import Callout, Space
+from onetake.studio.scenes.parts.layout import around, clamp
+from onetake.studio.scenes.parts.motion import DONE, Array, Journey, Span, swell
+from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
+from onetake.studio.scenes.parts.style import Counter, write
+
+_ZOOM_SECONDS = 1.2
+
+
+class LineScene(Drawing):
+    def __init__(self, stage: Stage, chart: Line) -> None:
+        self._stage, self._chart = stage, chart
+        self._palette, speech = stage.style.palette, stage.speech
+        self._values = as_array(chart.trace.values)
+        self._data = np.column_stack([as_days(chart.dates), self._values])
+        first = self._data[0, 0]
+        self._since = marks.head(self._data, chart.since.toordinal() if chart.since else first)
+        self._last = marks.head(self._data, np.inf)
+        rise = self._last[1] - self._since[1]
+        self._colour = self._palette.trend(rise) if chart.change and rise else self._palette.accent
+
+        self._marks = list(chart.marks)
+        if not any(mark.date.toordinal() == self._last[0] for mark in chart.marks):
+            day, value = self._last
+            text = stage.style.number(value, chart.format)
+            self._marks.append(Mark(date=dt.date.fromordinal(int(day)), value=value, text=text))
+
+        landing = speech.landing(chart.change.value if chart.change else self._last[1])
+        start = self._since[0] if stage.opening else first
+        self._head = Journey(speech.move(0.1, landing), start, self._last[0])
+        cues = [speech.cue(mark.value, mark.cue or None) for mark in self._marks]
+        for mark, cue in zip(self._marks, cues, strict=True):
+            if cue is not None and cue < landing:
+                self._head.pass_through(mark.date.toordinal(), cue)
+        self._head.pass_through(self._since[0], 0.4 * landing)
+        self._run = speech.move(self._head.reaches(self._since[0]), landing)
+        self._arrivals = [
+            speech.arrival(max(cue or 0, self._head.reaches(mark.date.toordinal())))
+            for mark, cue in zip(self._marks, cues, strict=True)
+        ]
+        if stage.opening:
+            self._arrivals = [
+                DONE if mark.date.toordinal() <= start and cue is None else arrival
+                for mark, cue, arrival in zip(self._marks, cues, self._arrivals, strict=True)
+            ]
+
+        self._wide = self._close = self._view(chart.dates[0])
+        self._zoom = DONE
+        if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
+            self._close = self._view(chart.zoom_from)
+            self._zoom = self._time_zoom(chart.zoom_from, landing)
+        self.moves = [self._head.span, self._zoom, *self._arrivals]
+
+    def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
+        """Before the story's stretch is traced, unless the wide view has something to show."""
+        speech = self._stage.speech
+        start = max(0.3 * speech.earliest, self._run.start - _ZOOM_SECONDS / 2)
+        if any(mark.date < zoom_from for mark in self._marks):
+            start = max(each.end for each in self._arrivals) + 1.2
+        elif start + _ZOOM_SECONDS > landing:
+            start = landing + 0.8 if landing + 0.8 + _ZOOM_SECONDS < speech.latest else start
+        end = min(start + _ZOOM_SECONDS, speech.latest)
+        return speech.move(max(0, end - _ZOOM_SECONDS), end)
+
+    def _view(self, start: dt.date) -> "_View":
+        return _View(
+            self._stage, self._chart, self._data, start, self._since, self._marks, self._colour
+        )
+
+    def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
+        palette, box = self._palette, self._stage.box
+        x, y = self._scales(time)
+        points = self._points(x, y)
+        since, head = x(self._since[0]), x(self._head.at(time))
+        zoom = self._zoom.linear(time)
+        view = self._close if zoom > 0.5 else self._wide
+        labelled = clamp(abs(zoom - 0.5) * 10 - 4)
+
+        with canvas.faded(labelled):
+            view.value_axis.draw_rules(canvas)
+        if threshold := self._chart.threshold:
+            level = y(threshold.value)
+            rule = Path.through([(box.left, level), (box.right, level)])
+            canvas.stroke(rule, palette.text, 3, opacity=0.7, dash=(10, 12))
+        story = marks.between(points, max(since, x.start), head)
+        marks.area(canvas, story, self._colour, y.end, view.space.bounds.bottom)
+        marks.curve(canvas, marks.between(points, max(head, x.start), x.end), palette.muted, 4, 0.3)
+        marks.curve(canvas, marks.between(points, x.start, min(since, head)), palette.muted, 5, 0.85)
+        width = 9 if len(story) < 70 else 6
+        marks.curve(canvas, story, self._colour, width)
+        marks.retrace(canvas, story, palette.text, width, pulse)
+
+        for mark, arrival in zip(self._marks, self._arrivals, strict=True):
+            at = x(mark.date.toordinal()), y(mark.value)
+            if x.start - 1 <= at[0] < x(self._last[0]):
+                marks.dot(canvas, at, palette.text, arrival.linear(time))
+        if head >= x.start:
+            colour = self._colour if head >= since else palette.muted
+            marks.dot(canvas, marks.head(points, head), colour, pulse=pulse)
+        if labelled:
+            with canvas.faded(labelled):
+                view.draw_labels(canvas, [each.linear(time) for each in self._arrivals])
+                view.draw_change(canvas, self._run.steady(time), pulse)
+
+    def spot(self, time: float) -> Spot:
+        x, y = self._scales(time)
+        points = self._points(x, y)
+        shown = points[:, 0] >= x.start - 1
+        at = marks.head(points, max(x.start, x(self._head.at(time))))
+        return marks.dot_spot(at, self._colour, points[shown], self._values[shown])
+
+    def _scales(self, time: float) -> tuple[Scale, Scale]:
+        zoom = self._zoom.smooth(time)
+        x = self._wide.x.towards(self._close.x, zoom)
+        y = self._wide.y.towards(self._close.y, zoom)
+        if 0 < zoom < 1:
+            # The values must not close in faster than the dates, or the line would leave the plot.
+            seen = marks.between(self._data, x.low, x.high)[:, 1]
+            y = Scale.over([y.low, y.high, *seen], y.start, y.end)
+        return x, y
+
+    def _points(self, x: Scale, y: Scale) -> Array:
+        return np.column_stack([x(self._data[:, 0]), y(self._values)])
+
+
+class _View:
+    """The scales and labels for the dates from `start` on."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        chart: Line,
+        data: Array,
+        start: dt.date,
+        since: XY,
+        labelled: list[Mark],
+        colour: Colour,
+    ) -> None:
+        style, box = stage.style, stage.box
+        self._palette, self._colour = style.palette, colour
+        self.space = space = Space(box._replace(bottom=box.bottom - AXIS_HEIGHT))
+        seen = marks.between(data, start.toordinal(), np.inf)
+        levels = [mark.value for mark in labelled if mark.date >= start]
+        levels += [chart.threshold.value] if chart.threshold else []
+        self.x = x = Scale.over(seen[:, 0], box.left + 4, box.right - (76 if chart.change else 28))
+        self.y = y = Scale.over([*seen[:, 1], *levels], space.bounds.bottom - 76, box.top + 92)
+        space.add_line(np.column_stack([x(seen[:, 0]), y(seen[:, 1])]))
+        self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
+
+        last = marks.head(data, np.inf)
+        self._from = max(x.start, x(since[0])), y(since[1])
+        self._arrow = (box.right - 20, self._from[1]), (box.right - 20, y(last[1]))
+        self._measured = bool(chart.change) and since[0] >= x.low
+        if self._measured:
+            space.add_line(np.array([self._from, self._arrow[0]]))
+            heights = sorted(end[1] for end in self._arrow)
+            space.add_shape(Box(box.right - 40, heights[0], box.right, heights[1]))
+        if chart.threshold:
+            level = y(chart.threshold.value)
+            space.add_line(np.array([(box.left, level), (box.right, level)]))
+
+        points = [(x(mark.date.toordinal()), y(mark.value)) for mark in labelled]
+        for point in points:
+            space.take(around(point, 40, 40))
+        self._callouts: dict[int, Callout | None] = {}
+        for index in sorted(range(len(points)), key=lambda each: -points[each][0]):
+            mark, point = labelled[index], points[index]
+            main = mark.date.toordinal() == last[0] and not chart.change
+            if mark.date >= start:
+                self._callouts[index] = Callout.place(
+                    style,
+                    space,
+                    mark.text,
+                    point,
+                    colour if main else style.palette.text,
+                    size=54 if main else 38,
+                    filled=main,
+                    below=point[1] > (y.start + y.end) / 2,
+                    reach=44 if main else 30,
+                )
+        self._level = None
+        if chart.threshold and not any(
+            style.figure(chart.threshold) in mark.text for mark in labelled
+        ):
+            text, at = style.figure(chart.threshold), (box.left, y(chart.threshold.value))
+            self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
+        self._change = self._place_change(stage, chart)
+        self.value_axis = ValueAxis(style, space, y, chart.format, box.left, box.right)
+
+    def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
+        """As large as the emptiest corner allows."""
+        if not chart.change:
+            return None
+        bounds, found = self.space.bounds, None
+        middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
+        for size in 136, 116, 96, 76:
+            counter = Counter(stage.style, chart.change, 0, size, 0.7 * bounds.width)
+            wish = max(bounds.left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
+            if box := self.space.find(counter.width, counter.final.size * 0.96, [wish], 24):
+                found = counter, box
+                if self.space.is_free(box):
+                    break
+        if found:
+            self.space.take(found[1])
+        return found
+
+    def draw_labels(self, canvas: Canvas, arrivals: list[float]) -> None:
+        self._dates.draw(canvas)
+        self.value_axis.draw_labels(canvas)
+        if self._level:
+            self._level.draw(canvas, 1)
+        for index, callout in self._callouts.items():
+            if callout:
+                callout.draw(canvas, arrivals[index])
+
+    def draw_change(self, canvas: Canvas, progress: float, pulse: float) -> None:
+        if progress <= 0:
+            return
+        with canvas.faded(clamp(5 * progress)):
+            if self._measured:
+                (x, start), (_, end) = self._arrow
+                rule = Path.through([(self._from[0] + marks.HALO, start), (x, start)])
+                canvas.stroke(rule, self._palette.muted, 3, dash=(1, 11))
+                marks.arrow(canvas, (x, start), (x, start + (end - start) * progress), self._colour)
+            if self._change:
+                counter, box = self._change
+                with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):
+                    write(canvas, counter.at(progress), box.centre, self._colour, CENTRE)

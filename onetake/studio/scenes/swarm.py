@@ -1,0 +1,123 @@
+"""A dot for each period's change. The latest leaves the middle and travels to its place."""
+
+import numpy as np
+
+from onetake.model.charts import Swarm
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.geometry import XY, Box
+from onetake.studio.drawing.typesetting import CENTRE
+from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis
+from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.layout import around, clamp
+from onetake.studio.scenes.parts.motion import Array, mix
+from onetake.studio.scenes.parts.scales import Scale, as_array, value_ticks
+from onetake.studio.scenes.parts.style import Counter, write
+
+_RADII = (22, 18, 15, 12, 10, 8, 7, 6, 5)
+_CROWDED_RADIUS = 3.6
+_LABEL_HEIGHT = 96
+
+
+class SwarmScene(Drawing):
+    def __init__(self, stage: Stage, chart: Swarm) -> None:
+        style, box = stage.style, stage.box
+        self._palette, self._box = style.palette, box
+        values, latest = as_array(chart.values), chart.figure.value
+        if len(values) and values[-1] == latest:
+            values = values[:-1]
+        x = Scale.over([0, latest, *values], box.left + 32, box.right - 32)
+        ticks = value_ticks(style, x, chart.figure.format, 6)
+        ticks.sort(key=lambda tick: abs(tick[0]))
+        self._axis = BottomAxis(style, box, [(x(value), text) for value, text in ticks])
+        self._floor = box.bottom - AXIS_HEIGHT
+        top = box.top + _LABEL_HEIGHT + 20
+        self._middle, self._from, self._to = (top + self._floor) / 2, x(0), x(latest)
+
+        reach = (self._floor - top) / 2 - 10
+        points, radii, self._opacity = _arrange(x(values) - x(0), reach)
+        points += (x(0), self._middle)
+        self._groups = [
+            (points[chosen], float(radius), colour)
+            for sign, colour in ((-1, style.palette.down), (0, style.palette.muted), (1, style.palette.up))
+            for radius in np.unique(radii)
+            if (chosen := (np.sign(values) == sign) & (radii == radius)).any()
+        ]
+
+        self._counter = Counter(style, chart.figure, 0, 58, box.width / 2)
+        self._label_width = self._counter.width + 52
+        label = self._label(self._to, 0)
+        below = points[(points[:, 0] > label.left - 24) & (points[:, 0] < label.right + 24), 1]
+        highest = min(below.min(initial=self._middle) - 44, self._middle - 110)
+        self._label_y = max(box.top + _LABEL_HEIGHT / 2, highest - _LABEL_HEIGHT / 2)
+
+        self._flight = stage.speech.run_up(latest, 5 if stage.opening else 1.6)
+        self._gather = stage.entrance(1)
+        if not stage.opening:
+            self._gather = stage.speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
+        self.moves = [self._gather, self._flight]
+
+    def _label(self, x: float, y: float) -> Box:
+        half = self._label_width / 2
+        x = clamp(x, self._box.left + half, self._box.right - half)
+        return around((x, y), self._label_width, _LABEL_HEIGHT)
+
+    def _dot(self, time: float) -> XY:
+        return mix(self._from, self._to, self._flight.smooth(time)), self._middle
+
+    def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
+        palette, gathered = self._palette, self._gather.smooth(time)
+        canvas.cached(("swarm", id(self), gathered), lambda each: self._draw_dots(each, gathered))
+        at, progress = self._dot(time), self._flight.smooth(time)
+        if progress:
+            label = self._label(at[0], mix(self._box.top + _LABEL_HEIGHT / 2, self._label_y, progress))
+            with canvas.faded(clamp(12 * progress)):
+                canvas.line(at, (at[0], label.bottom - 4), palette.accent, 4)
+                canvas.box(label, palette.accent, radius=18)
+                figure = self._counter.at(progress)
+                write(canvas, figure, label.centre, palette.on(palette.accent), CENTRE)
+        canvas.circle(at, marks.DOT + 6, palette.background)
+        marks.dot(canvas, at, palette.accent, pulse=pulse)
+
+    def _draw_dots(self, canvas: Canvas, gathered: float) -> None:
+        """They arrive in the order in which they happened."""
+        rule = Box(round(self._from) - 1, self._box.top + _LABEL_HEIGHT, round(self._from) + 1, self._floor)
+        canvas.box(rule, self._palette.text, opacity=0.14)
+        self._axis.draw(canvas)
+        for points, radius, colour in self._groups:
+            shown = points[: round(len(points) * mix(0.08, 1, gathered**2))]
+            if len(shown):
+                canvas.dots(shown, radius, colour, opacity=self._opacity)
+
+    def spot(self, time: float) -> Spot:
+        return marks.dot_spot(self._dot(time), self._palette.accent)
+
+
+def _arrange(xs: Array, reach: float) -> tuple[Array, Array, float]:
+    """Each dot's place, counted from zero on the axis, with its radius and the dots' opacity.
+
+    Dots are stacked while they fit. More than that overlap, in a cloud as tall as they are dense.
+    """
+    for radius in _RADII:
+        pitch = 2.2 * radius
+        stacks = np.sign(xs) * (np.abs(xs) // pitch + 0.5)
+        order, sizes = _turns(stacks)
+        if sizes.max(initial=0) * pitch <= 2 * reach and not (0 < (xs == 0).sum() and radius > 8):
+            ys = (order + 1) // 2 * np.where(order % 2, -pitch, pitch)
+            return np.column_stack([stacks * pitch, ys]), np.full(len(xs), radius), 0.72
+    bins = np.round((xs - xs.min()) / 2).astype(int) + 12
+    counts = np.bincount(bins, minlength=bins.max() + 13)
+    density = np.convolve(counts, np.hanning(13), "same")[bins]
+    # Steps of the golden ratio fill a band evenly without looking regular.
+    offsets = (np.argsort(np.argsort(xs, kind="stable")) * 0.6180339887 % 1) * 2 - 1
+    ys = offsets * reach * (density / density.max()) ** 0.6
+    return np.column_stack([xs, ys]), np.where(density < 3.5, 6.5, _CROWDED_RADIUS), 0.7
+
+
+def _turns(stacks: Array) -> tuple[Array, Array]:
+    """How many dots came before each in its stack, and the stacks' sizes."""
+    order = np.argsort(stacks, kind="stable")
+    _, firsts, sizes = np.unique(stacks[order], return_index=True, return_counts=True)
+    turns = np.empty(len(stacks))
+    turns[order] = np.arange(len(stacks)) - np.repeat(firsts, sizes)
+    return turns, sizes.astype(float)
