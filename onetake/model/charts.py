@@ -164,3 +164,20 @@ Chart = Annotated[
     Number | Line | Lines | Columns | Swarm | Race | Standings | Grid | Bars | Board,
     Field(discriminator="kind"),
 ]
+
+GUIDE = {
+    "number": "the finding's figure, very large, over the line that led to it",
+    "line": "one subject over time. The stretch that matters is traced as you cite it",
+    "lines": "several subjects over time, with the moment that one passes another",
+    "columns": "a column for each period. It shows a record or a streak",
+    "swarm": "a dot for every period on record. It shows how rare the latest is",
+    "race": "bars that change places over the years. Give it six seconds or more",
+    "table": "a ranking whose rows move to their new places",
+    "grid": "a share, as a hundred squares that fill",
+    "bars": "before and after as two bars, for what a change costs or gains",
+    "board": "every subject's latest change. A row lights up as you cite that subject",
+    "text": "the headline. Figures and key words from the narration land under it",
+    "figure": "one figure quoted from the material, which counts up under the headline",
+    "closing": "the last card, with the call to action if there is one",
+}
+"""What a writer is told of each kind of scene. "figure" is a number scene with no finding."""

@@ -1,83 +1,183 @@
-"""A script laid out in time, and drawn."""
+"""A script laid out in time. It draws any frame from the frame's number alone."""
 
-import re
+import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from onetake.model.charts import Chart
 from onetake.model.facts import Facts
+from onetake.model.finding import Finding
 from onetake.model.script import Brief, Scene, Script
-from onetake.model.video import Timeline, Word
+from onetake.model.video import FPS, Word
+from onetake.studio.brand import BrandSection
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.picture import Picture
+from onetake.studio.drawing.typeface import Typeface
 from onetake.studio.footage.interface import Clip
-from onetake.studio.graphics.bokeh import draw_bokeh
-from onetake.studio.graphics.canvas import Canvas, frame_at
-from onetake.studio.graphics.captions import draw_captions
-from onetake.studio.graphics.overlays import draw_footer, draw_header
-from onetake.studio.graphics.scenes import draw_scene
-from onetake.studio.phrases import phrases, syllables, written
+from onetake.studio.palette import Palette
+from onetake.studio.phrases import syllables
+from onetake.studio.scenes.compose import Backdrop, Composition, compose_chart, compose_prose
+from onetake.studio.scenes.parts.captions import Captions
+from onetake.studio.scenes.parts.drawing import Stage
+from onetake.studio.scenes.parts.layout import LOGO_SIZE
+from onetake.studio.scenes.parts.motion import DONE, Span, pulses
+from onetake.studio.scenes.parts.page import Page
+from onetake.studio.scenes.parts.speech import Speech
+from onetake.studio.scenes.parts.style import Style
+from onetake.studio.scenes.parts.travel import Travel
 
-_CAPTION_CHARACTERS = 21
-_STATEMENT_CHARACTERS = 110
+TRANSITION_SECONDS = 0.6
 
 
 @dataclass(frozen=True)
 class TimedScene:
-    """A scene with its frames, its words and what lies behind it."""
-
     scene: Scene
     frames: range
     words: Sequence[Word]
-    clip: Clip | None = None
+    """Timed from the start of the video."""
+    clip: Clip | None
+    composition: Composition
+    captions: Captions
+    pulses: Sequence[Span]
+    transition: Span
+    travel: Travel | None
+
+    @property
+    def seconds(self) -> float:
+        return len(self.frames) / FPS
 
 
-def lay_out(script: Script, timeline: Timeline) -> list[TimedScene]:
-    starts = timeline.scene_starts
-    spoken = [part for word in timeline.words for part in syllables(word)]
-    timed_scenes = []
-    for scene, start, end in zip(
-        script.scenes, starts, [*starts[1:], timeline.seconds], strict=True
-    ):
-        words = [word for word in spoken if start <= word.start < end]
-        if frames := range(frame_at(start), frame_at(end)):
-            timed_scenes.append(TimedScene(scene, frames, words))
-    return timed_scenes
+class Storyboard:
+    """Scenes are added in order. None depends on a later one's timing, so each can be drawn while
+    the next is still being spoken."""
+
+    def __init__(
+        self,
+        script: Script,
+        facts: Facts | None,
+        brief: Brief | None,
+        brand: BrandSection,
+        typeface: Typeface,
+    ) -> None:
+        self.palette = Palette.of(brand)
+        self.scenes: list[TimedScene] = []
+        self._script, self._facts = script, facts
+        self._action = (facts and facts.call_to_action) or (brief and brief.call_to_action) or ""
+        self._style = Style(self.palette, typeface, brief.language if brief else "en")
+        logo = Picture.open(brand.logo, fit=LOGO_SIZE) if brand.logo else None
+        self._page = Page(self._style, facts, brief, logo)
+
+    def takes_footage(self, index: int) -> bool:
+        return self._chart(index) is None
+
+    def veil(self, index: int) -> float:
+        """How much of the background colour to lay over that scene's footage."""
+        return self.scenes[index].composition.veil
+
+    def add(self, frames: range, words: Sequence[Word], clip: Clip | None = None) -> None:
+        index, start, seconds = len(self.scenes), frames.start / FPS, len(frames) / FPS
+        scene, shown = self._script.scenes[index], self._chart(index)
+        words = [part for word in words for part in syllables(word)]
+        own = [Word(text=each.text, start=each.start - start, end=each.end - start) for each in words]
+        before = self._chart(index - 1) if index else None
+        continued = bool(shown and before and shown[1] == before[1])
+        speech = Speech(scene, own, seconds, continued=continued)
+        stage = Stage(self._style, self._page.stage, speech, opening=not index)
+        if shown and self._facts:
+            composition = compose_chart(stage, scene, *shown, self._facts)
+        else:
+            backdrop: Backdrop = "generated" if not clip else "picture" if clip.still else "clip"
+            composition = compose_prose(stage, self._script.scenes, index, self._action, backdrop)
+
+        transition = Span(0, min(TRANSITION_SECONDS, 0.35 * seconds)) if index else DONE
+        travel = None
+        if shown and before and shown[0].subjects[0] == before[0].subjects[0] and not continued:
+            last = self.scenes[-1]
+            spots = last.composition.drawing.spot(last.seconds), composition.drawing.spot(transition.end)
+            if spots[0] and spots[1]:
+                travel = Travel(spots[0], spots[1], self.palette.muted)
+        captions = Captions(self._style, composition.captioned, over_footage=bool(clip))
+        stresses = pulses([transition, *composition.drawing.moves], seconds)
+        self.scenes.append(
+            TimedScene(scene, frames, words, clip, composition, captions, stresses, transition, travel)
+        )
+
+    def draw(self, canvas: Canvas, frame: int) -> None:
+        index = bisect.bisect(self.scenes, frame, key=lambda each: each.frames.start) - 1
+        timed = self.scenes[index]
+        time = (frame - timed.frames.start) / FPS
+        self._draw_page(canvas, timed)
+        if time < timed.transition.end:
+            _draw_transition(canvas, self.scenes[index - 1], timed, time)
+        else:
+            pulse = next((each.linear(time) for each in timed.pulses if time < each.end), 0)
+            _draw_stage(canvas, timed.composition, time, pulse)
+        timed.captions.draw(canvas, time)
+
+    @property
+    def thumbnail_frame(self) -> int:
+        """The frame whose footage lies behind the thumbnail."""
+        return self._strongest().frames.start
+
+    def draw_thumbnail(self, canvas: Canvas) -> None:
+        timed = self._strongest()
+        self._draw_page(canvas, timed)
+        time = timed.composition.drawing.strongest_time(timed.seconds)
+        _draw_stage(canvas, timed.composition, time, 0)
+
+    def _strongest(self) -> TimedScene:
+        """The chart of the weightiest finding, or else the hook."""
+
+        def strength(index: int) -> float:
+            shown = self._chart(index)
+            return shown[0].weight * (0.7 if shown[1].kind == "board" else 1) if shown else -1
+
+        return self.scenes[max(range(len(self.scenes)), key=strength)]
+
+    def _chart(self, index: int) -> tuple[Finding, Chart] | None:
+        """A scene whose chart is missing is drawn as text."""
+        scene = self._script.scenes[index]
+        finding = self._facts.finding(scene.finding) if self._facts else None
+        chart = finding.chart(scene.kind) if finding else None
+        return (finding, chart) if finding and chart else None
+
+    def _draw_page(self, canvas: Canvas, timed: TimedScene) -> None:
+        if not timed.clip:
+            canvas.background(self._page.background)
+        credit = timed.clip.screen_credit if timed.clip else None
+        canvas.cached((self._page, credit), lambda each: self._page.draw(each, credit))
 
 
-def draw(
-    canvas: Canvas,
-    timed: TimedScene,
-    facts: Facts | None,
-    brief: Brief | None,
-    *,
-    logo_width: int,
-    caption_strip: bool,
-) -> None:
-    scene, clip = timed.scene, timed.clip
-    view = canvas.during(timed.frames.start, timed.frames.stop)
-    view.over_footage = clip is not None
-    if clip is None:
-        draw_bokeh(view)
-    draw_header(view, brief, facts, logo_width)
-    draw_footer(view, brief, facts, clip.screen_credit if clip else "")
+def _draw_stage(canvas: Canvas, composition: Composition, time: float, pulse: float) -> None:
+    if composition.heading:
+        canvas.cached(composition.heading, composition.heading.draw)
+    composition.drawing.draw(canvas, time, pulse)
 
-    # With nothing else on the stage, the narration takes it, a sentence at a time.
-    sentences = phrases(timed.words, _STATEMENT_CHARACTERS)
-    over_still = bool(clip and clip.still)
-    echo = scene.kind == "text" and not over_still and _echoes(scene.headline, sentences)
-    if not echo and draw_scene(view, scene, facts, timed.words, over_still=over_still):
-        statements = []
-    elif clip is None or scene.kind == "closing":
-        statements = sentences
+
+def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: float) -> None:
+    """What the two scenes share stays or travels. The rest of one gives way to the other."""
+    old, new, span = last.composition, timed.composition, timed.transition
+    leaving, arrival = span.part(0, 0.26).smooth(time), span.part(0.14, 0.6).out(time)
+    if old.heading and new.heading and old.heading.texts == new.heading.texts:
+        new.heading.draw(canvas)
     else:
-        statements = sentences[:1] if echo or timed.frames.start == 0 else []
-    rest = timed.words[sum(map(len, statements)) :] if caption_strip else ()
-    draw_captions(view, statements, phrases(rest, _CAPTION_CHARACTERS))
+        with canvas.faded(1 - leaving):
+            if old.heading:
+                old.heading.draw(canvas)
+        with canvas.faded(arrival), canvas.moved(0, 24 * (1 - arrival)):
+            if new.heading:
+                new.heading.draw(canvas)
 
-
-def _echoes(headline: str, sentences: Sequence[Sequence[Word]]) -> bool:
-    """Whether a headline only repeats the narration, which would put the same words up twice."""
-    if not sentences:
-        return False
-    shown, said = (
-        re.findall(r"\w+", text.casefold()) for text in (headline, written(sentences[0]))
-    )
-    return len(shown) > len(said) / 2 and said[: len(shown)] == shown
+    if new.continues:
+        new.drawing.draw(canvas, time, 0)
+        return
+    if timed.travel:
+        leaving, arrival = span.part(0, 0.4).smooth(time), span.part(0.45, 1).smooth(time)
+    if leaving < 1:
+        with canvas.faded(1 - leaving):
+            old.drawing.draw(canvas, last.seconds, 0)
+    if timed.travel:
+        with canvas.faded(1 - span.part(0.85, 1).linear(time)):
+            timed.travel.draw(canvas, span.part(0, 0.85).smooth(time))
+    with canvas.faded(arrival), canvas.moved(0, 0 if timed.travel else 24 * (1 - arrival)):
+        new.drawing.draw(canvas, time, 0)

@@ -52,3 +52,7 @@ class Drawing(ABC):
     def spot(self, time: float) -> Spot | None:
         """Where the subject is, so that it can travel between scenes."""
         return None
+
+    def strongest_time(self, seconds: float) -> float:
+        """The moment for a thumbnail, in a scene of that length."""
+        return seconds + 1

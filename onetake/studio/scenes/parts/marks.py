@@ -5,6 +5,8 @@ import numpy as np
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box, Path
 from onetake.studio.drawing.paint import Colour, Linear, Stop
+from onetake.studio.drawing.typesetting import Block
+from onetake.studio.palette import Palette
 from onetake.studio.scenes.parts.drawing import Spot
 from onetake.studio.scenes.parts.layout import around
 from onetake.studio.scenes.parts.motion import Array, ease, ease_out, mix, overshoot, swell
@@ -107,3 +109,15 @@ def sheen(canvas: Canvas, box: Box, radius: float, colour: Colour, pulse: float)
         x = mix(box.left - reach, box.right + reach, ease(pulse))
         stops = Stop(0, colour, 0), Stop(0.5, colour, 0.3), Stop(1, colour, 0)
         canvas.box(box, Linear((x - reach, 0), (x + reach, 0), stops), radius=radius)
+
+
+def highlight(
+    canvas: Canvas, palette: Palette, block: Block, at: XY, part: range, progress: float
+) -> None:
+    """A band of the accent colour, drawn across some of a block's words."""
+    for box in block.boxes(at, only=part) if progress else ():
+        left, right = box.left - 0.09 * block.size, box.right + 0.09 * block.size
+        band = Box(left, box.top + 0.03 * block.size, mix(left, right, progress), box.bottom + 0.05 * block.size)
+        canvas.box(band, palette.accent, radius=0.14 * block.size)
+        with canvas.clipped(band):
+            canvas.text(block, at, palette.on(palette.accent), only=part)

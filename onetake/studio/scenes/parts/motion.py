@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from onetake.studio.drawing.geometry import Box
 from onetake.studio.scenes.parts.layout import clamp
 
 Array = NDArray[np.float64]
+_PAUSE_SECONDS, _PULSE_SECONDS = 0.7, 1.5
 
 
 class Span(NamedTuple):
@@ -125,3 +127,14 @@ def uncovered(places: list[float], clearance: float) -> list[float]:
         for index, place in enumerate(places)
     )
     return [clamp((gap / clearance - 0.7) / 0.3) for gap in gaps]
+
+
+def pulses(moves: Sequence[Span], seconds: float) -> list[Span]:
+    """When to stress the subject again, so that a picture at rest does not stand still for long."""
+    found, still_from = [], 0.0
+    for move in (*sorted(moves), Span(seconds, seconds)):
+        while (start := still_from + _PAUSE_SECONDS) + 0.6 * _PULSE_SECONDS <= move.start:
+            still_from = min(start + _PULSE_SECONDS, move.start)
+            found.append(Span(start, still_from))
+        still_from = max(still_from, move.end)
+    return found
