@@ -78,7 +78,9 @@ class Storyboard:
         index, start, seconds = len(self.scenes), frames.start / FPS, len(frames) / FPS
         scene, shown = self._script.scenes[index], self._chart(index)
         words = [part for word in words for part in syllables(word)]
-        own = [Word(text=each.text, start=each.start - start, end=each.end - start) for each in words]
+        own = [
+            Word(text=each.text, start=each.start - start, end=each.end - start) for each in words
+        ]
         before = self._chart(index - 1) if index else None
         continued = bool(shown and before and shown[1] == before[1])
         speech = Speech(scene, own, seconds, continued=continued)
@@ -93,13 +95,18 @@ class Storyboard:
         travel = None
         if shown and before and shown[0].subjects[0] == before[0].subjects[0] and not continued:
             last = self.scenes[-1]
-            spots = last.composition.drawing.spot(last.seconds), composition.drawing.spot(transition.end)
+            spots = (
+                last.composition.drawing.spot(last.seconds),
+                composition.drawing.spot(transition.end),
+            )
             if spots[0] and spots[1]:
                 travel = Travel(spots[0], spots[1], self.palette.muted)
         captions = Captions(self._style, composition.captioned, over_footage=bool(clip))
         stresses = pulses([transition, *composition.drawing.moves], seconds)
         self.scenes.append(
-            TimedScene(scene, frames, words, clip, composition, captions, stresses, transition, travel)
+            TimedScene(
+                scene, frames, words, clip, composition, captions, stresses, transition, travel
+            )
         )
 
     def draw(self, canvas: Canvas, frame: int) -> None:

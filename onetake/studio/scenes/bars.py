@@ -30,11 +30,15 @@ class BarsScene(Drawing):
             for text in (chart.before_label, chart.after_label)
         ]
         self._value = Counter(style, chart.after, self._before, 92, width - 48)
-        self._first = style.line(style.figure(chart.before), self._value.final.size, width - 48, HEAVY)
+        self._first = style.line(
+            style.figure(chart.before), self._value.final.size, width - 48, HEAVY
+        )
         self._difference = Counter(style, chart.difference, 0, 96, width)
 
         def scale(room: float) -> Scale:
-            return Scale.over([0, self._before, self._after], box.bottom - _LABEL_HEIGHT, box.top + room)
+            return Scale.over(
+                [0, self._before, self._after], box.bottom - _LABEL_HEIGHT, box.top + room
+            )
 
         self._y = y = scale(_FIGURE_HEIGHT)
         # A figure goes inside its bar if both bars stand up and are tall enough.
@@ -52,7 +56,9 @@ class BarsScene(Drawing):
     def _levels(self, time: float) -> tuple[float, float]:
         """The first bar's value and the second's."""
         grown = mix(0.55, 1, self._entrance.out(time))
-        return self._before * grown, mix(self._before, self._after, self._change.smooth(time)) * grown
+        return self._before * grown, mix(
+            self._before, self._after, self._change.smooth(time)
+        ) * grown
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, progress = self._stage.style.palette, self._change.smooth(time)
@@ -66,8 +72,15 @@ class BarsScene(Drawing):
         if progress and 0 <= now < before:
             # What is lost comes away from the bar.
             lift = 8 * progress + 12 * swell(pulse)
-            canvas.box(piece.moved(0, -lift), colour, radius=min(_RADIUS, piece.height / 2), opacity=0.3)
-            canvas.box(piece.moved(0, -lift).inset(1.5), colour, radius=min(_RADIUS, piece.height / 2), stroke=3)
+            canvas.box(
+                piece.moved(0, -lift), colour, radius=min(_RADIUS, piece.height / 2), opacity=0.3
+            )
+            canvas.box(
+                piece.moved(0, -lift).inset(1.5),
+                colour,
+                radius=min(_RADIUS, piece.height / 2),
+                stroke=3,
+            )
         elif progress and now != before:
             with canvas.clipped(piece):
                 canvas.box(second, colour, radius=_RADIUS)
@@ -82,12 +95,18 @@ class BarsScene(Drawing):
             y = max(y, self._stage.box.top + self._difference.final.height / 2 - 16)
             figure = self._difference.at(progress)
             write(canvas, figure, (second.centre[0], y), colour, CENTRE, clamp(5 * progress))
-        for lane, label, ink in zip(self._lanes, self._labels, (palette.muted, palette.text), strict=True):
+        for lane, label, ink in zip(
+            self._lanes, self._labels, (palette.muted, palette.text), strict=True
+        ):
             write(canvas, label, (lane.centre[0], lane.bottom - _LABEL_HEIGHT / 2 + 4), ink, CENTRE)
 
-    def _draw_figure(self, canvas: Canvas, figure: Block, bar: Box, edge: float, ink: Colour) -> None:
+    def _draw_figure(
+        self, canvas: Canvas, figure: Block, bar: Box, edge: float, ink: Colour
+    ) -> None:
         y = min(edge + 78, bar.bottom - 56) if self._inside else edge - 56
         write(canvas, figure, (bar.centre[0], y), ink, CENTRE)
 
     def spot(self, time: float) -> Spot:
-        return Spot(self._bar(1, 0, self._levels(time)[1]), _RADIUS, self._stage.style.palette.accent)
+        return Spot(
+            self._bar(1, 0, self._levels(time)[1]), _RADIUS, self._stage.style.palette.accent
+        )

@@ -54,7 +54,9 @@ class BoardScene(Drawing):
         left = box.left + _PADDING + max(max(a.width, b.width) for a, b, _ in texts) + 36
         right = box.right - _PADDING - max(change.width for _, _, change in texts) - 40
         self._rows = [
-            self._row(row, at, texts[at], (left, right), stage.entrance(1).staggered(at, len(shown), 0.7))
+            self._row(
+                row, at, texts[at], (left, right), stage.entrance(1).staggered(at, len(shown), 0.7)
+            )
             for at, row in enumerate(shown)
         ]
 

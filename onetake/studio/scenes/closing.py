@@ -14,11 +14,17 @@ class ClosingScene(Drawing):
         style, box, speech = stage.style, stage.box, stage.speech
         self._palette = style.palette
         self._headline = style.display(headline, 116, box.width, 520)
-        self._label = style.display(action, 64 if headline or over_picture else 84, box.width - 150, 280)
+        self._label = style.display(
+            action, 64 if headline or over_picture else 84, box.width - 150, 280
+        )
         height, gap = self._label.height + 72, 64 * bool(headline)
         top = box.centre[1] - 20 - (self._headline.height + gap + height) / 2
         self._at = box.centre[0], top
-        middle = box.bottom - height / 2 if over_picture else top + self._headline.height + gap + height / 2
+        middle = (
+            box.bottom - height / 2
+            if over_picture
+            else top + self._headline.height + gap + height / 2
+        )
         self._button = around((box.centre[0], middle), self._label.width + 112, height)
         said = speech.said(action.rstrip(".!"))
         start = min(said.start if said else 0.2, speech.latest - 0.3) if headline else 0

@@ -47,7 +47,9 @@ class ColumnsScene(Drawing):
         columns = [
             (at, value, self._column(float(centres[at]), width, y(value))) for at, value in known
         ]
-        self._context = [(each, self._colour(v), self._shade(v)) for at, v, each in columns if at < since]
+        self._context = [
+            (each, self._colour(v), self._shade(v)) for at, v, each in columns if at < since
+        ]
         self._story = [(each, self._colour(v, True)) for at, v, each in columns if at >= since]
 
         run = speech.run_up(latest, 8)
@@ -71,7 +73,9 @@ class ColumnsScene(Drawing):
                 reach=20,
             )
             cue = None if main else speech.cue(mark.value, mark.cue or None)
-            reached = run.end if x >= centres[since] else mix(*self._sweep, (x - box.left) / box.width)
+            reached = (
+                run.end if x >= centres[since] else mix(*self._sweep, (x - box.left) / box.width)
+            )
             if callout:
                 self._callouts.append((callout, speech.arrival(max(cue or 0, reached))))
         self._axis = ValueAxis(style, space, y, chart.format, box.left, box.right)

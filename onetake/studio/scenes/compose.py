@@ -48,7 +48,9 @@ class Composition:
 def compose_chart(
     stage: Stage, scene: Scene, finding: Finding, chart: charts.Chart, facts: Facts
 ) -> Composition:
-    headline, emphasis = (scene.headline, scene.emphasis) if scene.headline else (finding.headline, finding.emphasis)
+    headline, emphasis = (
+        (scene.headline, scene.emphasis) if scene.headline else (finding.headline, finding.emphasis)
+    )
     heading = Heading(stage.style, stage.box, headline, emphasis, finding.subtitle)
     drawing = _chart(replace(stage, box=heading.below), chart, facts)
     return Composition(drawing, stage.speech.words, heading, continues=stage.speech.continued)

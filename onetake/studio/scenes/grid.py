@@ -35,7 +35,9 @@ class GridScene(Drawing):
         if chart.earlier:
             figure = style.line(style.figure(chart.earlier), 60, width, HEAVY)
             self._before = figure, style.name(chart.earlier_label, 36, width, 76, MEDIUM)
-        levels = [self._bottom - (each // 10 + 0.5) * self._pitch for each in (self._share, self._earlier)]
+        levels = [
+            self._bottom - (each // 10 + 0.5) * self._pitch for each in (self._share, self._earlier)
+        ]
         self._heights = spread(levels[: 1 + bool(chart.earlier)], 180, top + 84, self._bottom - 64)
         self._entrance = stage.entrance()
         self._fill = stage.speech.run_up(chart.share.value, 3.5)
@@ -43,7 +45,10 @@ class GridScene(Drawing):
 
     def _square(self, index: int, size: float = 1) -> Box:
         row, column = divmod(index, 10)
-        centre = self._left + (column + 0.43) * self._pitch, self._bottom - (row + 0.43) * self._pitch
+        centre = (
+            self._left + (column + 0.43) * self._pitch,
+            self._bottom - (row + 0.43) * self._pitch,
+        )
         return around(centre, 0.86 * self._pitch * size, 0.86 * self._pitch * size)
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
@@ -57,7 +62,9 @@ class GridScene(Drawing):
             if part < 1:
                 canvas.box(self._square(index, size), palette.text, radius=radius, opacity=0.11)
             if not grew and part < 1 and index < self._earlier:
-                canvas.box(self._square(index, size).inset(2), palette.text, radius=radius, stroke=3)
+                canvas.box(
+                    self._square(index, size).inset(2), palette.text, radius=radius, stroke=3
+                )
             if part:
                 old = grew and index + 0.5 < self._earlier < self._share
                 size *= 1 - 0.22 * wave(pulse, diagonal)
@@ -72,7 +79,9 @@ class GridScene(Drawing):
         if self._before:
             self._draw_label(canvas, *self._before, self._heights[1], palette.text)
 
-    def _draw_label(self, canvas: Canvas, figure: Block, label: Block, y: float, colour: Colour) -> None:
+    def _draw_label(
+        self, canvas: Canvas, figure: Block, label: Block, y: float, colour: Colour
+    ) -> None:
         write(canvas, figure, (self._x, y - label.height / 2), colour)
         write(canvas, label, (self._x + 2, y + figure.height / 2 - 4), self._palette.muted)
 

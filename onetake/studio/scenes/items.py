@@ -35,7 +35,9 @@ class ItemsScene(Drawing):
             room = card.width - _NUMBER_WIDTH - 28, card.height - 24
             text = fit(style.typeface, scene.headline, 54, *room, leading=1.08)
             self._rows.append((card, style.line(str(scene.item), 68, 84, HEAVY), text))
-        self._arrival = Span(0, min(0.45, stage.speech.earliest)) if new and not stage.opening else DONE
+        self._arrival = (
+            Span(0, min(0.45, stage.speech.earliest)) if new and not stage.opening else DONE
+        )
         self.moves = [self._arrival]
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
@@ -80,4 +82,6 @@ def list_around(scenes: Sequence[Scene], index: int) -> tuple[str, list[Scene]]:
     members = next(each for each in lists if index in each)
     firsts = {scenes[at].item: scenes[at] for at in reversed(members)}
     before = (scene.headline for scene in reversed(scenes[: members[0]]) if not scene.item)
-    return next(filter(None, before), ""), [firsts[n] for n in dict.fromkeys(scenes[at].item for at in members)]
+    return next(filter(None, before), ""), [
+        firsts[n] for n in dict.fromkeys(scenes[at].item for at in members)
+    ]

@@ -99,7 +99,9 @@ class LineScene(Drawing):
         story = marks.between(points, max(since, x.start), head)
         marks.area(canvas, story, self._colour, y.end, view.space.bounds.bottom)
         marks.curve(canvas, marks.between(points, max(head, x.start), x.end), palette.muted, 4, 0.3)
-        marks.curve(canvas, marks.between(points, x.start, min(since, head)), palette.muted, 5, 0.85)
+        marks.curve(
+            canvas, marks.between(points, x.start, min(since, head)), palette.muted, 5, 0.85
+        )
         width = 9 if len(story) < 70 else 6
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)

@@ -145,6 +145,10 @@ def _by_importance(chart: Lines) -> list[Trace]:
     known = [(each, [v for v in each.values if v is not None]) for each in chart.traces]
     ranked = sorted(
         (each for each in known if each[1]),
-        key=lambda each: (each[0].subject != chart.focus, each[0].subject != chart.rival, -each[1][-1]),
+        key=lambda each: (
+            each[0].subject != chart.focus,
+            each[0].subject != chart.rival,
+            -each[1][-1],
+        ),
     )
     return [trace for trace, _ in ranked]

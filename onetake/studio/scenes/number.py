@@ -26,7 +26,10 @@ class NumberScene(Drawing):
         if chart.before and chart.after:
             width = (box.width - _ARROW) / 2
             after = Counter(style, chart.after, chart.before.value, 64, width)
-            self._ends = style.line(style.figure(chart.before), after.final.size, width, MEDIUM), after
+            self._ends = (
+                style.line(style.figure(chart.before), after.final.size, width, MEDIUM),
+                after,
+            )
         whole = height + (100 if self._ends else 0)
         top = box.top if len(chart.trail) > 1 else box.centre[1] - whole / 2 - 60
         self._figure_y, self._ends_y = top + height / 2, top + height + 52
@@ -53,7 +56,13 @@ class NumberScene(Drawing):
         counted = self._count.smooth(time)
         with canvas.scaled(1 - 0.05 * stress, (left, self._figure_y)):
             opacity = mix(0.35, 1, clamp(3 * counted))
-            write(canvas, self._counter.at(counted), (left, self._figure_y), self._colour, opacity=opacity)
+            write(
+                canvas,
+                self._counter.at(counted),
+                (left, self._figure_y),
+                self._colour,
+                opacity=opacity,
+            )
         if self._ends:
             before, after = self._ends
             x, y = left + 6 + before.width, self._ends_y

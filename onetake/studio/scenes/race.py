@@ -41,7 +41,11 @@ class RaceScene(Drawing):
         table = np.column_stack([as_array(each.values) for each in traces])
 
         self._clock = Journey(speech.move(0.3 * speech.earliest, speech.latest), days[0], days[-1])
-        if chart.rival and len(traces) > 1 and (passed := _overtake(days, table[:, -1], table[:, -2])):
+        if (
+            chart.rival
+            and len(traces) > 1
+            and (passed := _overtake(days, table[:, -1], table[:, -2]))
+        ):
             self._clock.pass_through(passed, speech.landing())
         frames = max(0, math.ceil(self._clock.span.end * FPS)) + _SWAP_FRAMES + 2
         self._clocked = [self._clock.at(frame / FPS) for frame in range(frames)]
@@ -75,7 +79,9 @@ class RaceScene(Drawing):
             if shown[:, index].any()
         }
         seen = np.nan_to_num(np.where(shown, values, 0))
-        extremes = (style.number(each, self._chart.format) for each in (seen.min(), seen.max(), *seen[-1]))
+        extremes = (
+            style.number(each, self._chart.format) for each in (seen.min(), seen.max(), *seen[-1])
+        )
         self._value_width = max(self._figure(text, _VALUE_WIDTH).width for text in extremes) + 12
         self._left = box.left + max(name.width for name in self._names.values()) + _GAP
         length = box.right - self._value_width - _GAP - self._left
@@ -130,7 +136,12 @@ class RaceScene(Drawing):
             bar, colour = self._bar(frame, index), self._colours[index]
             presence = clamp((self._rows - 0.4 - place) / 0.6)
             radius = min(12, bar.width / 2)
-            canvas.box(bar, colour or palette.text, radius=radius, opacity=presence * (1 if colour else 0.24))
+            canvas.box(
+                bar,
+                colour or palette.text,
+                radius=radius,
+                opacity=presence * (1 if colour else 0.24),
+            )
             if colour is palette.accent:
                 marks.sheen(canvas, bar, radius, palette.background, pulse)
             value, middle, opacity = self._values[frame, index], bar.centre[1], presence**2 * clear

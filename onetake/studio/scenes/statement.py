@@ -69,7 +69,9 @@ class _Statement:
         self._figure_at = self._left, top + blocks[0].height
         self._words = [
             (block, (self._left, y), part, Span(word.start - 0.06, word.start + 0.1))
-            for group, block, y in zip(groups, blocks, (top, self._figure_at[1] + between), strict=False)
+            for group, block, y in zip(
+                groups, blocks, (top, self._figure_at[1] + between), strict=False
+            )
             for word, part in zip(group, character_ranges(group), strict=True)
         ]
 
@@ -89,7 +91,9 @@ class _Statement:
                 canvas.text(self._figure.at(counted), (x, y), palette.accent, opacity=opacity)
         elif term:
             block, at, part, spoken = self._words[term.places.start]
-            highlight(canvas, palette, block, at, part, Span(spoken.start, spoken.start + 0.3).out(time))
+            highlight(
+                canvas, palette, block, at, part, Span(spoken.start, spoken.start + 0.3).out(time)
+            )
 
     def _underline(self, canvas: Canvas, time: float) -> None:
         """Follows the voice where every word is lit from the start."""
@@ -98,4 +102,6 @@ class _Statement:
             block, at, part, spoken = said[-1]
             for box in block.boxes(at, only=part):
                 right = mix(box.left, box.right, spoken.out(time))
-                canvas.box(Box(box.left, box.bottom - 8, right, box.bottom), self._palette.accent, radius=4)
+                canvas.box(
+                    Box(box.left, box.bottom - 8, right, box.bottom), self._palette.accent, radius=4
+                )

@@ -39,7 +39,11 @@ class SwarmScene(Drawing):
         points += (x(0), self._middle)
         self._groups = [
             (points[chosen], float(radius), colour)
-            for sign, colour in ((-1, style.palette.down), (0, style.palette.muted), (1, style.palette.up))
+            for sign, colour in (
+                (-1, style.palette.down),
+                (0, style.palette.muted),
+                (1, style.palette.up),
+            )
             for radius in np.unique(radii)
             if (chosen := (np.sign(values) == sign) & (radii == radius)).any()
         ]
@@ -70,7 +74,9 @@ class SwarmScene(Drawing):
         canvas.cached(("swarm", id(self), gathered), lambda each: self._draw_dots(each, gathered))
         at, progress = self._dot(time), self._flight.smooth(time)
         if progress:
-            label = self._label(at[0], mix(self._box.top + _LABEL_HEIGHT / 2, self._label_y, progress))
+            label = self._label(
+                at[0], mix(self._box.top + _LABEL_HEIGHT / 2, self._label_y, progress)
+            )
             with canvas.faded(clamp(12 * progress)):
                 canvas.line(at, (at[0], label.bottom - 4), palette.accent, 4)
                 canvas.box(label, palette.accent, radius=18)
@@ -81,7 +87,9 @@ class SwarmScene(Drawing):
 
     def _draw_dots(self, canvas: Canvas, gathered: float) -> None:
         """They arrive in the order in which they happened."""
-        rule = Box(round(self._from) - 1, self._box.top + _LABEL_HEIGHT, round(self._from) + 1, self._floor)
+        rule = Box(
+            round(self._from) - 1, self._box.top + _LABEL_HEIGHT, round(self._from) + 1, self._floor
+        )
         canvas.box(rule, self._palette.text, opacity=0.14)
         self._axis.draw(canvas)
         for points, radius, colour in self._groups:
@@ -102,7 +110,7 @@ def _arrange(xs: Array, reach: float) -> tuple[Array, Array, float]:
         pitch = 2.2 * radius
         stacks = np.sign(xs) * (np.abs(xs) // pitch + 0.5)
         order, sizes = _turns(stacks)
-        if sizes.max(initial=0) * pitch <= 2 * reach and not (0 < (xs == 0).sum() and radius > 8):
+        if sizes.max(initial=0) * pitch <= 2 * reach and not ((xs == 0).sum() > 0 and radius > 8):
             ys = (order + 1) // 2 * np.where(order % 2, -pitch, pitch)
             return np.column_stack([stacks * pitch, ys]), np.full(len(xs), radius), 0.72
     bins = np.round((xs - xs.min()) / 2).astype(int) + 12

@@ -42,7 +42,9 @@ class TableScene(Drawing):
         self._pitch = min(_PITCH[1], box.height / len(shown))
 
         values = [
-            Counter(style, row.value, row.value.value if row.previous is None else row.previous, 52, 250)
+            Counter(
+                style, row.value, row.value.value if row.previous is None else row.previous, 52, 250
+            )
             for row in shown
         ]
         self._best_gain = max((gain for row in shown for gain in row.gains[-_GAINS:]), default=0)
@@ -56,11 +58,19 @@ class TableScene(Drawing):
         else:
             room -= _GAINS * _GAIN_PITCH + 8
         rows = [
-            _Row(row, earlier.index(row), at, style.name(row.label, 42, room, self._pitch - 24), value)
+            _Row(
+                row,
+                earlier.index(row),
+                at,
+                style.name(row.label, 42, room, self._pitch - 24),
+                value,
+            )
             for at, (row, value) in enumerate(zip(shown, values, strict=True))
         ]
         # What climbs is drawn over what it passes.
-        self._rows = sorted(rows, key=lambda r: (r.standing.subject == chart.focus, r.before - r.after))
+        self._rows = sorted(
+            rows, key=lambda r: (r.standing.subject == chart.focus, r.before - r.after)
+        )
         run = speech.run_up(None, 2.2)
         self._count, self._swap = run.part(0, 0.55), run.part(0.45, 1)
         self._arrows = speech.arrival(run.end)

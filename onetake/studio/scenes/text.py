@@ -57,13 +57,23 @@ class TextScene(Drawing):
             self._draw_term(canvas, term, figure, top, time, latest=index == len(said) - 1)
 
     def _draw_term(
-        self, canvas: Canvas, term: Term, figure: QuotedFigure, top: float, time: float, *, latest: bool
+        self,
+        canvas: Canvas,
+        term: Term,
+        figure: QuotedFigure,
+        top: float,
+        time: float,
+        *,
+        latest: bool,
     ) -> None:
         palette, left = self._palette, self._at[0] - 10
         arrival = Span(term.start - 0.05, term.start + 0.3).linear(time)
         counted = Span(term.start - 0.05, term.start + 0.5).out(time) if term.is_figure else 1
         pill = Box(left, top, left + figure.final.width + 64, top + _PITCH - 22)
         fill = palette.text if latest else palette.background.towards(palette.text, 0.16)
-        with canvas.faded(clamp(4 * arrival)), canvas.scaled(mix(0.7, 1, overshoot(arrival)), (left, pill.centre[1])):
+        with (
+            canvas.faded(clamp(4 * arrival)),
+            canvas.scaled(mix(0.7, 1, overshoot(arrival)), (left, pill.centre[1])),
+        ):
             canvas.box(pill, fill, radius=24)
             write(canvas, figure.at(counted), pill.centre, palette.on(fill), CENTRE)

@@ -52,7 +52,9 @@ class ValueAxis:
         self, style: Style, space: Space, scale: Scale, format: Format, left: float, right: float
     ) -> None:
         self._palette, self._left, self._right = style.palette, left, right
-        ticks = [(scale(value), style.note(text)) for value, text in value_ticks(style, scale, format)]
+        ticks = [
+            (scale(value), style.note(text)) for value, text in value_ticks(style, scale, format)
+        ]
 
         def on_side(align: int) -> list[tuple[float, Block, Box]]:
             placed = []

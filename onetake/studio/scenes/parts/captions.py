@@ -23,7 +23,9 @@ _SLIDE_SECONDS = 0.1
 
 class Captions:
     def __init__(self, style: Style, words: Sequence[Word], *, over_footage: bool) -> None:
-        self._lines = [_Line(style, run, over_footage) for run in phrases(words, _CHARACTERS) if run]
+        self._lines = [
+            _Line(style, run, over_footage) for run in phrases(words, _CHARACTERS) if run
+        ]
 
     def draw(self, canvas: Canvas, time: float) -> None:
         if self._lines:
@@ -42,7 +44,10 @@ class _Line:
         self._block = block = fit(style.typeface, text, _SIZE, width, height, HEAVY)
         x, top = CAPTIONS.centre[0], CAPTIONS.centre[1] - block.height / 2
         parts = character_ranges(words)
-        lefts = [min((box.left for box in block.boxes((x, top), CENTRE, part)), default=x) for part in parts]
+        lefts = [
+            min((box.left for box in block.boxes((x, top), CENTRE, part)), default=x)
+            for part in parts
+        ]
         self._words = []
         for part, left in zip(parts, lefts, strict=True):
             at = x + extra * (sorted(lefts).index(left) - (len(words) - 1) / 2), top
@@ -60,7 +65,13 @@ class _Line:
         palette, block = self._palette, self._block
         for part, at, _ in self._words:
             canvas.text(
-                block, at, palette.text, CENTRE, only=part, edge=self._edge, edge_colour=palette.background
+                block,
+                at,
+                palette.text,
+                CENTRE,
+                only=part,
+                edge=self._edge,
+                edge_colour=palette.background,
             )
         spoken = max(0, bisect.bisect(self.starts, time) - 1)
         near = self._words[max(0, spoken - 1) : spoken + 1]
@@ -76,4 +87,6 @@ class _Line:
 def character_ranges(words: Sequence[Word]) -> list[range]:
     """Where each word is in the block that is set from them all."""
     ends = (len(printable(written(words[: at + 1]))) for at in range(len(words)))
-    return [range(end - len(printable(word.text)), end) for word, end in zip(words, ends, strict=True)]
+    return [
+        range(end - len(printable(word.text)), end) for word, end in zip(words, ends, strict=True)
+    ]

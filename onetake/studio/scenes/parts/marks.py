@@ -27,7 +27,9 @@ def dot(canvas: Canvas, at: XY, colour: Colour, arrival: float = 1, pulse: float
     canvas.circle(at, DOT * size * (1 + 0.3 * swell(pulse)), colour)
 
 
-def dot_spot(at: XY, colour: Colour, line: Array | None = None, values: Array | None = None) -> Spot:
+def dot_spot(
+    at: XY, colour: Colour, line: Array | None = None, values: Array | None = None
+) -> Spot:
     known = () if values is None else values[~np.isnan(values)].tolist()
     points = None if line is None else line[~np.isnan(line[:, 1])]
     return Spot(around(at, 2 * DOT, 2 * DOT), DOT, colour, points, known)
@@ -117,7 +119,12 @@ def highlight(
     """A band of the accent colour, drawn across some of a block's words."""
     for box in block.boxes(at, only=part) if progress else ():
         left, right = box.left - 0.09 * block.size, box.right + 0.09 * block.size
-        band = Box(left, box.top + 0.03 * block.size, mix(left, right, progress), box.bottom + 0.05 * block.size)
+        band = Box(
+            left,
+            box.top + 0.03 * block.size,
+            mix(left, right, progress),
+            box.bottom + 0.05 * block.size,
+        )
         canvas.box(band, palette.accent, radius=0.14 * block.size)
         with canvas.clipped(band):
             canvas.text(block, at, palette.on(palette.accent), only=part)

@@ -1,4 +1,4 @@
-"""What is on every frame: the background, the show's name and date, the logo and the small print."""
+"""What every frame has: the background, the show's name and date, the logo and the credits."""
 
 from onetake.model.facts import Facts
 from onetake.model.measure import Cadence
@@ -64,11 +64,15 @@ class Page:
         style, palette = self._style, self._style.palette
         write(canvas, self._label, self._label_at, palette.accent)
         if logo := self._logo:
-            canvas.image(logo, Box(PAGE.right - logo.width, PAGE.top, PAGE.right, PAGE.top + logo.height))
+            canvas.image(
+                logo, Box(PAGE.right - logo.width, PAGE.top, PAGE.right, PAGE.top + logo.height)
+            )
         credits = " · ".join(filter(None, (self._credit, footage_credit)))
         lines = list(filter(None, (credits, self._disclaimer)))
         for index, text in enumerate(lines):
             height = FOOTER.height / len(lines)
-            block = fit(style.typeface, text, 28 if len(lines) == 1 else 24, FOOTER.width, height, MEDIUM)
+            block = fit(
+                style.typeface, text, 28 if len(lines) == 1 else 24, FOOTER.width, height, MEDIUM
+            )
             at = FOOTER.left, FOOTER.top + (index + 0.5) * height
             write(canvas, block, at, palette.muted if footage_credit is None else palette.text)

@@ -25,9 +25,7 @@ class Style:
     typeface: Typeface
     language: str
 
-    def line(
-        self, text: str, size: float, width: float = PAGE.width, weight: int = BOLD
-    ) -> Block:
+    def line(self, text: str, size: float, width: float = PAGE.width, weight: int = BOLD) -> Block:
         """One line, made smaller if it is too wide."""
         return fit(self.typeface, text, size, width, weight=weight)
 
@@ -39,14 +37,18 @@ class Style:
         """Large type, wrapped and set tight."""
         return fit(self.typeface, text, size, width, height, weight=HEAVY, leading=1.08)
 
-    def name(self, text: str, size: float, width: float, height: float, weight: int = BOLD) -> Block:
+    def name(
+        self, text: str, size: float, width: float, height: float, weight: int = BOLD
+    ) -> Block:
         """A subject's name. One that would be too small to read loses its end."""
         block = self.line(text, size, width, weight)
         if block.size >= 0.85 * size:
             return block
         for length in range(min(len(text), _LONGEST_NAME), 0, -2):
             short = text if length == len(text) else text[:length].rstrip() + "…"
-            block = fit(self.typeface, short, 0.85 * size, width, height, weight=weight, leading=1.05)
+            block = fit(
+                self.typeface, short, 0.85 * size, width, height, weight=weight, leading=1.05
+            )
             if block.size >= _SMALLEST_NAME * size:
                 break
         return block
@@ -77,7 +79,9 @@ class Counter:
     def at(self, progress: float) -> Block:
         if progress >= 1:
             return self.final
-        text = self._style.number(mix(self._start, self._figure.value, progress), self._figure.format)
+        text = self._style.number(
+            mix(self._start, self._figure.value, progress), self._figure.format
+        )
         return self._style.line(text, self._size, self.width, HEAVY)
 
 

@@ -11,7 +11,9 @@ from onetake.studio.phrases import written
 from onetake.studio.scenes.parts.style import Style
 
 _PUNCTUATION = ".,;:!?…\"'“”‘’«»()[]—–。，、！？"
-_QUANTITY = re.compile(r"[-−+]?(?:[$€£¥₹]\d[\d.,]*\w{0,2}|\d[\d.,]*(?:[%×x€]|[KMB]|bn)|\d+[.,]\d[\d.,]*|\d{2,3}|\d{5,})")
+_QUANTITY = re.compile(
+    r"[-−+]?(?:[$€£¥₹]\d[\d.,]*\w{0,2}|\d[\d.,]*(?:[%×x€]|[KMB]|bn)|\d+[.,]\d[\d.,]*|\d{2,3}|\d{5,})"
+)
 _UNIT = re.compile(
     r"%|€|percent|thousand|[mb]illion|trillion|times|dollars|euros|pounds"
     r"|(?:second|minute|hour|day|week|month|year)s"
@@ -39,7 +41,9 @@ def key_term(words: Sequence[Word], preferred: str = "") -> Term | None:
     """The last figure, or else the word most likely to be stressed: a long one, late on."""
     bare = [word.text.strip(_PUNCTUATION) for word in words]
     for at in reversed(range(len(words))):
-        has_unit = at + 1 < len(words) and bare[at] == words[at].text and _UNIT.fullmatch(bare[at + 1])
+        has_unit = (
+            at + 1 < len(words) and bare[at] == words[at].text and _UNIT.fullmatch(bare[at + 1])
+        )
         if _QUANTITY.fullmatch(bare[at]) or (has_unit and _NUMBER.fullmatch(bare[at])):
             places = range(at, at + (2 if has_unit else 1))
             text = written(words[at : places.stop]).strip(_PUNCTUATION)
@@ -81,6 +85,8 @@ class QuotedFigure:
         counted = iter(str(int(digits) * int(progress * 9973) // 9973).zfill(len(digits)))
         text = re.sub(r"\d", lambda _: next(counted), number[0])
         # Zeros in front go, with the separators of thousands among them.
-        text = re.sub(r"^(?:0[.,](?=\d{3}(?!\d))|0(?=\d))+", "", text) if number[0][0] != "0" else text
+        text = (
+            re.sub(r"^(?:0[.,](?=\d{3}(?!\d))|0(?=\d))+", "", text) if number[0][0] != "0" else text
+        )
         text = self._text[: number.start()] + text + self._text[number.end() :]
         return self._style.line(text, self.final.size, self.final.width, HEAVY)

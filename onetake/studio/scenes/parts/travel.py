@@ -27,11 +27,18 @@ class Travel:
             line = marks.between(before + (after - before) * progress, PAGE.left, PAGE.right)
             with canvas.clipped(self._room(progress)):
                 marks.curve(canvas, line, self._line_colour, 5, mix(1, 0.5, progress))
-        box, radius = mix_boxes(start.box, end.box, progress), mix(start.radius, end.radius, progress)
+        box, radius = (
+            mix_boxes(start.box, end.box, progress),
+            mix(start.radius, end.radius, progress),
+        )
         canvas.box(box, start.colour.towards(end.colour, progress), radius=radius)
 
     def _room(self, progress: float) -> Box:
-        before, after = (Path.through(spot.line).box for spot in (self._start, self._end) if spot.line is not None)
+        before, after = (
+            Path.through(spot.line).box
+            for spot in (self._start, self._end)
+            if spot.line is not None
+        )
         return mix_boxes(before, after, progress).inset(-8)
 
 
