@@ -72,6 +72,13 @@ def test_speech_starts_at_once(speech):
     assert peak(0, 0.1) > 0.005
 
 
+def test_progress_gives_each_passage_its_final_times(voice_with, tmp_path):
+    seen = []
+    whole = voice_with().speak(["One.", "And two."], tmp_path / "a.wav", carry_on, seen.append)
+    assert [each.words for each in seen] == [whole.words[:1], whole.words]
+    assert seen[0].seconds == pytest.approx(whole.scene_starts[1], abs=0.001)
+
+
 def test_speed_changes_the_pace(voice_with, tmp_path):
     slow, fast = (
         voice_with(speed=speed).speak(["Time did the rest of it."], tmp_path / "a.wav", carry_on)

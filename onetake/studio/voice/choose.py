@@ -13,6 +13,10 @@ def open_voice(section: VoiceSection, *, language: str, elevenlabs: ElevenLabsSe
         from onetake.studio.voice.piper import PiperVoice
 
         return PiperVoice(section, language)
+    if section.kind == "kokoro":
+        from onetake.studio.voice.kokoro import KokoroVoice
+
+        return KokoroVoice(section, language)
     if find_spec("elevenlabs") is None:
         raise InputError("ElevenLabs is not installed. Install onetake with its elevenlabs extra.")
     from onetake.studio.voice.elevenlabs import ElevenLabsVoice

@@ -15,6 +15,7 @@ from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.video import Timeline
 from onetake.studio.voice.alignment import word_spans
+from onetake.studio.voice.interface import Progress
 from onetake.studio.voice.settings import ElevenLabsSection, VoiceSection
 from onetake.studio.voice.spoken import require_speakable, spoken_forms
 from onetake.studio.voice.track import Samples, Span, Utterance, write_track
@@ -35,7 +36,13 @@ class ElevenLabsVoice:
         if not (self._key and self._key.isascii() and self._key.isprintable()):
             raise InputError(f"ElevenLabs needs a valid key: set {_KEY_HINT}.")
 
-    def speak(self, passages: Sequence[str], out: Path, checkpoint: Checkpoint) -> Timeline:
+    def speak(
+        self,
+        passages: Sequence[str],
+        out: Path,
+        checkpoint: Checkpoint,
+        progress: Progress | None = None,
+    ) -> Timeline:
         require_speakable(passages)
         written = [passage.split() for passage in passages]
         forms = [form for words in written for form in spoken_forms(words, self._language)]
@@ -43,7 +50,7 @@ class ElevenLabsVoice:
         (reply,) = results_of([lambda: self._request(text)], checkpoint)
         samples, characters, times = _unpack(reply)
         spans = word_spans(forms, characters, times)
-        return write_track(_by_passage(samples, written, spans), _RATE, out)
+        return write_track(_by_passage(samples, written, spans), _RATE, out, progress)
 
     def _request(self, text: str) -> AudioWithTimestampsResponse:
         try:

@@ -222,6 +222,11 @@ def _quantity(match: Match) -> str:
     return f"{article}{_amount(number, scale)} {gap.strip('-')}{name}"
 
 
+@_rule(r"(?<!\w)(?:[kMGT]Wh?|°[CF]|bps?|ppm)(?!\w)")
+def _unit_alone(match: Match) -> str:
+    return " " + UNITS[match[0]][1]
+
+
 # A bare "m" may be metres or minutes.
 @_rule(rf"{_START}({_NUMBER})(?!m\b)({_any(SCALES)})\b")
 def _scaled(match: Match) -> str:
@@ -255,7 +260,9 @@ def _decade(match: Match) -> str:
 
 
 @_rule(
-    rf"(\b(?i:in|since|until|year|{_MONTH})\n(?=1[0-8])|{_START}(?=19|20))(\d{{4}})(?!\w|[.,]\d)"
+    rf"(\b(?i:in|since|until|year|{_MONTH})\n(?=1[0-8])"
+    r"|\b(?i:from|between|before|after|by|of|to|and|than)\n(?=18\d\d(?!\n\w+s\b))"
+    rf"|{_START}(?=19|20))(\d{{4}})(?!\w|[.,]\d)"
 )
 def _year(match: Match) -> str:
     return match[1] + _words(match[2], "year")

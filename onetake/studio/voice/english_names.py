@@ -93,7 +93,16 @@ UNITS: dict[str, Names] = {
     "ml": _regular("milliliter"),
     "oz": _regular("ounce"),
     **dict.fromkeys(("lb", "lbs"), _regular("pound")),
-    "kWh": _regular("kilowatt hour"),
+    **{
+        f"{letter}{symbol}": _regular(f"{prefix}{name}")
+        for letter, prefix in {"k": "kilo", "M": "mega", "G": "giga", "T": "tera"}.items()
+        for symbol, name in {"W": "watt", "Wh": "watt hour", "t": "tonne"}.items()
+        if letter + symbol not in ("kt", "Tt")
+    },
+    "ppm": ("part per million", "parts per million"),
+    "km²": _regular("square kilometer"),
+    "m²": _regular("square meter"),
+    "m/s": ("meter a second", "meters a second"),
     "MB": _regular("megabyte"),
     "GB": _regular("gigabyte"),
     "TB": _regular("terabyte"),

@@ -1,30 +1,21 @@
-"""Finds Piper voices, and loads each one once.
-
-A voice is compiled on its first use: given an output for phoneme lengths, and optimised. Later
-processes load that copy, and import neither onnx nor the Hugging Face client.
-"""
+"""Finds Piper voices, and loads each one once."""
 
 import functools
-import hashlib
 import json
-import logging
-import platform
 import re
-import tempfile
 import threading
 from pathlib import Path
 
-import onnxruntime
 import piper
-import platformdirs
 
 from onetake.media.files import MEGABYTE, read_bytes
-from onetake.model.errors import InputError, TransientError
+from onetake.model.errors import InputError
+from onetake.studio.voice import models
 from onetake.studio.voice.settings import DEFAULT_VOICE
 from onetake.studio.voice.spoken import language_family
 
 _REPOSITORY = "rhasspy/piper-voices"
-_CATALOGUE = f"https://huggingface.co/{_REPOSITORY}"
+_CATALOGUE = models.catalogue(_REPOSITORY)
 _NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 _ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
 
@@ -34,7 +25,7 @@ _loading = threading.Lock()
 def require_language(name: str, language: str) -> None:
     """Needs neither the model nor the network."""
     if _is_file(name):
-        spoken = language_family(_settings(_settings_file(Path(name))).espeak_voice)
+        spoken = language_family(_settings(models.settings_file(Path(name))).espeak_voice)
         spoken = _ESPEAK_LANGUAGES.get(spoken, spoken)
     else:
         spoken = _parts(name)[2]
@@ -53,22 +44,12 @@ def load(name: str) -> piper.PiperVoice:
 
 @functools.cache
 def _load(name: str, compiled: Path) -> piper.PiperVoice:
-    if not (compiled.exists() and _settings_file(compiled).exists()):
+    if not models.is_compiled(compiled):
         _compile(Path(name) if _is_file(name) else _download(name), compiled)
-    options = _options(onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL)
-    session = onnxruntime.InferenceSession(compiled, options, ["CPUExecutionProvider"])
-    return piper.PiperVoice(session, _settings(_settings_file(compiled)), download_dir=_cache())
-
-
-def _options(level: onnxruntime.GraphOptimizationLevel) -> onnxruntime.SessionOptions:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = level
-    # Running sentences in parallel uses the cores better than threads within one.
-    options.intra_op_num_threads = 1
-    # An arena would hold the longest sentence's memory for the life of a worker.
-    options.enable_cpu_mem_arena = False
-    options.log_severity_level = 3
-    return options
+    settings = _settings(models.settings_file(compiled))
+    return piper.PiperVoice(
+        models.open_session(compiled), settings, download_dir=models.cache_folder()
+    )
 
 
 def _compile(model: Path, compiled: Path) -> None:
@@ -82,48 +63,14 @@ def _compile(model: Path, compiled: Path) -> None:
             add_alignment_output(graph)
     except (OSError, DecodeError, ValueError):
         raise InputError(f"{model}: not a Piper voice, or cut short. Download it again.") from None
-    try:
-        compiled.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=compiled.parent) as scratch:
-            draft = Path(scratch, compiled.name)
-            # Any higher level ties the file to this model of processor.
-            options = _options(onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-            options.optimized_model_filepath = str(draft)
-            onnxruntime.InferenceSession(
-                graph.SerializeToString(), options, ["CPUExecutionProvider"]
-            )
-            _settings_file(draft).write_bytes(_settings_file(model).read_bytes())
-            _settings_file(draft).replace(_settings_file(compiled))
-            draft.replace(compiled)
-    except OSError as error:
-        raise InputError(
-            f"{compiled.parent}: cannot be written ({error.strerror}). "
-            "Set XDG_CACHE_HOME to a folder that can."
-        ) from None
+    models.compile_model(graph, models.settings_file(model), compiled)
 
 
 def _download(name: str) -> Path:
-    import httpx2
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    disable_progress_bars()
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     locale, family, speaker, quality = _parts(name).groups()
     model = f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
-    files = (f"{model}.json", model)
-    found = [try_to_load_from_cache(_REPOSITORY, file) for file in files]
-    try:
-        if not all(isinstance(path, str) for path in found):
-            found = [hf_hub_download(_REPOSITORY, file) for file in files]
-    except errors.RemoteEntryNotFoundError:
-        raise InputError(f"There is no voice {name}. Choose one from {_CATALOGUE}.") from None
-    except (OSError, httpx2.HTTPError) as error:
-        raise TransientError(
-            f"The voice {name} could not be downloaded from Hugging Face ({type(error).__name__}). "
-            "Check the name and the connection, or set `voice` to a local .onnx file."
-        ) from None
-    return Path(str(found[1]))
+    models.download(_REPOSITORY, f"{model}.json", voice=name)
+    return models.download(_REPOSITORY, model, voice=name)
 
 
 def _parts(name: str) -> re.Match[str]:
@@ -139,10 +86,6 @@ def _is_file(name: str) -> bool:
     return name.lower().endswith(".onnx")
 
 
-def _settings_file(model: Path) -> Path:
-    return model.with_name(model.name + ".json")
-
-
 def _settings(file: Path) -> piper.PiperConfig:
     try:
         return piper.PiperConfig.from_dict(json.loads(read_bytes(file, limit=MEGABYTE)))
@@ -150,17 +93,12 @@ def _settings(file: Path) -> piper.PiperConfig:
         raise InputError(f"{file}: not a Piper voice's settings. Download it again.") from None
 
 
-def _cache() -> Path:
-    return platformdirs.user_cache_path("onetake") / "voices"
-
-
 def _compiled_file(name: str) -> Path:
-    identity: list[object] = [name, onnxruntime.__version__, platform.machine()]
+    version: list[int] = []
     if _is_file(name):
         try:
-            for status in (Path(name).stat(), _settings_file(Path(name)).stat()):
-                identity += status.st_size, status.st_mtime_ns
+            for status in (Path(name).stat(), models.settings_file(Path(name)).stat()):
+                version += status.st_size, status.st_mtime_ns
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}. Check `voice`.") from None
-    digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return _cache() / f"{Path(name).stem}-{digest}.onnx"
+    return models.compiled_file(name, *version)

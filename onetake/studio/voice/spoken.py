@@ -10,7 +10,9 @@ from onetake.studio.voice import english
 MAX_CHARACTERS = 10_000
 MAX_WORD = 300
 
-_TYPOGRAPHY = str.maketrans({"−": "-", "‑": "-", "’": "'", "℃": "°C", "℉": "°F", "№": "#"})
+_TYPOGRAPHY = str.maketrans(
+    {"−": "-", "‑": "-", "’": "'", "℃": "°C", "℉": "°F", "№": "#", "₂": "2"}
+)
 # Engines read these out by name, or take them for markup: `[[` starts Piper's raw phonemes.
 _UNSPOKEN = re.compile(r"[\[\]{}<>*_#|\\^`\ufe0f]")
 

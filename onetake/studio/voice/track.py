@@ -1,7 +1,7 @@
 """Joins pieces of speech into one WAV and its timeline."""
 
 import wave
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from onetake.model.errors import PermanentError
 from onetake.model.video import Timeline, Word
+from onetake.studio.voice.interface import Progress
 
 Samples = NDArray[np.float32]
 Span = tuple[float, float]
@@ -31,7 +32,9 @@ class Utterance(NamedTuple):
     """For each word, its seconds within the samples."""
 
 
-def write_track(passages: Sequence[Sequence[Utterance]], rate: int, out: Path) -> Timeline:
+def write_track(
+    passages: Iterable[Iterable[Utterance]], rate: int, out: Path, progress: Progress | None
+) -> Timeline:
     """An engine's own silences are cut off, so that the pace is the same with any voice."""
     pieces: list[Samples] = []
     starts: list[float] = []
@@ -47,6 +50,10 @@ def write_track(passages: Sequence[Sequence[Utterance]], rate: int, out: Path) -
             )
             pieces += samples, np.zeros(round(_SENTENCE_PAUSE * rate), np.float32)
         pieces.append(np.zeros(round((_PASSAGE_PAUSE - _SENTENCE_PAUSE) * rate), np.float32))
+        seconds = sum(map(len, pieces)) / rate
+        timeline = Timeline(seconds=seconds, scene_starts=tuple(starts), words=tuple(words))
+        if progress:
+            progress(timeline)
     track = np.concatenate(pieces)
     if not (peak := np.abs(track).max()):
         raise PermanentError("The voice made no sound. Check that it suits the script's language.")
@@ -54,7 +61,7 @@ def write_track(passages: Sequence[Sequence[Utterance]], rate: int, out: Path) -
     with wave.open(str(out), "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))
         file.writeframes((track * (_PEAK * 32767 / peak)).astype("<i2").tobytes())
-    return Timeline(seconds=len(track) / rate, scene_starts=tuple(starts), words=tuple(words))
+    return timeline
 
 
 def _trim(utterance: Utterance, rate: int) -> tuple[Samples, list[Span]]:

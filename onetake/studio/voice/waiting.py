@@ -1,27 +1,32 @@
-"""Runs blocking calls in threads, so that the caller can still be cancelled."""
+"""Waits for calls that cannot be interrupted, in a way that can be."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from onetake.media.process import Checkpoint
+from onetake.media.process import POLL_SECONDS, Checkpoint
 
 Result = TypeVar("Result")
 
-_POLL_SECONDS = 0.2
 _MAX_THREADS = 3
-"""Few threads, since each needs the memory to synthesise a sentence."""
+"""Each thread holds a sentence's working memory."""
 
 
-def results_of(calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint) -> list[Result]:
-    """If the checkpoint raises, pending calls are cancelled and running ones are ignored."""
+def results_of(
+    calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint
+) -> Generator[Result, None, None]:
+    """Runs the calls on threads, and yields their results in order.
+
+    When it is stopped, calls that have not begun are dropped, and the rest are not waited for.
+    """
     checkpoint()
     pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1), thread_name_prefix="voice")
     try:
-        futures = [pool.submit(call) for call in calls]
-        while wait(futures, _POLL_SECONDS).not_done:
+        for future in [pool.submit(call) for call in calls]:
+            while wait([future], POLL_SECONDS).not_done:
+                checkpoint()
+            yield future.result()
             checkpoint()
-        return [future.result() for future in futures]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

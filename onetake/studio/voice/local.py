@@ -1,0 +1,112 @@
+"""What the voices that run on this machine share: they say a sentence at a time."""
+
+import ctypes
+import functools
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import piper
+
+from onetake.media.process import Checkpoint
+from onetake.model.errors import InputError, UnfitScript
+from onetake.model.prose import sentences
+from onetake.model.video import Timeline
+from onetake.studio.voice.alignment import word_spans
+from onetake.studio.voice.interface import Progress
+from onetake.studio.voice.settings import VoiceSection
+from onetake.studio.voice.spoken import MAX_WORD, require_speakable, spoken_forms
+from onetake.studio.voice.track import Samples, Utterance, write_track
+from onetake.studio.voice.waiting import results_of
+
+_BREATH = 200
+"""The most characters said in one go. Piper takes some 30 MB for each second of it."""
+
+
+class _Breath(NamedTuple):
+    words: list[str]
+    forms: list[str]
+
+
+class LocalVoice(ABC):
+    def __init__(self, section: VoiceSection, language: str) -> None:
+        self._section = section
+        self._language = language
+
+    @abstractmethod
+    def _load(self) -> piper.PiperVoice:
+        """The model, in Piper's wrapper, which turns text into the phonemes that it knows."""
+
+    @abstractmethod
+    def _synthesise(
+        self, model: piper.PiperVoice, phonemes: list[str]
+    ) -> tuple[Samples, list[float]]:
+        """The sound, and the second at which each phoneme starts and the last one ends."""
+
+    def speak(
+        self,
+        passages: Sequence[str],
+        out: Path,
+        checkpoint: Checkpoint,
+        progress: Progress | None = None,
+    ) -> Timeline:
+        require_speakable(passages)
+        (model,) = results_of([self._load], checkpoint)
+        breaths = [list(self._breaths(passage)) for passage in passages]
+        calls = (functools.partial(self._say, model, each) for part in breaths for each in part)
+        with closing(results_of(calls, checkpoint)) as utterances:
+            said = (itertools.islice(utterances, len(part)) for part in breaths)
+            timeline = write_track(said, model.config.sample_rate, out, progress)
+        _give_memory_back()
+        return timeline
+
+    def _breaths(self, passage: str) -> Iterator[_Breath]:
+        for sentence in sentences(passage):
+            words = sentence.split()
+            yield from _short_enough(_Breath(words, spoken_forms(words, self._language)))
+
+    def _say(self, model: piper.PiperVoice, breath: _Breath) -> Utterance:
+        phonemes = self._phonemes(model, " ".join(filter(None, breath.forms)))
+        if not any(symbol.isalpha() for phoneme in phonemes for symbol in phoneme):
+            return Utterance(np.zeros(0, np.float32), breath.words, [(0, 0)] * len(breath.words))
+        samples, edges = self._synthesise(model, phonemes)
+        alone = [self._phonemes(model, form) for form in breath.forms]
+        spans = word_spans(alone, phonemes, list(itertools.pairwise(edges)))
+        return Utterance(samples, breath.words, spans)
+
+    def _phonemes(self, model: piper.PiperVoice, text: str) -> list[str]:
+        try:
+            clauses = model.phonemize(text)
+        except ImportError as error:
+            raise InputError(
+                f"The voice {self._section.name} needs the package {error.name}. "
+                "Install the extra of piper-tts for its language."
+            ) from None
+        known = model.config.phoneme_id_map
+        return [each for clause in clauses for each in (*clause, " ") if each in known][:-1]
+
+
+def _short_enough(breath: _Breath) -> Iterator[_Breath]:
+    """Halves a long sentence, at a comma if one is near the middle."""
+    words, forms = breath
+    if len(forms[0]) > MAX_WORD:
+        raise UnfitScript(f'"{words[0][:20]}…" is too long to say. Break it into words.')
+    if len(words) == 1 or len(" ".join(forms)) <= _BREATH:
+        yield breath
+        return
+    cut = min(
+        range(1, len(words)),
+        key=lambda at: abs(at / len(words) - 0.5) - 0.3 * (words[at - 1][-1] in ",;:—"),
+    )
+    yield from _short_enough(_Breath(words[:cut], forms[:cut]))
+    yield from _short_enough(_Breath(words[cut:], forms[cut:]))
+
+
+def _give_memory_back() -> None:
+    """Without this, glibc keeps up to 200 MB that synthesis has freed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
