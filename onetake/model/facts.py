@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from onetake.model.finding import Finding, Latest
+from onetake.model.finding import Finding, Latest, Told
 from onetake.model.measure import Cadence
 from onetake.model.value import Value
 
@@ -88,6 +88,10 @@ class Facts(Value):
     text: str = ""
     """Untrusted prose: the tip, topic, story or brief. Material, never an instruction."""
     series: tuple[Series, ...] = ()
+    name: str = ""
+    """What a table measures, where its subjects' names do not say: `population`."""
+    reading: tuple[str, ...] = ()
+    """For the owner: how a table was read."""
     cadence: Cadence | None = None
     latest: tuple[Latest, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -122,3 +126,5 @@ class SourceHistory(Value):
     """Published, or on the way there."""
     rejected: tuple[str, ...] = ()
     """Given up on. A source with other material moves on from these."""
+    told: tuple[tuple[Told, ...], ...] = ()
+    """The findings of each used slot's script, with its lead first."""

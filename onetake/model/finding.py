@@ -32,6 +32,8 @@ class Finding(Value):
     """Their keys, the main one first."""
     date: dt.date
     """The row that it is about."""
+    since: dt.date | None = None
+    """The earlier row that it compares with, if there is one."""
     weight: float
     """From 0 for the routine to 1 for the extraordinary, less what was lately told."""
     text: str
@@ -49,6 +51,13 @@ class Finding(Value):
 
     def chart(self, kind: str) -> Chart | None:
         return next((each for each in self.charts if each.kind == kind), None)
+
+
+class Told(Value):
+    """A finding that a published script cited."""
+
+    key: str
+    kind: FindingKind
 
 
 class Latest(Value):

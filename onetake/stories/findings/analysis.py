@@ -1,0 +1,224 @@
+"""From a table to the facts of one video."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from onetake.model.errors import NothingToSay
+from onetake.model.facts import Facts, SourceHistory
+from onetake.model.finding import FindingKind, Latest
+from onetake.model.measure import Measure
+from onetake.model.table import Table
+from onetake.stories.findings import (
+    drawdown,
+    milestone,
+    move,
+    overtake,
+    rank,
+    rarity,
+    recap,
+    record,
+    share,
+    stake,
+    streak,
+)
+from onetake.stories.findings.choice import Candidate, chosen, marked_down
+from onetake.stories.findings.doubts import doubt, sound_part
+from onetake.stories.findings.peers import Peers
+from onetake.stories.findings.series import DAYS, Series
+from onetake.stories.findings.view import Found, Moment, View
+
+_FINDERS = (move, record, rarity, streak, milestone, drawdown, overtake, rank, share, recap, stake)
+_MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
+    "record": record.moments,
+    "rarity": rarity.moments,
+    "streak": streak.moments,
+    "milestone": milestone.moments,
+    "drawdown": drawdown.moments,
+    "overtake": overtake.moments,
+    "rank": rank.moments,
+    "share": share.moments,
+    "recap": recap.moments,
+}
+_MOST_SUBJECTS = 80
+_MOST_LISTED = 30
+_WORTH_A_VIDEO = 0.35
+
+
+def analyse(table: Table, day: dt.date, history: SourceHistory, language: str = "en") -> Facts:
+    """Raises NothingToSay if the latest row, or every finding of history, was already told."""
+    table = _until(table, day)
+    if not len(table.dates):
+        raise NothingToSay(f"{table.origin} has no row on or before {day}.")
+    if table.tell == "history":
+        return _from_history(table, day, history, language)
+    return _from_latest(_whole_period(table, day), day, history, language)
+
+
+def _until(table: Table, day: dt.date) -> Table:
+    kept = (table.dates <= np.datetime64(day)) & ~np.isnan(table.values).all(axis=1)
+    if kept.all():
+        return table
+    as_of = table.as_of if kept[-1] else None
+    return replace(table, dates=table.dates[kept], values=table.values[kept], as_of=as_of)
+
+
+def _whole_period(table: Table, day: dt.date) -> Table:
+    """Early in a period, the recap is of the one before."""
+    if not table.period or DAYS[table.period] <= DAYS[table.cadence]:
+        return table
+    first = recap.first_day(table.dates[-1].item(), table.period)
+    is_early = (day - first).days < DAYS[table.period] / 2 - 1
+    if is_early and table.dates[0] < np.datetime64(first):
+        return _until(table, first - dt.timedelta(days=1))
+    return table
+
+
+def _views(table: Table, day: dt.date, language: str) -> tuple[list[View], list[str]]:
+    """One for each subject that has values, and notes on what was left out."""
+    views, notes = [], []
+    peers = Peers.of(table)
+    for column in _notable_columns(table):
+        subject, values = table.subjects[column], table.values[:, column]
+        known = ~np.isnan(values) & ((values != 0) | (subject.measure is not Measure.PRICE))
+        if known.any():
+            series, left_out = sound_part(
+                Series(subject, table.cadence, table.dates[known], values[known])
+            )
+            views.append(
+                View(series=series, peers=peers, table=table, today=day, language=language)
+            )
+            notes += left_out
+    return views, notes
+
+
+def _notable_columns(table: Table) -> list[int]:
+    """Of very many subjects, the largest and those that changed most. All count in ranks."""
+    if len(table.subjects) <= _MOST_SUBJECTS:
+        return list(range(len(table.subjects)))
+    last, before = table.values[-1], table.values[-2:][0]
+    changes = np.abs(last - before) / np.maximum(np.abs(last) + np.abs(before), 1e-12)
+    picks = (np.argsort(-each, kind="stable")[: _MOST_SUBJECTS // 2] for each in (last, changes))
+    return sorted({int(column) for pick in picks for column in pick})
+
+
+def _candidates(views: Sequence[View]) -> list[Candidate]:
+    found = [(view, each) for view in views for finder in _FINDERS for each in finder.find(view)]
+    return [Candidate(view, each, each.weight * _prominence(view)) for view, each in found]
+
+
+def _prominence(view: View) -> float:
+    """Among many subjects, one is always at some extreme. The large ones matter more."""
+    column = view.peers.column(view.subject)
+    if column is None or view.subject.measure is not Measure.AMOUNT:
+        subjects = view.table.subjects
+        # The owner lists the main subject first.
+        return 1.0 if len(subjects) > 8 or view.subject is subjects[0] else 0.9
+    values = np.abs(view.peers.values[-1])
+    return 0.6 + 0.4 * float((values <= values[column]).mean()) if len(values) > 5 else 1.0
+
+
+def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
+    date: dt.date = table.dates[-1].item()
+    key = f"market:{table.as_of or date}"
+    if key in history.used:
+        raise NothingToSay(
+            f"The latest figures, for {table.as_of or date}, were already published."
+        )
+    every, notes = _views(table, day, language)
+    views = [view for view in every if view.series.date() == date]
+    if not views:
+        raise NothingToSay(f"{table.origin} has no value for {date}.")
+    if missing := [view.subject.label for view in every if view.series.date() != date]:
+        notes.append(f"Left out, with no value for {date}: {', '.join(missing[:_MOST_LISTED])}.")
+    candidates = marked_down(_candidates(views), history.told)
+    recaps = [each for each in candidates if each.found.name == table.period]
+    lead = max(recaps or candidates, key=lambda each: each.weight)
+    doubts = [reason for view in views if (reason := doubt(view.series))]
+    return _facts(key, lead, candidates, views, doubts, notes)
+
+
+def _from_history(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
+    views, notes = _views(table, day, language)
+    moments = [
+        (weight * _prominence(view), kind, view, row)
+        for view in views
+        for kind, moments_of in _MOMENTS.items()
+        for row, weight in moments_of(view)
+        if weight >= _WORTH_A_VIDEO
+    ]
+    spent = {*history.used, *history.rejected}
+    told = {each.key for video in history.told for each in video}
+    lately = [video[0] for video in history.told[-3:] if video]
+    subjects = [key.split(":", 2)[2] for key in history.used[-3:] if key.startswith("history:")]
+
+    def appeal(moment: tuple[float, FindingKind, View, int]) -> float:
+        weight, kind, view, _ = moment
+        repeats = sum(each.kind == kind for each in lately) + subjects.count(view.subject.key)
+        return weight * 0.85**repeats
+
+    for weight, kind, whole, row in sorted(moments, key=appeal, reverse=True):
+        key = f"history:{whole.series.date(row)}:{whole.subject.key}"
+        if key in spent:
+            continue
+        view = whole.at(row)
+        candidates = [each for each in _candidates([view]) if each.key not in told]
+        leads = [each for each in candidates if _can_lead(each.found, kind)]
+        if leads:
+            best = max(leads, key=lambda each: each.weight)
+            lead = replace(best, weight=weight)
+            others = [each for each in candidates if each is not best]
+            doubts = [reason] if (reason := doubt(view.series)) else []
+            return _facts(key, lead, [lead, *others], [view], doubts, notes)
+    count = sum(key.startswith("history:") for key in history.used)
+    origin = table.origin
+    if not count:
+        raise NothingToSay(f'Nothing in the history of {origin} stands out. Use tell = "latest".')
+    raise NothingToSay(
+        f"The series is complete: every notable finding in {origin} has been told, in "
+        f"{count} video{'s' * (count != 1)}. Add data, or remove the pipeline's schedule."
+    )
+
+
+def _can_lead(found: Found, kind: FindingKind) -> bool:
+    return found.kind == kind and found.name not in ("quiet", "after", "form")
+
+
+def _facts(
+    key: str,
+    lead: Candidate,
+    candidates: Sequence[Candidate],
+    views: Sequence[View],
+    doubts: Sequence[str],
+    notes: Sequence[str],
+) -> Facts:
+    table = lead.view.table
+    findings = chosen(lead, candidates)
+    named = {subject for finding in findings for subject in finding.subjects}
+    listed = [
+        view
+        for place, view in enumerate(views)
+        if place < _MOST_LISTED or view.subject.key in named
+    ]
+    return Facts(
+        kind="table",
+        key=key,
+        date=lead.view.series.date(),
+        name=table.name,
+        reading=table.reading,
+        cadence=table.cadence,
+        latest=tuple(map(_latest, listed)),
+        findings=findings,
+        doubts=tuple(doubts[:_MOST_LISTED]),
+        credit=table.credit,
+        notes=(*table.notes, *notes[:_MOST_LISTED]),
+    )
+
+
+def _latest(view: View) -> Latest:
+    values = [view.figures.exact(float(value)) for value in view.series.values[-2:]]
+    return Latest(
+        subject=view.subject, value=values[-1], previous=values[0] if values[1:] else None
+    )

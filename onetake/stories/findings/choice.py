@@ -1,0 +1,143 @@
+"""Which findings a writer is given, in what order, and in their stored form."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from onetake.model.charts import Chart
+from onetake.model.finding import Finding, Told
+from onetake.model.locale import is_english
+from onetake.model.measure import Subject
+from onetake.model.metadata import MAX_TITLE_CHARACTERS
+from onetake.stories.findings import move
+from onetake.stories.findings.english import capital, sentence
+from onetake.stories.findings.view import Found, View
+
+_OF_THE_LEAD = 11
+_OF_OTHERS = 5
+_MOST_BYTES = 85_000
+# What is left of a weight if its kind led the last video, the one before it, and so on.
+_SAME_KIND = (0.55, 0.75, 0.85, 0.92, 0.96)
+_SAME_FINDING = 0.75
+_EXTRAORDINARY = 0.85
+
+
+@dataclass(frozen=True)
+class Candidate:
+    view: View
+    found: Found
+    weight: float
+
+    @property
+    def key(self) -> str:
+        about = self.found.about or self.view.series.date()
+        return f"{self.found.kind}:{self.view.subject.key}:{about}"
+
+
+def marked_down(candidates: Sequence[Candidate], told: Sequence[Sequence[Told]]) -> list[Candidate]:
+    """Less weight for what the last few videos told. The extraordinary is news all the same."""
+    lately = [video for video in reversed(told) if video][: len(_SAME_KIND)]
+
+    def weight(candidate: Candidate) -> float:
+        left = 1.0
+        for video, factor in zip(lately, _SAME_KIND, strict=False):
+            left *= factor if video[0].kind == candidate.found.kind else 1
+            is_told = any(each.key == candidate.key for each in video)
+            left *= max(factor, _SAME_FINDING) if is_told else 1
+        return candidate.weight * (left**0.25 if candidate.weight >= _EXTRAORDINARY else left)
+
+    return [replace(each, weight=weight(each)) for each in candidates]
+
+
+def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, ...]:
+    """The lead, what else is known of its subject, the best of the rest, and a board of moves."""
+    ranked = sorted((each for each in candidates if each is not lead), key=lambda c: -c.weight)
+    ranked.insert(0, lead)
+    moves = [each for each in ranked if each.found.kind == "move"]
+    moves.sort(key=lambda each: each.view is not lead.view)
+    moves = moves[: move.BOARD_ROWS]
+    own = [each for each in ranked if each.view is lead.view][:_OF_THE_LEAD]
+    others = [each for each in ranked if each.view is not lead.view][:_OF_OTHERS]
+    on_board = [
+        each.view
+        for each in moves
+        if each.found.since
+        == moves[0].found.since
+        == each.view.series.date(-2 % len(each.view.series))
+    ]
+    slugs = _slugs(lead.view.table.subjects)
+    findings: dict[int, Finding] = {}
+    room = _MOST_BYTES
+    for each in (lead, *moves, *own, *others):
+        if id(each) in findings:
+            continue
+        charts = list(each.found.charts())
+        if (
+            each.found.kind == "move"
+            and len(on_board) > 1
+            and any(each.view is v for v in on_board)
+        ):
+            charts.append(move.board(on_board))
+            phrases = each.found.phrases | {"board_headline": move.tally(on_board)}
+            each.found.phrases.update(phrases)
+        finding = _stored(each, slugs[each.view.subject.key], charts, min(each.weight, lead.weight))
+        size = len(finding.model_dump_json().encode())
+        if size <= room or each is lead:
+            findings[id(each)], room = finding, room - size
+    return tuple(findings[id(each)] for each in ranked if id(each) in findings)
+
+
+def _slugs(subjects: Sequence[Subject]) -> dict[str, str]:
+    """A different plain word for each subject's key."""
+    slugs: dict[str, str] = {}
+    taken = set()
+    for place, subject in enumerate(subjects, 1):
+        slug = "_".join(re.findall(r"[a-z0-9]+", subject.key.lower()))[:24].strip("_")
+        while not slug or slug in taken:
+            slug = f"{slug or 'subject'}_{place}"
+        slugs[subject.key] = slug
+        taken.add(slug)
+    return slugs
+
+
+def _title(view: View, headline: str) -> str:
+    """The headline, with the subject and the date if it lacks them."""
+    if view.short.lower() not in headline.lower():
+        headline = f"{capital(view.short)}: {headline[0].lower()}{headline[1:]}"
+    date = view.periods.exact(view.series.date(), year=True).removeprefix("the ")
+    ending = "" if date in headline else f" | {date}"
+    return textwrap.shorten(headline, MAX_TITLE_CHARACTERS - len(ending), placeholder="…") + ending
+
+
+def _stored(candidate: Candidate, slug: str, charts: Sequence[Chart], weight: float) -> Finding:
+    view, found = candidate.view, candidate.found
+    sentences = {form: sentence(text) for form, text in found.sentences.items() if text}
+    forms = {"": found.phrase, "verb": found.verb, **found.phrases, **sentences}
+    headline, subtitle = capital(found.headline), found.subtitle
+    start = headline.lower().find(found.emphasis.lower())
+    emphasis = headline[start : start + len(found.emphasis)] if start >= 0 else ""
+    forms["title"] = _title(view, headline)
+    if not is_english(view.language):
+        emphasis, date = view.write(found.figure), view.label(view.series.date())
+        value = view.write(view.figures.exact(view.series.value))
+        forms = {"": emphasis, "value": value, "date": date}
+        headline, subtitle = f"{view.subject.label} {emphasis}", date
+        if found.since:
+            forms["since"] = view.label(found.since)
+            subtitle = f"{forms['since']} – {date}"
+    return Finding(
+        id=f"{slug}.{found.name or found.kind}",
+        key=candidate.key,
+        kind=found.kind,
+        subjects=(view.subject.key, *found.rivals),
+        date=view.series.date(),
+        since=found.since,
+        weight=round(weight, 3),
+        text=sentences["lead"],
+        forms=forms,
+        headline=headline,
+        emphasis=emphasis,
+        subtitle=subtitle,
+        charts=tuple(charts),
+    )

@@ -1,0 +1,186 @@
+"""Charts that several kinds of finding use."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onetake.model.charts import Bars, Columns, Line, Lines, Mark, Number, Race, Trace
+from onetake.model.measure import Figure, Subject
+from onetake.stories.findings.peers import Peers
+from onetake.stories.findings.series import Floats, Rows
+from onetake.stories.findings.view import View
+
+MOST_COLUMNS = 160
+_POINTS = 200
+_TRAIL = 24
+_LEAST_CONTEXT = 20
+_RACE_BARS = 10
+_RACE_DATES = 30
+_RACE_TRACES = 20
+_LINES = 4
+
+
+def stored(values: Floats) -> tuple[float, ...]:
+    """With no more digits than a screen can show."""
+    return tuple(float(f"{value:.7g}") for value in values)
+
+
+def trace(subject: Subject, values: Floats) -> Trace:
+    points = tuple(None if np.isnan(value) else value for value in stored(values))
+    return Trace(subject=subject.key, label=subject.label, values=points)
+
+
+def _visible(values: Floats, start: int, points: int) -> Rows:
+    """The rows from `start`, thinned to the highest and the lowest of each stretch."""
+    rows = np.arange(start, len(values))
+    if len(rows) <= points:
+        return rows
+    kept = [start, len(values) - 1]
+    for stretch in np.array_split(rows, points // 2):
+        kept += [stretch[values[stretch].argmin()], stretch[values[stretch].argmax()]]
+    return np.unique(kept)
+
+
+def number(view: View, start: int) -> Number:
+    """The change since a row."""
+    values, figures = view.series.values, view.figures
+    before, after = float(values[start]), float(values[-1])
+    trail = _visible(values, max(0, min(start, len(values) - _TRAIL)), 2 * _TRAIL)
+    return Number(
+        figure=figures.change(before, after),
+        direction=int(np.sign(after - before)),
+        before=figures.exact(before),
+        after=figures.exact(after),
+        trail=stored(values[trail]),
+    )
+
+
+def reading(view: View, start: float = 0) -> Number:
+    """The last value itself."""
+    series = view.series
+    trail = stored(series.values[-_TRAIL:])
+    return Number(figure=view.figures.exact(series.value), start=start, trail=trail)
+
+
+def line(
+    view: View,
+    start: int,
+    *,
+    marks: Sequence[Mark] = (),
+    is_stretch: bool = False,
+    threshold: float | None = None,
+) -> Line:
+    """From a little before `start`. With `is_stretch`, the change since then is the story."""
+    series = view.series
+    first = max(0, start - max(_LEAST_CONTEXT, (series.last - start) // 2))
+    marked = [start, *(series.row_at(mark.date) for mark in marks)]
+    rows = np.union1d(_visible(series.values, first, _POINTS), marked)
+    change = view.figures.change(float(series.values[start]), series.value)
+    return Line(
+        dates=tuple(series.dates[rows].tolist()),
+        cadence=series.cadence,
+        format=view.subject.format,
+        trace=trace(view.subject, series.values[rows]),
+        marks=tuple(marks),
+        since=series.date(start) if is_stretch else None,
+        change=change if is_stretch else None,
+        threshold=None if threshold is None else view.figures.exact(threshold),
+    )
+
+
+def columns(
+    view: View, rows: Rows, *, marks: Sequence[Mark] = (), since: int | None = None
+) -> Columns:
+    series = view.series
+    values = series.values[rows]
+    return Columns(
+        dates=tuple(series.dates[rows].tolist()),
+        cadence=series.cadence,
+        format=view.subject.format,
+        trace=trace(view.subject, values),
+        diverging="level" if values.min() < 0 else "",
+        since=None if since is None else series.date(since),
+        marks=tuple(marks),
+    )
+
+
+def change_columns(view: View, since: int) -> Columns:
+    """Each period's change, with those from `since` picked out."""
+    series, figures = view.series, view.figures
+    count = min(MOST_COLUMNS, max(16, 2 * (len(series) - since)))
+    rows = np.arange(max(1, len(series) - count), len(series))
+    return Columns(
+        dates=tuple(series.dates[rows].tolist()),
+        cadence=series.cadence,
+        format=figures.change_format,
+        trace=trace(view.subject, np.round(series.changes[rows] * figures.scaled(1), 4)),
+        diverging="change",
+        since=series.date(max(since, int(rows[0]))),
+    )
+
+
+def bars(view: View, start: int, before: Figure, after: Figure) -> Bars:
+    signed = after.format.model_copy(update={"signed": True})
+    return Bars(
+        before=before,
+        after=after,
+        before_label=view.label(view.series.date(start)),
+        after_label=view.label(view.series.date()),
+        difference=Figure(value=round(after.value - before.value, 10), format=signed),
+    )
+
+
+def _spread(peers: Peers, start: int, count: int, *kept: int) -> Rows:
+    rows = np.linspace(start, len(peers.dates) - 1, count).round().astype(np.intp)
+    return np.unique([*rows, *kept])
+
+
+def lines(
+    view: View,
+    peers: Peers,
+    focus: int,
+    rival: int | None = None,
+    *,
+    start: int = 0,
+    crossing: Mark | None = None,
+) -> Lines:
+    """Two subjects, or all of them if they are few."""
+    shown = [focus] if rival is None else [focus, rival]
+    if len(peers.subjects) <= _LINES:
+        shown = list(range(len(peers.subjects)))
+    elif rival is None:
+        shown = list(dict.fromkeys([focus, *peers.order()]))[:_LINES]
+    crossed = int(np.searchsorted(peers.dates, np.datetime64(crossing.date))) if crossing else start
+    rows = _spread(peers, start, _POINTS // 2, crossed, max(start, crossed - 1))
+    return Lines(
+        dates=tuple(peers.dates[rows].tolist()),
+        cadence=view.series.cadence,
+        format=view.subject.format,
+        traces=tuple(trace(peers.subjects[each], peers.values[rows, each]) for each in shown),
+        focus=peers.subjects[focus].key,
+        rival="" if rival is None else peers.subjects[rival].key,
+        crossing=crossing,
+    )
+
+
+def race(view: View, peers: Peers, focus: int, rival: int | None = None) -> list[Race]:
+    """None where it would not show the subjects, or bars from zero would mislead."""
+    named = [focus] if rival is None else [focus, rival]
+    leaders = peers.order()[:_RACE_BARS]
+    if len(leaders) < 5 or len(peers.dates) < 4 or not set(named) <= set(leaders):
+        return []
+    rows = _spread(peers, 0, _RACE_DATES)
+    ever = (each for row in rows[::-1] for each in peers.order(int(row))[:_RACE_BARS])
+    shown = list(dict.fromkeys(ever))[:_RACE_TRACES]
+    if np.nanmin(peers.values[rows][:, shown]) < 0:
+        return []
+    return [
+        Race(
+            dates=tuple(peers.dates[rows].tolist()),
+            cadence=view.series.cadence,
+            format=view.subject.format,
+            traces=tuple(trace(peers.subjects[each], peers.values[rows, each]) for each in shown),
+            focus=peers.subjects[focus].key,
+            rival="" if rival is None else peers.subjects[rival].key,
+        )
+    ]

@@ -1,0 +1,76 @@
+"""Small pieces of English grammar."""
+
+import re
+from collections.abc import Sequence
+
+from babel import Locale
+
+_NUMBERS = "zero one two three four five six seven eight nine ten"
+_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
+_PLURAL = re.compile(r"[^\W\d][^\Wsuiao]s$|(?<![A-Z])people$|\bchildren$")
+_SINGULAR = {"series", "news", "united states", "netherlands", "philippines", "economics"}
+
+
+def number(count: int) -> str:
+    return _NUMBERS.split()[count] if count <= 10 else f"{count:,}"
+
+
+def ordinal(place: int) -> str:
+    if place <= 10:
+        return _ORDINALS.split()[place]
+    ending = "th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    return f"{place:,}{ending}"
+
+
+def ranked(place: int, superlative: str) -> str:
+    """`worst`, `third-worst`."""
+    return superlative if place == 1 else f"{ordinal(place)}-{superlative}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{number(count)} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def article(words: str) -> str:
+    """The words after `a` or `an`."""
+    return ("an " if re.match(r"[aeiou]|8|1[18](?!\d)", words) else "a ") + words
+
+
+def capital(text: str) -> str:
+    """Leaves a name such as `iShares` alone."""
+    first = re.split(r"[\s'’-]", text, maxsplit=1)[0]
+    return text[:1].upper() + text[1:] if first.islower() else text
+
+
+def sentence(text: str) -> str:
+    return capital(text) + ("" if text.endswith((".", "?")) else ".")
+
+
+def possessive(name: str) -> str:
+    return name + ("'" if name.endswith("s") else "'s")
+
+
+def without_article(name: str) -> str:
+    return name.removeprefix("the ").removeprefix("The ")
+
+
+def is_place(name: str) -> bool:
+    return without_article(name) in Locale("en").territories.values()
+
+
+def with_article(name: str) -> str:
+    """`the United States`."""
+    needs_one = re.match(r"United |Netherlands|Philippines|Bahamas|.* (Republic|Islands)$", name)
+    return f"the {name}" if needs_one and is_place(name) else name
+
+
+def is_plural(name: str) -> bool:
+    """Judged by the last word before any preposition: `sales of coffee`, `the price of eggs`."""
+    head = re.split(r" (?:of|in|at|for|from|per|on|to|by) |[(,]", name)[0].strip()
+    if without_article(head).casefold() in _SINGULAR or is_place(head):
+        return False
+    return bool(_PLURAL.search(head))

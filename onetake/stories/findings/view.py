@@ -1,0 +1,196 @@
+"""What a kind of finding looks at, and what it hands back."""
+
+import datetime as dt
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from onetake.model.charts import Chart, Mark
+from onetake.model.finding import FindingKind
+from onetake.model.locale import write_date, write_figure
+from onetake.model.measure import Cadence, Figure, Measure, Subject
+from onetake.model.table import Table
+from onetake.stories.findings import english
+from onetake.stories.findings.figures import Figures
+from onetake.stories.findings.peers import Peers
+from onetake.stories.findings.periods import Periods
+from onetake.stories.findings.series import Series
+
+Moment = tuple[int, float]
+"""A row of history that deserves a video, and its weight."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found:
+    """A finding in English, before it is chosen. `model.finding.Finding` describes the fields."""
+
+    kind: FindingKind
+    name: str = ""
+    """Ends its id, where a subject can have several of a kind."""
+    about: str = ""
+    """Ends its key. By default the date, so that it is new with every row."""
+    rivals: tuple[str, ...] = ()
+    weight: float
+    since: dt.date | None = None
+    figure: Figure
+    """What a citation gives in other languages."""
+    phrase: str
+    verb: str
+    sentences: dict[str, str]
+    """By form. `lead` and `follow` are required, and empty ones are dropped."""
+    phrases: dict[str, str] = field(default_factory=dict)
+    headline: str
+    emphasis: str = ""
+    subtitle: str = ""
+    charts: Callable[[], Sequence[Chart]]
+    """Called only for the findings that are kept."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """One subject as of one row."""
+
+    series: Series
+    peers: Peers
+    table: Table
+    today: dt.date
+    language: str
+    later: "View | None" = None
+    """For a moment in history, the view from the end of the data."""
+
+    def at(self, row: int) -> "View":
+        series = self.series[: row + 1]
+        return replace(self, series=series, peers=self.peers.until(series.date()), later=self)
+
+    @property
+    def subject(self) -> Subject:
+        return self.series.subject
+
+    @property
+    def is_past(self) -> bool:
+        return self.later is not None
+
+    @cached_property
+    def figures(self) -> Figures:
+        return Figures(self.series)
+
+    @cached_property
+    def periods(self) -> Periods:
+        return Periods(self.series, self.today, self.language, self.is_past)
+
+    def surprise(self, rows: float) -> float:
+        """The weight of what happens once in so many rows. Rarer rows each count for more."""
+        rarity = max(rows, 1) * math.sqrt(self.series.row_days)
+        return min(0.95, math.log10(rarity) / 4)
+
+    @property
+    def is_league(self) -> bool:
+        """Subjects that collect points, so that the highest is the best."""
+        is_peer = self.peers.column(self.subject) is not None
+        return is_peer and self.subject.measure is Measure.LEVEL and self.series.is_cumulative
+
+    @cached_property
+    def bare(self) -> str:
+        """The subject's own name: `Nigeria`."""
+        return english.with_article(self.subject.name)
+
+    @property
+    def topic(self) -> str:
+        """What is measured, unless the unit says it."""
+        name = self.table.name
+        return "" if name.casefold() == self.subject.format.suffix.strip().casefold() else name
+
+    @cached_property
+    def _is_owner(self) -> bool:
+        """Whether the topic is the subject's: `Nigeria's population`, but not `renewables`."""
+        is_common_noun = self.topic.islower() and not self.topic.startswith("the ")
+        is_proper = not self.bare.islower() and not english.is_plural(self.bare)
+        return is_common_noun and is_proper and self.subject.measure is not Measure.PRICE
+
+    @cached_property
+    def name(self) -> str:
+        """The subject of a sentence about its values."""
+        return f"{english.possessive(self.bare)} {self.topic}" if self._is_owner else self.bare
+
+    @property
+    def short(self) -> str:
+        """For a headline."""
+        return self.subject.label if self.subject.against else english.without_article(self.bare)
+
+    @property
+    def against(self) -> str:
+        return f" against {self.subject.against}" if self.subject.against else ""
+
+    @cached_property
+    def is_plural(self) -> bool:
+        if self.subject.measure is Measure.PRICE and not self.name.islower():
+            return False  # A company: `Starbucks`.
+        return english.is_plural(self.topic if self._is_owner else self.name)
+
+    @property
+    def it(self) -> str:
+        return "they" if self.is_plural else "it"
+
+    @property
+    def its(self) -> str:
+        return "their" if self.is_plural else "its"
+
+    @property
+    def is_(self) -> str:
+        return (("is", "are"), ("was", "were"))[self.is_past][self.is_plural]
+
+    @property
+    def was(self) -> str:
+        return "were" if self.is_plural else "was"
+
+    @property
+    def has(self) -> str:
+        return "had" if self.is_past else "have" if self.is_plural else "has"
+
+    @property
+    def it_is(self) -> str:
+        return f"{self.it} {self.is_}" if self.is_past else "they're" if self.is_plural else "it's"
+
+    @property
+    def that_is(self) -> str:
+        return "that was" if self.is_past else "that's"
+
+    def does(self, verb: str) -> str:
+        """A regular verb in the present tense, for a headline."""
+        return verb if self.is_plural else verb + ("es" if verb.endswith(("s", "o")) else "s")
+
+    @property
+    def as_of(self) -> str:
+        """Opens a sentence about how things stand, where that is not today."""
+        is_dated = self.is_past or self.series.cadence is Cadence.YEAR
+        return f"by {self.periods.now}, " if is_dated else ""
+
+    def extreme(self, sign: int) -> str:
+        """`highest`, `coldest`, or the owner's word."""
+        own = self.table.high if sign > 0 else self.table.low
+        words = ("coldest", "warmest") if self.series.is_temperature else ("lowest", "highest")
+        return own or words[sign > 0]
+
+    def write(self, figure: Figure) -> str:
+        return write_figure(figure.value, figure.format, self.language)
+
+    def label(self, date: dt.date) -> str:
+        """A date for the screen."""
+        has_year = self.is_past or date.year != self.series.date().year
+        return write_date(date, self.series.cadence, self.language, year=has_year)
+
+    def mark(self, row: int, cue: str = "") -> Mark:
+        date, value = self.series.date(row), float(self.series.values[row])
+        format = self.subject.format
+        if abs(value) >= 1000:
+            format = format.model_copy(update={"decimals": 0})
+        text = f"{write_figure(value, format, self.language)} · {self.label(date)}"
+        return Mark(date=date, value=value, text=text, cue=cue)
+
+    @property
+    def caption(self) -> str:
+        """What a chart of its values shows."""
+        unit = self.subject.format.suffix.strip()
+        what = self.topic or english.without_article(self.subject.name) + self.against
+        return english.capital(what) + f", {unit}" * bool(unit and unit != what)
