@@ -37,9 +37,12 @@ def stream(
 
     host = host_of(url)
     deadline = time.monotonic() + _TOTAL_SECONDS
-    headers = {"User-Agent": "onetake", **(headers or {})}
+    # A header may hold a key, which must not follow a redirect to another host.
+    sent = {"User-Agent": "onetake", **(headers or {})}
     try:
-        with requests.get(url, headers=headers, stream=True, timeout=silence) as reply:
+        with requests.get(
+            url, headers=sent, stream=True, timeout=silence, allow_redirects=not headers
+        ) as reply:
             status = reply.status_code
             if status == 429:
                 raise RateLimited(f"{host} answered 429.")

@@ -1,8 +1,10 @@
 """Reading the text files that users bring."""
 
+import codecs
 from pathlib import Path
 
-import ftfy
+import chardetng_py
+import webencodings
 
 from onetake.model.errors import InputError
 
@@ -22,10 +24,14 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
 
 def decode(content: bytes, *, name: str, encoding: str | None = None) -> str:
     """Text from what editors and spreadsheets save, with `\\n` line ends."""
+    # Firefox's detector. The hint of a western site keeps a lone £ in Windows-1252 from being Ł.
+    codec = encoding or chardetng_py.detect(content, allow_utf8=True, tld=b"uk")
     try:
-        text = content.decode(encoding) if encoding else ftfy.guess_bytes(content)[0]
-    except UnicodeError:
-        text = "\0"
+        # As in a browser, a byte order mark overrules the codec.
+        known = webencodings.Encoding(codec, codecs.lookup(codec))
+        text: str = webencodings.decode(content, known, errors="strict")[0]
+    except (UnicodeError, LookupError):
+        raise InputError(f"{name}: not a text file, or not in {codec}. Save it as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{name}: not a text file. Save it as UTF-8 text.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -33,6 +33,8 @@ class Table:
     origin: str = "The table"
     """The source's name, safe to show."""
     credit: str = ""
+    link: str = ""
+    """Where the credit must point, by the provider's terms."""
     reading: tuple[str, ...] = ()
     """For the owner: how the source was read, such as which column gave the dates."""
     notes: tuple[str, ...] = ()

@@ -16,7 +16,7 @@ _END_WORDS = 6
 
 
 class _Mark(NamedTuple):
-    """A tip's identity. Its two ends let it be known again after a correction."""
+    """Hashes of a tip and of its first and last words, which identify it after a correction."""
 
     whole: str
     opening: str

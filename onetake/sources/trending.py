@@ -12,7 +12,7 @@ from onetake.model.errors import NothingToSay
 from onetake.model.facts import Facts
 from onetake.model.settings import BaseUrl, LocalPath, PositiveDuration, SecretUrl
 from onetake.sources.document import built_in, load
-from onetake.sources.options import MAX_TEXT, Occasion, SourceBase, Words
+from onetake.sources.options import MAX_TEXT, Encoding, Occasion, SourceBase, Words
 from onetake.sources.prose import fingerprint, shorten, words_of
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ _FEEDS = {
 _LATELY = 14
 _MARKED_WORDS = 32
 _SAME_STORY = 0.65
-# Read out by a channel, "Show HN: I built…" is a false boast. A year marks an old article.
+# Hacker News's own posts speak as their author ("Show HN: I built…"). A year marks an old article.
 _FORUM_POST = re.compile(r"^\w+ HN:|\(YC \w+\).* [Hh]iring\b|\((?:19|20)\d\d\)(?: \[\w+\])?$")
-# Errs towards leaving out: a feed has other stories, and nobody is watching what goes out.
-# Crime is here because it is how private people come to trend.
+# Deliberately broad, since a feed has other stories and no person checks what is published.
+# Crime is included because such stories name private people.
 _GRIM = re.compile(
     r"\b(die[ds]?|dying|dead(ly)?|deaths?|kill(s|ed|ings?|ers?)?|fatal(ly|ity|ities)?|"
     r"murder\w*|homicides?|manslaughter|suicid\w+|overdos\w+|drown\w+|obituar\w+|funerals?|"
@@ -56,6 +56,7 @@ class TrendingSource(SourceBase):
     base_url: BaseUrl | None = None
     max_age: PositiveDuration = timedelta(days=2)
     avoid: tuple[Words, ...] = ()
+    encoding: Encoding | None = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -77,7 +78,7 @@ class TrendingSource(SourceBase):
         links = Counter(story.link for story in stories)
         passed_over: Counter[str] = Counter()
         for story in stories:
-            # A story comes back under a new link, or a new headline. A shared link identifies none.
+            # A story is known by its headline, or by a link that no other story has.
             marks = [fingerprint(story.headline)]
             marks += [fingerprint(story.link)] if story.link and links[story.link] == 1 else []
             words = _word_marks(f"{story.headline} {story.text}")
@@ -104,7 +105,7 @@ class TrendingSource(SourceBase):
 
 
 def _word_marks(text: str) -> set[str]:
-    """Keys are a source's only memory, so a key carries a sample of its story's words (MinHash)."""
+    """A sample of a story's words (MinHash). It goes in the key, since only keys are kept."""
     return _sample({fingerprint(word)[:4] for word in words_of(text.replace(".", ""))})
 
 
@@ -125,12 +126,12 @@ def _read(section: TrendingSource) -> tuple[str, list["Story"]]:
     from onetake.sources.feeds import read_feed
 
     if not section.feed:
-        document = load(section.file or section.url, limit=_SIZE_LIMIT)
+        document = load(section.file or section.url, limit=_SIZE_LIMIT, encoding=section.encoding)
         return document.name, read_feed(document)
     name, host, path = _FEEDS[section.feed]
     url = (section.base_url or host) + path.format(geo=section.geo)
     with built_in(name):
-        return name, read_feed(load(url, limit=_SIZE_LIMIT))
+        return name, read_feed(load(url, limit=_SIZE_LIMIT, encoding=section.encoding))
 
 
 def _is_fresh(story: "Story", day: date, max_age: timedelta) -> bool:
