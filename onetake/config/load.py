@@ -22,6 +22,7 @@ _CUSTOMARY_KEYS = {
     "pexels": "pexels_api_key",
     "elevenlabs": "elevenlabs_api_key",
 }
+_SOURCE_KEYS = {"coins": "coingecko_api_key", "stocks": "twelve_data_api_key"}
 _SPELLING = "Join the keys with two underscores, as in ONETAKE_DESTINATIONS__X__API_KEY."
 
 
@@ -55,6 +56,9 @@ def load_config(path: Path) -> Config:
     for section, variable in _CUSTOMARY_KEYS.items():
         if variable in variables and isinstance(table := document.setdefault(section, {}), dict):
             table.setdefault("api_key", variables[variable])
+    for source in _sources(document):
+        if (variable := _SOURCE_KEYS.get(str(source.get("kind")), "")) in variables:
+            source.setdefault("api_key", variables[variable])
 
     try:
         return Config.model_validate(document, context={"folder": folder})
@@ -65,6 +69,17 @@ def load_config(path: Path) -> Config:
             set_by = (origins[key] for key in reversed(origins) if f"{place}.".startswith(key))
             problems.append(f"{next(set_by, path)}: {_explain(each, place)}")
         raise InputError("\n".join(dict.fromkeys(problems))) from None
+
+
+def _sources(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The `source` tables, before anything about the document is checked."""
+    pipelines = document.get("pipelines")
+    tables = [
+        document.get("defaults"),
+        *(pipelines.values() if isinstance(pipelines, dict) else ()),
+    ]
+    sources = (table.get("source") for table in tables if isinstance(table, dict))
+    return [source for source in sources if isinstance(source, dict)]
 
 
 def _saved_variables(dotenv: Path) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """`kind = "table"`: any table of dated figures, from a file, an address or a database."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import SecretStr, model_validator
+from pydantic import SecretStr, ValidationInfo, model_validator
 
 from onetake.model.measure import Measure
 from onetake.model.settings import LocalPath, SecretUrl
@@ -34,11 +35,12 @@ class TableSource(FileSource):
     measure: Measure
     database: SecretStr | None = None
     query: str | None = None
-    folder: LocalPath = "."  # type: ignore[assignment]
+    _folder: Path = Path()
     """Where a relative path in `database` starts."""
 
     @model_validator(mode="after")
-    def _one_origin(self) -> Self:
+    def _one_origin(self, info: ValidationInfo) -> Self:
+        self._folder = (info.context or {}).get("folder", self._folder)
         self.require_one("file", "url", "database")
         if bool(self.database) != bool(self.query):
             raise ValueError("database and query go together")
@@ -52,7 +54,7 @@ class TableSource(FileSource):
         if self.database and self.query:
             from onetake.sources.reader.database import run_query
 
-            grid = run_query(self.database.get_secret_value(), self.query, folder=self.folder)
+            grid = run_query(self.database.get_secret_value(), self.query, folder=self._folder)
         else:
             grid = self.open_grid()
         return read_table(grid, self, self, occasion)

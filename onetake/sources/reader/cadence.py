@@ -50,7 +50,7 @@ def end_of(starts: Days, cadence: Cadence) -> Days:
     if cadence not in _MONTHS:
         return starts + np.timedelta64(6 if cadence is Cadence.WEEK else 0, "D")
     following = starts.astype("datetime64[M]") + np.timedelta64(_MONTHS[cadence], "M")
-    return np.asarray(following, "datetime64[D]") - np.timedelta64(1, "D")
+    return np.asarray(following - np.timedelta64(1, "D"), "datetime64[D]")
 
 
 def days_fresh(days: Days, cadence: Cadence) -> int:
