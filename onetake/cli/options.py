@@ -2,6 +2,7 @@
 
 import datetime as dt
 import logging
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,6 +50,17 @@ def open_channel(path: Path, *, verbose: bool = False) -> "Channel":
     from onetake.config.channel import Channel
 
     return Channel(config)
+
+
+def prepare_output(out: Path) -> None:
+    """Makes the folder, and refuses now what would fail after the work has been paid for."""
+    if out.is_dir():
+        raise InputError(f"--out: {out} is a folder. Give the name of a file.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise InputError(f"--out: {out.parent} cannot be written ({error.strerror}).") from None
 
 
 def choose_slot(config: "Config", pipeline: str, day: str | None) -> "Slot":

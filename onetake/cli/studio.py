@@ -15,6 +15,7 @@ from onetake.cli.options import (
     Pipeline,
     choose_slot,
     open_channel,
+    prepare_output,
 )
 from onetake.cli.terminal import Exit, err, note, print_json, say
 from onetake.model.errors import InputError
@@ -100,12 +101,7 @@ def render(
 def _prepare_output(out: Path) -> None:
     if out.is_dir() or out.suffix.lower() != ".mp4":
         raise InputError(f"--out: {out} is not the name of an .mp4 file.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        # Check now, before a render has been paid for.
-        tempfile.TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise InputError(f"--out: {out.parent} cannot be written ({error.strerror}).") from None
+    prepare_output(out)
 
 
 def _move_output(cut: "Cut", out: Path) -> dict[str, str]:

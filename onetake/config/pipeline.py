@@ -50,6 +50,14 @@ class PipelineSection(Section):
             raise ValueError('give a folder or "pexels", or leave this key out')
         return footage
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """For the owner: settings that the chosen writer cannot use."""
+        unused = " and ".join(f"`{key}`" for key in ("brief", "tone") if getattr(self, key))
+        if self.writer != "template" or not unused:
+            return ()
+        return (f'The template writer cannot follow {unused}. Only writer = "claude" can.',)
+
     def brief_for(self, name: str) -> Brief:
         return Brief(
             label=self.label or name.replace("-", " ").replace("_", " ").capitalize(),

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from onetake.model.facts import Facts
+from onetake.model.finding import Finding, Told
 from onetake.model.metadata import Limits
 from onetake.model.value import Value
 from onetake.model.verdict import Fault, Remark
@@ -23,8 +24,6 @@ SceneKind = Literal[
     "board",
     "text",
     "closing",
-    "chart",
-    "scoreboard",
 ]
 
 
@@ -67,7 +66,6 @@ class Draft(Value):
 
 class Scene(DraftScene):
     citations: tuple[Citation, ...] = ()
-    series: str = ""
 
 
 class Script(Value):
@@ -80,10 +78,17 @@ class Script(Value):
     tags: tuple[str, ...] = ()
     source: Draft | None = None
     """The draft, if it differs from this text."""
+    covered: tuple[Told, ...] = ()
+    """What later videos need to know of its findings, the lead first."""
 
     @property
     def draft(self) -> Draft:
-        return self.source or Draft.model_validate(self.model_dump())
+        return self.source or self.as_shown
+
+    @property
+    def as_shown(self) -> Draft:
+        """Only what the viewer sees and hears."""
+        return Draft.model_validate(self.model_dump())
 
     @property
     def hook(self) -> str:
@@ -102,6 +107,10 @@ class Script(Value):
             for id in (*(citation.finding for citation in scene.citations), scene.finding)
         )
         return tuple(dict.fromkeys(filter(None, ids)))
+
+    def findings(self, facts: Facts) -> list[Finding]:
+        """Those that it tells, the lead first."""
+        return [finding for id in self.told if (finding := facts.finding(id))]
 
 
 class Brief(Value):

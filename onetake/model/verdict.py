@@ -7,6 +7,10 @@ from pydantic import AliasChoices, Field, model_validator
 
 from onetake.model.value import Value
 
+EDITOR = "editor"
+_EDITOR_VETO = 4
+"""The editor judges truth and harm, so this score or less is a veto."""
+
 
 class Fault(StrEnum):
     """The kinds of fault that code acts on. Code never reads a remark's text."""
@@ -58,6 +62,18 @@ class Verdict(Value):
         return float(round(sum(scores, Decimal(0)) / len(scores), 2))
 
     @property
+    def all_vetoes(self) -> tuple[Remark, ...]:
+        """Those of the checks and the owner, and the editor's."""
+        editors = (
+            Remark(
+                text=f"The editor scored it {each.score:g}, and {_EDITOR_VETO} or less is a veto."
+            )
+            for each in self.reviews
+            if each.reviewer == EDITOR and each.score is not None and each.score <= _EDITOR_VETO
+        )
+        return (*self.vetoes, *editors)
+
+    @property
     def remarks(self) -> tuple[Remark, ...]:
         """The vetoes, then each reviewer's remarks under the reviewer's name."""
         signed = (
@@ -65,7 +81,7 @@ class Verdict(Value):
             for review in self.reviews
             for remark in review.remarks
         )
-        return (*self.vetoes, *signed)
+        return (*self.all_vetoes, *signed)
 
     @property
     def messages(self) -> tuple[str, ...]:
@@ -73,4 +89,4 @@ class Verdict(Value):
         return tuple(remark.text for remark in self.remarks)
 
     def passes(self, min_score: float) -> bool:
-        return not self.vetoes and self.score is not None and self.score > min_score
+        return not self.all_vetoes and self.score is not None and self.score > min_score

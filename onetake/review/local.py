@@ -1,7 +1,11 @@
-"""The panel that needs no key. It measures craft, and cannot tell whether a video is dull."""
+"""The panel that needs no key.
+
+Faults can fail a video. Weaknesses tell a strong video from a routine one, and together never take
+it below the default bar, since a quiet day or an owner's own text is no fault of the writer.
+"""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,9 +13,15 @@ from onetake.media.process import Checkpoint
 from onetake.model.facts import Facts
 from onetake.model.pace import usual_seconds
 from onetake.model.prose import sentences
+from onetake.model.script import Script
 from onetake.model.usage import Meter
 from onetake.model.verdict import Fault, Remark, Review
 from onetake.review.panel import Submission
+from onetake.review.repetition import is_quoted, likeness
+from onetake.stories.writers.headlines import is_fragment
+
+_MAX_WEAKNESS_POINTS = 3.5
+_RECENT_COMPARED = 3
 
 
 class Deduction(NamedTuple):
@@ -40,14 +50,24 @@ class LocalPanel:
         if "local" in skip:
             return
         # Points are taken off, not averaged, so that one bad fault is enough to fail.
-        measures = (_hook, _pace, _readability, _length)
-        found = (each for measure in measures for each in measure(submission) if each.points)
-        deductions = sorted(found, reverse=True)
+        faults = _measured(submission, _hook, _pace, _excess)
+        weaknesses = _measured(
+            submission, _lead, _sameness, _stillness, _fragments, _readability, _brevity
+        )
+        lost = sum(each.points for each in faults)
+        lost += min(_MAX_WEAKNESS_POINTS, sum(each.points for each in weaknesses))
+        deductions = sorted(faults + weaknesses, reverse=True)
         yield Review(
             reviewer="local",
-            score=round(max(0, 10 - sum(each.points for each in deductions)), 1),
+            score=round(max(0, 10 - lost), 1),
             remarks=tuple(Remark(text=each.text, fault=each.fault) for each in deductions),
         )
+
+
+def _measured(
+    submission: Submission, *measures: Callable[[Submission], Iterator[Deduction]]
+) -> list[Deduction]:
+    return [each for measure in measures for each in measure(submission) if each.points >= 0.05]
 
 
 def _lost(value: float, *, fine: float, worst: float, points: float) -> float:
@@ -56,16 +76,9 @@ def _lost(value: float, *, fine: float, worst: float, points: float) -> float:
 
 def _hook(submission: Submission) -> Iterator[Deduction]:
     script, words = submission.script, submission.timeline.words
-    seconds = usual_seconds(next(iter(sentences(script.hook)), ""))
-    yield Deduction(
-        _lost(seconds, fine=6, worst=12, points=4),
-        f"The opening sentence takes about {seconds:.0f} seconds. Make the point in ten words.",
-    )
-    if _WARM_UP.match(script.hook):
-        yield Deduction(4, "The video opens with a greeting. Open with the most striking fact.")
-    elif submission.brief.is_english and not _names_its_subject(script.hook, submission.facts):
-        yield Deduction(1, "The hook names nothing from the facts. Open with the subject itself.")
-    if not script.scenes[0].headline:
+    if not _opens_on_a_quotation(submission):
+        yield from _opening(script, points=4)
+    if not (script.scenes[0].headline or script.scenes[0].finding):
         yield Deduction(
             1.5, "The first frame has no headline. Give it one that works with the sound off."
         )
@@ -76,10 +89,26 @@ def _hook(submission: Submission) -> Iterator[Deduction]:
     )
 
 
+def _opening(script: Script, points: float) -> Iterator[Deduction]:
+    seconds = usual_seconds(next(iter(sentences(script.hook)), ""))
+    yield Deduction(
+        _lost(seconds, fine=6, worst=12, points=points),
+        f"The opening sentence takes about {seconds:.0f} seconds. Make the point in ten words.",
+    )
+    if _WARM_UP.match(script.hook):
+        yield Deduction(
+            points, "The video opens with a greeting. Open with the most striking fact."
+        )
+
+
+def _opens_on_a_quotation(submission: Submission) -> bool:
+    return is_quoted(submission.script.hook, submission.facts)
+
+
 def _names_its_subject(hook: str, facts: Facts) -> bool:
     telling = set(re.findall(r"\d|[a-z]{4,}", hook.casefold()))
     material = f"{facts.headline} {facts.text}".casefold()
-    return bool(facts.series) or facts.kind == "topic" or any(word in material for word in telling)
+    return facts.kind == "topic" or any(word in material for word in telling)
 
 
 def _pace(submission: Submission) -> Iterator[Deduction]:
@@ -93,17 +122,12 @@ def _pace(submission: Submission) -> Iterator[Deduction]:
         _lost(speed, fine=0.65, worst=0.4, points=5),
         f"The voice runs at {speed:.1f} times the usual pace. Speed it up.",
     )
-    longest = max(
-        end - start for start, end in pairwise((*timeline.scene_starts, timeline.seconds))
-    )
-    yield Deduction(
-        _lost(longest, fine=14, worst=30, points=3),
-        f"One scene stays on screen for {longest:.0f} seconds. Split it.",
-    )
 
 
 def _readability(submission: Submission) -> Iterator[Deduction]:
     scenes = submission.script.scenes
+    if _opens_on_a_quotation(submission):
+        yield from _opening(submission.script, points=2)
     said = (sentence for scene in scenes for sentence in sentences(scene.narration))
     sentence = max(said, key=lambda each: len(each.split()), default="")
     count = len(sentence.split())
@@ -118,17 +142,67 @@ def _readability(submission: Submission) -> Iterator[Deduction]:
     )
 
 
-def _length(submission: Submission) -> Iterator[Deduction]:
+def _excess(submission: Submission) -> Iterator[Deduction]:
     seconds, target = submission.timeline.seconds, submission.brief.seconds
-    against = f"{seconds:.0f} seconds, for a target of {target}"
     yield Deduction(
         _lost(seconds, fine=target * 1.25 + 2, worst=target * 2 + 4, points=6),
-        f"The video is too long: {against}. Cut the weakest scene.",
+        f"The video is too long: {seconds:.0f} seconds, for a target of {target}. "
+        "Cut the weakest scene.",
         Fault.TOO_LONG,
     )
-    # Brevity costs little: a short video is better than a padded one.
+
+
+def _brevity(submission: Submission) -> Iterator[Deduction]:
+    seconds, target = submission.timeline.seconds, submission.brief.seconds
     yield Deduction(
-        _lost(seconds / target, fine=0.45, worst=0.1, points=2.5),
-        f"The video is too short: {against}. Add context from the facts.",
+        _lost(seconds / target, fine=0.45, worst=0.1, points=1.5),
+        f"The video is too short: {seconds:.0f} seconds, for a target of {target}. "
+        "Add context from the facts.",
         Fault.TOO_SHORT,
     )
+
+
+def _lead(submission: Submission) -> Iterator[Deduction]:
+    script, facts = submission.script, submission.facts
+    if facts.findings:
+        told = script.findings(facts)
+        weight = told[0].weight if told else 0
+        yield Deduction(
+            _lost(weight, fine=0.9, worst=0, points=2.5),
+            f"The lead weighs {weight:.2f} out of 1. A more surprising finding would open better.",
+        )
+    elif submission.brief.is_english and not _names_its_subject(script.hook, facts):
+        yield Deduction(1, "The hook names nothing from the facts. Open with the subject itself.")
+
+
+def _sameness(submission: Submission) -> Iterator[Deduction]:
+    def wording(script: Script) -> str:
+        return re.sub(r"\d", "", script.narration)
+
+    for past in submission.recent[:_RECENT_COMPARED]:
+        shared = likeness(wording(submission.script), wording(past.script))
+        yield Deduction(
+            _lost(shared, fine=0.4, worst=0.9, points=0.7),
+            f'{shared:.0%} of the wording is that of "{past.script.title}". Tell it another way.',
+        )
+
+
+def _stillness(submission: Submission) -> Iterator[Deduction]:
+    """The picture changes with each scene, and again with each citation."""
+    timeline = submission.timeline
+    spans = pairwise((*timeline.scene_starts, timeline.seconds))
+    holds = [
+        (end - start) / (1 + len(scene.citations))
+        for scene, (start, end) in zip(submission.script.scenes, spans, strict=False)
+    ]
+    yield Deduction(
+        _lost(max(holds), fine=3, worst=10, points=1.5),
+        f"Scene {holds.index(max(holds)) + 1} shows nothing new for {max(holds):.0f} seconds. "
+        "Split it.",
+    )
+
+
+def _fragments(submission: Submission) -> Iterator[Deduction]:
+    for scene in submission.script.scenes if submission.brief.is_english else ():
+        if is_fragment(scene.headline):
+            yield Deduction(0.5, f'The headline "{scene.headline}" stops in mid-thought.')

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from onetake.media.process import Checkpoint
 from onetake.model.facts import Facts
-from onetake.model.script import Brief, Script
+from onetake.model.script import Brief, PastScript, Script
 from onetake.model.usage import Meter
 from onetake.model.value import Value
 from onetake.model.verdict import Review
@@ -17,6 +17,8 @@ class Submission(Value):
     brief: Brief
     video: Path
     timeline: Timeline
+    recent: tuple[PastScript, ...] = ()
+    """The pipeline's latest videos, newest first."""
 
 
 class Panel(Protocol):

@@ -1,8 +1,8 @@
 """Vetoes for saying the same thing again.
 
 Similar wording about new figures is allowed. Material that is repeated on purpose, such as a weekly
-promo or a tip list's next round, needs new wording. A story or tip that a recent video already
-covered under another title is vetoed.
+promo or a tip list's next round, needs new wording unless it is read as written. A story or tip
+that a recent video already covered under another title is vetoed.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from onetake.model.facts import Facts
-from onetake.model.prose import sentences
+from onetake.model.prose import plain, sentences
 from onetake.model.script import Assignment, PastScript, Script
 from onetake.model.verdict import Fault, Remark
 
@@ -43,17 +43,17 @@ def repetition_faults(script: Script, assignment: Assignment) -> Iterator[Remark
 
 
 def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
-    """Alike overall, and also in the hook or in the sentences not quoted from the material."""
-    source = " ".join(_words(f"{facts.headline} {facts.text} {facts.call_to_action}"))
+    """Alike, and in the writer's words. Reading the owner's text again is what the owner asked."""
+    alike = likeness(script.narration, earlier.narration) >= _SAME_WORDING
+    said = " ".join(scene.narration for scene in script.scenes if scene.kind != "closing")
+    return alike and not is_quoted(said, facts)
 
-    def own_words(telling: Script) -> list[str]:
-        said = (_words(line) for scene in telling.scenes for line in sentences(scene.narration))
-        return [word for words in said if " ".join(words) not in source for word in words]
 
-    ours, theirs = own_words(script), own_words(earlier)
-    return _alike(_words(script.narration), _words(earlier.narration)) and (
-        _alike(ours, theirs) or _alike(_words(script.hook), _words(earlier.hook))
-    )
+def is_quoted(text: str, facts: Facts) -> bool:
+    """Whether the text is in the material's own words, but for an address read as "the link"."""
+    source = " ".join(_words(plain(f"{facts.headline}\n\n{facts.text}")))
+    parts = (part for line in sentences(text) for part in line.split("the link"))
+    return bool(source) and all(" ".join(_words(part)) in source for part in parts)
 
 
 def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
@@ -78,16 +78,17 @@ def _same_subject(one: str, other: str) -> bool:
     return len(ours & theirs) > _SAME_SUBJECT * len(ours | theirs)
 
 
-def _alike(one: list[str], other: list[str]) -> bool:
-    return SequenceMatcher(None, one, other, autojunk=False).ratio() >= _SAME_WORDING
+def likeness(one: str, other: str) -> float:
+    """The share of their words that two texts have in the same order, from 0 to 1."""
+    return SequenceMatcher(None, _words(one), _words(other), autojunk=False).ratio()
 
 
 def _material(facts: Facts) -> object:
-    return facts.headline, facts.text, facts.series
+    return facts.headline, facts.text, [finding.text for finding in facts.findings]
 
 
 def _everything(script: Script) -> object:
-    return script.model_dump_json().casefold().split()
+    return script.as_shown.model_dump_json().casefold().split()
 
 
 def _words(text: str) -> list[str]:

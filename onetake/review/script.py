@@ -8,8 +8,9 @@ from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, Scene, Script
 from onetake.model.verdict import Fault, Remark
 from onetake.model.video import MAX_SECONDS
-from onetake.review.figures.check import figure_faults
 from onetake.review.repetition import repetition_faults
+from onetake.review.truth.cited import cited_faults
+from onetake.review.truth.quoted import quoted_faults
 
 _MIN_SECONDS = 2
 _MAX_SCENES = 40
@@ -30,11 +31,14 @@ def check_script(script: Script, assignment: Assignment) -> tuple[Remark, ...]:
     facts = assignment.facts
     vetoes = list(_length_faults(script, assignment.brief))
     faults = list(_limit_faults(script, assignment))
-    if len(script.model_dump_json()) > _MAX_CHARACTERS:
+    if len(script.draft.model_dump_json(exclude_defaults=True)) > _MAX_CHARACTERS:
         return (*vetoes, Remark(text="The script is far too large. Write a much shorter one."))
     for number, scene in enumerate(script.scenes, 1):
         faults += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
-    faults += figure_faults(script, assignment)
+    if facts.findings:
+        faults += cited_faults(script.draft, assignment)
+    else:
+        faults += quoted_faults(script, assignment)
     faults += _reference_faults(script, assignment)
     vetoes += (Remark(text=fault) for fault in faults)
     vetoes += repetition_faults(script, assignment)
@@ -72,24 +76,32 @@ def _limit_faults(script: Script, assignment: Assignment) -> Iterator[str]:
 
 
 def _scene_faults(scene: Scene, facts: Facts) -> Iterator[str]:
-    keys = ", ".join(series.key for series in facts.series) or "none"
     if not any(map(str.isalnum, scene.narration)):
         yield "has no narration. Give it some, or remove it."
     if len(scene.headline) > _MAX_HEADLINE_CHARACTERS:
         yield "has a headline that cannot fit on screen. Keep to six words."
-    if (scene.series or scene.kind == "chart") and not facts.find_series(scene.series):
-        yield f'names the series "{scene.series}", which is not in the facts. They have: {keys}.'
-    if scene.kind == "scoreboard" and not facts.series:
-        yield "is a scoreboard, but the facts have no series. Make it a text scene."
-    if scene.kind == "number" and not (scene.series or scene.figure):
-        yield "is a number with nothing to show. Give it a series or a figure from the facts."
+    if scene.figure and facts.findings:
+        yield "has a figure of its own. Remove it, and draw a finding."
+    if scene.kind in ("text", "closing"):
+        return
+    if not facts.findings:
+        if scene.kind != "number":
+            yield f"is a {scene.kind}, but the facts have no findings. Make it a text scene."
+        elif not scene.figure:
+            yield "is a number with nothing to show. Give it a figure from the facts."
+    elif not (finding := facts.finding(scene.finding)):
+        yield f"is a {scene.kind}, and needs a finding to draw, such as {facts.findings[0].id}."
+    elif not finding.chart(scene.kind):
+        kinds = ", ".join(chart.kind for chart in finding.charts) or "text"
+        yield f"cannot draw {finding.id} as a {scene.kind}. Use one of: {kinds}."
 
 
 def _reference_faults(script: Script, assignment: Assignment) -> Iterator[str]:
     facts, brief = assignment.facts, assignment.brief
-    given = [brief.label, brief.instructions, brief.disclaimer]
+    given = [brief.label, brief.instructions, brief.disclaimer, brief.call_to_action]
     given += [facts.link, facts.credit, facts.call_to_action]
-    given += [f"{series.key} {series.label} {series.name}" for series in facts.series]
+    subjects = (each.subject for each in facts.latest)
+    given += [facts.name, *(f"{each.key} {each.label} {each.name}" for each in subjects)]
     quoted = _references(f"{facts.headline} {facts.text}")
     if facts.kind == "story":
         # Strangers write feeds. A story may name a site, but not plant a link to a page.

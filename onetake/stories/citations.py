@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onetake.model.facts import Facts
-from onetake.model.finding import Finding
+from onetake.model.finding import Finding, Told
 from onetake.model.script import Citation, Draft, DraftScene, Scene, Script
 
 HEADLINE = "headline"
 """A form that every finding has, for titles and headlines."""
 
+_TEMPLATE_ONLY = re.compile(r"\w+_headline|\w*aside|rest|level")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )[\"“‘]?$")
 
@@ -36,6 +37,19 @@ def forms_of(finding: Finding) -> dict[str, str]:
     return finding.forms | {HEADLINE: finding.forms.get(HEADLINE, finding.headline)}
 
 
+def offered_forms(finding: Finding) -> dict[str, str]:
+    """The forms that read well anywhere, each wording once. The rest need the template's order."""
+    forms = forms_of(finding).items()
+    kept = {words: form for form, words in reversed(forms) if not _TEMPLATE_ONLY.fullmatch(form)}
+    return {form: words for words, form in reversed(kept.items())}
+
+
+def subject_name(finding: Finding, facts: Facts) -> str:
+    """Whom the finding is about."""
+    key = finding.subjects[0]
+    return next((each.subject.name for each in facts.latest if each.subject.key == key), key)
+
+
 def parse(text: str, facts: Facts) -> Iterator[str | Cited]:
     """The writer's own words and the citations, in order. An unknown citation stays as text."""
     done = 0
@@ -47,6 +61,18 @@ def parse(text: str, facts: Facts) -> Iterator[str | Cited]:
     yield text[done:]
 
 
+def unknown_citation(text: str, facts: Facts) -> str:
+    """What is wrong with the first braces that cite nothing, and what to write. Empty if none."""
+    own = "".join(part for part in parse(text, facts) if isinstance(part, str))
+    if not (braces := re.search(r"\{[^{}]*\}?|\}", own)):
+        return ""
+    if meant := facts.finding(braces[0].strip("{ }").rpartition(".")[0]):
+        offer = f"Use one of {', '.join(cite(meant, form) for form in offered_forms(meant))}."
+    else:
+        offer = f"The findings are {', '.join(each.id for each in facts.findings)}."
+    return f"{braces[0][:60]} is not a citation. {offer}"
+
+
 def expand(draft: Draft, facts: Facts) -> Script:
     """Never fails. The script's checks veto what cannot be expanded."""
     script = Script(
@@ -55,7 +81,9 @@ def expand(draft: Draft, facts: Facts) -> Script:
         description=expand_text(draft.description, facts)[0],
         tags=draft.tags,
     )
-    return script if script.draft == draft else script.model_copy(update={"source": draft})
+    covered = tuple(Told(key=each.key, kind=each.kind) for each in script.findings(facts))
+    source = None if script.as_shown == draft else draft
+    return script.model_copy(update={"source": source, "covered": covered})
 
 
 def expand_text(text: str, facts: Facts) -> tuple[str, tuple[Citation, ...]]:

@@ -9,6 +9,7 @@ from collections import deque
 
 from PIL import Image
 
+from onetake.model.pace import usual_seconds
 from onetake.stories.claude.client import Claude
 from onetake.stories.claude.settings import ClaudeSection
 from tests.standins.server import Reply, StandIn, require, route
@@ -89,6 +90,10 @@ class ClaudeStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.models = set(_MODELS)
+        self.without_effort = set()
+        """Models that take no effort."""
+        self.workspace = None
+        """If set, the key is not tied to a workspace, and requests must name this one."""
         self.scores = [8]
         """One for each script in the order they come up for review. The last repeats."""
         self.drafts = deque()
@@ -98,7 +103,10 @@ class ClaudeStandIn(StandIn):
 
     @route("GET", r"/v1/models/([\w.-]+)", "model")
     def model(self, request, model):
-        return self._refusal(request, model) or Reply(200, {"type": "model", "id": model})
+        takes = {"supported": model not in self.without_effort}
+        effort = takes | dict.fromkeys(("low", "medium", "high", "max"), takes)
+        described = {"type": "model", "id": model, "capabilities": {"effort": effort}}
+        return self._refusal(request, model) or Reply(200, described)
 
     @route("POST", "/v1/messages", _name)
     def messages(self, request):
@@ -106,6 +114,8 @@ class ClaudeStandIn(StandIn):
         if refusal := self._refusal(request, body["model"]):
             return refusal
         _check_request(request)
+        has_effort = "effort" in body["output_config"]
+        require(has_effort != (body["model"] in self.without_effort), "effort must suit the model")
         answer = self._review(request) if request.name == "review" else self._script(request)
         content = [
             {"type": "thinking", "thinking": "", "signature": "c2lnbmVk"},
@@ -121,6 +131,8 @@ class ClaudeStandIn(StandIn):
         require(request.headers["anthropic-version"] == "2026-10-21", "wrong anthropic-version")
         if request.headers["Authorization"] != f"Bearer {self.api_key}":
             return error(401, "authentication_error", "invalid API key")
+        if request.headers.get("anthropic-workspace-id") != self.workspace:
+            return error(400, "invalid_request_error", "anthropic-workspace-id is required")
         if model not in self.models:
             return error(404, "not_found_error", f"model: {model}")
         return None
@@ -131,15 +143,22 @@ class ClaudeStandIn(StandIn):
         self._written += 1
         facts = fence_of(request, "facts")
         words = random.Random(self._written).sample(_WORDS, 7)
-        scene = {"headline": "At a glance", "series": "", "figure": "", "keywords": ["city"]}
+        scene = {"headline": "At a glance", "emphasis": "", "keywords": ["city"]}
+        scene |= {"finding": ""} if "findings" in facts else {"figure": "", "item": 0}
         hook = scene | {"kind": "text", "narration": " ".join(words[3:]).capitalize() + "."}
-        if "series" in facts:
-            series = facts["series"][0]
-            flat = series["direction"] == "unchanged"
-            moved = "is flat" if flat else f"{series['direction']} {series['move']}"
-            said = f"{series['label']} {moved}."
-            hook |= {"kind": "number", "series": series["key"], "narration": said}
-        ending = words[:3] if len(hook["narration"]) > 16 else words[:5]
+        said = hook["narration"]
+        if "findings" in facts:
+            # The shortest citation, since these videos are rendered in tests.
+            cited = (
+                (words, each, name)
+                for each in facts["findings"]
+                for name, words in each["citations"].items()
+                if name == f"{{{each['id']}}}"
+            )
+            said, finding, citation = min(cited, key=lambda each: usual_seconds(each[0]))
+            hook |= {"kind": finding["scenes"][0], "finding": finding["id"]}
+            hook["narration"] = f"{citation}."
+        ending = words[:3] if usual_seconds(said) > 1 else words[:6]
         closing = scene | {"kind": "closing", "narration": " ".join(ending).capitalize() + "."}
         return {
             "scenes": [hook, closing],
@@ -165,7 +184,9 @@ def _check_request(request):
     require(body["max_tokens"] >= 8000, "max_tokens leaves no room for thinking")
     require([each["role"] for each in body["messages"]] == ["user"], "one user turn, no prefill")
     output = body["output_config"]
-    require(output["effort"] in ("low", "medium", "high", "xhigh", "max"), "unknown effort")
+    require(
+        output.get("effort", "low") in ("low", "medium", "high", "xhigh", "max"), "unknown effort"
+    )
     require(output["format"]["type"] == "json_schema", "unknown format")
     _check_schema(output["format"]["schema"])
     for block in body["messages"][0]["content"]:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 import anthropic
-from anthropic.types import ImageBlockParam, Message, TextBlockParam
+from anthropic.types import ImageBlockParam, Message, ModelInfo, OutputConfigParam, TextBlockParam
 from pydantic import BaseModel, ValidationError
 
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
@@ -33,6 +33,8 @@ class UnusableReply(TransientError):
 class Claude:
     def __init__(self, section: ClaudeSection) -> None:
         self._section = section
+        self._workspace = section.workspace_id or anthropic.omit
+        self._takes_effort: bool | None = None
 
     def ask(
         self,
@@ -47,16 +49,17 @@ class Claude:
         key = self._key()
         meter.check()
         schema = anthropic.transform_schema(shape)
+        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
         with self._client(key) as client:
+            if self._sends_effort(client):
+                output["effort"] = self._section.effort
             reply = client.messages.create(
                 model=self._section.model,
                 max_tokens=_MAX_TOKENS,
                 system=system,
                 messages=[{"role": "user", "content": [_block(part) for part in content]}],
-                output_config={
-                    "effort": self._section.effort,
-                    "format": {"type": "json_schema", "schema": schema},
-                },
+                output_config=output,
+                workspace_id=self._workspace,
             )
         # The SDK passes on whatever a proxy or gateway answers with 200.
         if not isinstance(reply, Message) or not reply.usage:
@@ -67,8 +70,36 @@ class Claude:
     def diagnose(self) -> str:
         """Checks the key and the model, at no cost."""
         with self._client(self._key()) as client:
-            client.models.retrieve(self._section.model)
-        return f"the key can use {self._section.model}"
+            takes_effort = self._check_effort(self._model(client))
+        note = "" if takes_effort else ", which takes no effort setting"
+        return f"the key can use {self._section.model}{note}"
+
+    def _model(self, client: anthropic.Anthropic) -> ModelInfo:
+        return client.models.retrieve(self._section.model, workspace_id=self._workspace)
+
+    def _sends_effort(self, client: anthropic.Anthropic) -> bool:
+        if self._takes_effort is None:
+            try:
+                self._takes_effort = self._check_effort(self._model(client))
+            except anthropic.APIStatusError as error:
+                if _is_transient(error.status_code):
+                    raise
+                # A gateway may not describe its models. Any other cause fails the request too.
+                return True
+        return self._takes_effort
+
+    def _check_effort(self, model: ModelInfo) -> bool:
+        """Whether the model takes an effort. Raises if it does, but not the configured one."""
+        effort = getattr(getattr(model, "capabilities", None), "effort", None)
+        if effort is None:
+            return True
+        level = getattr(effort, self._section.effort)
+        if effort.supported and not (level and level.supported):
+            raise InputError(
+                f'{self._section.model} does not take effort = "{self._section.effort}". '
+                "Choose another under [claude]."
+            )
+        return bool(effort.supported)
 
     def _key(self) -> str:
         key = self._section.api_key.get_secret_value().strip() if self._section.api_key else ""
@@ -131,14 +162,24 @@ class Claude:
             return PermanentError(
                 f"{said} Add credit or raise the spend limit in the Claude Console, then retry."
             )
-        if status in (408, 409, 429) or status >= 500:
+        if _is_transient(status):
             wait = error.response.headers.get("retry-after", "")
             known = wait.isdecimal() and len(wait) < 6
             return TransientError(said, retry_after=timedelta(seconds=int(wait)) if known else None)
+        # The service has no error code for this, only the header's name in its message.
+        if "workspace" in detail.lower():
+            return InputError(
+                f"{said} Set workspace_id under [claude] to the ID that the Claude Console shows "
+                "under Settings, Workspaces."
+            )
         if status in (401, 403):
             return InputError(f"{said} Check ANTHROPIC_API_KEY, or api_key under [claude].")
         kind = InputError if status == 404 else PermanentError
         return kind(f"{said} Check the model, {self._section.model}, under [claude].")
+
+
+def _is_transient(status: int) -> bool:
+    return status in (408, 409, 429) or status >= 500
 
 
 def _block(part: str | bytes) -> TextBlockParam | ImageBlockParam:

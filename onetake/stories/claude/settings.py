@@ -14,6 +14,8 @@ class Price(Section):
 
 class ClaudeSection(Section):
     api_key: SecretStr | None = None
+    workspace_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,100}$")
+    """For a key that is not tied to one workspace."""
     model: str = Field(default="claude-sonnet-5-6", min_length=1)
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     base_url: BaseUrl | None = None

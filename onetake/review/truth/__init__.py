@@ -1,0 +1,1 @@
+"""Vetoes that keep a script's figures true: cited from findings, or quoted from prose."""

@@ -1,0 +1,205 @@
+"""A table's story: every figure is a citation, and the words around it leave it true."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from onetake.model.facts import Facts
+from onetake.model.finding import Finding
+from onetake.model.measure import Cadence
+from onetake.model.prose import sentences
+from onetake.model.script import Assignment, Draft
+from onetake.review.truth.names import Name, Names
+from onetake.stories.citations import Cited, cite, forms_of, parse, subject_name, unknown_citation
+from onetake.stories.reserved import CLAIMS, DATE_OR_COUNT, NEGATION, PERIOD, SPELLED_FIGURE
+
+Part = str | Name | Cited
+"""A sentence is a sequence of these: the writer's own words, names and citations."""
+
+_DIGITS = regex.compile(r"[$€£¥]?\p{N}(?:[\p{N}.,:]*\p{N})?(?: ?%)?")
+_LINK = re.compile(r"https?://\S+")
+_COMPARED = re.compile(
+    r"\b(?:against|versus|vs\.?|than|behind|past|unlike|ahead of)(?: the)? $", re.I
+)
+_RUNNER_UP = re.compile(r"\b(?:second|third|fourth|fifth|\d+(?:st|nd|rd|th))[ -]\w+(?:est|worst)\b")
+_IDIOM = re.compile(r"^\W*ever\b|\bever since\b|\bat best\b", re.I)
+_FIRST_MARKER = 0xF0000  # Private use.
+
+
+def cited_faults(draft: Draft, assignment: Assignment) -> Iterator[str]:
+    facts = assignment.facts
+    reader = _Reader(assignment)
+    drawn = [facts.finding(scene.finding) for scene in draft.scenes]
+    in_scene = [
+        [
+            *_findings(list(parse(f"{scene.narration} {scene.headline}", facts))),
+            *filter(None, [own]),
+        ]
+        for scene, own in zip(draft.scenes, drawn, strict=True)
+    ]
+    in_script = [finding for findings in in_scene for finding in findings]
+    # The narration is one text to the listener, so "it" may refer to an earlier scene.
+    for number, scene in enumerate(draft.scenes):
+        nearby = in_scene[number] or in_script
+        yield from reader.faults(f"scene {number + 1}'s narration", scene.narration, nearby)
+    for number, scene in enumerate(draft.scenes):
+        reader.start_at(drawn[number])
+        nearby = in_scene[number] or in_script
+        yield from reader.faults(f"scene {number + 1}'s headline", scene.headline, nearby)
+    for place, text in (("the title", draft.title), ("the description", draft.description)):
+        reader.start_at(None)
+        yield from reader.faults(place, text, in_script)
+
+
+class _Reader:
+    """Reads sentences in order, and remembers which subject is being spoken of."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._facts, self._brief = assignment.facts, assignment.brief
+        self._names = Names(self._facts, self._brief)
+        self._brief_figures = set(_DIGITS.findall(self._brief.instructions))
+        self._topic: Name | None = None
+
+    def start_at(self, finding: Finding | None) -> None:
+        self._topic = self._name_of(finding) if finding else None
+
+    def faults(self, place: str, text: str, nearby: Sequence[Finding]) -> Iterator[str]:
+        """`nearby` are the findings that a sentence with no citation of its own may echo."""
+        if unknown := unknown_citation(text, self._facts):
+            yield f"In {place}, {unknown}"
+            return
+        for sentence in self._sentences(_LINK.sub("", text)):
+            faults = [*self._figure_faults(sentence), *self._naming_faults(sentence)]
+            if self._brief.is_english:
+                faults += self._topic_faults(sentence)
+                faults += _negation_faults(sentence)
+                faults += self._claim_faults(sentence, nearby)
+            written = "".join(map(_written, sentence))[:160]
+            yield from (f'In {place}, "{written}": {fault}' for fault in faults[:2])
+
+    def _sentences(self, text: str) -> Iterator[list[Part]]:
+        """Names and citations are hidden while the text is split, so "1. FC Köln" stays whole."""
+        hidden: dict[str, Part] = {}
+        masked = ""
+        for piece in parse(text, self._facts):
+            for part in self._names.split(piece) if isinstance(piece, str) else [piece]:
+                if isinstance(part, str):
+                    masked += part
+                    continue
+                hidden[marker := chr(_FIRST_MARKER + len(hidden))] = part
+                masked += marker + ("\n\n" if isinstance(part, Cited) and part.is_sentence else "")
+        for sentence in sentences(
+            re.sub(r"(?<=[.!?]) (?=[\U000f0000-\U000fffff])", "\n\n", masked)
+        ):
+            pieces = re.split("([\U000f0000-\U000fffff])", sentence)
+            yield [hidden.get(piece, piece) for piece in pieces]
+
+    def _figure_faults(self, sentence: list[Part]) -> Iterator[str]:
+        own = _own_words(sentence)
+        figures = [each for each in _DIGITS.findall(own) if each not in self._brief_figures]
+        if self._brief.is_english:
+            figures += SPELLED_FIGURE.findall(own)
+        for figure in figures:
+            yield f'"{figure[:40]}" is a figure of your own. Cite a finding, or leave it out.'
+
+    def _naming_faults(self, sentence: list[Part]) -> Iterator[str]:
+        """In any language: a sentence that cites one subject and names only another."""
+        named = [part for part in sentence if isinstance(part, Name) and part.subjects]
+        for cited in (part for part in sentence if isinstance(part, Cited)):
+            subjects = set(cited.finding.subjects)
+            others = [name for name in named if not name.subjects & subjects]
+            # A name that the other subject shares, as "the euro" is shared, settles nothing.
+            if others and not any(
+                name.subjects & subjects and not name.subjects & others[0].subjects
+                for name in (*named, *self._names.within(cited.words))
+            ):
+                yield self._misattributed(cited, others[0])
+
+    def _topic_faults(self, sentence: list[Part]) -> Iterator[str]:
+        """A citation that names nobody is heard as being about the last subject named."""
+        named_here = False
+        for place, part in enumerate(sentence):
+            if isinstance(part, Name) and part.subjects:
+                if not _COMPARED.search(str(sentence[place - 1])):
+                    self._topic, named_here = part, True
+            elif isinstance(part, Cited):
+                later = () if named_here else sentence[place + 1 :]
+                says_whose = (*self._names.within(part.words), *later)
+                is_clear = any(_means(name, part.finding) for name in (self._topic, *says_whose))
+                if self._topic and not is_clear:
+                    yield self._misattributed(part, self._topic)
+                self._topic, named_here = self._name_of(part.finding), True
+
+    def _claim_faults(self, sentence: list[Part], nearby: Sequence[Finding]) -> Iterator[str]:
+        """The writer's words may echo a finding's record, direction or period, and add none."""
+        cited = _findings(sentence)
+        named = any(isinstance(part, Name) and part is self._topic for part in sentence)
+        findings = cited or [each for each in nearby if not named or _means(self._topic, each)]
+        said = " ".join(
+            " ".join((each.text, *forms_of(each).values())) for each in findings
+        ).lower()
+        own = _IDIOM.sub("", _own_words(sentence))
+
+        known = f"{said} {_when(self._facts)}".replace("-", " ")
+        added = [
+            each
+            for each in DATE_OR_COUNT.findall(own)
+            if each.lower().replace("-", " ") not in known
+        ]
+        # "The second worst day" does not support "the worst day".
+        own, unranked = DATE_OR_COUNT.sub("", own), _RUNNER_UP.sub("", said)
+        claims = [(each, re.search(rf"(?i)\b(?:{each.words})\b", own)) for each in CLAIMS]
+        for claim, used in claims:
+            if used and not re.search(rf"\b(?:{claim.words}|{claim.like or '(?!)'})\b", unranked):
+                added.append(used[0])
+        if cited or any(used for _, used in claims):
+            periods = PERIOD.finditer(own)
+            added += (period[0] for period in periods if period[1].lower() not in known)
+        for words in added:
+            yield f'no finding cited here says "{words}". Cite one that does, or leave it out.'
+
+    def _name_of(self, finding: Finding) -> Name:
+        namesakes = self._names.namesakes(finding.subjects[0])
+        return Name(subject_name(finding, self._facts), namesakes, is_counterpart=False)
+
+    def _misattributed(self, cited: Cited, heard: Name) -> str:
+        subject = self._name_of(cited.finding).text
+        return (
+            f'{_written(cited)} is about {subject}, but follows "{heard.text}". '
+            f"Name {subject} just before it."
+        )
+
+
+def _negation_faults(sentence: list[Part]) -> Iterator[str]:
+    for place, part in enumerate(sentence):
+        if isinstance(part, Cited) and (found := NEGATION.search(_own_words(sentence[:place]))):
+            words = found[0].split()[0] if "n't" not in found[0] else "n't"
+            yield f'"{words}" changes what {_written(part)} says. State a citation as it is.'
+
+
+def _means(name: Part | None, finding: Finding) -> bool:
+    return (
+        isinstance(name, Name) and not name.is_counterpart and finding.subjects[0] in name.subjects
+    )
+
+
+def _when(facts: Facts) -> str:
+    """Words for the latest row, which need no finding."""
+    spelled = {Cadence.DAY: "%A %B", Cadence.WEEK: "%B", Cadence.MONTH: "%B"}
+    cadence = facts.cadence or Cadence.DAY
+    return f"{cadence} {facts.date:{spelled.get(cadence, '%Y')}}".lower()
+
+
+def _findings(parts: Sequence[Part]) -> list[Finding]:
+    return [part.finding for part in parts if isinstance(part, Cited)]
+
+
+def _own_words(parts: Sequence[Part]) -> str:
+    return "".join(part if isinstance(part, str) else "_" for part in parts)
+
+
+def _written(part: Part) -> str:
+    if isinstance(part, Cited):
+        return cite(part.finding, part.form)
+    return part if isinstance(part, str) else part.text

@@ -1,0 +1,93 @@
+"""English words that state a figure or a claim about one, which a writer leaves to citations.
+
+The prompt lists these words, and the script's check vetoes them.
+"""
+
+import re
+from typing import NamedTuple
+
+LARGE_NUMBERS = {
+    word: value
+    for words, values in (
+        (
+            "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
+            range(11, 20),
+        ),
+        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
+        ("dozen hundred thousand million billion trillion", (12, 100, 10**3, 10**6, 10**9, 10**12)),
+    )
+    for word, value in zip(words.split(), values, strict=True)
+}
+SMALL_NUMBERS = {
+    word: value
+    for value, word in enumerate("zero one two three four five six seven eight nine ten".split())  # noqa: SIM905
+}
+
+_TWO_TO_TEN = "|".join(list(SMALL_NUMBERS)[2:])
+_ORDINALS = "second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+_LARGE_ORDINALS = r"(?:eleven|twelf|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)tie|hundred)th"
+
+SPELLED_FIGURE = re.compile(
+    rf"\b(?:(?:{'|'.join(LARGE_NUMBERS)})s?|{_LARGE_ORDINALS}"
+    r"|half|halve[ds]?|halving|twice|(?:doubl|tripl|quadrupl)(?:e[ds]?|ing)"
+    rf"|(?:{_TWO_TO_TEN}|{'|'.join(LARGE_NUMBERS)})-?fold"
+    rf"|(?:a|one|{_TWO_TO_TEN})[ -](?:per ?cent|(?:basis|percentage) points?)"
+    rf"|(?:a|one|{_TWO_TO_TEN})[ -](?:third|quarter|fifth|tenth)s?(?= of\b|[.,;!?]|$))\b",
+    re.IGNORECASE,
+)
+"""Never the writer's to say."""
+
+NEGATION = re.compile(
+    r"(?:\b(?:not|never|no longer|nor|neither|hardly|far from|will)\b|n['’]t\b)"
+    r"(?:(?!\b(?:but|and)\b)[^,;:—–])*$"
+    r"|\b(?:(?:more|less|fewer) than|at (?:least|most)|almost|nearly) $",
+    re.IGNORECASE,
+)
+"""Matches the words before a citation if they deny it, put it in the future, or change its size."""
+
+
+class Claim(NamedTuple):
+    """Words that a writer may use only to echo a finding."""
+
+    words: str
+    """Separated by `|`."""
+    like: str = ""
+    """A pattern for other words of a finding that say the same."""
+
+
+CLAIMS = (
+    Claim("ever|all-time|of all time|in history|unprecedented|never before"),
+    Claim("record", like="ever|all-time"),
+    Claim("highest|best|strongest", like=r"high|peak|top|warmest|hottest|leads?|most"),
+    Claim("lowest|worst|weakest", like="low|bottom|coldest|least"),
+    Claim("warmest|hottest"),
+    Claim("coldest"),
+    Claim(
+        "biggest|largest|steepest|sharpest|fastest|longest", like=r"\w{3,}est|best|worst|most|top"
+    ),
+    Claim("in a row|streak|consecutive", like="straight|run|running"),
+    Claim("first time", like="first"),
+    Claim(
+        "rose|risen|climbed|gained|grew|jumped|rallied|soared|surged",
+        like=r"up|ris(?:e|es|ing)|gains?|higher|highest|high|best|more|above|grown|\w+-?fold|times",
+    ),
+    Claim(
+        "fell|fallen|dropped|slid|slipped|sank|tumbled|plunged|crashed|slumped",
+        like=r"down|fall(?:s|ing)?|drops?|lower|lowest|low|worst|less|below|lost|loss|shrank",
+    ),
+)
+
+DATE_OR_COUNT = re.compile(
+    r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|(?<=\w )May"
+    r"|June|July|August|September|October|November|December|(?i:today|yesterday|tonight)"
+    rf"|(?i:(?:{_TWO_TO_TEN}|{_ORDINALS})[ -](?:straight|times|points?|places?|degrees"
+    r"|highest|lowest|best|worst|biggest|largest"
+    r"|(?:trading )?(?:day|session|week|month|year|decade)s?)))\b"
+)
+"""The writer may use these only as a finding has them, word for word."""
+
+PERIOD = re.compile(
+    r"\b(?:this|last|past|in|in a|in one|single) (week|month|year|decade|century)s?\b",
+    re.IGNORECASE,
+)
+"""Beside a citation or a claim, this must be the finding's period."""
