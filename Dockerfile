@@ -1,9 +1,11 @@
 FROM python:3.11.13-slim-bookworm
 
+# Skia links to libegl1 and libgl1, though it uses no GPU.
 # The fonts are for scripts that the bundled Inter lacks.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        ffmpeg fontconfig fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-symbola \
+        ffmpeg fontconfig libegl1 libgl1 \
+        fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-symbola \
     && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml requirements.lock README.md LICENSE /src/

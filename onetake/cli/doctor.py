@@ -2,10 +2,8 @@
 
 import asyncio
 import functools
-import re
 import tempfile
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 from pathlib import Path
 
 from onetake.config.adapters import (
@@ -16,16 +14,15 @@ from onetake.config.adapters import (
 )
 from onetake.config.channel import Channel, open_media
 from onetake.config.root import Config
-from onetake.media.process import carry_on, run
-from onetake.model.errors import InputError, NothingToSay, OnetakeError, PermanentError
+from onetake.media.process import carry_on
+from onetake.model.errors import InputError, NothingToSay, OnetakeError
 from onetake.model.facts import SourceHistory
 from onetake.model.publishing import name_destination
 from onetake.model.value import Value
 from onetake.publishing.inbox.listing import list_videos
 from onetake.server.events import check_events
 from onetake.server.temporal.connection import connect
-
-_FFMPEG_NEEDS = ("--enable-libx264", "--enable-libass", "--enable-libzimg")
+from onetake.studio.requirements import check_ffmpeg, check_skia
 
 
 class Check(Value):
@@ -36,7 +33,8 @@ class Check(Value):
 
 def examine(config: Config) -> Iterator[Check]:
     checks: dict[str, Callable[[], str]] = {
-        "ffmpeg": _ffmpeg,
+        "ffmpeg": check_ffmpeg,
+        "drawing": check_skia,
         "temporal": lambda: asyncio.run(_temporal(config)),
         "ledger": lambda: _ledger(config),
     }
@@ -59,14 +57,6 @@ def examine(config: Config) -> Iterator[Check]:
         except (OnetakeError, OSError) as error:
             detail = name_destination(redact(str(error)), name.rpartition(" ")[2])
             yield Check(name=name, ok=False, detail=detail)
-
-
-def _ffmpeg() -> str:
-    run(["ffprobe", "-version"], timeout=timedelta(seconds=30))
-    printed = run(["ffmpeg", "-version"], timeout=timedelta(seconds=30)).stdout.decode()
-    if lacking := [option for option in _FFMPEG_NEEDS if option not in printed]:
-        raise PermanentError(f"This FFmpeg was built without {' and '.join(lacking)}.")
-    return re.split(" Copyright|\n", printed)[0]
 
 
 async def _temporal(config: Config) -> str:

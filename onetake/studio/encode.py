@@ -1,152 +1,99 @@
-"""The FFmpeg graph that makes the video and its thumbnail."""
+"""Frames to H.264, and the finished file."""
 
 import os
-import re
-import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal, Self
 
-import ffmpeg
-
-from onetake.media.files import MEGABYTE
-from onetake.media.process import Checkpoint, FFmpegFailed, run
-from onetake.model.errors import PermanentError
-from onetake.model.video import FPS
-from onetake.studio.backdrop import Backdrop, Texture
-from onetake.studio.graphics.overlays import LOGO
-from onetake.studio.graphics.typeface import default_font
-from onetake.studio.mix import SAMPLE_RATE, Stream
-
-# Relative to the working folder, so that no path has to survive a filter's syntax.
-VIDEO, THUMBNAIL = "video.mp4", "thumbnail.jpg"
-GRAPHICS, POSTER, LOGO_FILE = "graphics.ass", "poster.ass", "logo.png"
-_FONTS = "fonts"
+from onetake.media.process import Checkpoint, Process, run
+from onetake.model.video import FPS, HEIGHT, WIDTH
+from onetake.studio.drawing.nv12 import Frame
 
 MAX_BITS_PER_SECOND = 10_000_000
-_REEL_MEMORY = 600 * MEGABYTE
-_CORES = min(os.cpu_count() or 1, 6)
+CORES = min(os.cpu_count() or 1, 6)
 """Each thread holds frames, so more would trade the memory limit for little speed."""
+_BURST_BYTES = 1_500_000
+"""How far footage may run ahead of the bit rate, as it does at a cut or a key frame."""
+_TIMEOUT = timedelta(hours=1)
 
+RAW_FRAMES = f"-f rawvideo -pixel_format nv12 -video_size {WIDTH}x{HEIGHT} -framerate {FPS}".split()
+_TAGS = "setsar=1,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709"
 # The platforms encode every upload again, so bits are spent to save time.
-_PICTURE = {
-    "c:v": "libx264",
-    "preset": "ultrafast",
-    "profile:v": "high",
-    "level:v": "4.1",
-    "x264-params": f"8x8dct=1:cabac=1:deblock=0,0:keyint={2 * FPS}:open-gop=0:stitchable=1",
-    "threads:v": _CORES * 3 // 2,
-    "r": FPS,
+X264 = (
+    f"-c:v libx264 -preset ultrafast -profile:v high -level:v 4.1 -threads:v {CORES * 3 // 2} "
+    f"-x264-params 8x8dct=1:cabac=1:deblock=0,0:keyint={2 * FPS}:open-gop=0:stitchable=1"
+).split()
+
+Rate = Literal["graphics", "footage", "capped"]
+RATES: dict[Rate, list[str]] = {
+    # Finer key frames keep the background's dither, which later frames then only repeat.
+    "graphics": ["-qp", "16", "-i_qfactor", "0.35"],
+    "footage": ["-qp", "22"],
+    "capped": ["-crf", "19", "-maxrate", "9M", "-bufsize", "4M"],
 }
-_CAPPED = {"crf": 19, "maxrate": "9M", "bufsize": "4M"}
-_RATES: dict[Texture, list[Mapping[str, object]]] = {
-    "dither": [{"qp": 16, "i_qfactor": 0.35}, _CAPPED],
-    "soft": [{"qp": 22}, _CAPPED],
-    "sharp": [_CAPPED],
-}
-"""The first that keeps to the bit rate is used. A fixed quantiser is a quarter less work than rate
-control, which analyses every frame before encoding it."""
-_SOUND = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "ar": SAMPLE_RATE}
-_CONTAINER = {"movflags": "+faststart", "map_metadata": -1, "map_chapters": -1}
+"""Rate control costs almost half as much again as a fixed quantiser, so it is the last resort."""
 
 
-@dataclass(frozen=True)
 class Encoder:
-    workdir: Path
-    checkpoint: Checkpoint
-    logo: bool
+    """Encodes each run of frames that share a rate as a reel, and joins the reels unchanged."""
 
-    def encode(self, backdrops: Sequence[Backdrop], sound: Stream) -> None:
-        """FFmpeg keeps every input's decoder open to the end, so many or large clips are encoded
-        as several reels, which are joined without encoding again.
-        """
-        # libass draws nothing, not even shapes, on a system where it finds no font.
-        (self.workdir / _FONTS).mkdir(exist_ok=True)
-        shutil.copyfile(default_font(), self.workdir / _FONTS / "default.ttf")
-        reels = _reels(backdrops)
-        if len(reels) == 1:
-            self._encode_reel(reels[0], VIDEO, sound)
-            return
-        names = [f"reel-{index}.mp4" for index in range(len(reels))]
-        playlist = ""
-        for reel, name in zip(reels, names, strict=True):
-            self._encode_reel(reel, name)
-            playlist += f"file {name}\nduration {_seconds(reel):.6f}\n"
-        (self.workdir / "reels.txt").write_text(playlist)
-        picture = ffmpeg.input("reels.txt", format="concat").video
-        self._run(ffmpeg.output(picture, sound, VIDEO, vcodec="copy", **_SOUND, **_CONTAINER))
+    def __init__(self, workdir: Path, checkpoint: Checkpoint) -> None:
+        self._workdir, self._checkpoint = workdir, checkpoint
+        self._stack = ExitStack()
+        self._reels: list[_Reel] = []
+        self._too_large: set[Rate] = set()
 
-    def _encode_reel(self, reel: Sequence[Backdrop], name: str, *sound: Stream) -> None:
-        first = reel[0].frames.start
-        backdrop = ffmpeg.concat(*(each.stream for each in reel)).filter("settb", f"1/{FPS}")
-        backdrop = self._with_logo(backdrop.filter("setpts", f"N+{first}"))
-        others = []
-        if first == 0:
-            copies = backdrop.split()
-            backdrop, others = copies[0], [_thumbnail(copies[1])]
-        picture = _painted(backdrop, GRAPHICS).filter("setpts", "N").filter("fps", FPS)
-        sharp = any(each.texture == "sharp" for each in reel)
-        for rate in _RATES["sharp" if sharp else reel[0].texture]:
-            settings = {**_PICTURE, **rate, **_CONTAINER, **(_SOUND if sound else {})}
-            self._run(ffmpeg.output(picture, *sound, name, **settings), *others)
-            if (self.workdir / name).stat().st_size * 8 <= MAX_BITS_PER_SECOND * _seconds(reel):
-                break
+    def __enter__(self) -> Self:
+        return self
 
-    def _with_logo(self, picture: Stream) -> Stream:
-        if not self.logo:
-            return picture
-        logo = ffmpeg.input(LOGO_FILE).filter("scale", out_color_matrix="bt709", out_range="tv")
-        return picture.overlay(
-            logo.filter("format", "yuva420p"), x=f"{LOGO.right}-w", y=f"{LOGO.centre[1]}-h/2"
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def write(self, frame: Frame, *, filmed: bool) -> None:
+        rate: Rate = "footage" if filmed else "graphics"
+        if rate in self._too_large:
+            rate = "capped"
+        if not self._reels or self._reels[-1].rate != rate:
+            self._end_reel()
+            reel = _Reel(self._workdir / f"reel-{len(self._reels)}.mp4", rate, self._checkpoint)
+            self._stack.enter_context(reel.process)
+            self._reels.append(reel)
+        reel = self._reels[-1]
+        reel.write(frame)
+        if reel.excess > _BURST_BYTES:
+            self._too_large.add(rate)
+
+    def finish(self, soundtrack: Path, out: Path) -> None:
+        self._end_reel()
+        playlist = self._workdir / "reels.txt"
+        playlist.write_text(
+            "".join(f"file {at.file.name}\nduration {at.frames / FPS:.6f}\n" for at in self._reels)
         )
+        command = ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-i", playlist.name]
+        command += ["-i", f"file:{soundtrack}", "-c", "copy", "-map_metadata", "-1"]
+        command += ["-movflags", "+faststart", f"file:{out}"]
+        run(command, timeout=_TIMEOUT, checkpoint=self._checkpoint, cwd=self._workdir)
 
-    def _run(self, *outputs: Stream) -> None:
-        program = ["ffmpeg", "-v", "error", "-y", "-filter_complex_threads", str(_CORES)]
-        command = ffmpeg.merge_outputs(*outputs).compile(program)
-        try:
-            run(command, timeout=timedelta(hours=1), checkpoint=self.checkpoint, cwd=self.workdir)
-        except FFmpegFailed as error:
-            if missing := re.search(r"(?:No such filter:|Unknown encoder) ('\w+')", str(error)):
-                raise PermanentError(
-                    f"This FFmpeg lacks {missing[1]}. Install a build with libx264, libass and "
-                    "libzimg, such as Debian's."
-                ) from None
-            raise
+    def _end_reel(self) -> None:
+        if self._reels:
+            self._reels[-1].process.finish()
+            self._stack.close()
 
 
-def _painted(backdrop: Stream, drawing: str) -> Stream:
-    # Versions of FFmpeg paint with BT.601, the video's matrix or the drawing's. All three are made
-    # to say BT.601 here, and the canvas picks its colours to suit.
-    return (
-        backdrop.filter("setparams", colorspace="smpte170m")
-        .filter("ass", filename=drawing, fontsdir=_FONTS)
-        .filter("setparams", colorspace="bt709")
-    )
+class _Reel:
+    def __init__(self, file: Path, rate: Rate, checkpoint: Checkpoint) -> None:
+        self.file, self.rate, self.frames = file, rate, 0
+        self.excess = 0.0
+        """The bytes lately written beyond the bit rate."""
+        self._size = 0
+        file.write_bytes(b"")
+        command = ["ffmpeg", "-v", "error", "-y", *RAW_FRAMES, "-i", "pipe:0", "-vf", _TAGS]
+        command += [*X264, *RATES[rate], f"file:{file}"]
+        self.process = Process(command, timeout=_TIMEOUT, checkpoint=checkpoint)
 
-
-def _thumbnail(backdrop: Stream) -> Stream:
-    # JPEG is BT.601 at full range. Older FFmpeg changes the matrix only by way of RGB.
-    return (
-        _painted(backdrop.filter("trim", end_frame=1), POSTER)
-        .filter("scale", in_color_matrix="bt709", flags="accurate_rnd+full_chroma_int")
-        .filter("format", "rgb24")
-        .filter("scale", out_color_matrix="bt601", out_range="pc")
-        .output(THUMBNAIL, pix_fmt="yuvj420p", update=1, **{"q:v": 3})
-    )
-
-
-def _reels(backdrops: Sequence[Backdrop]) -> list[list[Backdrop]]:
-    reels: list[list[Backdrop]] = []
-    for backdrop in backdrops:
-        reel = [*reels[-1], backdrop] if reels else []
-        alike = len({each.texture == "dither" for each in reel}) == 1
-        if alike and sum(each.memory for each in reel) <= _REEL_MEMORY:
-            reels[-1].append(backdrop)
-        else:
-            reels.append([backdrop])
-    return reels
-
-
-def _seconds(reel: Sequence[Backdrop]) -> float:
-    return (reel[-1].frames.stop - reel[0].frames.start) / FPS
+    def write(self, frame: Frame) -> None:
+        self.process.write(frame.data)
+        self.frames += 1
+        before, self._size = self._size, self.file.stat().st_size
+        self.excess = max(0, self.excess + self._size - before - MAX_BITS_PER_SECOND / 8 / FPS)

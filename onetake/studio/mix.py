@@ -27,6 +27,8 @@ _DUCKING = {"threshold": 0.02, "ratio": 8, "attack": 20, "release": 600, "mix": 
 """Speech lowers the music by about 9 dB. The unmixed quarter keeps it from vanishing."""
 _SILENCE_LUFS = -70
 _MAX_PASSES = 5
+_AAC = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "map_metadata": -1, "map_chapters": -1}
+_TIMEOUT = timedelta(minutes=5)
 
 
 def check_music(music: Path) -> None:
@@ -34,8 +36,10 @@ def check_music(music: Path) -> None:
         raise InputError(f"{music}: has no sound. Give a music file, such as an MP3.")
 
 
-def soundtrack(speech: Path, music: Path | None, seconds: float, checkpoint: Checkpoint) -> Stream:
-    """Measures first, so that one fixed gain does the work and nothing pumps."""
+def write_soundtrack(
+    speech: Path, music: Path | None, seconds: float, out: Path, checkpoint: Checkpoint
+) -> None:
+    """As AAC. It measures first, so that one fixed gain sets the loudness and nothing pumps."""
     bed = None
     if music:
         bed = _looped(music, seconds)
@@ -52,7 +56,8 @@ def soundtrack(speech: Path, music: Path | None, seconds: float, checkpoint: Che
         gain += error / response
         if abs(error) < 0.4:
             break
-    return _mix(speech, gain, bed, seconds)
+    output = _mix(speech, gain, bed, seconds).output(f"file:{out}", **_AAC)
+    run(output.compile(["ffmpeg", "-v", "error", "-y"]), timeout=_TIMEOUT, checkpoint=checkpoint)
 
 
 def _mix(speech: Path, gain: float, bed: Stream | None, seconds: float) -> Stream:
@@ -89,7 +94,7 @@ def _looped(music: Path, seconds: float) -> Stream:
 def _loudness(sound: Stream, checkpoint: Checkpoint) -> float:
     meter = sound.filter("ebur128", framelog="verbose").output("-", format="null")
     command = meter.compile(["ffmpeg", "-hide_banner", "-nostats"])
-    log = run(command, timeout=timedelta(minutes=5), checkpoint=checkpoint).log
+    log = run(command, timeout=_TIMEOUT, checkpoint=checkpoint).log
     return float(re.findall(r"I:\s+(\S+) LUFS", log)[-1])
 
 

@@ -1,27 +1,23 @@
 """Script in, finished video out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-
-from pysubs2.formats.subrip import SubripFormat
 
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import UnfitScript
 from onetake.model.facts import Facts
+from onetake.model.pace import usual_seconds
 from onetake.model.script import Brief, Script
-from onetake.model.video import FPS, MAX_SECONDS, Cut
-from onetake.studio import artwork, encode, mix, storyboard
-from onetake.studio.backdrop import backdrops
+from onetake.model.video import FPS, Cut
+from onetake.studio import mix, requirements
 from onetake.studio.brand import BrandSection
+from onetake.studio.clips import DamagedClip
+from onetake.studio.drawing.typeface import MissingFont, Typeface
 from onetake.studio.footage.interface import Footage, Selection, Shot
 from onetake.studio.footage.own import OwnMedia
-from onetake.studio.graphics.canvas import Canvas
-from onetake.studio.graphics.overlays import draw_progress
-from onetake.studio.graphics.typeface import MissingFont, Typeface
-from onetake.studio.palette import Palette
+from onetake.studio.narration import Narration
 from onetake.studio.phrases import phrases, written
-from onetake.studio.storyboard import TimedScene
+from onetake.studio.storyboard import Storyboard, TimedScene
 from onetake.studio.voice.interface import Voice
 
 _SUBTITLE_CHARACTERS = 42
@@ -50,77 +46,65 @@ class Studio:
         """The cut's files are left in `workdir`, among working files that the caller removes."""
         workdir = workdir.absolute()
         workdir.mkdir(parents=True, exist_ok=True)
-        brand, palette = self._brand, Palette.of(self._brand)
+        video, thumbnail = workdir / "video.mp4", workdir / "thumbnail.jpg"
 
         # Whatever can be refused is refused before a voice is paid for.
-        typeface = Typeface(brand.font, brief.language if brief else "en")
+        requirements.check_skia()
+        from onetake.studio.film import Film
+
+        typeface = Typeface(self._brand.font, brief.language if brief else "en")
         _require_fonts(typeface, script, facts, brief)
-        logo_width = artwork.write_logo(brand.logo, workdir / encode.LOGO_FILE) if brand.logo else 0
+        storyboard = Storyboard(script, facts, brief, self._brand, typeface)
         if self._music:
             mix.check_music(self._music)
 
-        speech = workdir / "speech.wav"
-        timeline = self._voice.speak([each.narration for each in script.scenes], speech, checkpoint)
-        if timeline.seconds > MAX_SECONDS:
-            raise UnfitScript(
-                f"The narration is too long: it takes {timeline.seconds:.0f} seconds to speak, and "
-                f"a Short may last {MAX_SECONDS}. Shorten it."
-            )
-        timed_scenes = storyboard.lay_out(script, timeline)
-        selection = self._choose(timed_scenes, facts, recent_clips, checkpoint)
-        timed_scenes = [
-            replace(a, clip=b) for a, b in zip(timed_scenes, selection.clips, strict=True)
-        ]
-        frames = timed_scenes[-1].frames.stop
+        footage = self._footage
+        if facts and facts.media:
+            footage = OwnMedia([Path(each) for each in facts.media])
+        passages = [scene.narration for scene in script.scenes]
+        filmed = [at for at in range(len(passages)) if storyboard.takes_footage(at)]
 
-        film, poster = Canvas(typeface, palette, range(frames)), Canvas(typeface, palette, range(1))
-        for timed in timed_scenes:
-            checkpoint()
-            storyboard.draw(film, timed, facts, brief, logo_width=logo_width, caption_strip=True)
-        draw_progress(film)
-        storyboard.draw(
-            poster, timed_scenes[0], facts, brief, logo_width=logo_width, caption_strip=False
-        )
-        film.save(workdir / encode.GRAPHICS)
-        poster.save(workdir / encode.POSTER)
+        def shoot(storyboard: Storyboard, seconds: Sequence[float], *, decode: bool) -> Selection:
+            shots = [
+                Shot(keywords=script.scenes[at].keywords, seconds=seconds[at]) for at in filmed
+            ]
+            selection = Selection(clips=(None,) * len(shots))
+            if footage and shots:
+                selection = footage.choose(shots, recent_clips, checkpoint, decode=decode)
+            chosen = dict(zip(filmed, selection.clips, strict=True))
+            clips = [chosen.get(at) for at in range(len(passages))]
+            film = Film(storyboard, narration, clips, strict=not decode, workdir=workdir)
+            film.write(video, thumbnail)
+            return selection
 
-        encode.Encoder(workdir, checkpoint, logo=bool(logo_width)).encode(
-            backdrops(timed_scenes, facts, palette, workdir, checkpoint),
-            mix.soundtrack(speech, self._music, frames / FPS, checkpoint),
+        narration = Narration(
+            self._voice, passages, music=self._music, workdir=workdir, checkpoint=checkpoint
         )
+        with narration, requirements.blaming_the_build():
+            try:
+                selection = shoot(storyboard, list(map(usual_seconds, passages)), decode=False)
+            except DamagedClip:
+                # Damage is rare, so clips are decoded beforehand only once one has shown some.
+                seconds = [len(narration.passage(at)[0]) / FPS for at in range(len(passages))]
+                storyboard = Storyboard(script, facts, brief, self._brand, typeface)
+                selection = shoot(storyboard, seconds, decode=True)
+
         clips = [clip for clip in selection.clips if clip]
         return Cut(
-            video=workdir / encode.VIDEO,
-            thumbnail=workdir / encode.THUMBNAIL,
-            captions=_write_subtitles(timed_scenes, workdir / "captions.srt"),
-            timeline=timeline,
+            video=video,
+            thumbnail=thumbnail,
+            captions=_write_subtitles(storyboard.scenes, workdir / "captions.srt"),
+            timeline=narration.timeline,
             clips=tuple(dict.fromkeys(clip.id for clip in clips)),
             credits=tuple(dict.fromkeys(clip.credit for clip in clips if clip.credit)),
             warnings=selection.warnings,
         )
 
-    def _choose(
-        self,
-        timed_scenes: Sequence[TimedScene],
-        facts: Facts | None,
-        recent: Sequence[str],
-        checkpoint: Checkpoint,
-    ) -> Selection:
-        footage = self._footage
-        if facts and facts.media:
-            footage = OwnMedia([Path(each) for each in facts.media])
-        if footage is None:
-            return Selection(clips=(None,) * len(timed_scenes))
-        shots = [
-            Shot(keywords=at.scene.keywords, seconds=len(at.frames) / FPS) for at in timed_scenes
-        ]
-        return footage.choose(shots, recent, checkpoint)
-
 
 def _require_fonts(
     typeface: Typeface, script: Script, facts: Facts | None, brief: Brief | None
 ) -> None:
-    """A stray character is the script's fault. A language without its font is the owner's."""
+    """A rewrite can mend a stray character, but only the owner can install a language's font."""
     if facts and brief:
         typeface.require(f"{brief.label} {brief.disclaimer} {facts.credit} {facts.call_to_action}")
     text = " ".join(f"{each.headline} {each.narration}" for each in script.scenes)
@@ -135,12 +119,14 @@ def _require_fonts(
 
 
 def _write_subtitles(timed_scenes: Sequence[TimedScene], out: Path) -> Path:
-    # pysubs2's own writer would take braces and backslashes in the words for markup.
     runs = [run for timed in timed_scenes for run in phrases(timed.words, _SUBTITLE_CHARACTERS)]
     with out.open("w", encoding="utf-8") as file:
         for number, run in enumerate(runs, 1):
-            times = (
-                SubripFormat.ms_to_timestamp(round(at * 1000)) for at in (run[0].start, run[-1].end)
-            )
-            file.write(f"{number}\n{' --> '.join(times)}\n{written(run)}\n\n")
+            times = f"{_timestamp(run[0].start)} --> {_timestamp(run[-1].end)}"
+            file.write(f"{number}\n{times}\n{written(run)}\n\n")
     return out
+
+
+def _timestamp(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"00:{minutes:02}:{milliseconds // 1000:02},{milliseconds % 1000:03}"

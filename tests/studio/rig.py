@@ -1,6 +1,6 @@
 """Short renders, and ways to look at and listen to them."""
 
-import datetime as dt
+import json
 import re
 import subprocess
 import wave
@@ -8,7 +8,7 @@ import wave
 import numpy as np
 
 from onetake.media.probe import probe
-from onetake.model.facts import Facts, Point, Series
+from onetake.model.facts import Facts
 from onetake.model.script import Script
 from onetake.model.video import HEIGHT, WIDTH, Timeline, Word
 from onetake.studio.brand import BrandSection
@@ -24,7 +24,7 @@ class Buzzer:
     def __init__(self, seconds=0.6, level=0.3, pause=0.0):
         self.seconds, self.level, self.pause = seconds, level, pause
 
-    def speak(self, passages, out, checkpoint):
+    def speak(self, passages, out, checkpoint, progress=None):
         starts = [index * (self.seconds + self.pause) for index in range(len(passages))]
         words = [
             word
@@ -51,7 +51,7 @@ class Reel:
             path and Clip(id=path.name, path=path, info=probe(path), **fields) for path in paths
         ]
 
-    def choose(self, shots, recent, checkpoint):
+    def choose(self, shots, recent, checkpoint, decode=True):
         return Selection(clips=[self.clips[at % len(self.clips)] for at in range(len(shots))])
 
 
@@ -70,14 +70,8 @@ def render(workdir, *scenes, voice=None, footage=None, music=None, brand=None, *
     return studio.render(Script(scenes=scenes, title="A test"), workdir=workdir, **arguments)
 
 
-def series(key, *values, **fields):
-    days = [dt.date(2026, 11, 1) + dt.timedelta(days=at) for at in range(len(values))]
-    history = [Point(date=day, value=value) for day, value in zip(days, values, strict=True)]
-    return Series(key=key, history=history, **{"label": key, "name": key} | fields)
-
-
-def facts_of(*all_series, **fields):
-    return Facts(kind="market", key="test", date="2026-11-23", series=all_series, **fields)
+def promo(*media):
+    return Facts(kind="promo", key="test", date="2026-11-23", media=list(map(str, media)))
 
 
 def ffmpeg(*arguments):
@@ -112,6 +106,11 @@ def _decoded(video, filters, shape):
     options = ["-vf", filters, "-fps_mode", "passthrough", "-f", "rawvideo", "-"]
     raw = ffmpeg("-i", f"file:{video}", *options).stdout
     return np.frombuffer(raw, np.uint8).reshape(-1, *shape).astype(np.int16)
+
+
+def packets(video):
+    command = ["ffprobe", "-of", "json", "-select_streams", "v", "-show_packets", video]
+    return json.loads(subprocess.run(command, capture_output=True).stdout)["packets"]
 
 
 def near(picture, colour, tolerance=14):

@@ -6,18 +6,22 @@ from PIL import Image
 
 from onetake.model.script import Scene
 from onetake.studio.brand import BrandSection
+from onetake.studio.drawing.paint import Colour
 from onetake.studio.encode import MAX_BITS_PER_SECOND
 from onetake.studio.palette import Palette
+from onetake.studio.scenes.parts.layout import PICTURE_TOP
+from onetake.studio.stills import TRAVEL, still_frames
 from tests.studio.rig import (
     Buzzer,
     Reel,
     bounds,
-    facts_of,
     ffmpeg,
     frames,
     generate,
     luma,
     near,
+    packets,
+    promo,
     render,
 )
 
@@ -132,19 +136,37 @@ def test_a_clip_that_changes_size_keeps_its_place(tmp_path):
     assert brightness[13] > brightness[21] + 50
 
 
-def test_large_clips_are_opened_a_few_at_a_time(tmp_path):
-    source = "color=gray:3840x2160:d=0.2:r=10"
-    clip = generate(tmp_path / "4k.mp4", source, "-preset", "ultrafast")
-    cut = render(tmp_path, *[PLAIN] * 5, footage=Reel(clip), voice=Buzzer(0.2))
-    assert len(list(tmp_path.glob("reel-*.mp4"))) == 3
-    assert len(luma(cut.video, 8)) == 30
+def test_a_slow_clip_keeps_its_pace(tmp_path):
+    clip = generate(tmp_path / "slow.mp4", "color=black:90x160:d=1:r=12,geq=30+20*N:128:128")
+    cut = render(tmp_path, HOOK, footage=Reel(clip), voice=Buzzer(0.5))
+    steps = np.diff(luma(cut.video, 8)[:, 220, 60]) > 5
+    assert list(np.flatnonzero(steps) + 1) == [3, 5, 8, 10, 13]
 
 
-def test_grainy_footage_keeps_to_the_bit_rate(tmp_path):
+def test_damage_found_while_drawing_leaves_the_clip_out(tmp_path):
+    good = generate(tmp_path / "good.mp4", "color=black:90x160:d=1")
+    holed = generate(tmp_path / "holed.mp4", "testsrc2=180x320:d=3", "-pix_fmt", "yuv420p")
+    content = bytearray(holed.read_bytes())
+    content[3000:9000] = bytes(6000)
+    holed.write_bytes(content)
+    cut = render(tmp_path, HOOK, facts=promo(holed, good), voice=Buzzer(0.4))
+    assert cut.clips == (str(good),)
+    assert "holed.mp4: damaged" in cut.warnings[0]
+    assert luma(cut.video, 8)[:, 220].max() < 30
+
+
+def test_grainy_footage_is_brought_down_to_the_bit_rate(tmp_path):
     clip = generate(tmp_path / "grain.mp4", "color=gray:270x480:d=0.5,noise=alls=70:allf=t")
     cut = render(tmp_path, HOOK, footage=Reel(clip), voice=Buzzer(2))
-    # The encoder's buffer lets a video this short run a little over.
-    assert cut.video.stat().st_size * 8 / 2 < MAX_BITS_PER_SECOND * 1.2
+    sizes = [int(packet["size"]) for packet in packets(cut.video)]
+    assert sum(sizes[:5]) * 6 * 8 > 2 * MAX_BITS_PER_SECOND
+    assert sum(sizes[30:]) * 8 < 1.2 * MAX_BITS_PER_SECOND
+
+
+def test_a_tall_picture_keeps_clear_of_the_headline(tmp_path):
+    Image.new("RGB", (750, 1600), "white").save(file := tmp_path / "screen.png")
+    *_, last = still_frames(file, count=TRAVEL, tint=Colour(0, 0, 0), veil=0, headed=True)
+    assert bounds(last[:1920] > 230)[1] == pytest.approx(PICTURE_TOP, abs=2)
 
 
 @pytest.mark.parametrize("size", [(1600, 500), (500, 1600)])
@@ -155,7 +177,7 @@ def test_a_still_is_whole_upright_and_moving(tmp_path, size):
     exif[0x0112] = 6
     path = tmp_path / "it's 100%d.jpg"
     picture.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
-    cut = render(tmp_path, HOOK, facts=facts_of(media=[str(path)]), footage=Reel(None))
+    cut = render(tmp_path, HOOK, facts=promo(path), footage=Reel(None))
     tops = []
     for frame in frames(cut.video, 0, 17):
         left, top, right, bottom = bounds(near(frame, (37, 155, 66), 8))
@@ -164,4 +186,4 @@ def test_a_still_is_whole_upright_and_moving(tmp_path, size):
         assert corner[:2] == pytest.approx((left, top), abs=4)
         assert corner[2] - left == pytest.approx((right - left) / 10, abs=4)
         tops.append(top)
-    assert 20 < tops[0] - tops[1] < 80
+    assert tops[0] - tops[1] == pytest.approx(17, abs=2)

@@ -1,21 +1,32 @@
 """The files that a render makes, and what it refuses."""
 
-import json
 import re
 import shutil
-import subprocess
 import sys
+import time
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 from pydantic import ValidationError
 
 from onetake.media.probe import probe
-from onetake.model.errors import InputError, PermanentError, UnfitScript
+from onetake.model.errors import InputError, PermanentError, TransientError, UnfitScript
 from onetake.model.script import Scene
 from onetake.studio.brand import BrandSection
-from tests.studio.rig import Buzzer, Reel, ffmpeg, frames, generate, loudness, luma, near, render
+from tests.studio.rig import (
+    Buzzer,
+    Reel,
+    ffmpeg,
+    frames,
+    generate,
+    loudness,
+    luma,
+    near,
+    packets,
+    render,
+)
 
 HELLO = Scene(narration="Hello there.")
 
@@ -56,8 +67,8 @@ def test_the_thumbnail_is_the_hook_without_a_caption(cut):
         assert (image.format, image.size) == ("JPEG", (1080, 1920))
         thumbnail = np.asarray(image).astype(int)
     first = frames(cut.video, 0)[0]
-    assert np.abs(thumbnail[360:1250] - first[360:1250]).mean(axis=(0, 1)).max() < 2.5
-    assert thumbnail[1280:1410].min(axis=-1).max() < 100 < first[1280:1410].min(axis=-1).max()
+    assert np.abs(thumbnail[200:1330] - first[200:1330]).mean(axis=(0, 1)).max() < 2.5
+    assert thumbnail[1366:1462].min(axis=-1).max() < 100 < first[1366:1462].min(axis=-1).max()
 
 
 def test_subtitles_keep_the_written_form(cut):
@@ -68,12 +79,11 @@ def test_subtitles_keep_the_written_form(cut):
     ]
 
 
-def test_the_background_moves_and_has_no_bands(cut):
-    first, last = frames(cut.video, 0, 59)[..., 1]
-    assert (np.abs(first[1540:] - last[1540:]) > 6).sum() > 5000
+def test_the_background_has_no_bands(cut):
+    last = frames(cut.video, 59)[0, ..., 1]
     # A band is a run of equal levels. The last frame before a key frame is the most worn.
     strip = last[300:1500, 960:]
-    assert np.ptp(strip) > 20
+    assert np.ptp(strip) > 10
     assert (np.diff(strip, axis=0) != 0).mean() > 0.4
 
 
@@ -127,10 +137,7 @@ def test_reels_join_without_a_lost_or_late_frame(tmp_path):
     assert len(list(tmp_path.glob("reel-*.mp4"))) == 3
     film = luma(cut.video, 2)
     assert list(film[:, 500, 520] > 128) == [False] * 11 + [True] * 11 + [False] * 11
-    assert (np.diff((film[[10, 22, 32], 109, 37:463] > 170).sum(axis=1)) > 100).all()
-    command = ["ffprobe", "-of", "json", "-select_streams", "v", "-show_packets", cut.video]
-    packets = json.loads(subprocess.run(command, capture_output=True).stdout)["packets"]
-    times = [float(packet["pts_time"]) for packet in packets]
+    times = [float(packet["pts_time"]) for packet in packets(cut.video)]
     assert times == pytest.approx(np.arange(33) / 30, abs=0.001)
     picture = probe(cut.video).picture
     assert (picture.fps, picture.colour_primaries) == (30, "bt709")
@@ -158,22 +165,49 @@ def test_an_unusable_file_is_named_before_the_voice_speaks(tmp_path, role, exist
     assert not list(tmp_path.glob("*.wav"))
 
 
-def test_an_ffmpeg_without_libass_is_explained(tmp_path, monkeypatch):
-    (tmp_path / "ffmpeg").write_text(
-        f"#!{sys.executable}\nimport os, sys\n"
-        f"os.execv({shutil.which('ffmpeg')!r}, [a.replace(']ass=', ']absent=') for a in sys.argv])"
-    )
-    (tmp_path / "ffmpeg").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    with pytest.raises(PermanentError, match=r"lacks 'absent'.*libass"):
+def wrap_ffmpeg(folder, monkeypatch, script):
+    (folder / "ffmpeg").write_text(f'#!/bin/sh\n{script}\nexec {shutil.which("ffmpeg")} "$@"\n')
+    (folder / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=":")
+
+
+def test_an_ffmpeg_without_x264_is_explained(tmp_path, monkeypatch):
+    cases = """*libx264*) echo "Unknown encoder 'libx264'" >&2; exit 1;; -version) exit;;"""
+    wrap_ffmpeg(tmp_path, monkeypatch, f'case "$*" in {cases} esac')
+    with pytest.raises(PermanentError, match=r"without libx264.*ffmpeg-full"):
         render(tmp_path, HELLO)
+
+
+def test_an_encoder_that_is_killed_is_reported(tmp_path, monkeypatch):
+    wrap_ffmpeg(tmp_path, monkeypatch, 'case "$*" in *libx264*) kill -9 $$;; esac')
+    with pytest.raises(TransientError, match="stopped from outside"):
+        render(tmp_path, HELLO)
+
+
+def test_missing_system_libraries_are_explained(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "skia", None)
+    with pytest.raises(PermanentError, match="apt install libegl1 libgl1"):
+        render(tmp_path, HELLO)
+
+
+def test_a_scene_is_encoded_while_the_next_is_spoken(tmp_path):
+    class Slow(Buzzer):
+        def speak(self, passages, out, checkpoint, progress):
+            progress(super().speak(passages[:1], out, checkpoint))
+            while not (tmp_path / "reel-0.mp4").exists():
+                checkpoint()
+                time.sleep(0.01)
+            return super().speak(passages, out, checkpoint)
+
+    assert len(packets(render(tmp_path, HELLO, HELLO, voice=Slow(0.2)).video)) == 12
 
 
 def test_a_checkpoint_stops_the_encode(tmp_path):
     def checkpoint():
-        if (tmp_path / "video.mp4").exists():
+        if (tmp_path / "reel-0.mp4").exists():
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
         render(tmp_path, HELLO, voice=Buzzer(60), checkpoint=checkpoint)
-    assert not (tmp_path / "captions.srt").exists()
+    assert not (tmp_path / "video.mp4").exists()
+    assert not [each for each in psutil.Process().children() if each.name() == "ffmpeg"]

@@ -1,4 +1,4 @@
-"""Fonts, fitting, caption breaks and following the narration."""
+"""Fonts, fitting and caption breaks."""
 
 import numpy as np
 import pytest
@@ -6,20 +6,17 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from onetake.model.errors import InputError, UnfitScript
-from onetake.model.script import Brief, Scene, Script
-from onetake.model.video import Timeline
-from onetake.studio.artwork import STILL_TRAVEL, write_still
-from onetake.studio.graphics.figures import chart_subtitle
-from onetake.studio.graphics.shapes import STAGE
-from onetake.studio.graphics.typeface import BOLD, MEDIUM, Typeface, printable
-from onetake.studio.graphics.typesetting import fit
-from onetake.studio.mentions import mentions
-from onetake.studio.phrases import phrases, written
-from onetake.studio.storyboard import lay_out
-from tests.studio.rig import TEXT, bounds, frames, near, render, series, timed
+from onetake.model.script import Brief, Scene
+from onetake.studio.drawing import fonts
+from onetake.studio.drawing.canvas import Canvas
+from onetake.studio.drawing.paint import Colour
+from onetake.studio.drawing.raster import to_image
+from onetake.studio.drawing.typeface import BOLD, MEDIUM, Typeface, printable
+from onetake.studio.drawing.typesetting import fit
+from onetake.studio.phrases import phrases, syllables, written
+from tests.studio.rig import bounds, render, timed
 
 INTER = Typeface(None)
 
@@ -54,38 +51,59 @@ def system_fonts(tmp_path, monkeypatch):
     return folder
 
 
-def headline_ink(tmp_path, headline, **brand):
-    cut = render(tmp_path, Scene(headline=headline, narration="Look."), brand=brand)
-    return near(frames(cut.video, 0)[0, 360:1260], TEXT, 40)
+def drawn(block):
+    canvas = Canvas()
+    canvas.text(block, (100, 100), Colour(255, 255, 255))
+    return canvas, np.asarray(to_image(canvas))[:400].astype(int)
 
 
-@pytest.mark.parametrize("headline", ["Illinois hill", r"{\b1}a\Nb%:'"])
-def test_text_is_drawn_literally_and_as_measured(tmp_path, system_fonts, headline):
-    block = fit(INTER, headline, 124, 852)
-    left, top, right, bottom = bounds(headline_ink(tmp_path, headline))
-    assert block.size == 124
-    assert right - left == pytest.approx(block.width, abs=20)
-    assert bottom - top < block.height
+def ink(block):
+    return drawn(block)[1][..., 1] > 127
+
+
+def characters(line):
+    return [glyph.character for _, glyphs in line.runs for glyph in glyphs]
+
+
+@pytest.mark.parametrize("text", ["Illinois hill", r"{\b1}a\Nb%:'"])
+def test_text_is_drawn_where_it_is_recorded(text):
+    canvas, picture = drawn(fit(INTER, text, 124))
+    (record,) = canvas.texts
+    assert record.text == text
+    assert bounds(picture[..., 1] > 127) == pytest.approx(record.box, abs=1.5)
 
 
 def test_the_variable_font_has_real_weights():
-    def stem(weight):
-        outline = INTER.line("l", weight).glyphs[0].outline
-        return np.ptp([x for _, points in outline for x, _ in points])
+    bold, medium = (ink(fit(INTER, "l", 200, weight=each)).sum() for each in (BOLD, MEDIUM))
+    assert bold > medium * 1.3
 
-    assert stem(BOLD) > stem(MEDIUM) * 1.3
+
+def test_tabular_figures_keep_their_width():
+    assert fit(INTER, "111", 50).width < fit(INTER, "000", 50).width
+    assert fit(INTER, "111", 50, tabular=True).width == fit(INTER, "000", 50, tabular=True).width
 
 
 def test_a_brand_font_comes_first_and_inter_fills_its_gaps(tmp_path):
-    font = write_font(tmp_path / "it's, a [font].ttf", "H")
-    ink = headline_ink(tmp_path, "H", font=font)
-    assert ink.sum() == pytest.approx((124 * 0.8) ** 2, rel=0.05)
-    assert Typeface(font).line("é", BOLD).width == INTER.line("é", BOLD).width
+    typeface = Typeface(write_font(tmp_path / "it's, a [font].ttf", "H"))
+    assert ink(fit(typeface, "H", 100)).sum() == pytest.approx(80**2, rel=0.03)
+    assert typeface.line("é", BOLD).width == INTER.line("é", BOLD).width
 
 
-@pytest.mark.parametrize(
-    ("text", "package"), [("欧元", "noto-cjk"), ("يورو", "noto-core"), ("🚀", "symbola")]
-)
+@pytest.mark.parametrize("text", ["Up 🚀 1", "🇫🇷 Up 1", "Up 1 👩🏽‍🚀", "Up 1\ufe0f\u20e3"])
+def test_an_emoji_with_no_font_is_dropped_with_its_space(system_fonts, text):
+    assert fit(Typeface(None), text, 100).width == pytest.approx(
+        fit(INTER, "Up 1", 100).width, 0.02
+    )
+
+
+def test_an_emoji_is_drawn_in_colour():
+    if not any(fonts.emoji_faces()):
+        pytest.skip("needs a colour emoji font")
+    _, picture = drawn(fit(INTER, "🍅", 200))
+    assert (picture[..., 0] - picture[..., 2] > 100).sum() > 10_000
+
+
+@pytest.mark.parametrize(("text", "package"), [("欧元", "noto-cjk"), ("يورو", "noto-core")])
 def test_other_scripts_need_a_system_font(system_fonts, text, package):
     with pytest.raises(InputError, match=f"{text[0]}.*fonts-{package}"):
         Typeface(None).line(text, BOLD)
@@ -96,7 +114,7 @@ def test_other_scripts_need_a_system_font(system_fonts, text, package):
 def test_right_to_left_text_keeps_its_numbers_in_order(system_fonts):
     write_font(system_fonts / "squares.ttf", "אבג")
     line = Typeface(None).line("אב 12 ג", BOLD)
-    assert [glyph.character for glyph in line.glyphs] == [6, 5, 3, 4, 2, 1, 0]
+    assert characters(line) == [6, 5, 3, 4, 2, 1, 0]
 
 
 def test_an_endless_headline_is_refused():
@@ -114,9 +132,9 @@ def test_fitted_text_is_whole_and_inside_its_box(text, width, height):
     block = fit(INTER, text, 120, width, height)
     assert block.width <= width + 1e-6
     assert block.height <= height + 1e-6
-    drawn = {start + glyph.character for start, line in block.lines for glyph in line.glyphs}
+    shown = {start + at for start, line in block.rows for at in characters(line)}
     letters = {at for at, each in enumerate(printable(text)) if each.isalpha()}
-    assert letters <= drawn
+    assert letters <= shown
 
 
 @pytest.mark.parametrize(
@@ -141,36 +159,11 @@ def test_captions_keep_every_word_in_order(texts, limit):
     assert all(len(written(run)) <= limit or len(run) == 1 for run in runs)
 
 
-RATES = [
-    series(key, 1, 2, label=f"EUR/{key}", name="the euro", against=against, aliases=aliases)
-    for key, against, aliases in [
-        ("USD", "the dollar", ()),
-        ("CAD", "the Canadian dollar", ()),
-        ("GBP", "the pound", ("sterling",)),
-        ("TRY", "the lira", ()),
-    ]
-]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("The euro had a quiet day.", []),
-        ("Up 1% on the dollar and 2% on the pound.", [(0, "USD"), (5, "GBP")]),
-        ("The Canadian dollar's day, then Sterling.", [(0, "CAD"), (4, "GBP")]),
-        ("Dollars beat pounds.", [(0, "USD"), (2, "GBP")]),
-        ("Do try EUR/GBP. TRY fell.", [(0, "GBP"), (3, "TRY")]),
-    ],
-)
-def test_a_clause_belongs_to_the_series_it_names(text, expected):
-    assert [(start, each.key) for start, each in mentions(RATES, timed(text))] == expected
-
-
 @pytest.mark.parametrize(
     ("narration", "language", "rewrite_mends"),
     [
         ("The yen, or 円, fell.", "en", True),
-        ("Der Euro fällt 🚀", "de", True),
+        ("Der Euro fällt 円", "de", True),
         ("欧元下跌", "zh", False),
     ],
 )
@@ -184,26 +177,11 @@ def test_a_missing_font_is_a_veto_only_if_a_rewrite_would_mend_it(
 
 def test_chinese_is_captioned_in_short_runs_and_lit_by_the_character():
     text = "欧元兑美元下跌0.46%，报1.0939。这是连续第三天下跌。"
-    timeline = Timeline(seconds=6, scene_starts=[0], words=timed(text, step=6))
-    (panel,) = lay_out(Script(scenes=[Scene(narration=text)], title="A"), timeline)
-    assert [word.text for word in panel.words[5:9]] == ["下", "跌", "0.46%，", "报"]
-    assert panel.words[-1].end == pytest.approx(6)
-    captions = [written(run) for run in phrases(panel.words, 21)]
+    words = list(syllables(*timed(text, step=6)))
+    assert [word.text for word in words[5:9]] == ["下", "跌", "0.46%，", "报"]
+    assert words[-1].end == pytest.approx(6)
+    captions = [written(run) for run in phrases(words, 21)]
     assert captions == ["欧元兑美元下跌0.46%，", "报1.0939。", "这是连续第三天下跌。"]
-
-
-def test_a_chart_is_headed_by_the_change_it_shows():
-    gold = series("Gold", 100, 80, 90)
-    assert chart_subtitle(gold, "Gold slides", english=True) == "−10.00% since 1 Nov"
-    assert chart_subtitle(gold, "Tief", english=False) == "Gold · −10.00% (2026-11-01 – 2026-11-03)"
-    assert chart_subtitle(series("Oil", 0, 5, 9), "Oil", english=True) == ""
-
-
-def test_a_tall_picture_keeps_clear_of_the_headline(tmp_path):
-    Image.new("RGB", (750, 1600), "white").save(tmp_path / "screen.png")
-    write_still(tmp_path / "screen.png", (0, 0, 0), tmp_path / "sheet.bmp", headed=True)
-    _, top, _, _ = Image.open(tmp_path / "sheet.bmp").point(lambda level: level == 255).getbbox()
-    assert top - STILL_TRAVEL > STAGE.top + 204
 
 
 def test_a_caption_does_not_pair_a_name_with_the_next_ones_figure():

@@ -25,7 +25,12 @@ class FolderFootage:
         self._folder = path
 
     def choose(
-        self, shots: Sequence[Shot], recent: Sequence[str], checkpoint: Checkpoint
+        self,
+        shots: Sequence[Shot],
+        recent: Sequence[str],
+        checkpoint: Checkpoint,
+        *,
+        decode: bool = True,
     ) -> Selection:
         names = {name: _terms(name.rpartition(".")[0]) for name in self._names()}
         proven: dict[tuple[str, float], Clip] = {}
@@ -40,7 +45,7 @@ class FolderFootage:
                 # The checkpoint may rely on its caller's context variables.
                 checks = {
                     (name, span): pool.submit(
-                        copy_context().run, self._clip, name, span, checkpoint
+                        copy_context().run, self._clip, name, span if decode else 0, checkpoint
                     )
                     for name, span in needed.items()
                     if (name, span) not in proven

@@ -15,7 +15,7 @@ class Shot(Value):
 
 
 class Clip(Value):
-    """A file that is known to decode. It may be shorter than its shot."""
+    """A file that has a picture and is not cut short. It may be shorter than its shot."""
 
     id: str
     path: Path
@@ -34,6 +34,14 @@ class Selection(Value):
 
 class Footage(Protocol):
     def choose(
-        self, shots: Sequence[Shot], recent: Sequence[str], checkpoint: Checkpoint
+        self,
+        shots: Sequence[Shot],
+        recent: Sequence[str],
+        checkpoint: Checkpoint,
+        *,
+        decode: bool = True,
     ) -> Selection:
-        """Pick by keywords, avoiding the clip IDs in `recent`, which is newest first."""
+        """Pick by keywords, avoiding the clip IDs in `recent`, which is newest first.
+
+        With `decode`, the part of each clip that will be shown is checked for damage.
+        """

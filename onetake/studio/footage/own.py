@@ -14,7 +14,12 @@ class OwnMedia:
         self._paths = tuple(paths)
 
     def choose(
-        self, shots: Sequence[Shot], recent: Sequence[str], checkpoint: Checkpoint
+        self,
+        shots: Sequence[Shot],
+        recent: Sequence[str],
+        checkpoint: Checkpoint,
+        *,
+        decode: bool = True,
     ) -> Selection:
         """Starts over when the files run out. Their owner chose them, so none is avoided."""
         if not shots or not self._paths:
@@ -22,7 +27,7 @@ class OwnMedia:
         for path in self._paths:
             if not path.exists():
                 raise InputError(f"{path}: no such file. Check the promo's list of media.")
-        seconds = sum(shot.seconds for shot in shots)
+        seconds = sum(shot.seconds for shot in shots) if decode else 0
         clips: list[Clip] = []
         warnings: list[str] = []
         for path in self._paths:

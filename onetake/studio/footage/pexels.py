@@ -30,9 +30,14 @@ class PexelsFootage:
         self._library = PexelsLibrary(section, cache)
 
     def choose(
-        self, shots: Sequence[Shot], recent: Sequence[str], checkpoint: Checkpoint
+        self,
+        shots: Sequence[Shot],
+        recent: Sequence[str],
+        checkpoint: Checkpoint,
+        *,
+        decode: bool = True,
     ) -> Selection:
-        picker = _Picker(self._library, recent, checkpoint)
+        picker = _Picker(self._library, recent, checkpoint, decode)
         clips = tuple(picker.pick(shot) for shot in shots)
         return Selection(clips=clips, warnings=tuple(dict.fromkeys(picker.warnings)))
 
@@ -41,10 +46,11 @@ class _Picker:
     """The choices for one video."""
 
     def __init__(
-        self, library: PexelsLibrary, recent: Sequence[str], checkpoint: Checkpoint
+        self, library: PexelsLibrary, recent: Sequence[str], checkpoint: Checkpoint, decode: bool
     ) -> None:
         self.warnings: list[str] = []
         self._library = library
+        self._decode = decode
         self._checkpoint = checkpoint
         self._recency = {name: place for place, name in enumerate(reversed(recent), start=1)}
         self._played: dict[str, float] = defaultdict(float)
@@ -92,7 +98,7 @@ class _Picker:
         file = self._library.file_of(video)
         if not self._fetched(video, file):
             return None
-        seconds = self._played[_id(video)] + shot.seconds
+        seconds = self._played[_id(video)] + shot.seconds if self._decode else 0
         try:
             clip = usable_clip(file, _id(video), seconds, self._checkpoint)
         except InputError as error:

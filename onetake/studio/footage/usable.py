@@ -59,12 +59,17 @@ def _still_format(path: Path) -> str | None:
 
 def _decodes(path: Path, seconds: float, has_more: bool, checkpoint: Checkpoint) -> bool:
     source = ["-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
-    inputs = ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
-    # Reset the timestamps: a phone's uneven ones make FFmpeg log errors for a healthy clip.
-    outputs = ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
+    inputs: list[str] = []
+    outputs: list[str] = []
+    if seconds:
+        inputs += ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
+        # Renumbered, because FFmpeg reports a phone clip's uneven timestamps as errors.
+        outputs += ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
     if has_more:
         inputs += ["-sseof", "-0.5", *source]
-        outputs += ["-map", "1:V:0", "-c", "copy", "-f", "null", "-"]
+        outputs += ["-map", f"{int(bool(seconds))}:V:0", "-c", "copy", "-f", "null", "-"]
+    if not inputs:
+        return True
     command = ["ffmpeg", "-v", "error", "-xerror", *inputs, *outputs]
     try:
         return not run(command, timeout=timedelta(minutes=5), checkpoint=checkpoint).log

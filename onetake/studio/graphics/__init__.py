@@ -1,1 +1,0 @@
-"""Everything drawn over the backdrop, as vector shapes that libass animates."""
