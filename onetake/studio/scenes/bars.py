@@ -66,7 +66,7 @@ class BarsScene(Drawing):
         first, second = self._bar(0, 0, before), self._bar(1, 0, now)
         canvas.box(first, palette.text, radius=_RADIUS, opacity=0.2)
         canvas.box(second, palette.accent, radius=_RADIUS)
-        marks.sheen(canvas, second, _RADIUS, palette.background, pulse)
+        marks.sheen(canvas, second, _RADIUS, pulse)
         colour, piece = palette.trend(self._after - self._before), self._bar(1, before, now)
         lift, top = 0.0, min(second.top, piece.top)
         if progress and 0 <= now < before:

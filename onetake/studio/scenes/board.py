@@ -120,7 +120,7 @@ class BoardScene(Drawing):
                     marks.retrace(canvas, row.trail, palette.accent, 5, pulse * (row is now))
                     canvas.circle(marks.head(row.trail, head), 8, row.colour)
         frame = mix_boxes(was.card, now.card, turned)
-        marks.sheen(canvas, frame, _RADIUS, palette.muted, pulse)
+        marks.sheen(canvas, frame, _RADIUS, pulse, palette.muted)
         canvas.box(frame.inset(2), palette.accent, radius=_RADIUS, stroke=4)
 
     def spot(self, time: float) -> Spot | None:

@@ -37,5 +37,5 @@ class ClosingScene(Drawing):
         size = mix(0.7, 1, overshoot(arrival)) - 0.04 * swell(pulse)
         with canvas.faded(clamp(3 * arrival)), canvas.scaled(size, button.centre):
             canvas.box(button, palette.accent, radius=min(70, button.height / 2))
-            marks.sheen(canvas, button, min(70, button.height / 2), palette.background, pulse)
+            marks.sheen(canvas, button, min(70, button.height / 2), pulse)
             write(canvas, self._label, button.centre, palette.on(palette.accent), CENTRE)

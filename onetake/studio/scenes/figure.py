@@ -27,8 +27,7 @@ class FigureScene(Drawing):
         canvas.text(self._headline, self._at, palette.text)
         (x, y), counted = self._figure_at, self._count.smooth(time)
         with canvas.scaled(1 - 0.04 * swell(pulse), (x, y + final.height / 2)):
-            opacity = mix(0.35, 1, clamp(3 * counted))
-            canvas.text(self._figure.at(counted), (x, y), palette.accent, opacity=opacity)
+            canvas.text(self._figure.at(counted), (x, y), palette.accent)
         rule = Box(x + 4, y + final.height + 16, x + final.width, y + final.height + 30)
         canvas.box(rule, palette.text, radius=7, opacity=0.14)
         right = mix(rule.left, rule.right, self._run.smooth(time))

@@ -56,7 +56,7 @@ class ItemsScene(Drawing):
         left, right = (mix(card.left, card.right, share) for share in (start, end))
         with canvas.clipped(card._replace(left=left, right=right)):
             canvas.box(card, palette.accent, radius=_RADIUS)
-            marks.sheen(canvas, card, _RADIUS, palette.background, pulse)
+            marks.sheen(canvas, card, _RADIUS, pulse)
             self._draw_row(canvas, index, palette.on(palette.accent), True)
 
     def _draw_row(self, canvas: Canvas, index: int, ink: Colour, with_text: bool) -> None:

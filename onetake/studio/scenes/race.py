@@ -143,7 +143,7 @@ class RaceScene(Drawing):
                 opacity=presence * (1 if colour else 0.24),
             )
             if colour is palette.accent:
-                marks.sheen(canvas, bar, radius, palette.background, pulse)
+                marks.sheen(canvas, bar, radius, pulse)
             value, middle, opacity = self._values[frame, index], bar.centre[1], presence**2 * clear
             if opacity and not math.isnan(value):
                 name, ink = self._names[index], colour or palette.muted

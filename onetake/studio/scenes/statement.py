@@ -54,13 +54,13 @@ class _Statement:
         self._palette, self._complete = style.palette, complete
         self._term = term = key_term(words, emphasis)
         self._figure = None
-        groups, size, room = [words], 124.0, box.height - 260
+        groups, size, room = [words], 140.0 if len(written(words)) < 36 else 120.0, box.height - 260
         if term and term.is_figure:
             text = written(words[term.places.start : term.places.stop]).rstrip(".,;:")
-            self._figure = QuotedFigure(style, text, 230, box.width)
+            self._figure = QuotedFigure(style, text, 230, box.width - 28)
             groups = [words[: term.places.start], words[term.places.stop :]]
             size, room = 92, (box.height - 340) / (2 if all(groups) else 1.4)
-            self._count = Span(max(start + 0.1, term.start - 1.6), term.start + 0.4)
+            self._count = Span(start, term.start + 0.4)
         size = min(style.display(written(each), size, box.width - 28, room).size for each in groups)
         blocks = [style.display(written(each), size, box.width - 28, room) for each in groups]
         between = self._figure.final.height if self._figure else 0
@@ -79,16 +79,18 @@ class _Statement:
         palette, term = self._palette, self._term
         for block, at, part, spoken in self._words:
             lit = 1 if self._complete else spoken.linear(time)
-            canvas.text(block, at, palette.text, only=part, opacity=mix(_UNSPOKEN, 1, lit))
+            is_figure = lit and any(map(str.isdigit, block.text[part.start : part.stop]))
+            colour = palette.accent if is_figure else palette.text
+            canvas.text(block, at, colour, only=part, opacity=mix(_UNSPOKEN, 1, lit))
         if self._complete:
             self._underline(canvas, time)
         if term and self._figure:
-            counted = 1 if self._complete else self._count.smooth(time)
+            counted = 1 if self._complete else self._count.steady(time)
             stress = swell(Span(term.start, term.start + 0.6).linear(time))
             x, y = self._figure_at
             with canvas.scaled(1 - 0.05 * stress, (x, y + self._figure.final.height / 2)):
-                opacity = mix(_UNSPOKEN, 1, clamp(2 * counted))
-                canvas.text(self._figure.at(counted), (x, y), palette.accent, opacity=opacity)
+                colour = palette.accent if counted > 0.97 else palette.muted
+                canvas.text(self._figure.at(counted), (x, y), colour)
         elif term:
             block, at, part, spoken = self._words[term.places.start]
             highlight(

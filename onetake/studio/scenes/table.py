@@ -89,7 +89,7 @@ class TableScene(Drawing):
             focus = row.standing.subject == self._focus
             if focus:
                 canvas.box(card, palette.accent, radius=_RADIUS)
-                marks.sheen(canvas, card, _RADIUS, palette.background, pulse)
+                marks.sheen(canvas, card, _RADIUS, pulse)
             else:
                 canvas.box(card, palette.text, radius=_RADIUS, opacity=0.085 * opacity)
             with canvas.faded(opacity):

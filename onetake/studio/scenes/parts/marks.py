@@ -13,6 +13,7 @@ from onetake.studio.scenes.parts.motion import Array, ease, ease_out, mix, overs
 
 DOT = 13
 HALO = 28
+_WHITE = Colour(255, 255, 255)
 
 
 def dot(canvas: Canvas, at: XY, colour: Colour, arrival: float = 1, pulse: float = 0) -> None:
@@ -104,12 +105,12 @@ def retrace(canvas: Canvas, points: Array, colour: Colour, width: float, pulse: 
         curve(canvas, between(points, x - 0.25 * (right - left), x), colour, width, swell(pulse))
 
 
-def sheen(canvas: Canvas, box: Box, radius: float, colour: Colour, pulse: float) -> None:
+def sheen(canvas: Canvas, box: Box, radius: float, pulse: float, colour: Colour = _WHITE) -> None:
     """A band of light that crosses a shape."""
     if 0 < pulse < 1 and box.width > 0:
         reach = max(60, box.width / 4)
         x = mix(box.left - reach, box.right + reach, ease(pulse))
-        stops = Stop(0, colour, 0), Stop(0.5, colour, 0.3), Stop(1, colour, 0)
+        stops = Stop(0, colour, 0), Stop(0.5, colour, 0.4), Stop(1, colour, 0)
         canvas.box(box, Linear((x - reach, 0), (x + reach, 0), stops), radius=radius)
 
 
