@@ -36,13 +36,18 @@ class Mark(Value):
     cue: str = ""
 
 
-class Dated(Value):
+class Titled(Value):
+    subtitle: str = ""
+    """What is plotted, where the finding's own subtitle does not fit this chart."""
+
+
+class Dated(Titled):
     dates: tuple[dt.date, ...]
     cadence: Cadence
     format: Format
 
 
-class Number(Value):
+class Number(Titled):
     """A figure that counts up from `start`, over a small line of what led to it."""
 
     kind: Literal["number"] = "number"
@@ -90,7 +95,7 @@ class Columns(Dated):
     marks: tuple[Mark, ...] = ()
 
 
-class Swarm(Value):
+class Swarm(Titled):
     """A dot for each period's change, with the latest picked out."""
 
     kind: Literal["swarm"] = "swarm"
@@ -118,7 +123,7 @@ class Standing(Value):
     """Its last few changes, oldest first."""
 
 
-class Standings(Value):
+class Standings(Titled):
     """Rows that move from their previous places to their present ones."""
 
     kind: Literal["table"] = "table"
@@ -126,7 +131,7 @@ class Standings(Value):
     focus: str
 
 
-class Grid(Value):
+class Grid(Titled):
     """A hundred squares. Both shares are percentages."""
 
     kind: Literal["grid"] = "grid"
@@ -136,7 +141,7 @@ class Grid(Value):
     earlier_label: str = ""
 
 
-class Bars(Value):
+class Bars(Titled):
     kind: Literal["bars"] = "bars"
     before: Figure
     after: Figure
@@ -153,7 +158,7 @@ class BoardRow(Value):
     trail: tuple[float, ...] = ()
 
 
-class Board(Value):
+class Board(Titled):
     """Each subject's latest change. A row lights up as it is cited."""
 
     kind: Literal["board"] = "board"

@@ -70,7 +70,7 @@ def _split(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
         return [words]
     best: list[tuple[float, list[Sequence[Word]]]] = [(0, [])]
     for stop in range(1, len(words) + 1):
-        cut = _cost_of_cut(words[stop - 1].text, words[stop].text) if stop < len(words) else 0
+        cut = cost_of_cut(words[stop - 1].text, words[stop].text) if stop < len(words) else 0
         options = []
         for start in reversed(range(stop)):
             run = words[start:stop]
@@ -91,7 +91,7 @@ def _cost_of_pause(before: str, after: str) -> float:
     return 8 if before[0].isalpha() and re.match(r"\W?\d", after) else 1.5
 
 
-def _cost_of_cut(before: str, after: str) -> float:
+def cost_of_cut(before: str, after: str) -> float:
     if _PAUSE.search(before):
         return 0.2
     # A full stop inside a sentence ends an abbreviation, as in "Dr. Lee".

@@ -3,9 +3,8 @@
 from onetake.model.charts import Bars
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
-from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import HEAVY
-from onetake.studio.drawing.typesetting import CENTRE, Block
+from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.layout import clamp
@@ -41,10 +40,11 @@ class BarsScene(Drawing):
             )
 
         self._y = y = scale(_FIGURE_HEIGHT)
-        # A figure goes inside its bar if both bars stand up and are tall enough.
-        self._inside = y(0) - y(min(self._before, self._after)) > _FIGURE_HEIGHT + 10
-        if not self._inside:
-            self._y = scale(2 * _FIGURE_HEIGHT - 16)
+        # A figure goes inside its bar if the bar stands up and is always tall enough.
+        self._inside = [y(0) - y(each) > _FIGURE_HEIGHT for each in (self._before, self._after)]
+        if not self._inside[1]:
+            self._y = y = scale(2 * _FIGURE_HEIGHT - 16)
+            self._inside[0] = y(0) - y(self._before) > _FIGURE_HEIGHT
         self._entrance = stage.entrance()
         self._change = stage.speech.run_up(chart.difference.value, 1.8)
         self.moves = [self._entrance, self._change]
@@ -68,43 +68,39 @@ class BarsScene(Drawing):
         canvas.box(second, palette.accent, radius=_RADIUS)
         marks.sheen(canvas, second, _RADIUS, pulse)
         colour, piece = palette.trend(self._after - self._before), self._bar(1, before, now)
-        lift, top = 0.0, min(second.top, piece.top)
-        if progress and 0 <= now < before:
+        top, radius = min(second.top, piece.top), min(_RADIUS, piece.height / 2)
+        if progress and not second.contains(piece):
             # What is lost comes away from the bar.
-            lift = 8 * progress + 12 * swell(pulse)
-            canvas.box(
-                piece.moved(0, -lift), colour, radius=min(_RADIUS, piece.height / 2), opacity=0.3
-            )
-            canvas.box(
-                piece.moved(0, -lift).inset(1.5),
-                colour,
-                radius=min(_RADIUS, piece.height / 2),
-                stroke=3,
-            )
-        elif progress and now != before:
-            with canvas.clipped(piece):
-                canvas.box(second, colour, radius=_RADIUS)
+            lift = (8 * progress + 12 * swell(pulse)) * (1 if before > 0 else -1)
+            canvas.box(piece.moved(0, -lift), colour, radius=radius, opacity=0.3)
+            canvas.box(piece.moved(0, -lift).inset(1.5), colour, radius=radius, stroke=3)
+            top -= 8 * progress
+        elif progress:
+            level = (second.left + 6, self._y(before)), (second.right - 6, self._y(before))
+            canvas.line(*level, palette.on(palette.accent), 4, dash=(10, 12), opacity=progress)
 
         with canvas.faded(self._entrance.linear(time) ** 2):
-            self._draw_figure(canvas, self._first, first, first.top, palette.text)
-            ink = palette.on(palette.accent) if self._inside else palette.text
-            edge = max(second.top, piece.bottom) if self._inside else top - lift
-            self._draw_figure(canvas, self._value.at(progress), second, edge, ink)
+            y = first.top + (min(78, first.height / 2) if self._inside[0] else -56)
+            write(canvas, self._first, (first.centre[0], y), palette.text, CENTRE)
+            if self._inside[1] and second.height > 0.8 * _FIGURE_HEIGHT:
+                # It keeps below the line of the earlier level until there is room above it.
+                gain = self._y(self._before) - self._y(self._after)
+                edge = (
+                    self._y(before)
+                    if 0 < gain < _FIGURE_HEIGHT + 10 and self._inside[0]
+                    else second.top
+                )
+                y, ink = edge + min(78, (second.bottom - edge) / 2), palette.on(palette.accent)
+            else:
+                y, ink, top = top - 56, palette.text, top - _FIGURE_HEIGHT + 20
+            write(canvas, self._value.at(progress), (second.centre[0], y), ink, CENTRE)
         if progress:
-            y = top - lift - 58 - (0 if self._inside else _FIGURE_HEIGHT - 20)
-            y = max(y, self._stage.box.top + self._difference.final.height / 2 - 16)
-            figure = self._difference.at(progress)
-            write(canvas, figure, (second.centre[0], y), colour, CENTRE, clamp(5 * progress))
+            at = second.centre[0], max(top - 62, self._stage.box.top + 40)
+            write(canvas, self._difference.at(progress), at, colour, CENTRE, clamp(5 * progress))
         for lane, label, ink in zip(
             self._lanes, self._labels, (palette.muted, palette.text), strict=True
         ):
             write(canvas, label, (lane.centre[0], lane.bottom - _LABEL_HEIGHT / 2 + 4), ink, CENTRE)
-
-    def _draw_figure(
-        self, canvas: Canvas, figure: Block, bar: Box, edge: float, ink: Colour
-    ) -> None:
-        y = min(edge + 78, bar.bottom - 56) if self._inside else edge - 56
-        write(canvas, figure, (bar.centre[0], y), ink, CENTRE)
 
     def spot(self, time: float) -> Spot:
         return Spot(

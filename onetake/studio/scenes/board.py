@@ -49,8 +49,12 @@ class BoardScene(Drawing):
         kept = sorted(chart.rows, key=lambda row: row.subject not in named)[:count]
         shown = [row for row in chart.rows if row in kept]
         self._pitch = min(_PITCH[1], box.height / len(shown))
+        self._top = box.top + (box.height - len(shown) * self._pitch) / 3
         self._size = clamp(0.34 * self._pitch, 40, 56)
-        texts = [self._texts(row) for row in shown]
+        names = stage.style.names(
+            [row.label for row in shown], self._size, _NAME_WIDTH, 1.2 * self._size
+        )
+        texts = [(name, *self._figures(row)) for name, row in zip(names, shown, strict=True)]
         left = box.left + _PADDING + max(max(a.width, b.width) for a, b, _ in texts) + 36
         right = box.right - _PADDING - max(change.width for _, _, change in texts) - 40
         self._rows = [
@@ -70,10 +74,9 @@ class BoardScene(Drawing):
         self._turns = [DONE, *(Span(time, time + 0.3) for time, _ in turns[1:])]
         self.moves = [stage.entrance(1), *self._turns]
 
-    def _texts(self, row: BoardRow) -> tuple[Block, Block, Counter]:
+    def _figures(self, row: BoardRow) -> tuple[Block, Counter]:
         style, size = self._stage.style, self._size
         return (
-            style.name(row.label, size, _NAME_WIDTH, 1.2 * size),
             style.line(style.figure(row.value), 0.74 * size, _NAME_WIDTH, MEDIUM),
             Counter(style, row.change, 0, 1.12 * size, _CHANGE_WIDTH),
         )
@@ -87,7 +90,7 @@ class BoardScene(Drawing):
         entrance: Span,
     ) -> _Row:
         box, values, trail = self._stage.box, as_array(row.trail), None
-        top = box.top + place * self._pitch
+        top = self._top + place * self._pitch
         card = Box(box.left, top, box.right, top + self._pitch - 14)
         if len(values) > 1:
             y = Scale.over(values, card.bottom - 0.24 * card.height, top + 0.24 * card.height)
@@ -108,7 +111,7 @@ class BoardScene(Drawing):
             light = turned if row is now else 1 - turned if row is was else 0
             card, y, arrival = row.card, row.card.centre[1], row.entrance.out(time)
             canvas.box(card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
-            with canvas.faded(mix(0.72, 1, light)):
+            with canvas.faded(mix(0.86, 1, light)):
                 x = card.left + _PADDING
                 write(canvas, row.name, (x, y - row.value.height / 2), palette.text)
                 write(canvas, row.value, (x, y + row.name.height / 2), palette.muted)

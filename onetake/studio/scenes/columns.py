@@ -16,7 +16,7 @@ from onetake.studio.scenes.parts.motion import mix, wave
 from onetake.studio.scenes.parts.scales import Scale, as_days
 
 _WIDEST = 150
-_LABEL_ROOM = 116
+_LABEL_ROOM = 150
 
 
 class ColumnsScene(Drawing):
@@ -34,7 +34,7 @@ class ColumnsScene(Drawing):
         under = _LABEL_ROOM if any(mark.value < 0 for mark in labelled) else 8
         over = _LABEL_ROOM if any(mark.value >= 0 for mark in labelled) else 44
         y = Scale.over([0, *(value for _, value in known)], floor - under, box.top + over)
-        pitch = min(_WIDEST, box.width / len(chart.dates))
+        pitch = min(_WIDEST, (box.width - 24) / len(chart.dates))
         width = pitch * (0.78 if pitch > 4 else 1)
         centres = box.centre[0] + (np.arange(len(chart.dates)) - (len(chart.dates) - 1) / 2) * pitch
         days = as_days(chart.dates)
@@ -47,8 +47,13 @@ class ColumnsScene(Drawing):
         columns = [
             (at, value, self._column(float(centres[at]), width, y(value))) for at, value in known
         ]
+        named = {mark.date for mark in labelled}
         self._context = [
-            (each, self._colour(v), self._shade(v)) for at, v, each in columns if at < since
+            (each, style.palette.text, 0.9)
+            if chart.dates[at] in named
+            else (each, self._colour(v), self._shade(v))
+            for at, v, each in columns
+            if at < since
         ]
         self._story = [(each, self._colour(v, True)) for at, v, each in columns if at >= since]
 
@@ -67,7 +72,7 @@ class ColumnsScene(Drawing):
                 mark.text,
                 (x, y(mark.value) + (8 if mark.value < 0 else -8)),
                 self._colour(mark.value, True) if main else style.palette.text,
-                size=54 if main else 34,
+                size=56 if main else 38,
                 filled=main,
                 below=mark.value < 0,
                 reach=20,
@@ -78,7 +83,7 @@ class ColumnsScene(Drawing):
             )
             if callout:
                 self._callouts.append((callout, speech.arrival(max(cue or 0, reached))))
-        self._axis = ValueAxis(style, space, y, chart.format, box.left, box.right)
+        self._axis = ValueAxis(style, space, y, chart.format, box.right, marked=0)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x_of)
         self.moves = [run, *(arrival for _, arrival in self._callouts)]
 

@@ -51,8 +51,18 @@ def compose_chart(
     headline, emphasis = (
         (scene.headline, scene.emphasis) if scene.headline else (finding.headline, finding.emphasis)
     )
-    heading = Heading(stage.style, stage.box, headline, emphasis, finding.subtitle)
-    drawing = _chart(replace(stage, box=heading.below), chart, facts)
+    subtitle, style = chart.subtitle or finding.subtitle, stage.style
+    heading = Heading(style, stage.box, headline, emphasis, subtitle)
+    units = (
+        each.subject.format.suffix for each in facts.latest if each.subject.key in finding.subjects
+    )
+    if any("°" in unit for unit in units):
+        # Green and red would call a warmer day good news.
+        palette = replace(style.palette, up=style.palette.warm, down=style.palette.cool)
+        style = replace(style, palette=palette)
+    drawing = _chart(
+        replace(stage, style=style, box=heading.below, subtitle=subtitle), chart, facts
+    )
     return Composition(drawing, stage.speech.words, heading, continues=stage.speech.continued)
 
 

@@ -102,7 +102,7 @@ class LineScene(Drawing):
         marks.curve(
             canvas, marks.between(points, x.start, min(since, head)), palette.muted, 5, 0.85
         )
-        width = 9 if len(story) < 70 else 6
+        width = view.line_width
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)
 
@@ -159,9 +159,18 @@ class _View:
         levels = [mark.value for mark in labelled if mark.date >= start]
         levels += [chart.threshold.value] if chart.threshold else []
         self.x = x = Scale.over(seen[:, 0], box.left + 4, box.right - (76 if chart.change else 28))
-        self.y = y = Scale.over([*seen[:, 1], *levels], space.bounds.bottom - 76, box.top + 92)
+        y = Scale.over([*seen[:, 1], *levels], space.bounds.bottom - 44, box.top + 44)
+        room = 96 if chart.change else 140
+        under = max((room - (y.start - y(level)) for level in levels), default=0)
+        over = max((room - (y(level) - y.end) for level in levels), default=0)
+        self.y = y = y._replace(start=y.start - max(0, under), end=y.end + max(0, over))
         space.add_line(np.column_stack([x(seen[:, 0]), y(seen[:, 1])]))
         self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
+
+        # The more a line doubles back, the thinner it must be to stay legible.
+        told = marks.between(seen, since[0], np.inf)
+        length = np.nansum(np.abs(np.diff(y(told[:, 1]))))
+        self.line_width = clamp(24 * (x.end - x(told[0, 0]) + 100) / (length + 1), 3.5, 9)
 
         last = marks.head(data, np.inf)
         self._from = max(x.start, x(since[0])), y(since[1])
@@ -189,19 +198,22 @@ class _View:
                     mark.text,
                     point,
                     colour if main else style.palette.text,
-                    size=54 if main else 38,
+                    size=56 if main else 42,
                     filled=main,
                     below=point[1] > (y.start + y.end) / 2,
-                    reach=44 if main else 30,
+                    reach=40 if main else 30,
                 )
         self._level = None
-        if chart.threshold and not any(
-            style.figure(chart.threshold) in mark.text for mark in labelled
+        if (threshold := chart.threshold) and all(
+            abs(y(threshold.value) - each[1]) > 0.01 for each in points
         ):
-            text, at = style.figure(chart.threshold), (box.left, y(chart.threshold.value))
+            whole = {"decimals": 0} if threshold.value.is_integer() else {}
+            text = style.number(threshold.value, threshold.format.model_copy(update=whole))
+            at = box.left, y(threshold.value)
             self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
         self._change = self._place_change(stage, chart)
-        self.value_axis = ValueAxis(style, space, y, chart.format, box.left, box.right)
+        marked = chart.threshold.value if chart.threshold else None
+        self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
 
     def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
         """As large as the emptiest corner allows."""
@@ -209,12 +221,12 @@ class _View:
             return None
         bounds, found = self.space.bounds, None
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        for size in 136, 116, 96, 76:
+        for size in 128, 112, 96, 80:
             counter = Counter(stage.style, chart.change, 0, size, 0.7 * bounds.width)
             wish = max(bounds.left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
             if box := self.space.find(counter.width, counter.final.size * 0.96, [wish], 24):
                 found = counter, box
-                if self.space.is_free(box):
+                if self.space.is_free(box.inset(-16)):
                     break
         if found:
             self.space.take(found[1])

@@ -20,7 +20,7 @@ from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
 from onetake.studio.scenes.parts.style import write
 
 _MOST_LINES, _MOST_NAMED = 12, 5
-_NAME_WIDTH = 230
+_NAME_WIDTH = 240
 _GAP = 34
 
 
@@ -35,13 +35,13 @@ class _Series:
 
 class LinesScene(Drawing):
     def __init__(self, stage: Stage, chart: Lines) -> None:
-        self._stage, self._chart = stage, chart
+        self._stage, self._format = stage, stage.brief(chart.format)
         style, box, speech = stage.style, stage.box, stage.speech
         palette, days = style.palette, as_days(chart.dates)
         traces = _by_importance(chart)[:_MOST_LINES]
         data = [np.column_stack([days, as_array(trace.values)]) for trace in traces]
-        names = [style.name(trace.label, 34, _NAME_WIDTH, 64) for trace in traces]
-        ends = [style.number(marks.head(each, np.inf)[1], chart.format) for each in data]
+        names = style.names([trace.label for trace in traces], 34, _NAME_WIDTH, 64)
+        ends = [style.number(marks.head(each, np.inf)[1], self._format) for each in data]
         widths = [each.width for each in names[:_MOST_NAMED]]
         widths += [style.line(text, 38, _NAME_WIDTH).width for text in ends[:_MOST_NAMED]]
         self._label_width = max(widths)
@@ -86,7 +86,7 @@ class LinesScene(Drawing):
             right = self._crossing.box.right if self._crossing else 0
             clear = float(np.interp(right - _GAP + 8, x(days), days))
             self._crossed = speech.arrival(self._head.reaches(max(day, clear)))
-        self._axis = ValueAxis(style, space, y, chart.format, box.left, x.end)
+        self._axis = ValueAxis(style, space, y, chart.format, x.end)
         self._places = self._place_names(box.top + self._pitch / 2, floor - self._pitch / 2 + 8)
         self.moves = [self._head.span, self._crossed]
 
@@ -125,7 +125,7 @@ class LinesScene(Drawing):
                 marks.dot(canvas, at, series.colour, pulse=pulse)
             else:
                 canvas.circle(at, 8, series.colour)
-            text = style.number(marks.head(series.data, day)[1], self._chart.format)
+            text = style.number(marks.head(series.data, day)[1], self._format)
             value = style.line(text, 38, self._label_width)
             with canvas.faded(opacity):
                 write(canvas, series.name, (head + _GAP, middle - 21), series.colour)

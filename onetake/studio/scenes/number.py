@@ -21,7 +21,7 @@ class NumberScene(Drawing):
         self._stage = stage
         self._colour = palette.trend(chart.direction) if chart.direction else palette.accent
         self._counter = Counter(style, chart.figure, chart.start, 250, box.width)
-        height = self._counter.final.size * 0.96
+        height = self._counter.final.size * 1.06
         self._ends = None
         if chart.before and chart.after:
             width = (box.width - _ARROW) / 2
@@ -32,7 +32,7 @@ class NumberScene(Drawing):
             )
         whole = height + (100 if self._ends else 0)
         top = box.top if len(chart.trail) > 1 else box.centre[1] - whole / 2 - 60
-        self._figure_y, self._ends_y = top + height / 2, top + height + 52
+        self._figure_y, self._ends_y = top + height / 2, top + height + 50
 
         self._values = as_array(chart.trail)
         self._trail = None
@@ -44,7 +44,10 @@ class NumberScene(Drawing):
         self._run = stage.speech.run_up(chart.figure.value, 4)
         self._head = Journey(self._run, box.left + 4, box.right - marks.HALO)
         if self._trail is not None:
-            self._head.pass_through(self._trail[-2, 0], self._run.part(0, 0.7).end)
+            # The figure's stretch starts at the value that it is measured from.
+            start = chart.before.value if chart.before else chart.trail[-2]
+            self._since = self._trail[-2 - np.abs(self._values[-2::-1] - start).argmin(), 0]
+            self._head.pass_through(self._since, self._run.part(0, 0.6).end)
         # A first frame that read "0.00%" would be untrue, so there the figure is stressed instead.
         self._count = DONE if stage.opening else self._run
         self._stress = stage.speech.move(self._run.end - 0.25, self._run.end + 0.3)
@@ -70,14 +73,14 @@ class NumberScene(Drawing):
             marks.arrow(canvas, (x + 26, y), (x + _ARROW - 34, y), palette.muted, 4)
             write(canvas, after.at(counted), (x + _ARROW - 8, y), palette.text)
         if self._trail is not None:
-            head, last = self._head.at(time), self._trail[-2, 0]
-            told = marks.between(self._trail, 0, head)
-            marks.area(canvas, told, palette.muted, self._y.end, self._stage.box.bottom)
+            head, since = self._head.at(time), self._since
+            story = marks.between(self._trail, since, head)
+            marks.area(canvas, story, self._colour, self._y.end, self._stage.box.bottom)
             marks.curve(canvas, marks.between(self._trail, head, np.inf), palette.muted, 4, 0.35)
-            marks.curve(canvas, told, palette.muted, 6)
-            marks.retrace(canvas, told, palette.text, 6, pulse)
-            marks.curve(canvas, marks.between(self._trail, last, head), self._colour, 10)
-            colour = self._colour if head > last else palette.text
+            marks.curve(canvas, marks.between(self._trail, 0, min(head, since)), palette.muted, 6)
+            marks.curve(canvas, story, self._colour, 10)
+            marks.retrace(canvas, marks.between(self._trail, 0, head), palette.text, 6, pulse)
+            colour = self._colour if head > since else palette.text
             marks.dot(canvas, marks.head(self._trail, head), colour, pulse=pulse)
 
     def spot(self, time: float) -> Spot | None:

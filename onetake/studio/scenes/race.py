@@ -9,7 +9,8 @@ from onetake.model.charts import Race
 from onetake.model.video import FPS
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box, Path
-from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM
+from onetake.studio.drawing.paint import Linear, Paint, Stop
+from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import RIGHT, Block, fit
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
@@ -20,16 +21,18 @@ from onetake.studio.scenes.parts.style import write
 
 _MOST_ROWS = 9
 _PITCH = (72, 150)
-_NAME_WIDTH, _VALUE_WIDTH = 270, 220
+_NAME_WIDTH, _VALUE_WIDTH = 300, 220
 _GAP = 18
 _SWAP_FRAMES = 5
-_DATE_HEIGHT = 130
+_DATE_HEIGHT = 112
+_DWARFED = 4
+"""When the longest bar is this many times the subject's, the view closes in on the subject."""
 
 
 class RaceScene(Drawing):
     def __init__(self, stage: Stage, chart: Race) -> None:
         style, box, speech = stage.style, stage.box, stage.speech
-        self._stage, self._chart = stage, chart
+        self._stage, self._format = stage, stage.brief(chart.format)
         # What is drawn last lies on top.
         traces = sorted(
             (each for each in chart.traces if any(value is not None for value in each.values)),
@@ -56,9 +59,9 @@ class RaceScene(Drawing):
             style.date(date, chart.cadence, year=chart.dates[0].year != chart.dates[-1].year)
             for date in chart.dates
         ]
-        self._date_size = style.line(max(self._dates, key=len), 132, 420, HEAVY).size
+        self._date_size = style.line(max(self._dates, key=len), 116, 420, HEAVY).size
         self._lay_out(box, [each.label for each in traces])
-        self._date_y = box.bottom - self._date_size * 0.55
+        self._date_y = box.bottom - self._date_size * 0.45
         if self._covers_the_corner():
             self._lay_out(box._replace(bottom=box.bottom - _DATE_HEIGHT), [t.label for t in traces])
 
@@ -71,16 +74,12 @@ class RaceScene(Drawing):
         places, self._skipped = _places(values, [bool(each) for each in self._colours], rows)
         self._places = smoothed(places, _SWAP_FRAMES)
         shown = self._places < rows - 0.4
-        self._names = {
-            index: style.name(
-                labels[index], self._size, _NAME_WIDTH, self._pitch - 6, BOLD if colour else MEDIUM
-            )
-            for index, colour in enumerate(self._colours)
-            if shown[:, index].any()
-        }
+        ever = np.flatnonzero(shown.any(axis=0)).tolist()
+        names = style.names([labels[at] for at in ever], self._size, _NAME_WIDTH, self._pitch - 6)
+        self._names = dict(zip(ever, names, strict=True))
         seen = np.nan_to_num(np.where(shown, values, 0))
         extremes = (
-            style.number(each, self._chart.format) for each in (seen.min(), seen.max(), *seen[-1])
+            style.number(each, self._format) for each in (seen.min(), seen.max(), *seen[-1])
         )
         self._value_width = max(self._figure(text, _VALUE_WIDTH).width for text in extremes) + 12
         self._left = box.left + max(name.width for name in self._names.values()) + _GAP
@@ -90,9 +89,15 @@ class RaceScene(Drawing):
         below = np.maximum(0, -seen.min(axis=1))
         ranges = below + np.maximum(0, seen.max(axis=1))
         ranges = np.sqrt(ranges) * np.sqrt(ranges.max())
+        if not below.any() and ranges[-1] > _DWARFED * seen[-1, -1] > 0:
+            near = 1.3 * seen[-1][seen[-1] <= 0.7 * _DWARFED * seen[-1, -1]].max()
+            zoom = self._clock.span.part(0.2, 0.55)
+            closeness = np.array([zoom.smooth(frame / FPS) for frame in range(len(ranges))])
+            ranges = ranges ** (1 - closeness) * np.minimum(ranges, near) ** closeness
         units = length / np.where(ranges > 0, ranges, 1)
         self._zeros = (self._left + below * units).tolist()
-        self._lengths = np.nan_to_num(values) * units[:, None]
+        lengths = np.nan_to_num(values) * units[:, None]
+        self._lengths, self._beyond = np.minimum(lengths, length), lengths / length - 1
 
     def _covers_the_corner(self) -> bool:
         """Whether a bar or its figure would ever reach the date."""
@@ -101,7 +106,7 @@ class RaceScene(Drawing):
         ends = np.array(self._zeros)[:, None] + np.maximum(0, self._lengths)
         reach = ends[low & (self._places < self._rows - 0.4)].max(initial=0)
         width = max(self._date(index).width for index in (0, -1, len(self._dates) // 2))
-        return bool(reach + _GAP + self._value_width > box.right - 1.1 * width)
+        return bool(reach + _GAP + self._value_width > box.right - 1.05 * width)
 
     def _figure(self, text: str, width: float) -> Block:
         return fit(self._stage.style.typeface, text, self._size, width, tabular=True)
@@ -135,20 +140,20 @@ class RaceScene(Drawing):
         for index, place, clear in zip(shown, places, uncovered(places, 0.8), strict=True):
             bar, colour = self._bar(frame, index), self._colours[index]
             presence = clamp((self._rows - 0.4 - place) / 0.6)
-            radius = min(12, bar.width / 2)
-            canvas.box(
-                bar,
-                colour or palette.text,
-                radius=radius,
-                opacity=presence * (1 if colour else 0.24),
-            )
+            radius, fill = min(12, bar.width / 2), colour or palette.text
+            paint: Paint = fill
+            if (beyond := clamp(8 * self._beyond[frame, index])) > 0.01:
+                # A bar that runs past the edge fades out there.
+                stops = Stop(0, fill), Stop(1, fill, 1 - beyond)
+                paint = Linear((bar.right - 150, 0), (bar.right, 0), stops)
+            canvas.box(bar, paint, radius=radius, opacity=presence * (1 if colour else 0.3))
             if colour is palette.accent:
                 marks.sheen(canvas, bar, radius, pulse)
             value, middle, opacity = self._values[frame, index], bar.centre[1], presence**2 * clear
             if opacity and not math.isnan(value):
-                name, ink = self._names[index], colour or palette.muted
+                name, ink = self._names[index], colour or palette.muted.towards(palette.text, 0.4)
                 write(canvas, name, (self._left - _GAP, middle), ink, RIGHT, opacity)
-                figure = self._figure(style.number(value, self._chart.format), self._value_width)
+                figure = self._figure(style.number(value, self._format), self._value_width)
                 write(canvas, figure, (bar.right + _GAP, middle), ink, opacity=opacity)
 
     def spot(self, time: float) -> Spot:

@@ -9,7 +9,6 @@ from onetake.studio.drawing.geometry import Box
 from onetake.studio.phrases import phrases, written
 from onetake.studio.scenes.parts.captions import character_ranges
 from onetake.studio.scenes.parts.drawing import Drawing, Stage
-from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.marks import highlight
 from onetake.studio.scenes.parts.motion import DONE, Span, mix, swell
 from onetake.studio.scenes.parts.terms import QuotedFigure, key_term

@@ -14,8 +14,8 @@ from onetake.studio.scenes.parts.motion import Array, mix
 from onetake.studio.scenes.parts.scales import Scale, as_array, value_ticks
 from onetake.studio.scenes.parts.style import Counter, write
 
-_RADII = (22, 18, 15, 12, 10, 8, 7, 6, 5)
-_CROWDED_RADIUS = 3.6
+_RADII = (18, 15, 12, 10, 8, 7, 6, 5)
+_CROWDED_RADIUS = 3.2
 _LABEL_HEIGHT = 96
 
 
@@ -26,7 +26,7 @@ class SwarmScene(Drawing):
         values, latest = as_array(chart.values), chart.figure.value
         if len(values) and values[-1] == latest:
             values = values[:-1]
-        x = Scale.over([0, latest, *values], box.left + 32, box.right - 32)
+        x = Scale.over([0, latest, *values], box.left + 44, box.right - 44)
         ticks = value_ticks(style, x, chart.figure.format, 6)
         ticks.sort(key=lambda tick: abs(tick[0]))
         self._axis = BottomAxis(style, box, [(x(value), text) for value, text in ticks])
@@ -108,18 +108,18 @@ def _arrange(xs: Array, reach: float) -> tuple[Array, Array, float]:
     """
     for radius in _RADII:
         pitch = 2.2 * radius
-        stacks = np.sign(xs) * (np.abs(xs) // pitch + 0.5)
+        # No stack mixes rises and falls. Zeros, if there are any, have the middle one.
+        steps = np.abs(xs) / pitch
+        stacks = np.sign(xs) * (steps // 1 + 0.5 if xs.all() else np.maximum(1, steps.round()))
         order, sizes = _turns(stacks)
-        if sizes.max(initial=0) * pitch <= 2 * reach and not ((xs == 0).sum() > 0 and radius > 8):
+        if sizes.max(initial=0) * pitch <= 2 * reach:
             ys = (order + 1) // 2 * np.where(order % 2, -pitch, pitch)
             return np.column_stack([stacks * pitch, ys]), np.full(len(xs), radius), 0.72
     bins = np.round((xs - xs.min()) / 2).astype(int) + 12
     counts = np.bincount(bins, minlength=bins.max() + 13)
     density = np.convolve(counts, np.hanning(13), "same")[bins]
-    # Steps of the golden ratio fill a band evenly without looking regular.
-    offsets = (np.argsort(np.argsort(xs, kind="stable")) * 0.6180339887 % 1) * 2 - 1
-    ys = offsets * reach * (density / density.max()) ** 0.6
-    return np.column_stack([xs, ys]), np.where(density < 3.5, 6.5, _CROWDED_RADIUS), 0.7
+    ys = np.random.default_rng(0).uniform(-reach, reach, len(xs)) * np.sqrt(density / density.max())
+    return np.column_stack([xs, ys]), np.where(density < 3.5, 6.5, _CROWDED_RADIUS), 0.6
 
 
 def _turns(stacks: Array) -> tuple[Array, Array]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from onetake.model.charts import Standing, Standings
+from onetake.model.measure import Figure
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.paint import Colour
@@ -15,7 +16,7 @@ from onetake.studio.scenes.parts.motion import mix, swell, uncovered, wave
 from onetake.studio.scenes.parts.style import Counter, write
 
 _MOST_ROWS = 7
-_PITCH = (96, 140)
+_PITCH = (96, 180)
 _RADIUS = 20
 _GAINS, _GAIN_PITCH = 5, 31
 
@@ -41,9 +42,14 @@ class TableScene(Drawing):
         earlier = sorted(shown, key=lambda row: row.previous_rank or row.rank)
         self._pitch = min(_PITCH[1], box.height / len(shown))
 
+        self._top = box.top + (box.height - len(shown) * self._pitch) / 3
         values = [
             Counter(
-                style, row.value, row.value.value if row.previous is None else row.previous, 52, 250
+                style,
+                Figure(value=row.value.value, format=stage.brief(row.value.format)),
+                row.value.value if row.previous is None else row.previous,
+                52,
+                250,
             )
             for row in shown
         ]
@@ -51,21 +57,15 @@ class TableScene(Drawing):
         self._gains_right = box.right - 28 - max(each.width for each in values) - 36
         self._rank_width = 30 * len(str(max(max(r.rank, r.previous_rank or 0) for r in shown)))
         moved = any(row.previous_rank not in (None, row.rank) for row in shown)
-        self._name_left = box.left + 28 + self._rank_width + (96 if moved else 28)
+        self._name_left = box.left + 28 + self._rank_width + (100 if moved else 28)
         room = self._gains_right - self._name_left
         if self._best_gain <= 0 or room < 300 + _GAINS * _GAIN_PITCH:
             self._best_gain = 0
         else:
             room -= _GAINS * _GAIN_PITCH + 8
+        names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
         rows = [
-            _Row(
-                row,
-                earlier.index(row),
-                at,
-                style.name(row.label, 42, room, self._pitch - 24),
-                value,
-            )
-            for at, (row, value) in enumerate(zip(shown, values, strict=True))
+            _Row(row, earlier.index(row), at, names[at], values[at]) for at, row in enumerate(shown)
         ]
         # What climbs is drawn over what it passes.
         self._rows = sorted(
@@ -78,7 +78,7 @@ class TableScene(Drawing):
 
     def _card(self, row: _Row, time: float) -> Box:
         box = self._stage.box
-        top = box.top + mix(row.before, row.after, self._swap.smooth(time)) * self._pitch
+        top = self._top + mix(row.before, row.after, self._swap.smooth(time)) * self._pitch
         return Box(box.left, top, box.right, top + self._pitch - 12)
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:

@@ -6,10 +6,10 @@ from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.phrases import phrases
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Stage
-from onetake.studio.scenes.parts.heading import find, two_colours
+from onetake.studio.scenes.parts.heading import two_colours
 from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.motion import Span, mix, overshoot
-from onetake.studio.scenes.parts.style import write
+from onetake.studio.scenes.parts.style import find, write
 from onetake.studio.scenes.parts.terms import QuotedFigure, Term, is_negated, key_term
 
 _CHARACTERS_A_TERM = 48
@@ -28,7 +28,7 @@ class TextScene(Drawing):
             if (term := key_term(run, emphasis)) and not is_negated(run, term)
             if term.is_figure or not over_picture
         ]
-        self._block = block = style.display(headline, 124, box.width - 28, 540)
+        self._block = block = style.display(headline, 124, box.width - 28, 540, emphasis)
         repeated = [term for term in terms if find(block, term.text)]
         self._emphasis = find(block, emphasis or (repeated[0].text if repeated else ""))
         said = speech.said(block.text[self._emphasis.start : self._emphasis.stop])

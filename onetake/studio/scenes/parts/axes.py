@@ -25,7 +25,7 @@ class BottomAxis:
             block = style.note(text)
             x = clamp(x, box.left + block.width / 2, box.right - block.width / 2)
             place = around((x, box.bottom - block.height / 2), block.width, block.height)
-            if not any(place.inset(-30).overlaps(other) for _, other in self._labels):
+            if not any(place.inset(-36).overlaps(other) for _, other in self._labels):
                 self._labels.append((block, place))
 
     @classmethod
@@ -49,31 +49,39 @@ class ValueAxis:
     """Faint rules at round values. Make it last: its labels take the room that is left."""
 
     def __init__(
-        self, style: Style, space: Space, scale: Scale, format: Format, left: float, right: float
+        self,
+        style: Style,
+        space: Space,
+        scale: Scale,
+        format: Format,
+        right: float,
+        marked: float | None = None,
     ) -> None:
+        """`marked` is a level that the chart rules itself."""
+        left = space.bounds.left
         self._palette, self._left, self._right = style.palette, left, right
         ticks = [
-            (scale(value), style.note(text)) for value, text in value_ticks(style, scale, format)
+            (scale(value), style.note(text))
+            for value, text in value_ticks(style, scale, format, 5)
+            if marked is None or abs(scale(value) - scale(marked)) > 44
         ]
 
         def on_side(align: int) -> list[tuple[float, Block, Box]]:
             placed = []
             for y, block in ticks:
                 x = right - block.width if align else left
-                above = Box(x, y - 4 - block.height, x + block.width, y - 4)
-                for box in above, above.moved(0, block.height + 8):
-                    if space.bounds.contains(box) and space.is_free(box):
-                        placed.append((y, block, box))
-                        break
+                box = Box(x, y - 4 - block.height, x + block.width, y - 4)
+                if space.bounds.contains(box) and space.is_free(box):
+                    placed.append((y, block, box))
             return placed
 
         self._ticks = max(on_side(0), on_side(1), key=len)
+        self._rules = [round(y) for y, _ in ticks] if self._ticks else []
         self.labels_end = max((box.right for _, _, box in self._ticks), default=left)
 
     def draw_rules(self, canvas: Canvas) -> None:
-        for y, _, _ in self._ticks:
-            rule = Box(self._left, round(y) - 1, self._right, round(y) + 1)
-            canvas.box(rule, self._palette.text, opacity=0.11)
+        for y in self._rules:
+            canvas.box(Box(self._left, y - 1, self._right, y + 1), self._palette.text, opacity=0.1)
 
     def draw_labels(self, canvas: Canvas, opacity: float = 1) -> None:
         for _, block, box in self._ticks:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from onetake.model.measure import Format
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.paint import Colour
@@ -21,6 +22,15 @@ class Stage:
     speech: Speech
     opening: bool
     """The video's first scene, which must say something in its first frame."""
+    subtitle: str = ""
+
+    def brief(self, format: Format) -> Format:
+        """For a column of figures: without a unit that the subtitle already names."""
+        named = (
+            format.suffix.startswith(" ")
+            and format.suffix.strip().casefold() in self.subtitle.casefold()
+        )
+        return format.model_copy(update={"suffix": ""}) if named else format
 
     def entrance(self, seconds: float = 0.7) -> Span:
         """For what is there before the story starts. The opening scene has it from the start."""

@@ -3,9 +3,9 @@
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
-from onetake.studio.drawing.typeface import MEDIUM, printable
+from onetake.studio.drawing.typeface import MEDIUM
 from onetake.studio.drawing.typesetting import Block, fit
-from onetake.studio.scenes.parts.style import Style
+from onetake.studio.scenes.parts.style import Style, find
 
 _SIZE = 92
 
@@ -16,9 +16,9 @@ class Heading:
     ) -> None:
         self.texts = headline, emphasis, subtitle
         self._palette, self._at = style.palette, (box.left, box.top)
-        self._block = style.display(headline, _SIZE, box.width, 200)
-        if self._block.size < 0.85 * _SIZE:
-            self._block = style.display(headline, 0.9 * _SIZE, box.width, 272)
+        self._block = style.display(headline, _SIZE, box.width, 200, emphasis)
+        if self._block.size < 0.82 * _SIZE:
+            self._block = style.display(headline, 0.9 * _SIZE, box.width, 272, emphasis)
         self._emphasis = find(self._block, emphasis)
         self._subtitle = fit(style.typeface, subtitle, 36, box.width, 72, MEDIUM)
         self._subtitle_at = box.left, box.top + self._block.height + 12
@@ -29,12 +29,6 @@ class Heading:
         palette = self._palette
         two_colours(canvas, self._block, self._at, palette.text, self._emphasis, palette.accent)
         canvas.text(self._subtitle, self._subtitle_at, palette.muted)
-
-
-def find(block: Block, part: str) -> range:
-    part = printable(part)
-    start = block.text.find(part)
-    return range(start, start + len(part)) if start >= 0 else range(0)
 
 
 def two_colours(

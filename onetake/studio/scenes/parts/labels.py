@@ -9,7 +9,7 @@ import numpy as np
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
-from onetake.studio.drawing.typeface import HEAVY
+from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM
 from onetake.studio.drawing.typesetting import CENTRE, Block
 from onetake.studio.scenes.parts.layout import around, clamp
 from onetake.studio.scenes.parts.motion import Array, ease_out
@@ -94,6 +94,8 @@ class Callout:
     """A label for a point, joined to it by a line if they are apart."""
 
     block: Block
+    note: Block
+    """A second, smaller line, such as the date."""
     box: Box
     point: XY
     colour: Colour
@@ -108,14 +110,17 @@ class Callout:
         point: XY,
         colour: Colour,
         *,
-        size: float = 38,
+        size: float = 42,
         filled: bool = False,
         below: bool = False,
         reach: float = _NEAR,
     ) -> "Callout | None":
         """None if the chart has no room left."""
+        text, _, date = text.partition(" · ")
         block = style.name(text, size, 0.62 * space.bounds.width, 2 * size, HEAVY)
-        width, height = block.width + size * filled * 0.9, block.height + size * filled * 0.45
+        note = style.name(date, 32, 0.5 * space.bounds.width, 40, BOLD if filled else MEDIUM)
+        width = max(block.width, note.width) + size * filled * 0.8
+        height = block.height + note.height + size * filled * 0.42
         (x, y), across, down = point, width / 2 + reach, (height / 2 + reach) * (1 if below else -1)
         inside = clamp(x, space.bounds.left + width / 2, space.bounds.right - width / 2)
         wishes = [(inside, y + down), (x - across, y), (x + across, y), (inside, y - down)]
@@ -123,7 +128,7 @@ class Callout:
             return None
         space.take(box)
         ink = style.palette.on(colour) if filled else colour
-        callout = cls(block, box, point, ink, colour if filled else None)
+        callout = cls(block, note, box, point, ink, colour if filled else None)
         space.add_line(np.array([point, callout._nearest]))
         return callout
 
@@ -136,14 +141,16 @@ class Callout:
             with canvas.scaled(0.7 + 0.3 * ease_out(arrival), self._nearest):
                 if self.fill:
                     canvas.box(self.box, self.fill, radius=16)
-                write(canvas, self.block, self.box.centre, self.colour, CENTRE)
+                x, y = self.box.centre
+                write(canvas, self.block, (x, y - self.note.height / 2), self.colour, CENTRE)
+                write(canvas, self.note, (x, y + self.block.height / 2 - 2), self.colour, CENTRE)
 
     @property
     def _nearest(self) -> XY:
         (x, y), box = self.point, self.box
         if box.top <= y <= box.bottom:
             return clamp(x, box.left, box.right), y
-        return clamp(x, box.left + 16, box.right - 16), clamp(y, box.top, box.bottom)
+        return clamp(x, box.left + 12, box.right - 12), clamp(y, box.top, box.bottom)
 
 
 def spread(wishes: Sequence[float], pitch: float, low: float, high: float) -> list[float]:

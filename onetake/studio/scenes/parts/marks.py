@@ -93,7 +93,7 @@ def area(canvas: Canvas, points: Array, colour: Colour, top: float, bottom: floa
     points = points[~np.isnan(points[:, 1])]
     if len(points) > 1:
         foot = [(points[-1, 0], bottom), (points[0, 0], bottom)]
-        tint = Linear((0, top), (0, bottom), (Stop(0, colour, 0.34), Stop(1, colour, 0)))
+        tint = Linear((0, top), (0, bottom), (Stop(0, colour, 0.26), Stop(1, colour, 0)))
         canvas.fill(Path.through(np.concatenate([points, foot]), closed=True), tint)
 
 

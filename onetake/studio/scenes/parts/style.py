@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from onetake.model.locale import write_date, write_figure
@@ -9,9 +10,10 @@ from onetake.model.measure import Cadence, Figure, Format
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
-from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM, Typeface
+from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM, Typeface, printable
 from onetake.studio.drawing.typesetting import LEFT, Block, fit
 from onetake.studio.palette import Palette
+from onetake.studio.scenes.parts.breaks import rebroken
 from onetake.studio.scenes.parts.layout import PAGE
 from onetake.studio.scenes.parts.motion import mix
 
@@ -33,9 +35,20 @@ class Style:
         """For an axis."""
         return self.line(text, 32, width, MEDIUM)
 
-    def display(self, text: str, size: float, width: float, height: float) -> Block:
-        """Large type, wrapped and set tight."""
-        return fit(self.typeface, text, size, width, height, weight=HEAVY, leading=1.08)
+    def display(
+        self, text: str, size: float, width: float, height: float, emphasis: str = ""
+    ) -> Block:
+        """Large type, wrapped and set tight. The emphasis stays on one line if it can."""
+        block = fit(self.typeface, text, size, width, height, weight=HEAVY, leading=1.08)
+        return rebroken(self.typeface, block, width, find(block, emphasis))
+
+    def names(
+        self, texts: Sequence[str], size: float, width: float, height: float, weight: int = BOLD
+    ) -> list[Block]:
+        """Names for a column, at one size unless some are far too long."""
+        fitting = [self.line(text, size, width, weight).size for text in texts]
+        size = min((each for each in fitting if each >= 0.8 * size), default=size)
+        return [self.name(text, size, width, height, weight) for text in texts]
 
     def name(
         self, text: str, size: float, width: float, height: float, weight: int = BOLD
@@ -90,3 +103,10 @@ def write(
 ) -> Box:
     """Draw text with its middle at that height."""
     return canvas.text(block, (at[0], at[1] - block.height / 2), colour, align, opacity=opacity)
+
+
+def find(block: Block, part: str) -> range:
+    """The characters of a block that spell those words."""
+    part = printable(part)
+    start = block.text.find(part)
+    return range(start, start + len(part)) if start >= 0 else range(0)
