@@ -1,7 +1,6 @@
 """Events that have yet to reach listeners, each with its run as it stood at the time."""
 
 import datetime as dt
-import uuid
 from collections.abc import Collection
 
 from sqlalchemy import delete, exists, select, update
@@ -49,30 +48,29 @@ class OutgoingEvent(Value):
 class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._identity = uuid.uuid4().hex
 
     def waiting_since(self) -> dt.datetime | None:
         with self._database.read() as tx:
             return tx.scalar(_OLDEST_WAITING)
 
-    def take(self, lease: dt.timedelta) -> list[OutgoingEvent]:
+    def take(self, relay: str, lease: dt.timedelta) -> list[OutgoingEvent]:
         """The oldest events, or none while another relay holds them. Follow it with `settle`.
 
         JetStream would drop a second relay's copies, but a plain subscriber would hear them.
         """
         with self._database.write() as tx:
-            others = (WorkerRow.identity != self._identity, WorkerRow.seen_at > tx.now - lease)
+            others = (WorkerRow.identity != relay, WorkerRow.seen_at > tx.now - lease)
             if tx.scalar(select(exists().where(WorkerRow.name == _RELAY, *others))):
                 return []
-            tx.merge(WorkerRow(name=_RELAY, identity=self._identity, seen_at=tx.now))
+            tx.merge(WorkerRow(name=_RELAY, identity=relay, seen_at=tx.now))
         oldest = select(EventRow).filter_by(relayed=False).order_by(EventRow.id).limit(_BATCH)
         with self._database.read() as tx:
             return [_outgoing(tx, row) for row in tx.scalars(oldest).all()]
 
-    def settle(self, relayed: Collection[int]) -> None:
+    def settle(self, relay: str, relayed: Collection[int]) -> None:
         with self._database.write() as tx:
             tx.execute(update(EventRow).where(EventRow.id.in_(relayed)).values(relayed=True))
-            tx.execute(delete(WorkerRow).filter_by(name=_RELAY, identity=self._identity))
+            tx.execute(delete(WorkerRow).filter_by(name=_RELAY, identity=relay))
 
     def discard(self) -> None:
         """Drop events while NATS is not configured, so that none is sent late."""

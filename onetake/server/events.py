@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import uuid
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
@@ -86,6 +87,7 @@ class Relay:
         self._subjects = _usual_subjects(pipelines)
         self._platforms = platforms
         self._lease = lease
+        self._id = uuid.uuid4().hex
         self._stream_made = False
 
     async def flush(self) -> None:
@@ -113,13 +115,13 @@ class Relay:
     async def _send_batch(self, stream: "_Stream") -> bool:
         sent = []
         try:
-            for outgoing in await asyncio.to_thread(self._outbox.take, self._lease):
+            for outgoing in await asyncio.to_thread(self._outbox.take, self._id, self._lease):
                 body = json.dumps(payload(outgoing, self._platforms)).encode()
                 for subject in subjects(outgoing):
                     await stream.publish(subject, body, f"{_unique_id(outgoing.event)}:{subject}")
                 sent.append(outgoing.event.id)
         finally:
-            await asyncio.to_thread(self._outbox.settle, sent)
+            await asyncio.to_thread(self._outbox.settle, self._id, sent)
         return bool(sent)
 
 

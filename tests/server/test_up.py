@@ -213,7 +213,7 @@ def test_ctrl_c_ends_a_command_whose_request_hangs(rig):
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 def test_the_systemd_unit_is_valid():
-    unit = Path(__file__).parents[2] / "deploy" / "onetake.server"
+    unit = Path(__file__).parents[2] / "deploy" / "onetake.service"
     done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert done.returncode == 0
     assert unit.name not in done.stderr
