@@ -11,7 +11,7 @@ from onetake.model.script import Citation, Draft, DraftScene, Scene, Script
 HEADLINE = "headline"
 """A form that every finding has, for titles and headlines."""
 
-_TEMPLATE_ONLY = re.compile(r"\w+_headline|\w*aside|rest|level")
+_TEMPLATE_ONLY = re.compile(r"\w+_headline|\w*aside|rest|level|title")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )[\"“‘]?$")
 
@@ -23,6 +23,11 @@ class Cited(NamedTuple):
     @property
     def words(self) -> str:
         return forms_of(self.finding)[self.form]
+
+    @property
+    def is_sequel(self) -> bool:
+        """It goes on from its finding's last words, as "That took three months" does."""
+        return self.form == "detail" or (self.form == "payoff" and self.words.startswith("That"))
 
     @property
     def is_sentence(self) -> bool:

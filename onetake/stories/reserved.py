@@ -58,7 +58,7 @@ class Claim(NamedTuple):
 CLAIMS = (
     Claim("ever|all-time|of all time|in history|unprecedented|never before"),
     Claim("record", like="ever|all-time"),
-    Claim("highest|best|strongest", like=r"high|peak|top|warmest|hottest|leads?|most"),
+    Claim("highest|best|strongest", like=r"high|top|warmest|hottest|leads?|most"),
     Claim("lowest|worst|weakest", like="low|bottom|coldest|least"),
     Claim("warmest|hottest"),
     Claim("coldest"),

@@ -60,9 +60,13 @@ class _Reader:
         self._names = Names(self._facts, self._brief)
         self._brief_figures = set(_DIGITS.findall(self._brief.instructions))
         self._topic: Name | None = None
+        self._rate: Name | None = None
+        """The last subject meant, where several share the topic's name."""
+        self._last_cited: Finding | None = None
 
     def start_at(self, finding: Finding | None) -> None:
         self._topic = self._name_of(finding) if finding else None
+        self._rate, self._last_cited = None, finding
 
     def faults(self, place: str, text: str, nearby: Sequence[Finding]) -> Iterator[str]:
         """`nearby` are the findings that a sentence with no citation of its own may echo."""
@@ -73,6 +77,7 @@ class _Reader:
             faults = [*self._figure_faults(sentence), *self._naming_faults(sentence)]
             if self._brief.is_english:
                 faults += self._topic_faults(sentence)
+                faults += self._sequence_faults(sentence)
                 faults += _negation_faults(sentence)
                 faults += self._claim_faults(sentence, nearby)
             written = "".join(map(_written, sentence))[:160]
@@ -131,6 +136,26 @@ class _Reader:
                     yield self._misattributed(part, self._topic)
                 self._topic, named_here = self._name_of(part.finding), True
 
+    def _sequence_faults(self, sentence: list[Part]) -> Iterator[str]:
+        """Some forms lean on what came before: "That took a month", "It fell 1%"."""
+        for part in sentence:
+            if isinstance(part, Name) and part.is_counterpart:
+                self._rate = part
+            elif isinstance(part, Cited):
+                finding, key = part.finding, part.finding.subjects[0]
+                rates = self._names.namesakes(key)
+                if part.is_sequel and self._last_cited is not finding:
+                    yield f"{_written(part)} continues {finding.id}. Cite that just before it."
+                elif (
+                    self._rate
+                    and key not in self._rate.subjects
+                    and self._rate.subjects < rates
+                    and not self._names.is_identified(key, part.words)
+                ):
+                    yield f"{_written(part)} does not say which rate it means. Use {cite(finding)}."
+                self._last_cited = finding
+                self._rate = Name(key, frozenset({key}), is_counterpart=True)
+
     def _claim_faults(self, sentence: list[Part], nearby: Sequence[Finding]) -> Iterator[str]:
         """The writer's words may echo a finding's record, direction or period, and add none."""
         cited = _findings(sentence)
@@ -139,6 +164,7 @@ class _Reader:
         said = " ".join(
             " ".join((each.text, *forms_of(each).values())) for each in findings
         ).lower()
+        said = self._names.removed(said)
         own = _IDIOM.sub("", _own_words(sentence))
 
         known = f"{said} {_when(self._facts)}".replace("-", " ")
@@ -173,9 +199,14 @@ class _Reader:
 
 def _negation_faults(sentence: list[Part]) -> Iterator[str]:
     for place, part in enumerate(sentence):
-        if isinstance(part, Cited) and (found := NEGATION.search(_own_words(sentence[:place]))):
-            words = found[0].split()[0] if "n't" not in found[0] else "n't"
+        if not isinstance(part, Cited):
+            continue
+        before = _own_words(sentence[:place])
+        if found := NEGATION.search(before):
+            words = found[0].partition("_")[0].strip()
             yield f'"{words}" changes what {_written(part)} says. State a citation as it is.'
+        elif part.form == "value" and re.search(r"(?i)\b(?:by|from) $", before):
+            yield f"{_written(part)} is the latest value, not a change or a starting point."
 
 
 def _means(name: Part | None, finding: Finding) -> bool:

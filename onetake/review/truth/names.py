@@ -24,6 +24,7 @@ class Names:
     def __init__(self, facts: Facts, brief: Brief) -> None:
         subjects = [each.subject for each in facts.latest]
         self._name_of = {each.key: _bare(each.name).casefold() for each in subjects}
+        self._signs = {each.key: each.format.prefix for each in subjects}
         self._own: dict[str, set[str]] = defaultdict(set)
         self._counterparts: dict[str, set[str]] = defaultdict(set)
         for subject in subjects:
@@ -54,6 +55,15 @@ class Names:
 
     def within(self, text: str) -> list[Name]:
         return [part for part in self.split(text) if isinstance(part, Name) and part.subjects]
+
+    def removed(self, text: str) -> str:
+        return self._pattern.sub("", text)
+
+    def is_identified(self, key: str, text: str) -> bool:
+        """Whether the text tells this subject from its namesakes, by a name or a currency's sign."""
+        sign = self._signs.get(key)
+        named = any(name.subjects == {key} for name in self.within(text))
+        return named or bool(sign and sign in text)
 
     def namesakes(self, key: str) -> frozenset[str]:
         """The subjects that share this one's name."""

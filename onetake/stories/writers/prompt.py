@@ -59,7 +59,8 @@ subject's name are fine. To put a figure in the title or a headline, cite it: ea
 `.headline` citation is made for that.
 - A citation is about the subject in its finding's `about`. Unless its words name that subject, \
 make it the last subject that you name before the citation. For an exchange rate the subject is \
-the currency in `about`, not the one that it is measured against.\
+the currency in `about`, not the one that it is measured against, and a citation that does not \
+say which rate it means must follow one about the same rate.\
 """
 
 _CITING_IN_ENGLISH = f"""\
@@ -67,6 +68,8 @@ _CITING_IN_ENGLISH = f"""\
 "half", "twice", "double", "triple", "tenfold" or "a third", and no "five percent".
 - State a citation as it is. Put no "not", "never" or "will" before it in its clause, and no \
 "almost", "nearly" or "more than" directly before it.
+- A `.detail` or `.payoff` continues its own finding, so the citation before it must be of that \
+finding. A `.value` is the latest value, never a change or a starting point: no "by" or "from".
 - Leave time to the citations. Write no weekday, month, "this week", "in years" or count of days, \
 years, points or places unless a finding cited in that sentence has the same words. Never write \
 "today" or "yesterday": people may watch days later.
@@ -76,11 +79,13 @@ in any other sense too: {", ".join(claim.words.replace("|", ", ") for claim in C
 """
 
 _CITING_IN_OTHER_LANGUAGES = """\
-- In this language a citation is a bare figure or date, and a change carries its sign. Each \
-finding's `fact`, in English, tells you what they mean. Your sentence must say the same: the same \
-subject, direction and period. Word it so that the signed figure reads well ("a change of −2%", \
-never "fell by −2%"). Spell out no figure in words, and claim no record that a `fact` does not. \
-Never write "today" or "yesterday": people may watch days later.\
+- In this language a citation is a bare figure or date, and a change carries its sign. The \
+plain one is the finding's key figure, `.value` the subject's latest value, `.date` that value's \
+date, and `.since` the date that it is compared with. The finding's `fact`, in English, tells you \
+what they mean. Your sentence must say the same: the same subject, direction and period. Word it \
+so that the signed figure reads well ("a change of −2%", never "fell by −2%"). A figure in a \
+`fact` that no citation gives must be left out, in words too. Claim no record that a `fact` does \
+not. Never write "today" or "yesterday": people may watch days later.\
 """
 
 _QUOTING = """\
