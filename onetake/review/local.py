@@ -102,7 +102,10 @@ def _opening(script: Script, points: float) -> Iterator[Deduction]:
 
 
 def _opens_on_a_quotation(submission: Submission) -> bool:
-    return is_quoted(submission.script.hook, submission.facts)
+    """Whether the first words are a finding's or the owner's, and so not the writer's choice."""
+    first = submission.script.scenes[0]
+    is_cited = bool(first.citations) and first.citations[0].start == 0
+    return is_cited or is_quoted(first.narration, submission.facts)
 
 
 def _names_its_subject(hook: str, facts: Facts) -> bool:

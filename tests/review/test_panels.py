@@ -2,9 +2,10 @@ import pytest
 
 from onetake.media.process import carry_on
 from onetake.model.errors import TransientError
-from onetake.model.verdict import Verdict
+from onetake.model.verdict import Fault, Review, Verdict
 from onetake.review.claude import ClaudePanel
 from onetake.review.local import LocalPanel
+from onetake.stories.writers.table import table_script
 from tests.samples import tiny_video
 from tests.standins.claude import (
     OVERLOADED,
@@ -16,7 +17,7 @@ from tests.standins.claude import (
     stop,
 )
 from tests.standins.server import answer
-from tests.stories.material import EURO, Till, assignment_of, script_of, submission_of
+from tests.stories.material import EURO, Till, assignment_of, prose, script_of, submission_of
 
 HOOK = "The euro just had a rough day."
 LINE = "It lost ground almost everywhere that you look, and fast."
@@ -46,17 +47,17 @@ def test_three_reviewers_see_script_facts_and_frames(service, judge):
         (n, 8) for n in ClaudePanel.reviewers
     ]
     assert [usage.purpose for usage in till.usages] == list(ClaudePanel.reviewers)
-    assert len({request.json()["system"] for request in service.requests}) == 3
-    for request in service.requests:
+    assert len({request.json()["system"] for request in service.seen("review")}) == 3
+    for request in service.seen("review"):
         assert [image.size for image in images_of(request)] == [(540, 960)] * 3
         assert fence_of(request, "script")["scenes"][0]["narration"] == HOOK
-        assert fence_of(request, "facts")["series"][0]["move"] == "0.46%"
+        assert fence_of(request, "facts")["findings"][0]["fact"] == EURO.findings[0].text
 
 
 def test_a_long_video_is_sampled_to_its_end(service, judge):
     next(judge(*[HOOK] * 20))
-    assert len(images_of(service.requests[0])) == 8
-    assert b"Scene 20, at" in service.requests[0].body
+    assert len(images_of(service.seen("review")[0])) == 8
+    assert b"Scene 20, at" in service.seen("review")[0].body
 
 
 def test_each_script_gets_its_own_score(service, judge):
@@ -95,13 +96,15 @@ def test_an_outage_does_not_make_a_review_be_paid_for_twice(service, judge):
 
 
 def local(*narrations, slowness=1.0, skip=()):
-    submission = submission_of(script_of(*narrations), assignment_of(EURO), slowness=slowness)
+    submission = submission_of(
+        script_of(*narrations), assignment_of(prose("topic", "Money")), slowness=slowness
+    )
     return list(LocalPanel().judge(submission, Till(), carry_on, skip))
 
 
 def test_the_local_panel_passes_a_tight_video():
     (review,) = local(HOOK, *[LINE] * 6)
-    assert (review.score, review.remarks) == (10, ())
+    assert review.score > 9.5
     assert local(HOOK, skip=["local"]) == []
 
 
@@ -113,10 +116,48 @@ def test_the_local_panel_passes_a_tight_video():
         ([HOOK, *[LINE] * 16], 1, "too long"),
         ([HOOK, *[LINE] * 8], 0.5, "Slow it down"),
         ([HOOK, *[LINE] * 3], 2.5, "Speed it up"),
-        ([HOOK, "and then it fell " * 30], 1, "Split"),
     ],
 )
 def test_one_bad_fault_fails_the_local_panel(narrations, slowness, says):
     (review,) = local(*narrations, slowness=slowness)
     assert review.score <= 6
     assert says in review.remarks[0].text
+
+
+def score_of(facts, change=lambda script: script, slowness=1.0, **options):
+    assignment = assignment_of(facts, **options)
+    script = change(table_script(assignment_of(facts)))
+    submission = submission_of(script, assignment, slowness=slowness)
+    return next(LocalPanel().judge(submission, Till(), carry_on)).score
+
+
+def weighing(weight):
+    findings = [each.model_copy(update={"weight": weight}) for each in EURO.findings]
+    return EURO.model_copy(update={"findings": findings})
+
+
+def cut_off(script):
+    scenes = [each.model_copy(update={"headline": "A fall of"}) for each in script.scenes]
+    return script.model_copy(update={"scenes": scenes})
+
+
+def test_the_local_panel_scores_what_differs_between_videos():
+    usual, same = score_of(EURO), [(table_script(assignment_of(EURO)), EURO)] * 3
+    assert score_of(weighing(0.95)) > score_of(weighing(0.5)) > score_of(weighing(0.3))
+    assert score_of(EURO, recent=same) < usual
+    assert score_of(EURO, cut_off) < usual
+    assert score_of(EURO, slowness=1.5) < usual
+    assert score_of(weighing(0), cut_off, recent=same) > 6
+
+
+@pytest.mark.parametrize(("editor", "passes"), [(1, False), (4, False), (4.1, True)])
+def test_no_other_reviewer_outweighs_the_editor(editor, passes):
+    scores = {"editor": editor, "viewer": 10, "designer": 10}
+    verdict = Verdict(reviews=[Review(reviewer=name, score=each) for name, each in scores.items()])
+    assert verdict.passes(6) == passes
+    assert any("veto" in message for message in verdict.messages) != passes
+
+
+def test_a_reviewer_can_ask_for_another_length(service, judge):
+    service.inject("review", say({"remarks": [], "length": "Too Long", "score": 5}))
+    assert [remark.fault for remark in next(judge()).remarks] == [Fault.TOO_LONG]

@@ -1,8 +1,9 @@
 import pytest
 
-from onetake.model.script import RejectedScript, Scene
+from onetake.model.script import Draft, DraftScene, RejectedScript, Scene
 from onetake.review.script import check_script
-from tests.stories.material import EURO, SAVING, assignment_of, market, prose, rate, script_of
+from onetake.stories.citations import expand
+from tests.stories.material import EURO, SAVING, analysed, assignment_of, prose, rate, script_of
 
 FINE = "Here is a thought that is long enough to say."
 
@@ -25,15 +26,13 @@ def with_scene(**fields):
         (script_of("Hi."), "too short"),
         (script_of(FINE * 30), "too long"),
         (script_of(FINE * 1000), "far too large"),
-        (script_of("it fell, " * 70), "Split the sentence"),
         (script_of(*["Go."] * 41), "41 scenes"),
         (with_scene(narration="…"), "Scene 2 has no narration"),
         (with_scene(headline="word " * 30), "cannot fit"),
-        (with_scene(kind="chart", series="AUD"), "They have: USD, CHF, JPY, GBP"),
-        (with_scene(kind="chart"), "not in the facts"),
-        (with_scene(kind="number"), "nothing to show"),
-        (with_scene(kind="number", figure="$9"), 'shows "$9"'),
-        (script_of(FINE, "The euro rose 0.46% against the dollar."), "the euro fell 0.46%"),
+        (with_scene(kind="line", finding="aud.move"), "needs a finding"),
+        (with_scene(kind="grid", finding="usd.move"), "Use one of: number"),
+        (with_scene(kind="number", figure="$9"), "figure of its own"),
+        (script_of(FINE, "The euro rose 0.46% against the dollar."), "figure of your own"),
     ],
 )
 def test_vetoes(script, says):
@@ -49,8 +48,9 @@ def test_part_of_a_figure_is_not_that_figure():
     assert vetoes(with_scene(kind="number", figure="$244"), SAVING)
 
 
-def test_a_scoreboard_needs_series():
-    assert "no series" in vetoes(with_scene(kind="scoreboard"), SAVING)
+def test_prose_has_no_charts():
+    assert "no findings" in vetoes(with_scene(kind="board"), SAVING)
+    assert "nothing to show" in vetoes(with_scene(kind="number"), SAVING)
 
 
 @pytest.mark.parametrize(
@@ -86,12 +86,13 @@ def test_a_rejected_script_may_not_return_but_a_mended_title_may():
 
 
 def test_new_figures_may_keep_the_shows_phrasing():
-    def day(level, move):
-        said = f"The euro fell {move} against the dollar. Follow for the next update."
-        return script_of(said), market(rate("USD", "the dollar", [1, level]))
+    def day(level):
+        facts = analysed({rate("USD", "the dollar"): [1, level]})
+        said = DraftScene(narration="The euro {usd.move.verb}. Follow for the next update.")
+        return expand(Draft(scenes=[said], title="The euro"), facts), facts
 
-    assert not vetoes(*day(0.99, "1.00%"), recent=[day(0.98, "2.00%")])
-    assert "too close" in vetoes(*day(0.99, "1.00%"), recent=[day(0.99, "1%")])
+    assert not vetoes(*day(0.99), recent=[day(0.98)])
+    assert "too close" in vetoes(*day(0.99), recent=[day(0.99)])
 
 
 @pytest.mark.parametrize("kind", ["promo", "tip"])

@@ -19,7 +19,7 @@ from tests.standins.claude import (
     stop,
 )
 from tests.standins.server import Reply, answer, drop_reply, truncate_reply
-from tests.stories.material import EURO, SAVING, YIELDS, Till, assignment_of, prose, script_of
+from tests.stories.material import EURO, SAVING, Till, assignment_of, prose, script_of
 
 
 def write(service, assignment=None, meter=None, **settings):
@@ -28,11 +28,11 @@ def write(service, assignment=None, meter=None, **settings):
 
 
 def draft(**scene):
-    blank = {"kind": "text", "headline": "", "series": "", "figure": "", "keywords": []}
+    blank = {"kind": "text", "headline": "", "emphasis": "", "finding": "", "keywords": []}
     return {"scenes": [blank | scene], "title": "**Bold**", "description": "", "tags": ["#a", "a"]}
 
 
-@pytest.mark.parametrize("facts", [EURO, YIELDS, SAVING, prose("topic", "Sleep")])
+@pytest.mark.parametrize("facts", [EURO, SAVING, prose("topic", "Sleep")])
 def test_each_request_gives_a_new_script_that_passes_the_check(service, facts):
     rejected = []
     for _ in range(3):
@@ -48,14 +48,16 @@ def test_the_prompt_carries_the_whole_assignment(service):
         tone="dry",
         language="de",
         seconds=20,
-        recent=[(script_of("Old hook."), YIELDS), (script_of("Same facts."), EURO)],
+        recent=[(script_of("Old hook."), SAVING), (script_of("Same facts."), EURO)],
         rejected=[RejectedScript(script=script_of("First try."), remarks=("Dull.",))],
     )
     write(service, assignment.model_copy(update={"best_hooks": ("A",), "worst_hooks": ("B",)}))
     (request,) = service.seen("script")
-    dollar = fence_of(request, "facts")["series"][0]
-    assert (dollar["direction"], dollar["move"], dollar["previous"]) == ("down", "0.46%", "1.0990")
-    assert "its third fall in a row" in fence_of(request, "context")["USD"]
+    facts = fence_of(request, "facts")
+    assert [each["id"] for each in facts["findings"]] == [each.id for each in EURO.findings]
+    (move,) = (each for each in facts["findings"] if each["id"] == "usd.move")
+    assert "down 0.46%" in move["citations"]["{usd.move}"]
+    assert facts["each_row_is_a"] == "day"
     assert fence_of(request, "brief")["tone"] == "dry"
     assert fence_of(request, "recent")[0]["hook"] == "Old hook."
     assert fence_of(request, "told") == ["Same facts."]
@@ -74,7 +76,7 @@ def test_feed_text_cannot_leave_its_fence(service):
 
 def test_local_paths_stay_at_home(service):
     write(service, assignment_of(prose("promo", "Mugs.", media=("/home/owner/mug.png",))))
-    assert b"owner/mug" not in service.requests[0].body
+    assert b"owner/mug" not in service.seen("script")[0].body
 
 
 def test_markup_is_stripped_and_enum_case_forgiven(service):
@@ -103,7 +105,7 @@ def test_an_unusable_reply_is_still_paid_for(service, fault, raised):
     service.inject("script", fault)
     with pytest.raises(raised):
         write(service, meter=(till := Till()))
-    assert len(till.usages) == len(service.requests) == 1
+    assert len(till.usages) == len(service.seen("script")) == 1
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,7 @@ def test_errors_are_sorted_and_never_retried_here(service, fault, raised, says):
     service.always("script", fault)
     with pytest.raises(raised, match=says):
         write(service)
-    assert len(service.requests) == 1
+    assert len(service.seen("script")) == 1
 
 
 @pytest.mark.parametrize(("header", "wait"), [("17", timedelta(seconds=17)), ("soon", None)])
@@ -144,7 +146,7 @@ def test_a_wrong_model_is_named(service):
 
 def test_a_wrong_key_is_not_repeated(service):
     key = "sk-ant-mistyped"
-    service.inject("script", answer(error(401, "authentication_error", f"bad key {key}")))
+    service.always("script", answer(error(401, "authentication_error", f"bad key {key}")))
     with pytest.raises(InputError, match="ANTHROPIC_API_KEY") as caught:
         write(service, api_key=key)
     assert key not in "".join(traceback.format_exception(caught.value))
@@ -216,3 +218,50 @@ def test_no_rewrite_is_bought_for_a_story_already_told(service):
         write(service, assignment_of(story, rejected=rejected))
     assert not service.requests
     assert write(service, assignment_of(prose("topic", "Space"), rejected=rejected))
+
+
+def test_a_rewrite_sees_its_citations_and_the_same_rules(service):
+    first = write(service)
+    write(service, assignment_of(EURO, rejected=[RejectedScript(script=first, remarks=["Dull."])]))
+    before, after = service.seen("script")
+    assert "{" in fence_of(after, "rejected")[0]["script"]["scenes"][0]["narration"]
+    assert before.json()["system"] == after.json()["system"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "finding", "narration", "drawn"),
+    [
+        ("grid", "usd.move", "The euro {usd.move.verb}.", ("number", "usd.move")),
+        ("number", "", "The euro {usd.move.verb}.", ("number", "usd.move")),
+        ("line", "gold.move", "Nothing to draw here.", ("text", "")),
+    ],
+)
+def test_a_chart_that_cannot_be_drawn_costs_no_attempt(service, kind, finding, narration, drawn):
+    service.drafts.append(draft(kind=kind, finding=finding, narration=narration))
+    (scene,) = write(service).scenes
+    assert (scene.kind, scene.finding) == drawn
+
+
+def test_a_key_with_no_workspace_is_told_which_setting_to_give(service):
+    service.workspace = "wrkspc_01"
+    with pytest.raises(InputError, match=r"workspace_id under \[claude\]"):
+        write(service)
+    assert write(service, workspace_id="wrkspc_01")
+    assert client_for(service, workspace_id="wrkspc_01").diagnose()
+
+
+def test_effort_goes_only_to_models_that_take_it(service):
+    service.without_effort.add("claude-haiku-5-5")
+    writer = ClaudeWriter(client_for(service, model="claude-haiku-5-5"))
+    for _ in range(2):
+        writer.write(assignment_of(EURO), Till())
+    assert len(service.seen("model")) == 1
+    assert all("effort" not in each.json()["output_config"] for each in service.seen("script"))
+    with pytest.raises(InputError, match='does not take effort = "xhigh"'):
+        write(service, effort="xhigh")
+
+
+def test_a_gateway_need_not_describe_its_models(service):
+    service.always("model", answer(Reply(404, "<html>")))
+    write(service)
+    assert service.seen("script")[0].json()["output_config"]["effort"] == "medium"

@@ -6,26 +6,19 @@ from hypothesis import strategies as st
 
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError, NothingNew
-from onetake.model.facts import Point
 from onetake.model.pace import usual_seconds
 from onetake.model.script import RejectedScript
 from onetake.model.verdict import Fault, Remark
 from onetake.review.local import LocalPanel
 from onetake.review.script import check_script
-from onetake.stories.writers.context import striking
 from onetake.stories.writers.template import TemplateWriter
 from tests.stories.material import (
-    CRASH,
     EURO,
     MONDAY,
     SAVING,
-    YIELDS,
     Till,
     assignment_of,
-    market,
-    markets,
     prose,
-    series_of,
     submission_of,
 )
 
@@ -43,61 +36,9 @@ def assert_publishable(facts, slowness=1.0, **options):
     return script
 
 
-def test_a_scorecard_is_led_by_the_largest_move():
-    script = write(market(*reversed(EURO.series)))
-    assert [scene.kind for scene in script.scenes] == ["number", "chart", "scoreboard", "closing"]
-    assert script.scenes[0].series == "USD"
-    assert "0.46% against the dollar" in script.hook
-    assert script.title == "Euro down 0.46% against the dollar | November 23, 2026"
-    assert "today" not in script.narration.lower()
-
-
-def test_one_series_has_no_scoreboard():
-    script = write(CRASH)
-    assert [scene.kind for scene in script.scenes] == ["number", "chart", "closing"]
-    assert "11.98%" in script.hook
-
-
-def test_yields_move_in_basis_points():
-    script = write(YIELDS)
-    assert "7 basis points" in script.hook
-    assert "The 30-year yield held steady." in script.narration
-
-
-def test_monthly_data_is_not_told_as_a_days_move():
-    history = [Point(date=dt.date(2025, month, 1), value=month**3) for month in range(1, 13)]
-    script = assert_publishable(market(series_of("Rent", [1, 2], history=history)))
-    assert "day" not in script.narration
-
-
-def test_neighbouring_days_are_worded_differently_and_each_day_alike():
-    days = [EURO.model_copy(update={"date": MONDAY + dt.timedelta(days=n)}) for n in range(5)]
-    assert len({write(facts).narration for facts in days}) == 5
-    assert write(EURO) == write(EURO)
-
-
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [
-        ([5, 9, *[10, 11] * 6, 10, 9.5], ["its lowest level since November 3"]),
-        ([*[10, 10.1] * 6, 9.7, 10, 9.9], []),
-        ([10, 9, 9.5, 9.6, 9.7], ["its third rise in a row"]),
-        ([9, 9.5, 9.6, 9.7], []),
-        ([12, *[10, 11] * 6, 10], []),
-        ([*[10, 11] * 6, 10.9, 11.5], ["its highest level since at least November 4"]),
-        (
-            [20, 5, *[10, 11] * 6, 7],
-            ["its biggest one-day fall since November 4", "its lowest level since November 4"],
-        ),
-    ],
-)
-def test_context_claims_only_what_the_history_shows(values, expected):
-    assert striking(series_of("Gold", values)) == expected
-
-
 def test_a_punchline_is_shown_large():
     (scene,) = (each for each in write(SAVING).scenes if each.figure == "$244,000")
-    assert (scene.kind, scene.headline) == ("number", "After thirty, about")
+    assert (scene.kind, scene.headline) == ("number", "After thirty")
 
 
 def test_a_punchline_does_not_open_on_a_conjunction():
@@ -105,7 +46,7 @@ def test_a_punchline_does_not_open_on_a_conjunction():
         "tip",
         "Save early. Put a little by in each month of every year, and in time you have $9,000.",
     )
-    assert write(facts).scenes[1].headline == "In time you have"
+    assert write(facts).scenes[1].headline == "In time"
 
 
 def test_a_long_tip_is_told_whole_or_refused_aloud():
@@ -138,6 +79,7 @@ def test_material_that_comes_round_again_stays_publishable(kind, action):
         recent.insert(0, (assert_publishable(facts, recent=recent[:6]), facts))
 
 
+STORY = prose("story", SAVING.text)
 TOO_LONG = Remark(text="Cut it.", fault=Fault.TOO_LONG)
 TOO_SHORT = Remark(text="Say more.", fault=Fault.TOO_SHORT)
 
@@ -146,7 +88,7 @@ def test_it_shortens_until_it_cannot():
     rejected = []
     with pytest.raises(NothingNew):
         for _ in range(6):
-            script = write(EURO, rejected=rejected)
+            script = write(STORY, rejected=rejected)
             rejected.append(RejectedScript(script=script, remarks=[TOO_LONG]))
     lengths = [len(each.script.narration) for each in rejected]
     assert len(lengths) > 2
@@ -154,15 +96,15 @@ def test_it_shortens_until_it_cannot():
 
 
 def test_it_lengthens_when_there_is_more_to_say():
-    short = write(EURO, seconds=10)
+    short = write(STORY, seconds=10)
     rejected = [RejectedScript(script=short, remarks=[TOO_SHORT])]
-    assert len(write(EURO, seconds=10, rejected=rejected).narration) > len(short.narration)
+    assert len(write(STORY, seconds=10, rejected=rejected).narration) > len(short.narration)
 
 
 @pytest.mark.parametrize("remark", ["The hook is weak.", "The video is too long."])
 def test_it_spends_no_attempt_on_what_it_cannot_change(remark):
     with pytest.raises(NothingNew):
-        write(EURO, rejected=[RejectedScript(script=write(EURO), remarks=(remark,))])
+        write(STORY, rejected=[RejectedScript(script=write(STORY), remarks=(remark,))])
 
 
 @pytest.mark.parametrize(
@@ -179,11 +121,6 @@ def test_what_it_cannot_write(facts, language, says):
 
 
 SLOWNESS = st.floats(0.85, 1.15)
-
-
-@given(markets(), st.sampled_from([10, 15, 30, 60, 180]), SLOWNESS)
-def test_every_scorecard_is_publishable(facts, seconds, slowness):
-    assert_publishable(facts, slowness, seconds=seconds)
 
 
 VOCABULARY = (
@@ -208,9 +145,39 @@ def test_every_passage_is_publishable(kind, headline, lines, seconds, slowness):
     assert_publishable(prose(kind, text, headline=headline), slowness, seconds=seconds)
 
 
-def test_a_stock_opening_costs_a_point():
-    def score(**options):
-        submission = submission_of(write(SAVING, **options), assignment_of(SAVING))
-        return next(LocalPanel().judge(submission, Till(), carry_on)).score
+def test_a_tip_is_its_own_words_and_ends_on_its_point():
+    assert write(SAVING).narration == SAVING.text
+    script = write(SAVING, call_to_action="More at noon.")
+    assert (script.scenes[-1].kind, script.scenes[-1].narration) == ("closing", "More at noon.")
 
-    assert score(recent=[(write(SAVING), SAVING)]) == score() - 1
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "\n1. Open an account\n2. Set a transfer. Keep it small\n3. Forget it\n\n",
+        "\n\n- Open an account\n- Set a transfer. Keep it small\n- Forget it\n\n",
+        " First, open an account. Second, set a transfer. Finally, forget it. ",
+    ],
+)
+def test_a_list_stays_a_list(steps):
+    script = assert_publishable(prose("tip", f"Saving takes three steps.{steps}That is all."))
+    assert [(scene.item, scene.headline) for scene in script.scenes][1:] == [
+        (1, "Open an account"),
+        (2, "Set a transfer"),
+        (3, "Forget it"),
+        (0, "That is all"),
+    ]
+
+
+def test_key_words_are_marked_for_the_screen():
+    text = "Always pay **yourself** beforehand. A 1% fee is a lot. It is a compounding loss."
+    marked = [scene.emphasis for scene in write(prose("tip", text)).scenes]
+    assert marked == ["yourself", "1%", "compounding"]
+
+
+def test_a_rejection_or_a_repeat_brings_another_opening():
+    promo = prose("promo", "Our mugs keep tea hot for hours and hours.", headline="Cold tea again?")
+    first = write(promo)
+    refused = RejectedScript(script=first, remarks=[Remark(text="No.", fault=Fault.OWNER_REJECTED)])
+    assert write(promo, rejected=[refused]).hook != first.hook
+    assert write(promo, recent=[(first, promo)]).hook != first.hook

@@ -22,7 +22,7 @@ _LINK = re.compile(r"https?://\S+")
 _COMPARED = re.compile(
     r"\b(?:against|versus|vs\.?|than|behind|past|unlike|ahead of)(?: the)? $", re.I
 )
-_RUNNER_UP = re.compile(r"\b(?:second|third|fourth|fifth|\d+(?:st|nd|rd|th))[ -]\w+(?:est|worst)\b")
+_RUNNER_UP = re.compile(r"\b(?:second|third|fourth|fifth|\d+(?:st|nd|rd|th))[ -](?:\w+est|worst)\b")
 _IDIOM = re.compile(r"^\W*ever\b|\bever since\b|\bat best\b", re.I)
 _FIRST_MARKER = 0xF0000  # Private use.
 

@@ -9,7 +9,7 @@ from onetake.model.facts import Facts
 from onetake.model.measure import Subject
 from onetake.model.script import Brief
 
-_SHORTEST_PART = 4
+_PART = re.compile(r"\w[\w&-]{2,}\w")
 
 
 class Name(NamedTuple):
@@ -60,7 +60,7 @@ class Names:
         return self._pattern.sub("", text)
 
     def is_identified(self, key: str, text: str) -> bool:
-        """Whether the text tells this subject from its namesakes, by a name or a currency's sign."""
+        """Whether a name or a currency's sign in the text tells it from its namesakes."""
         sign = self._signs.get(key)
         named = any(name.subjects == {key} for name in self.within(text))
         return named or bool(sign and sign in text)
@@ -72,11 +72,8 @@ class Names:
 
     def _parts(self, subject: Subject) -> Iterator[tuple[dict[str, set[str]], str]]:
         """Words that stand for a longer name: "Leicester", "10-year", "franc"."""
-        for word in _bare(subject.name).split():
-            if len(word) >= _SHORTEST_PART and word[0].isalnum() and not word.isalpha():
-                if not word.isdigit():
-                    yield self._own, word
-            elif len(word) >= _SHORTEST_PART and word[0].isupper():
+        for word in _PART.findall(subject.name):
+            if word[0].isupper() or (word[0].isdigit() and not word.isdigit()):
                 yield self._own, word
         for word in _bare(subject.against).split()[1:]:
             yield self._counterparts, word

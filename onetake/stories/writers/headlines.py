@@ -29,7 +29,8 @@ def headline(text: str, *, from_end: bool = False) -> str:
     sentence = next(iter(sentences(text)), "").rstrip(".:")
     breaks = list(_CLAUSE_BREAK.finditer(sentence))
     if from_end:
-        options = [sentence[start:] for start in (0, *(each.end() for each in breaks))]
+        starts = [0, *(each.end() for each in breaks)]
+        options = [sentence[at:] for at in starts if len(sentence) - at <= _MAX_CHARACTERS]
         options = [_LOOSE_END.sub("", re.sub("^(?:and|but|so) ", "", each)) for each in options]
     else:
         cuts = (each.start() for each in reversed(breaks) if each.start() >= _LEAST_CHARACTERS)
