@@ -124,16 +124,21 @@ def test_one_bad_fault_fails_the_local_panel(narrations, slowness, says):
     assert says in review.remarks[0].text
 
 
-def score_of(facts, change=lambda script: script, slowness=1.0, **options):
+def score_of(facts, change=lambda script: script, **options):
     assignment = assignment_of(facts, **options)
     script = change(table_script(assignment_of(facts)))
-    submission = submission_of(script, assignment, slowness=slowness)
+    submission = submission_of(script, assignment)
     return next(LocalPanel().judge(submission, Till(), carry_on)).score
 
 
 def weighing(weight):
     findings = [each.model_copy(update={"weight": weight}) for each in EURO.findings]
     return EURO.model_copy(update={"findings": findings})
+
+
+def uncited(script):
+    scenes = [each.model_copy(update={"citations": ()}) for each in script.scenes]
+    return script.model_copy(update={"scenes": scenes})
 
 
 def cut_off(script):
@@ -146,7 +151,7 @@ def test_the_local_panel_scores_what_differs_between_videos():
     assert score_of(weighing(0.95)) > score_of(weighing(0.5)) > score_of(weighing(0.3))
     assert score_of(EURO, recent=same) < usual
     assert score_of(EURO, cut_off) < usual
-    assert score_of(EURO, slowness=1.5) < usual
+    assert score_of(EURO, uncited) < usual
     assert score_of(weighing(0), cut_off, recent=same) > 6
 
 
