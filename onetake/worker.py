@@ -20,8 +20,7 @@ from onetake.activities.runs import RunActivities
 from onetake.activities.visibility import register_search_attributes
 from onetake.config.adapters import build_sender
 from onetake.config.channel import Channel
-from onetake.config.root import CORE, RENDER
-from onetake.model.names import CORE_QUEUE, RENDER_QUEUE, publish_queue
+from onetake.model.names import CORE, CORE_QUEUE, RENDER, RENDER_QUEUE, publish_queue
 from onetake.publishing.platforms.settings import GivesResults, TakesAlerts
 from onetake.workflows.collect_results import CollectResults
 from onetake.workflows.daily_video import DailyVideo
@@ -33,7 +32,6 @@ from onetake.workflows.send_alert import SendAlert
 if TYPE_CHECKING:
     from onetake.activities.maker import Maker
 
-WORKFLOWS = (Launch, DailyVideo, PublishFile, Publish, SendAlert, CollectResults)
 RUNNER = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_modules(
         "onetake.model", "onetake.activities", "pydantic_core"
@@ -45,33 +43,49 @@ GRACE = timedelta(seconds=10)
 _BOOKKEEPERS = 4
 
 
-def build_worker(channel: Channel, client: Client, name: str) -> Worker:
-    bind = functools.partial(_worker, channel, client)
-    making = MakingActivities(functools.cache(lambda: _maker(channel)))
+async def build_worker(channel: Channel, client: Client, name: str) -> Worker:
+    config, ledger = channel.config, channel.ledger
+    bind = functools.partial(_worker, client, SortFailures(channel.redact, ledger.service_alert))
+    making = MakingActivities(functools.cache(lambda: _maker(channel)), ledger.runs)
     if name == RENDER:
         # One at a time: a render already uses every core.
         return bind(RENDER_QUEUE, (), [making.render_video], concurrency=1)
     if name == CORE:
-        steps: list[Any] = [
-            making.gather_facts,
-            making.write_script,
-            making.check_script,
-            making.review_video,
-        ]
-        activities = [*steps, *_activities(RunActivities(channel)), register_search_attributes]
-        activities += _activities(LaunchActivities(channel))
+        runs = RunActivities(
+            runs=ledger.runs,
+            slots=ledger.slots,
+            now=ledger.now,
+            require_pipeline=config.pipeline,
+            heartbeat=config.timing.heartbeat,
+            search_attributes=await register_search_attributes(client),
+        )
+        launch = LaunchActivities(
+            schedules=ledger.schedules,
+            now=ledger.now,
+            require_pipeline=config.pipeline,
+            timezone=config.timezone,
+            limits=config.watchdog,
+        )
+        activities = _activities(making, runs, launch)
         return bind(CORE_QUEUE, (Launch, DailyVideo, PublishFile), activities, concurrency=8)
 
-    section = channel.config.destination(name)
-    workflows: list[type] = [Publish]
-    activities = _activities(PublishingActivities(channel, name, build_sender(channel, name)))
+    section = config.destination(name)
+    served: dict[type, object] = {
+        Publish: PublishingActivities(build_sender(channel, name), ledger.posts, ledger.runs)
+    }
     if isinstance(section, TakesAlerts):
-        workflows.append(SendAlert)
-        activities += _activities(AlertActivities(channel, section.alerter()))
+        served[SendAlert] = AlertActivities(
+            alerter=section.alerter(),
+            journal=ledger.journal,
+            now=ledger.now,
+            run_url=config.console.run_url,
+        )
     if isinstance(section, GivesResults):
-        workflows.append(CollectResults)
-        activities += _activities(ResultsActivities(channel, name, section.collector()))
-    return bind(publish_queue(name), workflows, activities, concurrency=section.concurrency)
+        served[CollectResults] = ResultsActivities(
+            destination=name, collector=section.collector(), results=ledger.results, now=ledger.now
+        )
+    activities = _activities(*served.values())
+    return bind(publish_queue(name), [*served], activities, concurrency=section.concurrency)
 
 
 def _maker(channel: Channel) -> "Maker":
@@ -81,13 +95,13 @@ def _maker(channel: Channel) -> "Maker":
     return build_maker(channel)
 
 
-def _activities(holder: object) -> list[Any]:
-    return [getattr(holder, name) for name in vars(type(holder)) if not name.startswith("_")]
+def _activities(*holders: object) -> list[Any]:
+    return [getattr(each, name) for each in holders for name in vars(type(each)) if name[0] != "_"]
 
 
 def _worker(
-    channel: Channel,
     client: Client,
+    failures: SortFailures,
     queue: str,
     workflows: Sequence[type],
     activities: Sequence[Callable[..., Any]],
@@ -100,7 +114,7 @@ def _worker(
         workflows=workflows,
         activities=activities,
         workflow_runner=RUNNER,
-        interceptors=[SortFailures(channel)],
+        interceptors=[failures],
         # Threads of its own, so that a platform that hangs can use up no one else's.
         activity_executor=ThreadPoolExecutor(concurrency + _BOOKKEEPERS, queue),
         max_concurrent_activities=concurrency,

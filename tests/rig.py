@@ -40,6 +40,27 @@ class Result:
         return json.loads(self.stdout)
 
 
+class History:
+    """A workflow's latest execution: its kinds of event, and each activity's results."""
+
+    def __init__(self, events):
+        self.kinds = [e.WhichOneof("attributes").removesuffix("_event_attributes") for e in events]
+        self.results = {}
+        for event in events:
+            done = event.activity_task_completed_event_attributes
+            marker = event.marker_recorded_event_attributes.details
+            if done.scheduled_event_id:
+                scheduled = events[done.scheduled_event_id - 1]
+                name = scheduled.activity_task_scheduled_event_attributes.activity_type.name
+                result = done.result
+            elif "result" in marker:
+                name = json.loads(marker["data"].payloads[0].data)["activity_type"]
+                result = marker["result"]
+            else:
+                continue
+            self.results.setdefault(name, []).append(json.loads(result.payloads[0].data or "null"))
+
+
 class Rig:
     """Change `settings`, or call the `add_` methods, before anything reads the configuration."""
 
@@ -219,6 +240,11 @@ class Rig:
         handle = self.client.get_workflow_handle(run_id)
         eventually(lambda: self.call(handle.describe()).close_time, what="the workflow's end")
         return self.run(run_id)
+
+    def history(self, workflow_id):
+        return History(
+            self.call(self.client.get_workflow_handle(workflow_id).fetch_history()).events
+        )
 
     def alerts(self):
         return self.ledger.journal.open_alerts()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onetake.config.root import Config
-from onetake.model.gate import DAY, Lane, Rules, obstacle
+from onetake.model.gate import DAY, Availability, Rules, obstacle
 from onetake.model.redaction import Redactor
 from onetake.model.verdict import Review, Verdict
 
@@ -30,19 +30,19 @@ def test_only_a_score_above_the_bar_passes():
 
 @given(uses, st.integers(1, 6))
 def test_a_cap_opens_exactly_when_a_place_is_free(times, cap):
-    lane, rules = Lane(uses=tuple(times)), Rules(daily_cap=cap)
-    found = obstacle(lane, rules, NOW)
+    destination, rules = Availability(uses=tuple(times)), Rules(daily_cap=cap)
+    found = obstacle(destination, rules, NOW)
     assert bool(found) == (sum(NOW - at < DAY for at in times) >= cap)
     if found:
-        assert obstacle(lane, rules, found.until - timedelta(seconds=1))
-        assert not obstacle(lane, rules, found.until)
+        assert obstacle(destination, rules, found.until - timedelta(seconds=1))
+        assert not obstacle(destination, rules, found.until)
 
 
 @given(st.integers(0, 500))
 def test_only_the_backlog_is_spaced(ahead):
     rules = Rules(backlog_spacing=timedelta(minutes=5))
-    assert not obstacle(Lane(last_turn_at=NOW), rules, NOW)
-    turn = obstacle(Lane(last_turn_at=NOW, ahead=ahead), rules, NOW).until
+    assert not obstacle(Availability(last_turn_at=NOW), rules, NOW)
+    turn = obstacle(Availability(last_turn_at=NOW, ahead=ahead), rules, NOW).until
     assert turn == NOW + (ahead + 1) * rules.backlog_spacing
 
 

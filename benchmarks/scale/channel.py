@@ -31,7 +31,7 @@ def start_up(rig):
 
 def dispatch(rig):
     """Start what was just queued, as a command does, rather than at the workers' next poll."""
-    rig.call(Dispatcher(rig.channel, rig.client).flush())
+    rig.call(Dispatcher(rig.ledger.journal, rig.ledger.runs, rig.client, None).flush())
 
 
 class PeakMemory:

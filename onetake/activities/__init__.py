@@ -1,1 +1,1 @@
-"""Thin classes that bind the parts to Temporal: a value in, a value out."""
+"""Binds the parts to Temporal. An activity's result says what happened, as the UI shows it."""

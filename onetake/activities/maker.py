@@ -2,17 +2,23 @@
 
 import functools
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from onetake.config.adapters import PipelineParts, build_pipeline_parts
 from onetake.config.channel import Channel
+from onetake.ledger.results import PostResults
+from onetake.ledger.runs import Runs
+from onetake.ledger.slots import Slots
+from onetake.ledger.spending import DailyMeter
 from onetake.media.process import Checkpoint
+from onetake.media.store import MediaStore
 from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
-from onetake.model.post import Route, Superseded
+from onetake.model.post import Route, Superseded, Target
 from onetake.model.results import rank_hooks
 from onetake.model.run import Attempt, Run, RunState, describe
 from onetake.model.script import Assignment, PastScript, RejectedScript, Script
@@ -24,25 +30,41 @@ from onetake.review.script import check_script
 
 
 def build_maker(channel: Channel) -> "Maker":
-    return Maker(channel, functools.cache(functools.partial(build_pipeline_parts, channel.config)))
+    config, ledger = channel.config, channel.ledger
+    return Maker(
+        runs=ledger.runs,
+        slots=ledger.slots,
+        results=ledger.results,
+        media=channel.media,
+        scratch=config.scratch_dir,
+        meter=channel.meter,
+        targets=config.targets,
+        parts_of=functools.cache(functools.partial(build_pipeline_parts, config)),
+    )
 
 
+@dataclass(frozen=True, kw_only=True)
 class Maker:
-    def __init__(self, channel: Channel, parts_of: Callable[[str], PipelineParts]) -> None:
-        self._channel = channel
-        self._slots = channel.ledger.slots
-        self._parts_of = parts_of
+    runs: Runs
+    slots: Slots
+    results: PostResults
+    media: MediaStore
+    scratch: Path
+    meter: Callable[[str | None], DailyMeter]
+    """Charges a run, or with None a preview."""
+    targets: Callable[[Sequence[str]], tuple[Target, ...]]
+    parts_of: Callable[[str], PipelineParts]
 
     def gather_facts(self, slot: Slot) -> None:
         run, parts = self._making(slot.id)
         if run.facts:
             return
         try:
-            facts = parts.source.gather(slot.date, self._slots.history(slot.pipeline))
+            facts = parts.source.gather(slot.date, self.slots.history(slot.pipeline))
         except NothingToSay as reason:
-            self._slots.skip(run.id, str(reason))
+            self.slots.skip(run.id, str(reason))
             raise Superseded from None
-        self._slots.keep_facts(run.id, facts)
+        self.slots.keep_facts(run.id, facts)
 
     def write_script(self, slot: Slot) -> AttemptRef:
         """The attempt in hand, or a new one if the slot has any left."""
@@ -57,7 +79,7 @@ class Maker:
         except NothingNew:
             raise self._give_up(run, parts, "The writer can only repeat itself.") from None
         attempt = AttemptRef(run_id=run.id, number=used + 1)
-        self._slots.keep_script(attempt, script)
+        self.slots.keep_script(attempt, script)
         return attempt
 
     def check_script(self, ref: AttemptRef) -> tuple[str, ...]:
@@ -65,7 +87,7 @@ class Maker:
         run, parts, attempt = self._undecided(ref)
         earlier = run.attempts[run.granted_after : -1]
         if vetoes := check_script(attempt.script, self._assignment(run, parts, earlier)):
-            self._slots.reject_attempt(ref, vetoes)
+            self.slots.reject_attempt(ref, vetoes)
         return tuple(veto.text for veto in vetoes)
 
     def render_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> None:
@@ -73,7 +95,7 @@ class Maker:
         if attempt.video:
             return
         assert run.pipeline and run.facts
-        store = self._channel.media.put
+        store = self.media.put
         watch = self._while_making(run.id, checkpoint)
         try:
             with self._cut(run.pipeline, attempt.script, run.facts, watch) as cut:
@@ -83,18 +105,18 @@ class Maker:
                     "captions": store(cut.captions),
                 }
         except UnfitScript as veto:
-            self._slots.reject_attempt(ref, (Remark(text=str(veto)),))
+            self.slots.reject_attempt(ref, (Remark(text=str(veto)),))
             raise Superseded from None
-        self._slots.keep_video(ref, Video.model_validate(dict(cut) | files))
+        self.slots.keep_video(ref, Video.model_validate(dict(cut) | files))
 
     def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:
         run, parts, attempt = self._undecided(ref)
         video, settings = attempt.video, parts.settings
         assert run.facts and video and video.timeline
-        path = self._channel.media.fetch(video.file)
+        path = self.media.fetch(video.file)
         watch = self._while_making(run.id, checkpoint)
         if vetoes := check_video(path, video.timeline, watch):
-            self._slots.reject_attempt(ref, vetoes)
+            self.slots.reject_attempt(ref, vetoes)
             return Verdict(vetoes=vetoes)
 
         submission = Submission(
@@ -105,30 +127,30 @@ class Maker:
             timeline=video.timeline,
         )
         heard = {review.reviewer for review in attempt.verdict.reviews}
-        for review in parts.panel.judge(submission, self._channel.meter(run.id), watch, heard):
-            self._slots.keep_review(ref, review)
+        for review in parts.panel.judge(submission, self.meter(run.id), watch, heard):
+            self.slots.keep_review(ref, review)
 
         verdict = self._undecided(ref)[2].verdict
         if verdict.passes(settings.min_score):
-            targets = self._channel.config.targets(settings.publish)
-            self._slots.pass_attempt(
+            targets = self.targets(settings.publish)
+            self.slots.pass_attempt(
                 ref,
                 describe(attempt.script, run.facts, parts.brief, video),
                 Route(targets=targets, expire_after=settings.expire_after),
                 approve_within=settings.approve_within if settings.approval else None,
             )
         else:
-            self._slots.reject_attempt(ref)
+            self.slots.reject_attempt(ref)
         return verdict
 
     @contextmanager
     def preview(self, slot: Slot, checkpoint: Checkpoint) -> Iterator[tuple[Script, Cut, Verdict]]:
         """One attempt that leaves no trace but its cost. The cut lasts as long as the block."""
-        parts, meter = self._parts_of(slot.pipeline), self._channel.meter(None)
+        parts, meter = self.parts_of(slot.pipeline), self.meter(None)
         # The slot's own material, if it has any, rather than whatever would come next.
-        ran = self._channel.ledger.runs.state(slot.id) and self._channel.ledger.runs.get(slot.id)
+        ran = self.runs.state(slot.id) and self.runs.get(slot.id)
         facts = ran.facts if ran and ran.facts else None
-        facts = facts or parts.source.gather(slot.date, self._slots.history(slot.pipeline))
+        facts = facts or parts.source.gather(slot.date, self.slots.history(slot.pipeline))
         assignment = self._first_assignment(slot, parts, facts)
         script = parts.writer.write(assignment, meter)
         with self._cut(slot.pipeline, script, facts, checkpoint) as cut:
@@ -145,7 +167,7 @@ class Maker:
             yield script, cut, Verdict(vetoes=vetoes, reviews=reviews)
 
     def _write(self, run: Run, parts: PipelineParts) -> Script:
-        meter = self._channel.meter(run.id)
+        meter = self.meter(run.id)
         try:
             return parts.writer.write(self._assignment(run, parts, run.attempts), meter)
         except NothingNew:
@@ -165,7 +187,7 @@ class Maker:
         return first.model_copy(update={"rejected": rejected})
 
     def _first_assignment(self, slot: Slot, parts: PipelineParts, facts: Facts) -> Assignment:
-        best, worst = rank_hooks(self._channel.ledger.results.recent(slot.pipeline))
+        best, worst = rank_hooks(self.results.recent(slot.pipeline))
         recent = self._recent(slot)
         return Assignment(
             brief=parts.brief, facts=facts, recent=recent, best_hooks=best, worst_hooks=worst
@@ -174,7 +196,7 @@ class Maker:
     def _recent(self, slot: Slot) -> tuple[PastScript, ...]:
         return tuple(
             PastScript(script=run.attempts[-1].script, facts=run.facts)
-            for run in self._slots.recent(slot.pipeline)
+            for run in self.slots.recent(slot.pipeline)
             if run.facts and run.id != slot.id
         )
 
@@ -182,11 +204,10 @@ class Maker:
     def _cut(
         self, pipeline: str, script: Script, facts: Facts, checkpoint: Checkpoint
     ) -> Iterator[Cut]:
-        parts = self._parts_of(pipeline)
-        videos = filter(None, (run.video for run in self._slots.recent(pipeline)))
-        scratch = self._channel.config.scratch_dir
-        scratch.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=scratch) as workdir:
+        parts = self.parts_of(pipeline)
+        videos = filter(None, (run.video for run in self.slots.recent(pipeline)))
+        self.scratch.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.scratch) as workdir:
             yield parts.studio.render(
                 script,
                 facts=facts,
@@ -202,14 +223,14 @@ class Maker:
             why += (
                 f" The last scored {verdict.score}, and needed over {parts.settings.min_score:g}."
             )
-        self._slots.reject(run.id, " ".join((why, *verdict.messages)))
+        self.slots.reject(run.id, " ".join((why, *verdict.messages)))
         return Superseded()
 
     def _making(self, run_id: str) -> tuple[Run, PipelineParts]:
-        run = self._channel.ledger.runs.get(run_id)
+        run = self.runs.get(run_id)
         if run.state is not RunState.MAKING or not run.pipeline:
             raise Superseded
-        return run, self._parts_of(run.pipeline)
+        return run, self.parts_of(run.pipeline)
 
     def _undecided(self, ref: AttemptRef) -> tuple[Run, PipelineParts, Attempt]:
         run, parts = self._making(ref.run_id)
@@ -222,7 +243,7 @@ class Maker:
 
         def check() -> None:
             checkpoint()
-            if self._channel.ledger.runs.state(run_id) is not RunState.MAKING:
+            if self.runs.state(run_id) is not RunState.MAKING:
                 raise Superseded
 
         return check

@@ -1,10 +1,13 @@
 """A run's bookkeeping: quick reads and writes of the ledger."""
 
-from datetime import timedelta
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from temporalio import activity
 
-from onetake.config.channel import Channel
+from onetake.ledger.runs import Runs
+from onetake.ledger.slots import Slots
 from onetake.model.names import Slot
 from onetake.model.post import PostState
 from onetake.model.run import RunState
@@ -13,25 +16,27 @@ from onetake.model.value import Value
 _FINDINGS_SHOWN = 20
 
 
-class Progress(Value):
-    """What a run's workflow needs to know, and shows."""
+class Report(Value):
+    """A run's result, and its answer to the query `status`."""
 
     state: RunState
-    reason: str | None
-    attempts: int
-    score: float | None
-    findings: tuple[str, ...]
-    posts: dict[str, PostState]
-    due: tuple[str, ...]
-    time_to_approve: timedelta
-    heartbeat: timedelta
-    recheck: timedelta
+    reason: str | None = None
+    title: str | None = None
+    attempts: int = 0
+    score: float | None = None
+    posts: dict[str, PostState] = {}
+    links: dict[str, str] = {}
 
 
-class Failure(Value):
-    run_id: str
-    reason: str
-    bad_input: bool
+class Progress(Report):
+    """With what else a run's workflow needs to know."""
+
+    findings: tuple[str, ...] = ()
+    due: tuple[str, ...] = ()
+    time_to_approve: timedelta = timedelta(0)
+    heartbeat: timedelta | None = None
+    search_attributes: tuple[str, ...] = ()
+    """Those that the server knows."""
 
 
 class Decision(Value):
@@ -43,57 +48,64 @@ class Decision(Value):
     description: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
 class RunActivities:
-    def __init__(self, channel: Channel) -> None:
-        self._config = channel.config
-        self._ledger = channel.ledger
+    runs: Runs
+    slots: Slots
+    now: Callable[[], datetime]
+    require_pipeline: Callable[[str], object]
+    heartbeat: timedelta
+    search_attributes: tuple[str, ...]
 
     @activity.defn(no_thread_cancel_exception=True)
-    def open_slot(self, slot: Slot) -> None:
-        # A slot that the ledger knows is carried on, or failed with its reason, further down.
-        if self._ledger.runs.state(slot.id) is None:
-            self._config.pipeline(slot.pipeline)
-        self._ledger.slots.open(slot)
+    def open_slot(self, slot: Slot) -> Progress:
+        # A slot that the ledger knows goes on without its pipeline, or fails with an alert.
+        if self.runs.state(slot.id) is None:
+            self.require_pipeline(slot.pipeline)
+        self.slots.open(slot)
+        return self.read_progress(slot.id)
 
     @activity.defn(no_thread_cancel_exception=True)
     def read_progress(self, run_id: str) -> Progress:
-        run = self._ledger.runs.get(run_id)
+        run, verdicts, now = self.runs.outline(run_id), self.runs.verdicts(run_id), self.now()
         findings = [
-            f"Attempt {attempt.number}, {remark}"
-            for attempt in run.attempts
-            if attempt.outcome
-            for remark in attempt.verdict.messages
+            f"Attempt {number}, {finding}"
+            for number, verdict in enumerate(verdicts, 1)
+            for finding in verdict.messages
         ]
-        now = self._ledger.now()
         return Progress(
             state=run.state,
             reason=run.reason,
-            attempts=len(run.attempts),
-            score=run.score,
-            findings=tuple(findings[-_FINDINGS_SHOWN:]),
+            title=run.metadata.title if run.metadata else None,
+            attempts=len(verdicts),
+            score=verdicts[-1].score if verdicts else None,
             posts={name: post.state for name, post in run.posts.items()},
+            links=run.links,
+            findings=tuple(findings[-_FINDINGS_SHOWN:]),
             due=run.due,
             time_to_approve=max((run.approve_by or now) - now, timedelta(0)),
-            heartbeat=self._config.timing.heartbeat,
-            recheck=self._config.timing.recheck,
+            heartbeat=self.heartbeat,
+            search_attributes=self.search_attributes,
         )
 
     @activity.defn(no_thread_cancel_exception=True)
-    def fail_slot(self, failure: Failure) -> None:
-        self._ledger.slots.fail(failure.run_id, failure.reason, bad_input=failure.bad_input)
+    def fail_slot(self, run_id: str, reason: str, bad_input: bool) -> None:
+        self.slots.fail(run_id, reason, bad_input=bad_input)
 
     @activity.defn(no_thread_cancel_exception=True)
-    def cancel_run(self, run_id: str) -> None:
-        if self._ledger.runs.state(run_id):
-            self._ledger.runs.cancel(run_id, "Cancelled in Temporal.")
+    def cancel_run(self, run_id: str) -> Progress:
+        if self.runs.state(run_id) is None:
+            return Progress(state=RunState.CANCELLED)
+        self.runs.cancel(run_id, "Cancelled in Temporal.")
+        return self.read_progress(run_id)
 
     @activity.defn(no_thread_cancel_exception=True)
     def lapse_approval(self, run_id: str) -> None:
-        self._ledger.runs.lapse(run_id)
+        self.runs.lapse(run_id)
 
     @activity.defn(no_thread_cancel_exception=True)
     def record_decision(self, run_id: str, decision: Decision) -> RunState:
-        runs, attempt = self._ledger.runs, decision.attempt
+        runs, attempt = self.runs, decision.attempt
         if not decision.approve:
             return runs.reject(run_id, attempt=attempt, note=decision.note).state
         title, description = decision.title, decision.description

@@ -35,7 +35,17 @@ class PipelineParts:
 
 
 def build_sender(channel: Channel, destination: str) -> Sender:
-    return Sender(channel, destination, channel.config.destination(destination).publisher())
+    config, ledger = channel.config, channel.ledger
+    return Sender(
+        destination=destination,
+        publisher=config.destination(destination).publisher(),
+        rules=config.rules(destination),
+        runs=ledger.runs,
+        posts=ledger.posts,
+        media=channel.media,
+        now=ledger.now,
+        redact=channel.redact,
+    )
 
 
 def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:

@@ -1,7 +1,5 @@
 """How long onetake waits. The defaults suit real platforms."""
 
-from datetime import timedelta
-
 from onetake.model.gate import Rules
 from onetake.model.settings import PositiveDuration, Section
 
@@ -9,7 +7,7 @@ _DEFAULT = Rules()
 
 
 class TimingSection(Section):
-    heartbeat: PositiveDuration = timedelta(seconds=15)
+    heartbeat: PositiveDuration = _DEFAULT.heartbeat
     first_look: PositiveDuration = _DEFAULT.first_look
     hold_after: PositiveDuration = _DEFAULT.hold_after
     look_for: PositiveDuration = _DEFAULT.look_for

@@ -11,7 +11,7 @@ from onetake.ledger import Ledger
 from onetake.ledger.destinations import Condition
 from onetake.ledger.overview import Card
 from onetake.model.cron import firings
-from onetake.model.gate import Lane, Rules, obstacle
+from onetake.model.gate import Availability, Rules, obstacle
 from onetake.publishing.platforms.settings import DestinationSection
 
 WEEK = dt.timedelta(days=7)
@@ -112,8 +112,8 @@ def destination_statuses(
             reset = _midnight(now.astimezone(quota.zone).date(), quota.zone)
             used = sum(at >= reset for at in sends)
             gauges.append(Gauge("Upload quota today", used, quota.uploads))
-        lane = Lane(closed_until=condition.closed_until, uses=sends)
-        wait = obstacle(lane, rules(name), now)
+        availability = Availability(closed_until=condition.closed_until, uses=sends)
+        wait = obstacle(availability, rules(name), now)
         found.append(
             DestinationStatus(section.kind, condition, gauges, wait.until if wait else None)
         )

@@ -15,6 +15,7 @@ from onetake.ledger.overview import Overview
 from onetake.ledger.posts import Posts
 from onetake.ledger.presence import Presence
 from onetake.ledger.recovery import pause_if_runs_missing
+from onetake.ledger.restarts import Restarts
 from onetake.ledger.results import PostResults
 from onetake.ledger.retention import Retention
 from onetake.ledger.runs import Runs
@@ -47,6 +48,7 @@ class Ledger:
         self.schedules = ScheduleHistory(database)
         self.overdue = Overdue(database)
         self.overview = Overview(database)
+        self.restarts = Restarts(database)
         self.transfer = Transfer(database)
 
     def now(self) -> datetime:

@@ -8,8 +8,8 @@ from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import DestinationRow, PostRow, SendRow
 from onetake.model.errors import InputError
-from onetake.model.gate import DAY, MONTH, Lane, Rules
-from onetake.model.post import PostState
+from onetake.model.gate import DAY, MONTH, Availability, Rules
+from onetake.model.post import Outcome, PostState
 from onetake.model.value import Value
 
 EVERYWHERE = "*"
@@ -39,7 +39,7 @@ def paused(tx: Transaction, name: str) -> bool:
     return bool(tx.scalar(rows.where(DestinationRow.name.in_((name, EVERYWHERE))).limit(1)))
 
 
-def lane(tx: Transaction, post: PostRow, rules: Rules) -> Lane:
+def availability(tx: Transaction, post: PostRow, rules: Rules) -> Availability:
     row = destination_row(tx, post.destination)
     uses: dict[str, datetime] = {}
     if not post.receipt and (rules.daily_cap or rules.monthly_cap):
@@ -51,7 +51,7 @@ def lane(tx: Transaction, post: PostRow, rules: Rules) -> Lane:
             uses = {run_id: at for run_id, at in tx.execute(admitted) if at}
         uses |= counted_sends(tx, post.destination)
         uses.pop(post.run_id, None)
-    return Lane(
+    return Availability(
         paused=paused(tx, post.destination),
         closed_until=row.closed_until,
         closed_reason=row.closed_reason,
@@ -61,8 +61,8 @@ def lane(tx: Transaction, post: PostRow, rules: Rules) -> Lane:
     )
 
 
-def close(tx: Transaction, post: PostRow, reason: str, until: datetime, *, person: bool) -> None:
-    name = post.destination
+def close(tx: Transaction, post: PostRow, outcome: Outcome, until: datetime) -> None:
+    name, reason, person = post.destination, outcome.reason, outcome.kind == "needs person"
     row = destination_row(tx, name)
     if row.closed_until and row.closed_until >= until:
         return
@@ -70,8 +70,7 @@ def close(tx: Transaction, post: PostRow, reason: str, until: datetime, *, perso
     record(tx, "destination.closed", reason, destination=name)
     if person:
         text = f"{name} is closed until someone mends it, and {post.run_id} waits. {reason}"
-        consent = f"onetake auth {name}"
-        remedy = consent if consent in reason else f"onetake resume {name}"
+        remedy = f"onetake {outcome.command} {name}"
         raise_alert(tx, "needs_person", text, remedy, destination=name)
     elif not post.announcement:
         text = f"{name} reopens at {until:%Y-%m-%d %H:%M %Z}, and {post.run_id} waits. {reason}"
@@ -172,6 +171,4 @@ def _ahead(tx: Transaction, post: PostRow, rules: Rules) -> int:
 def _wake_posts(tx: Transaction, name: str | None) -> None:
     due = select(PostRow).filter_by(due=True).order_by(PostRow.backlog_order)
     for post in tx.scalars(due.filter_by(destination=name) if name else due):
-        if post.setbacks:
-            post.not_before = None
         wake(tx, post.run_id)

@@ -8,6 +8,8 @@ from onetake.ledger.database import Database, Transaction
 from onetake.ledger.tables import AlertRow, EventRow, WakeupRow
 from onetake.model.journal import Alert, Event
 
+_UNWOKEN = "failed_wakeup"
+
 
 def record(
     tx: Transaction,
@@ -92,5 +94,13 @@ class Journal:
             return {row.id: row.run_id for row in tx.scalars(select(WakeupRow).order_by("id"))}
 
     def clear_wakeups(self, ids: Collection[int]) -> None:
+        woken = select(WakeupRow.run_id).where(WakeupRow.id.in_(ids)).distinct()
         with self._database.write() as tx:
+            for run_id in tx.scalars(woken).all():
+                resolve_alerts(tx, run_id=run_id, kinds=[_UNWOKEN])
             tx.execute(delete(WakeupRow).where(WakeupRow.id.in_(ids)))
+
+    def report_failed_wakeup(self, run_id: str, cause: str) -> None:
+        text = f"{run_id} cannot be handed to Temporal, and waits ({cause})."
+        with self._database.write() as tx:
+            raise_alert(tx, _UNWOKEN, text, "onetake doctor  # and read the log", run_id=run_id)

@@ -5,36 +5,40 @@ from datetime import datetime, timedelta
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import close, note_success
 from onetake.ledger.journal import raise_alert, record, wake
-from onetake.ledger.steps import TIMEOUTS_IN_A_SEND, next_step
 from onetake.ledger.tables import PostRow, SendRow
-from onetake.ledger.transitions import find_post, move_post, settle, snapshot
+from onetake.ledger.transitions import find_post, move_post, outline, settle
+from onetake.ledger.turns import GATED, TIMEOUTS_IN_A_SEND, stage_of, status_of, take_turn
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.names import PostRef
-from onetake.model.post import Action, FollowUp, Outcome, PostState, Step, Superseded
+from onetake.model.post import FollowUp, Outcome, PostState, PostStatus, Stage, Superseded, Turn
 from onetake.model.publishing import Receipt, Ticket
-from onetake.model.run import Run
+from onetake.model.run import Outline
 from onetake.model.value import Value
-
-_LONGEST_LOOK_INTERVAL = timedelta(hours=6)
-_SETBACKS_BEFORE_ALERT = 3
-_SLOW_PROCESSING = timedelta(minutes=10)
 
 
 class Claim(Value):
     send_id: int
     begin_by: datetime
     """A sender that stalls past this gives the claim back, since a person may have overruled it."""
-    run: Run
+    run: Outline
 
 
 class Posts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def next_step(self, ref: PostRef, rules: Rules) -> Step:
+    def status(self, ref: PostRef) -> PostStatus:
+        with self._database.read() as tx:
+            return status_of(find_post(tx, ref))
+
+    def take_turn(self, ref: PostRef, rules: Rules) -> Turn:
+        """Admit the post, or record why it waits. Takes the write lock only for that."""
+        with self._database.read() as tx:
+            if stage_of(post := find_post(tx, ref)) not in GATED:
+                return take_turn(tx, post, rules)
         with self._database.write() as tx:
-            return next_step(tx, find_post(tx, ref), rules)
+            return take_turn(tx, find_post(tx, ref), rules)
 
     def keep_ticket(self, ref: PostRef, rules: Rules, old: Ticket | None, new: Ticket) -> None:
         """Compare-and-set. Raises Superseded if it lost, or if the upload should not go on."""
@@ -43,7 +47,7 @@ class Posts:
             kept = post.ticket == old and not post.open_sends and not post.receipt
             if kept:
                 post.ticket = new
-            if kept and next_step(tx, post, rules).action is Action.SEND:
+            if kept and take_turn(tx, post, rules).allows(Stage.UNSENT):
                 return
         raise Superseded
 
@@ -51,14 +55,14 @@ class Posts:
         """Take the right to send once. The pause, the caps and the claim are one transaction."""
         with self._database.write() as tx:
             post = find_post(tx, ref)
-            if post.ticket == ticket and next_step(tx, post, rules).action is Action.SEND:
+            if post.ticket == ticket and take_turn(tx, post, rules).allows(Stage.UNSENT):
                 quiet_at = tx.now + TIMEOUTS_IN_A_SEND * rules.request_timeout
                 post.sends.append(send := SendRow(claimed_at=tx.now, quiet_at=quiet_at))
                 post.resumable = False
                 record(tx, "post.claimed", run_id=ref.run_id, destination=ref.destination)
                 tx.flush()
                 begin_by = tx.now + rules.request_timeout
-                return Claim(send_id=send.id, begin_by=begin_by, run=snapshot(post.run))
+                return Claim(send_id=send.id, begin_by=begin_by, run=outline(post.run))
         raise Superseded
 
     def record(self, ref: PostRef, rules: Rules, outcome: Outcome) -> None:
@@ -66,46 +70,32 @@ class Posts:
         with self._database.write() as tx:
             _record(tx, find_post(tx, ref), rules, outcome)
 
-    def record_miss(
-        self,
-        ref: PostRef,
-        rules: Rules,
-        *,
-        resumable: bool,
-        last_send: int | None,
-        trouble: str | None = None,
-    ) -> None:
-        """A look found no post. Look again later, and hold the post once that is overdue."""
+    def record_miss(self, ref: PostRef, miss: Outcome) -> bool:
+        """A look found no post. False if that is no longer news."""
         with self._database.write() as tx:
-            post = find_post(tx, ref)
-            # A look that began before the newest claim says nothing about it.
-            if not post.open_sends or post.state.ended or post.last_send != last_send:
-                return
-            post.looking_since = post.looking_since or tx.now
-            looked = tx.now - post.looking_since
-            post.resumable = resumable
-            pause = looked if resumable else max(looked, rules.first_look)
-            post.not_before = tx.now + min(pause, _LONGEST_LOOK_INTERVAL)
-            if looked < rules.hold_after and rules.can_look_up:
-                post.not_before = min(post.not_before, post.looking_since + rules.hold_after)
-                return
-            post.looked_enough = looked >= rules.look_for or not rules.can_look_up
-            reason = (
-                "It may or may not have been posted, so it will not be sent again. Check there."
-            )
-            reason += f" The last look failed: {trouble}" if trouble else ""
-            move_post(tx, post, PostState.HELD, reason)
-            settle(tx, post.run)
+            if current := _still_missing(post := find_post(tx, ref), miss):
+                post.resumable = miss.kind == "resumable"
+            return current
 
-    def record_last_look(self, ref: PostRef, rules: Rules, *, answered: bool) -> None:
+    def hold(self, ref: PostRef, miss: Outcome, *, stop_looking: bool) -> PostStatus:
+        """Looking has not settled it, so a person is asked to."""
+        reason = "It may or may not have been posted, so it will not be sent again. Check there."
+        reason += f" The last look failed: {miss.reason}" if miss.kind == "no answer" else ""
+        with self._database.write() as tx:
+            if _still_missing(post := find_post(tx, ref), miss):
+                post.looked_enough = stop_looking
+                move_post(tx, post, PostState.HELD, reason)
+                settle(tx, post.run)
+            return status_of(post)
+
+    def record_last_look(self, ref: PostRef, *, answered: bool) -> None:
+        """End the looking for a cancelled post."""
         with self._database.write() as tx:
             post = find_post(tx, ref)
             if post.state is not PostState.CANCELLED:
                 return
-            waited = tx.now - post.updated_at
-            post.not_before = tx.now + min(waited, _LONGEST_LOOK_INTERVAL)
-            post.looked_enough = answered or waited >= rules.look_for
-            if post.looked_enough and not answered:
+            post.looked_enough = True
+            if not answered:
                 text = f"{ref.run_id} was cancelled, but may be on {ref.destination}. Check there."
                 remedy = f"onetake status {ref.run_id}"
                 raise_alert(tx, "unconfirmed", text, remedy, **_subject(post))
@@ -114,44 +104,33 @@ class Posts:
     def record_release(self, ref: PostRef, receipt: Receipt) -> None:
         with self._database.write() as tx:
             post = find_post(tx, ref)
-            if post.state.abandoned:
-                # Its workflow may have ended, or sleep, and there are side steps to come.
-                wake(tx, ref.run_id)
+            _wake_if_unexpected(tx, post)
             post.receipt = receipt
             _publish(tx, post)
 
-    def record_processing(self, ref: PostRef, rules: Rules, reason: str, wait: timedelta) -> None:
+    def record_processing(self, ref: PostRef, reason: str, wait: timedelta | None) -> PostStatus:
+        """A wait that is given is shown as the post's `until`."""
         with self._database.write() as tx:
-            post = find_post(tx, ref)
-            if post.state is not PostState.SENDING or not post.admitted_at or post.open_sends:
-                return
-            # Only the waits asked for count, so that our own downtime cannot fail a post.
-            asked_until = max(post.admitted_at, post.not_before or post.admitted_at)
-            post.admitted_at += max(tx.now - asked_until, timedelta(0))
-            # A platform that cannot hold an embargo itself reports it as processing.
-            embargo = post.run.details.publish_at if post.run.details else None
-            waited = tx.now - max(post.admitted_at, embargo or post.admitted_at)
-            if waited > rules.processing_limit:
-                move_post(tx, post, PostState.FAILED, f"{reason} It took too long.")
-                return
-            post.not_before = tx.now + max(wait, waited / 10)
-            until = post.not_before if max(waited, wait) > _SLOW_PROCESSING else None
-            move_post(tx, post, PostState.SENDING, reason, until)
+            if _processing(post := find_post(tx, ref)):
+                move_post(tx, post, PostState.SENDING, reason, tx.now + wait if wait else None)
+            return status_of(post)
 
-    def record_setback(self, ref: PostRef, rules: Rules, reason: str) -> None:
-        """A step used up its retries. The post waits, longer each time, and is never dropped."""
+    def fail_processing(self, ref: PostRef, reason: str) -> None:
+        with self._database.write() as tx:
+            if _processing(post := find_post(tx, ref)):
+                move_post(tx, post, PostState.FAILED, f"{reason} It took too long.")
+
+    def record_outage(
+        self, ref: PostRef, reason: str, wait: timedelta, *, alert: bool
+    ) -> PostStatus:
         with self._database.write() as tx:
             post = find_post(tx, ref)
-            if post.state.ended:
-                return
-            pause = min(rules.outage_wait * 2 ** min(post.setbacks, 16), rules.recheck)
-            post.setbacks += 1
-            post.not_before = tx.now + pause
-            if post.state is not PostState.HELD:
-                move_post(tx, post, PostState.DEFERRED, reason, post.not_before)
-            if post.setbacks >= _SETBACKS_BEFORE_ALERT:
+            if not post.state.ended and post.state is not PostState.HELD:
+                move_post(tx, post, PostState.DEFERRED, reason, tx.now + wait)
+            if alert and not post.state.ended:
                 text = f"{ref.run_id} keeps failing on {ref.destination}, and waits. {reason}"
-                raise_alert(tx, "outage", text, "onetake doctor", **ref.model_dump())
+                raise_alert(tx, "outage", text, "onetake doctor", **_subject(post))
+            return status_of(post)
 
     def record_follow_up(self, ref: PostRef, name: str, result: FollowUp) -> None:
         with self._database.write() as tx:
@@ -208,10 +187,9 @@ def _record(tx: Transaction, post: PostRow, rules: Rules, outcome: Outcome) -> N
             record(tx, "post.unknown", outcome.reason, **_subject(post))
             return
         send.outcome = "no effect"
-    if outcome.kind in ("try later", "needs person"):
+    if outcome.kind in ("deferred", "needs person"):
         until = outcome.until or tx.now + rules.probe_interval
-        until = max(until, tx.now + rules.first_look)
-        close(tx, post, outcome.reason, until, person=outcome.kind == "needs person")
+        close(tx, post, outcome, max(until, tx.now + rules.first_look))
     if post.open_sends and not send:
         # Back to looking, which slows down and ends in a hold. Resuming would fail again at once.
         post.resumable = False
@@ -235,12 +213,10 @@ def _record_receipt(
             text = f"{post.run_id} reached {post.destination} again, as {receipt.remote_id}."
             raise_alert(tx, "duplicate", text, f"onetake status {post.run_id}", **_subject(post))
         return
-    if not post.due or post.not_before:
-        # Its workflow has ended or sleeps, so this comes from an older attempt.
-        wake(tx, post.run_id)
+    _wake_if_unexpected(tx, post)
     for send in post.open_sends:
         send.outcome = "posted"
-    post.receipt, post.ticket, post.setbacks = receipt, None, 0
+    post.receipt, post.ticket = receipt, None
     post.follow_ups = {**dict.fromkeys(follow_ups, FollowUp()), **post.follow_ups}
     _stop_looking(post)
     if not rules.stages_privately:
@@ -255,8 +231,22 @@ def _publish(tx: Transaction, post: PostRow) -> None:
     note_success(tx, post.destination)
 
 
+def _wake_if_unexpected(tx: Transaction, post: PostRow) -> None:
+    """An older attempt may report success while the post's workflow sleeps, or after its end."""
+    if post.state is not PostState.SENDING:
+        wake(tx, post.run_id)
+
+
+def _still_missing(post: PostRow, miss: Outcome) -> bool:
+    # A look that began before the newest claim says nothing about it.
+    return bool(post.open_sends) and not post.state.ended and post.last_send == miss.send_id
+
+
+def _processing(post: PostRow) -> bool:
+    return post.state is PostState.SENDING and not post.open_sends
+
+
 def _stop_looking(post: PostRow) -> None:
-    post.not_before = post.looking_since = None
     post.resumable = post.looked_enough = False
 
 

@@ -1,7 +1,9 @@
 """Reading runs, and what a person can decide about one."""
 
+from datetime import datetime
+
 from sqlalchemy import select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import selectinload, undefer
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
@@ -9,11 +11,12 @@ from onetake.ledger.files import queue_file
 from onetake.ledger.journal import record, wake
 from onetake.ledger.series import enrol, excuse
 from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
-from onetake.ledger.tables import PostRow, RunRow
+from onetake.ledger.tables import AttemptRow, PostRow, RunRow
 from onetake.ledger.transitions import (
     find_run,
     move_post,
     move_run,
+    outline,
     queue_posts,
     settle,
     snapshot,
@@ -21,12 +24,16 @@ from onetake.ledger.transitions import (
 from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata
 from onetake.model.post import PostState, Route
-from onetake.model.run import Run, RunState
+from onetake.model.run import Outline, Run, RunState
 from onetake.model.series import Part
-from onetake.model.verdict import Fault, Remark
+from onetake.model.verdict import Fault, Remark, Verdict
 from onetake.model.video import MediaRef
 
-_WHOLE_RUN = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
+_WHOLE_RUN = (
+    undefer(RunRow.facts),
+    selectinload(RunRow.attempts),
+    selectinload(RunRow.posts).selectinload(PostRow.sends),
+)
 
 
 class Runs:
@@ -36,6 +43,20 @@ class Runs:
     def get(self, run_id: str) -> Run:
         with self._database.read() as tx:
             return snapshot(find_run(tx, run_id))
+
+    def outline(self, run_id: str) -> Outline:
+        with self._database.read() as tx:
+            return outline(find_run(tx, run_id))
+
+    def verdicts(self, run_id: str) -> list[Verdict]:
+        """One for each attempt, oldest first."""
+        query = select(AttemptRow.verdict).filter_by(run_id=run_id).order_by(AttemptRow.number)
+        with self._database.read() as tx:
+            return list(tx.scalars(query))
+
+    def updated_at(self, run_id: str) -> datetime | None:
+        with self._database.read() as tx:
+            return tx.scalar(select(RunRow.updated_at).filter_by(id=run_id))
 
     def state(self, run_id: str) -> RunState | None:
         with self._database.read() as tx:
@@ -149,11 +170,10 @@ def _reopen_posts(tx: Transaction, run: RunRow) -> None:
     if rival := rival_for_facts(tx, run, run.facts_key):
         raise InputError(f"{run.id} stays as it is: {rival} has since taken the same material.")
     for post in sorted(run.posts.values(), key=lambda post: post.announcement):
-        post.not_before, post.cancel_requested = None, False
+        post.cancel_requested = False
         reopen(tx, post.destination, quota_too=False)
         if post.state.abandoned and not post.withheld:
             post.resumable = post.looked_enough = False
-            post.looking_since, post.setbacks = None, 0
             if post.expires_at and run.route and run.route.expire_after:
                 post.expires_at = tx.now + run.route.expire_after
             move_post(tx, post, PostState.QUEUED)

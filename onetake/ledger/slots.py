@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import selectinload, undefer
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import record, wake
@@ -70,7 +70,7 @@ class Slots:
         query = (
             select(RunRow)
             .where(RunRow.pipeline == pipeline, RunRow.video.is_not(None), holds_its_facts())
-            .options(selectinload(RunRow.attempts))
+            .options(undefer(RunRow.facts), selectinload(RunRow.attempts))
             .order_by(RunRow.date.desc())
             .limit(_RECENT_SLOTS)
         )

@@ -102,7 +102,7 @@ class RunRow(Base):
     state: Mapped[RunState] = mapped_column(index=True)
     reason: Mapped[str | None]
     bad_input: Mapped[bool] = mapped_column(default=False)
-    facts: Mapped[Facts | None]
+    facts: Mapped[Facts | None] = mapped_column(deferred=True)
     facts_key: Mapped[str | None]
     granted_after: Mapped[int] = mapped_column(default=0)
     allowed_attempts: Mapped[int | None]
@@ -155,17 +155,15 @@ class PostRow(Base):
         Document(dict[str, FollowUp]), default=dict
     )
 
-    not_before: Mapped[dt.datetime | None]
-    """The end of a wait that is this post's own: processing, an outage, the next look."""
-    setbacks: Mapped[int] = mapped_column(default=0)
     admitted_at: Mapped[dt.datetime | None]
     """Set while it is past the gate, where it holds a place under the caps."""
     backlog_seen_at: Mapped[dt.datetime | None]
     """Set while it is in the backlog, and renewed each time its workflow asks."""
     backlog_order: Mapped[float]
-    looking_since: Mapped[dt.datetime | None]
     looked_enough: Mapped[bool] = mapped_column(default=False)
+    """Nobody looks for it any more."""
     resumable: Mapped[bool] = mapped_column(default=False)
+    """A look since the last claim has shown that the same upload can safely be continued."""
 
     run: Mapped[RunRow] = relationship(back_populates="posts")
     sends: Mapped[list["SendRow"]] = relationship(order_by="SendRow.id")
@@ -256,6 +254,14 @@ class WakeupRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     run_id: Mapped[str]
+
+
+class RestartRow(Base):
+    """Left by a migration: Temporal may hold workflows that this release cannot replay."""
+
+    __tablename__ = "restarts"
+
+    revision: Mapped[str] = mapped_column(primary_key=True)
 
 
 class UsageRow(Base):

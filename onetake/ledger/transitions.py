@@ -4,14 +4,18 @@ Each change brings its event and its alert, and leaves the run consistent with i
 """
 
 from datetime import datetime
+from typing import TypeVar
 
 from onetake.ledger.database import Transaction
 from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.series import wake_next_parts
 from onetake.ledger.tables import PostRow, RunRow
 from onetake.model.errors import InputError
 from onetake.model.names import PostRef
 from onetake.model.post import FollowUp, Post, PostState, Route
-from onetake.model.run import Run, RunState, state_of_posts
+from onetake.model.run import Outline, Run, RunState, state_of_posts
+
+Shape = TypeVar("Shape", bound=Outline)
 
 _POST_REMEDIES = {
     PostState.FAILED: "onetake retry {run}",
@@ -33,10 +37,18 @@ def find_post(tx: Transaction, ref: PostRef) -> PostRow:
 
 
 def snapshot(run: RunRow) -> Run:
+    return _read(run, Run)
+
+
+def outline(run: RunRow) -> Outline:
+    return _read(run, Outline)
+
+
+def _read(run: RunRow, shape: type[Shape]) -> Shape:
     # SQLAlchemy keeps the name `metadata` for itself.
-    fields = {name: getattr(run, name) for name in Run.model_fields} | {"metadata": run.details}
+    fields = {name: getattr(run, name) for name in shape.model_fields} | {"metadata": run.details}
     fields["posts"] = {name: _view(post) for name, post in run.posts.items()}
-    return Run.model_validate(fields, from_attributes=True)
+    return shape.model_validate(fields, from_attributes=True)
 
 
 def add_run(tx: Transaction, run: RunRow) -> RunRow:
@@ -151,6 +163,8 @@ def _change(
         # An outage is one incident, however often its post goes back and forth.
         over = None if state.ended else [*_POST_REMEDIES]
         resolve_alerts(tx, run_id=run_id, destination=destination, kinds=over)
+        if state.ended or state is PostState.HELD:
+            wake_next_parts(tx, post)
     post.state, post.reason, post.updated_at = state, reason, tx.now
     if remedy := _POST_REMEDIES.get(state):
         text = f"{run_id} is {state} on {destination}. {reason}"

@@ -12,14 +12,17 @@ MONTH = timedelta(days=31)
 
 
 class Rules(Value):
-    """A destination's settings, as the claim protocol needs them."""
+    """A destination's settings, as the claim protocol and its workflow need them."""
 
     daily_cap: int | None = None
     monthly_cap: int | None = None
     backlog_spacing: timedelta = timedelta(0)
     request_timeout: timedelta = timedelta(seconds=30)
+    max_attempts: int = 5
+    retry_interval: timedelta = timedelta(seconds=1)
     stages_privately: bool = False
     can_look_up: bool = True
+    heartbeat: timedelta = timedelta(seconds=15)
     first_look: timedelta = timedelta(seconds=2)
     hold_after: timedelta = timedelta(minutes=2)
     look_for: timedelta = timedelta(days=7)
@@ -29,7 +32,7 @@ class Rules(Value):
     processing_limit: timedelta = timedelta(hours=6)
 
 
-class Lane(Value):
+class Availability(Value):
     """A destination's present condition, as one post sees it."""
 
     paused: bool = False
@@ -54,28 +57,28 @@ class Obstacle(Value):
         return self.kind not in ("embargo", "order")
 
 
-def obstacle(lane: Lane, rules: Rules, now: datetime) -> Obstacle | None:
-    if lane.paused:
+def obstacle(destination: Availability, rules: Rules, now: datetime) -> Obstacle | None:
+    if destination.paused:
         return Obstacle(kind="paused", reason="Publishing is paused.", until=None)
     found = []
-    if lane.closed_until and lane.closed_until > now:
-        reason = lane.closed_reason or "The destination is closed."
-        found.append(Obstacle(kind="closed", reason=reason, until=lane.closed_until))
+    if destination.closed_until and destination.closed_until > now:
+        reason = destination.closed_reason or "The destination is closed."
+        found.append(Obstacle(kind="closed", reason=reason, until=destination.closed_until))
     for name, cap, window in (
         ("daily", rules.daily_cap, DAY),
         ("monthly", rules.monthly_cap, MONTH),
     ):
-        if opens := _cap_opens(lane.uses, cap, window, now):
+        if opens := _cap_opens(destination.uses, cap, window, now):
             reason = f"The {name} cap of {cap} is reached."
             found.append(Obstacle(kind="cap", reason=reason, until=opens))
     longest = max(found, key=lambda each: each.until or now, default=None)
-    if lane.ahead is None:
+    if destination.ahead is None:
         return longest
 
     head_leaves = longest.until if longest and longest.until else now
-    if lane.last_turn_at:
-        head_leaves = max(head_leaves, lane.last_turn_at + rules.backlog_spacing)
-    turn = head_leaves + lane.ahead * rules.backlog_spacing
+    if destination.last_turn_at:
+        head_leaves = max(head_leaves, destination.last_turn_at + rules.backlog_spacing)
+    turn = head_leaves + destination.ahead * rules.backlog_spacing
     if longest:
         return longest.model_copy(update={"until": turn})
     if turn > now:

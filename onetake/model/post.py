@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from onetake.model.metadata import Limits
+from onetake.model.names import PostRef
 from onetake.model.publishing import Receipt, Ticket
 from onetake.model.value import Value
 
@@ -51,8 +52,6 @@ class Post(Value):
     in_doubt_since: datetime | None
     """When the oldest send of unknown outcome was claimed."""
     last_send: int | None
-    resumable: bool
-    """A look has shown that the same upload can safely be continued."""
     ticket: Ticket | None = Field(repr=False, exclude=True)
     updated_at: datetime
 
@@ -89,36 +88,82 @@ class Route(Value):
         return Limits.strictest(target.limits for target in self.targets)
 
 
-class Action(StrEnum):
-    WAIT = "wait"
-    SEND = "send"
-    LOOK = "look"
-    RELEASE = "release"
-    FOLLOW_UP = "follow up"
-    FINISH = "finish"
+class Stage(StrEnum):
+    """How far a post has come, by the ledger's record."""
+
+    UNSENT = "unsent"
+    """Nothing is on the platform, or a look has shown that the same upload can be continued."""
+    IN_DOUBT = "in doubt"
+    UPLOADED = "uploaded"
+    """Stored on the platform, and not yet visible."""
+    SIDE_STEPS = "side steps"
+    CANCELLED_LATE = "cancelled late"
+    """Cancelled after a request had left, which may still take effect."""
+    DONE = "done"
 
 
-class Step(Value):
-    """What the ledger says a post needs next."""
-
-    action: Action
+class PostStatus(Value):
     state: PostState
     reason: str | None = None
-    wait: timedelta = timedelta(0)
-    follow_up: str = ""
+    until: datetime | None = None
+    url: str | None = None
+    sleeps_until: datetime | None = None
+    """Set by the post's workflow while it waits on a timer."""
+
+
+class Turn(Value):
+    """Whether a post may go on now."""
+
+    status: PostStatus
+    stage: Stage
+    wait: timedelta | None = None
+    """None if it may. Otherwise, how long to wait before asking again."""
+    side_step: str = ""
+    in_doubt: bool = False
+
+    def allows(self, stage: Stage) -> bool:
+        return self.stage is stage and self.wait is None
 
 
 class Outcome(Value):
     """How a step on the platform ended."""
 
-    kind: Literal["posted", "refused", "try later", "needs person", "not sent", "unknown"]
-    send_id: int | None = None
-    """The claim under which it happened, if any."""
-    receipt: Receipt | None = None
-    follow_ups: tuple[str, ...] = ()
+    kind: Literal[
+        # Sending and releasing
+        "posted", "released", "processing", "embargoed", "deferred", "needs person", "refused",
+        "not sent", "unknown",
+        # Looking
+        "not seen", "resumable", "no answer",
+        # The ledger no longer allowed the step
+        "superseded",
+    ]  # fmt: skip
     reason: str = ""
     until: datetime | None = None
+    receipt: Receipt | None = None
+    follow_ups: tuple[str, ...] = ()
+    wait: timedelta = timedelta(0)
+    """How long the platform asked for, while it processes the video."""
+    command: Literal["auth", "resume"] | None = None
+    """Where a person is needed, the `onetake` command that reopens the destination."""
+    send_id: int | None = None
+    """The claim that it is about, if any."""
+    unrecorded: bool = False
+    """The ledger was unavailable, so the workflow must record this."""
+
+
+class PublishMemory(BaseModel):
+    """What a Publish workflow carries over when it continues as new. Losing it does no harm."""
+
+    looking_since: datetime | None = None
+    processing: timedelta = timedelta(0)
+    """How long the platform has kept the post waiting."""
+    outages: int = 0
+    report_end: bool = False
+
+
+class PublishInput(PostRef):
+    memory: PublishMemory = PublishMemory()
 
 
 class Superseded(Exception):
-    """The ledger has moved on, so this attempt stops and its workflow asks what is next."""
+    """The ledger no longer allows this step: the run was cancelled, say, or another did it."""

@@ -45,7 +45,9 @@ class Attempt(Value):
     outcome: Literal["passed", "rejected"] | None
 
 
-class Run(Value):
+class Outline(Value):
+    """A run without its facts and attempts, which are large."""
+
     id: str
     pipeline: str | None
     date: dt.date | None
@@ -53,12 +55,6 @@ class Run(Value):
     reason: str | None
     bad_input: bool
     """It failed on the user's configuration or data, so any start resumes it."""
-    facts: Facts | None
-    attempts: tuple[Attempt, ...]
-    granted_after: int
-    """How many attempts had been used when a person last granted more."""
-    allowed_attempts: int | None
-    """Set by that grant, in place of the pipeline's limit."""
     video: Video | None
     metadata: Metadata | None
     approve_by: dt.datetime | None
@@ -69,18 +65,6 @@ class Run(Value):
     @property
     def slot(self) -> Slot | None:
         return Slot(pipeline=self.pipeline, date=self.date) if self.pipeline and self.date else None
-
-    @property
-    def score(self) -> float | None:
-        return self.attempts[-1].verdict.score if self.attempts else None
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """What was left out of the video, and why."""
-        return (
-            *(self.facts.notes if self.facts else ()),
-            *(self.video.warnings if self.video else ()),
-        )
 
     @property
     def links(self) -> dict[str, str]:
@@ -94,6 +78,27 @@ class Run(Value):
     @property
     def has_work(self) -> bool:
         return self.state in UNMADE or bool(self.due)
+
+
+class Run(Outline):
+    facts: Facts | None
+    attempts: tuple[Attempt, ...]
+    granted_after: int
+    """How many attempts had been used when a person last granted more."""
+    allowed_attempts: int | None
+    """Set by that grant, in place of the pipeline's limit."""
+
+    @property
+    def score(self) -> float | None:
+        return self.attempts[-1].verdict.score if self.attempts else None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was left out of the video, and why."""
+        return (
+            *(self.facts.notes if self.facts else ()),
+            *(self.video.warnings if self.video else ()),
+        )
 
 
 def state_of_posts(states: Collection[PostState]) -> RunState:

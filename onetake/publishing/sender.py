@@ -3,19 +3,25 @@
     prepare ─▶ claim ─▶ commit ─▶ release ─▶ follow-ups
                           │ unknown
                           ▼
-                       look up ─▶ found | resumable | not seen, and in time held
+                       look up ─▶ found | resumable | not seen
 
-Only `commit` can make a post, and only the winner of a claim calls it.
+Only `commit` can make a post, and only the winner of a claim calls it. Every step is safe to
+repeat, and to run beside an older attempt. The Publish workflow decides when each is taken.
 """
 
-from datetime import timedelta
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from onetake.config.channel import Channel
 from onetake.ledger import LedgerUnavailable
+from onetake.ledger.posts import Posts
+from onetake.ledger.runs import Runs
 from onetake.media.process import Checkpoint, carry_on
+from onetake.media.store import MediaStore
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
+from onetake.model.gate import Rules
 from onetake.model.names import PostRef, marker
-from onetake.model.post import Action, FollowUp, Outcome, PostState, Step, Superseded
+from onetake.model.post import FollowUp, Outcome, Stage, Superseded, Turn
 from onetake.model.publishing import (
     NeedsPerson,
     NotYet,
@@ -28,78 +34,80 @@ from onetake.model.publishing import (
     TryLater,
     name_destination,
 )
-from onetake.model.run import Run
+from onetake.model.run import Outline
 
 _REFUSALS = (Refused, TryLater, NeedsPerson, PermanentError, InputError)
 _FOLLOW_UP_PATIENCE = timedelta(days=3)
+_SUPERSEDED = Outcome(kind="superseded", reason="The ledger no longer allows this step.")
 
 
+@dataclass(frozen=True, kw_only=True)
 class Sender:
-    def __init__(self, channel: Channel, destination: str, publisher: Publisher) -> None:
-        self._channel = channel
-        self._runs = channel.ledger.runs
-        self._posts = channel.ledger.posts
-        self._destination = destination
-        self._rules = channel.config.rules(destination)
-        self._publisher = publisher
+    destination: str
+    publisher: Publisher
+    rules: Rules
+    runs: Runs
+    posts: Posts
+    media: MediaStore
+    now: Callable[[], datetime]
+    redact: Callable[[str], str]
 
-    def next_step(self, run_id: str) -> Step:
-        return self._posts.next_step(self._ref(run_id), self._rules)
+    def take_turn(self, run_id: str) -> Turn:
+        return self.posts.take_turn(self._ref(run_id), self.rules)
 
-    def send(self, run_id: str, checkpoint: Checkpoint = carry_on) -> Outcome | None:
-        """Prepare, claim and commit. Returns the outcome only if the ledger could not take it."""
+    def send(self, run_id: str, checkpoint: Checkpoint = carry_on) -> Outcome:
+        """Prepare, claim and commit."""
+        if not self.take_turn(run_id).allows(Stage.UNSENT):
+            return _SUPERSEDED
+        run = self.runs.outline(run_id)
         try:
-            if self.next_step(run_id).action is not Action.SEND:
-                return None
-            outcome = self._send(run_id, checkpoint)
+            outcome = self._send(run, checkpoint)
         except Superseded:
-            return None
+            return _SUPERSEDED
         except NotYet as busy:
-            self._processing(run_id, busy)
-            return None
+            return self._processing(run, busy)
         except _REFUSALS as refusal:
             outcome = self._refusal(refusal)
         try:
             self.record(run_id, outcome)
         except LedgerUnavailable:
-            return outcome
+            return outcome.model_copy(update={"unrecorded": True})
         if outcome.kind == "not sent":
             raise TransientError(outcome.reason)
-        return None
+        return outcome
 
-    def _send(self, run_id: str, checkpoint: Checkpoint) -> Outcome:
-        ref, run = self._ref(run_id), self._runs.get(run_id)
-        post = run.posts[self._destination]
+    def _send(self, run: Outline, checkpoint: Checkpoint) -> Outcome:
+        ref, post = self._ref(run.id), run.posts[self.destination]
         if not post.announcement:
             assert run.video
-            self._channel.media.fetch(run.video.file)
+            self.media.fetch(run.video.file)
         ticket = post.ticket
 
         def keep(new: Ticket) -> None:
             nonlocal ticket
-            self._posts.keep_ticket(ref, self._rules, ticket, new)
+            self.posts.keep_ticket(ref, self.rules, ticket, new)
             ticket = dict(new)
             checkpoint()
 
         if post.in_doubt_since is None:
             payload = self._payload(run)
-            self._publisher.check(payload)
-            prepared = self._publisher.prepare(payload, ticket and dict(ticket), keep)
+            self.publisher.check(payload)
+            prepared = self.publisher.prepare(payload, ticket and dict(ticket), keep)
             if isinstance(prepared, Receipt):
                 return self._posted(run, prepared)
             keep(prepared)
         assert ticket is not None
 
-        claim = self._posts.claim(ref, self._rules, ticket)
-        if self._channel.ledger.now() > claim.begin_by:
+        claim = self.posts.claim(ref, self.rules, ticket)
+        if self.now() > claim.begin_by:
             outcome = Outcome(kind="not sent", reason="The worker stalled before it could send.")
         else:
             outcome = self._commit(claim.run, ticket)
         return outcome.model_copy(update={"send_id": claim.send_id})
 
-    def _commit(self, run: Run, ticket: Ticket) -> Outcome:
+    def _commit(self, run: Outline, ticket: Ticket) -> Outcome:
         try:
-            receipt = self._publisher.commit(self._payload(run), ticket)
+            receipt = self.publisher.commit(self._payload(run), ticket)
         except (Refused, TryLater, NeedsPerson) as refusal:
             return self._refusal(refusal)
         except TransientError as error:
@@ -108,103 +116,89 @@ class Sender:
             return Outcome(kind="unknown", reason=self._explain(error))
         return self._posted(run, receipt)
 
-    def record(self, run_id: str, outcome: Outcome) -> None:
-        self._posts.record(self._ref(run_id), self._rules, outcome)
+    def record(self, run_id: str, outcome: Outcome) -> Outcome:
+        self.posts.record(self._ref(run_id), self.rules, outcome)
+        return outcome
 
-    def look(self, run_id: str) -> None:
-        run = self._runs.get(run_id)
-        if run.posts[self._destination].state is PostState.CANCELLED:
-            self._last_look(run)
-            return
+    def look(self, run_id: str) -> Outcome:
+        """Find out what became of a send of unknown outcome."""
+        run = self.runs.outline(run_id)
+        claim = run.posts[self.destination].last_send
         try:
-            sighting, trouble = self._look_up(run), None
+            sighting = self._look_up(run)
         except Exception as error:
-            # However a look fails, it has settled nothing, and the next is already planned.
-            sighting, trouble = Sighting.NOT_SEEN, self._explain(error)
-        if isinstance(sighting, Receipt):
-            self.record(run_id, self._posted(run, sighting))
-            return
-        self._posts.record_miss(
-            self._ref(run_id),
-            self._rules,
-            resumable=sighting is Sighting.RESUMABLE,
-            last_send=run.posts[self._destination].last_send,
-            trouble=trouble,
-        )
+            # However a look fails, it has settled nothing.
+            miss = Outcome(kind="no answer", reason=self._explain(error), send_id=claim)
+        else:
+            if isinstance(sighting, Receipt):
+                return self.record(run_id, self._posted(run, sighting))
+            miss = Outcome(kind=sighting.value, send_id=claim)
+        return miss if self.posts.record_miss(self._ref(run_id), miss) else _SUPERSEDED
 
-    def _last_look(self, run: Run) -> None:
+    def last_look(self, run_id: str) -> Outcome:
         """A request that had left before the post was cancelled may have taken effect."""
-        if self.next_step(run.id).action is not Action.LOOK:
-            return
-        ref, receipt = self._ref(run.id), run.posts[self._destination].receipt
+        if not self.take_turn(run_id).allows(Stage.CANCELLED_LATE):
+            return _SUPERSEDED
+        ref, run = self._ref(run_id), self.runs.outline(run_id)
         try:
-            sighting = receipt or self._look_up(run)
+            sighting = run.posts[self.destination].receipt or self._look_up(run)
             found = sighting if isinstance(sighting, Receipt) else None
-            released = found and self._publisher.is_released(self._payload(run), found)
-        except Exception:
-            self._posts.record_last_look(ref, self._rules, answered=False)
-            return
+            released = found and self.publisher.is_released(self._payload(run), found)
+        except Exception as error:
+            return Outcome(kind="no answer", reason=self._explain(error))
+        outcome = Outcome(kind="not seen")
         if found:
-            self.record(run.id, self._posted(run, found))
+            outcome = self.record(run_id, self._posted(run, found))
         if found and released:
-            self._posts.record_release(ref, found)
-        self._posts.record_last_look(ref, self._rules, answered=True)
+            self.posts.record_release(ref, found)
+        self.posts.record_last_look(ref, answered=True)
+        return outcome
 
-    def release(self, run_id: str) -> None:
-        if self.next_step(run_id).action is not Action.RELEASE:
-            return
-        run = self._runs.get(run_id)
-        stored = run.posts[self._destination].receipt
+    def release(self, run_id: str) -> Outcome:
+        if not self.take_turn(run_id).allows(Stage.UPLOADED):
+            return _SUPERSEDED
+        run = self.runs.outline(run_id)
+        stored = run.posts[self.destination].receipt
         assert stored
         try:
-            receipt = self._publisher.release(self._payload(run), stored)
+            receipt = self.publisher.release(self._payload(run), stored)
         except NotYet as busy:
-            self._processing(run_id, busy)
+            return self._processing(run, busy)
         except _REFUSALS as refusal:
-            self.record(run_id, self._refusal(refusal))
-        else:
-            self._posts.record_release(self._ref(run_id), receipt)
+            return self.record(run_id, self._refusal(refusal))
+        self.posts.record_release(self._ref(run_id), receipt)
+        return Outcome(kind="released", receipt=receipt)
 
-    def follow_up(self, run_id: str, name: str) -> None:
-        if self.next_step(run_id).follow_up != name:
-            return
-        run = self._runs.get(run_id)
-        post = run.posts[self._destination]
+    def follow_up(self, run_id: str, name: str) -> FollowUp:
+        turn, run = self.take_turn(run_id), self.runs.outline(run_id)
+        post = run.posts[self.destination]
+        if not turn.allows(Stage.SIDE_STEPS) or turn.side_step != name:
+            return post.follow_ups[name]
         assert run.video and post.receipt
-        now = self._channel.ledger.now()
         result = FollowUp(state="done")
         try:
             for extra in filter(None, (run.video.thumbnail, run.video.captions)):
-                self._channel.media.fetch(extra)
-            self._publisher.follow_up(name, self._payload(run), post.receipt)
+                self.media.fetch(extra)
+            self.publisher.follow_up(name, self._payload(run), post.receipt)
         except (TryLater, NotYet) as delay:
-            until = delay.until if isinstance(delay, TryLater) else now + delay.wait
-            until = max(until, now + self._rules.first_look)
+            until = delay.until if isinstance(delay, TryLater) else self.now() + delay.wait
+            until = max(until, self.now() + self.rules.first_look)
             result = FollowUp(reason=self._explain(delay), until=until)
             if until > post.updated_at + _FOLLOW_UP_PATIENCE:
                 result = FollowUp(state="failed", reason=result.reason)
         except _REFUSALS as refusal:
             result = FollowUp(state="failed", reason=self._explain(refusal))
-        self._posts.record_follow_up(self._ref(run_id), name, result)
-
-    def give_up_for_now(self, run_id: str, step: Step, reason: str) -> None:
-        """Temporal has used up a step's retries."""
-        ref = self._ref(run_id)
-        if step.action is Action.FOLLOW_UP:
-            self._posts.record_follow_up(
-                ref, step.follow_up, FollowUp(state="failed", reason=reason)
-            )
-        else:
-            self._posts.record_setback(ref, self._rules, reason)
+        self.posts.record_follow_up(self._ref(run_id), name, result)
+        return result
 
     def resolve_posted(self, run_id: str, remote_id: str) -> None:
-        posted = self._posted(self._runs.get(run_id), self._publisher.identify(remote_id))
-        self._posts.adopt(self._ref(run_id), self._rules, posted)
+        posted = self._posted(self.runs.outline(run_id), self.publisher.identify(remote_id))
+        self.posts.adopt(self._ref(run_id), self.rules, posted)
 
     def resolve_not_posted(self, run_id: str) -> Receipt | None:
         """Look once more. Returns the post, now adopted, if it turns out to exist."""
-        run = self._runs.get(run_id)
-        post = run.posts.get(self._destination)
+        run = self.runs.outline(run_id)
+        post = run.posts.get(self.destination)
         try:
             sighting = self._look_up(run) if post else Sighting.NOT_SEEN
         except OnetakeError as error:
@@ -213,45 +207,48 @@ class Sender:
                 f"Nothing was changed, as the last look failed: {reason}"
             ) from None
         if isinstance(sighting, Receipt):
-            self._posts.adopt(self._ref(run_id), self._rules, self._posted(run, sighting))
+            self.posts.adopt(self._ref(run_id), self.rules, self._posted(run, sighting))
             return sighting
-        self._posts.dismiss(self._ref(run_id), last_send=post.last_send if post else None)
+        self.posts.dismiss(self._ref(run_id), last_send=post.last_send if post else None)
         return None
 
-    def _look_up(self, run: Run) -> Receipt | Sighting:
-        post = run.posts[self._destination]
+    def _look_up(self, run: Outline) -> Receipt | Sighting:
+        post = run.posts[self.destination]
         if post.in_doubt_since is None or post.ticket is None:
             return Sighting.NOT_SEEN
-        return self._publisher.look_up(self._payload(run), post.ticket, post.in_doubt_since)
+        return self.publisher.look_up(self._payload(run), post.ticket, post.in_doubt_since)
 
-    def _processing(self, run_id: str, busy: NotYet) -> None:
-        self._posts.record_processing(
-            self._ref(run_id), self._rules, self._explain(busy), busy.wait
+    def _processing(self, run: Outline, busy: NotYet) -> Outcome:
+        # A platform that cannot hold an embargo itself reports it as processing.
+        embargoed = run.metadata and run.metadata.embargoed(self.now())
+        reason = self._explain(busy)
+        return Outcome(
+            kind="embargoed" if embargoed else "processing", reason=reason, wait=busy.wait
         )
 
-    def _posted(self, run: Run, receipt: Receipt) -> Outcome:
-        follow_ups = tuple(self._publisher.follow_ups(self._payload(run)))
+    def _posted(self, run: Outline, receipt: Receipt) -> Outcome:
+        follow_ups = tuple(self.publisher.follow_ups(self._payload(run)))
         return Outcome(kind="posted", receipt=receipt, follow_ups=follow_ups)
 
     def _refusal(self, error: Exception) -> Outcome:
         reason = self._explain(error)
         if isinstance(error, TryLater):
-            return Outcome(kind="try later", reason=reason, until=error.until)
+            return Outcome(kind="deferred", reason=reason, until=error.until)
         if isinstance(error, NeedsPerson):
-            return Outcome(kind="needs person", reason=reason)
+            return Outcome(kind="needs person", reason=reason, command=error.command)
         return Outcome(kind="refused", reason=reason)
 
     def _explain(self, error: Exception) -> str:
         # An unforeseen error's text may hold a URL, so only its type is told.
         text = str(error) if isinstance(error, OnetakeError) else type(error).__name__
-        return self._channel.redact(name_destination(text, self._destination))
+        return self.redact(name_destination(text, self.destination))
 
     def _ref(self, run_id: str) -> PostRef:
-        return PostRef(run_id=run_id, destination=self._destination)
+        return PostRef(run_id=run_id, destination=self.destination)
 
-    def _payload(self, run: Run) -> Payload:
+    def _payload(self, run: Outline) -> Payload:
         assert run.video and run.metadata
-        video, path = run.video, self._channel.media.path
+        video, path = run.video, self.media.path
         return Payload(
             run_id=run.id,
             marker=marker(run.id),

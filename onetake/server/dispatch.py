@@ -6,15 +6,19 @@ Temporal is down, and nothing is lost between the decision and the workflow's st
 
 import asyncio
 import logging
-from collections import defaultdict
+from collections.abc import Awaitable
+from datetime import timedelta
 
 from temporalio.client import Client
 from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
 from temporalio.service import RPCError, RPCStatusCode
 
-from onetake.config.channel import Channel
+from onetake.activities.lookup import if_found
+from onetake.ledger import LedgerUnavailable
+from onetake.ledger.journal import Journal
+from onetake.ledger.runs import Runs
 from onetake.model.names import CORE_QUEUE, PostRef, publish_queue
-from onetake.model.run import Run
+from onetake.model.run import Outline
 from onetake.workflows.daily_video import DailyVideo
 from onetake.workflows.publish_file import PublishFile
 from onetake.workflows.send_alert import SendAlert
@@ -22,36 +26,67 @@ from onetake.workflows.support import WAKE
 
 log = logging.getLogger(__name__)
 
+_PATIENCE = timedelta(seconds=10)
+_OUTAGES = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
+
 
 class Dispatcher:
-    def __init__(self, channel: Channel, client: Client) -> None:
-        self._ledger = channel.ledger
-        self._alerts_to = channel.config.alerts
+    """Safe to repeat, and to run in several processes at once."""
+
+    def __init__(self, journal: Journal, runs: Runs, client: Client, alerts_to: str | None) -> None:
+        self._journal = journal
+        self._runs = runs
         self._client = client
+        self._alerts_to = alerts_to
+        self._failing: dict[str | int, str] = {}
 
     async def flush(self) -> None:
-        """Safe to repeat, and to run in several processes at once."""
-        journal = self._ledger.journal
-        by_run: dict[str, list[int]] = defaultdict(list)
-        for wakeup, run_id in (await asyncio.to_thread(journal.wakeups)).items():
-            by_run[run_id].append(wakeup)
-        for run_id, wakeups in by_run.items():
-            await self.wake(await asyncio.to_thread(self._ledger.runs.get, run_id))
-            await asyncio.to_thread(journal.clear_wakeups, wakeups)
-        for alert_id in await asyncio.to_thread(journal.undispatched_alerts):
-            if self._alerts_to:
-                await self._send_alert(alert_id, self._alerts_to)
-            await asyncio.to_thread(journal.mark_dispatched, alert_id)
-            if alert := await asyncio.to_thread(journal.alert, alert_id):
-                log.info("Alert %d: %s", alert.id, " ".join(alert.text.split()))
+        """One that fails stays for the next flush, and holds up no other."""
+        by_run: dict[str, list[int]] = {}
+        for wakeup, run_id in (await asyncio.to_thread(self._journal.wakeups)).items():
+            by_run.setdefault(run_id, []).append(wakeup)
+        for run_id in sorted(by_run, key=lambda run_id: run_id in self._failing):
+            await self._try(run_id, self._wake(run_id, by_run[run_id]))
+        for alert_id in await asyncio.to_thread(self._journal.undispatched_alerts):
+            await self._try(alert_id, self._send_alert(alert_id))
 
-    async def wake(self, run: Run) -> None:
+    async def wake(self, run_id: str) -> None:
+        """Deliver one run's wake-ups now, unless another process has."""
+        wakeups = await asyncio.to_thread(self._journal.wakeups)
+        if own := [wakeup for wakeup in wakeups if wakeups[wakeup] == run_id]:
+            await self._wake(run_id, own)
+
+    async def _try(self, subject: str | int, delivery: Awaitable[None]) -> None:
+        """`subject` is a run's ID or an alert's number. Each failure is reported once."""
+        try:
+            await delivery
+        except Exception as error:
+            status = error.status if isinstance(error, RPCError) else None
+            cause = status.name if status else type(error).__name__
+            if self._failing.get(subject) != cause:
+                log.warning("%s did not reach Temporal: %s", subject, error if status else cause)
+                outage = status in _OUTAGES or isinstance(error, LedgerUnavailable)
+                if isinstance(subject, str) and not outage:
+                    await asyncio.to_thread(self._journal.report_failed_wakeup, subject, cause)
+                self._failing[subject] = cause
+        else:
+            self._failing.pop(subject, None)
+
+    async def _wake(self, run_id: str, wakeups: list[int]) -> None:
         """Have a run's workflows read the ledger again, starting the run's own if it has work."""
-        for destination in run.posts:
-            await self._signal(PostRef(run_id=run.id, destination=destination).id)
-        if not run.has_work:
-            await self._signal(run.id)
-            return
+        run = await asyncio.to_thread(self._runs.outline, run_id)
+        posts = [self._signal(PostRef(run_id=run_id, destination=name).id) for name in run.posts]
+        own = self._signal_with_start(run) if run.has_work else self._signal(run_id)
+        for result in await asyncio.gather(*posts, own, return_exceptions=True):
+            if result is not None:
+                raise result
+        await asyncio.to_thread(self._journal.clear_wakeups, wakeups)
+
+    async def _signal(self, workflow_id: str) -> None:
+        handle = self._client.get_workflow_handle(workflow_id)
+        await if_found(handle.signal(WAKE, rpc_timeout=_PATIENCE))
+
+    async def _signal_with_start(self, run: Outline) -> None:
         await self._client.start_workflow(
             (DailyVideo if run.slot else PublishFile).__name__,
             run.slot or run.id,
@@ -60,21 +95,20 @@ class Dispatcher:
             id_reuse_policy=WorkflowIDReusePolicy.ALLOW_DUPLICATE,
             start_signal=WAKE,
             static_summary=run.slot.summary if run.slot else "A finished video",
+            rpc_timeout=_PATIENCE,
         )
 
-    async def _signal(self, workflow_id: str) -> None:
-        try:
-            await self._client.get_workflow_handle(workflow_id).signal(WAKE)
-        except RPCError as error:
-            if error.status is not RPCStatusCode.NOT_FOUND:
-                raise
-
-    async def _send_alert(self, alert_id: int, destination: str) -> None:
-        await self._client.start_workflow(
-            SendAlert.run,
-            alert_id,
-            id=f"alert:{alert_id}",
-            task_queue=publish_queue(destination),
-            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-            static_summary=f"Alert {alert_id}",
-        )
+    async def _send_alert(self, alert_id: int) -> None:
+        if self._alerts_to:
+            await self._client.start_workflow(
+                SendAlert.run,
+                alert_id,
+                id=f"alert:{alert_id}",
+                task_queue=publish_queue(self._alerts_to),
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                static_summary=f"Alert {alert_id}",
+                rpc_timeout=_PATIENCE,
+            )
+        await asyncio.to_thread(self._journal.mark_dispatched, alert_id)
+        if alert := await asyncio.to_thread(self._journal.alert, alert_id):
+            log.info("Alert %d: %s", alert.id, " ".join(alert.text.split()))

@@ -16,11 +16,12 @@ from onetake.config.channel import Channel
 from onetake.model.errors import TransientError
 from onetake.model.names import CORE
 from onetake.server.dispatch import Dispatcher
+from onetake.server.upgrade import restart_old_workflows
 from onetake.worker import GRACE, build_worker
 
 log = logging.getLogger(__name__)
 
-Chore = Callable[[], Awaitable[None]]
+Job = Callable[[], Awaitable[None]]
 
 _DISPATCH_EVERY = timedelta(seconds=0.5)
 _RELAY_EVERY = timedelta(seconds=1)
@@ -31,12 +32,12 @@ _HASTY_DRAIN_SECONDS = 3
 _LAST_EVENTS_SECONDS = 3
 
 
-async def repeat(chore: Chore, every: timedelta) -> None:
-    """Keep up a chore through outages of the ledger or of Temporal."""
+async def repeat(job: Job, every: timedelta) -> None:
+    """Run a job again and again, through outages of the ledger or of Temporal."""
     last_trouble = None
     while True:
         try:
-            await chore()
+            await job()
             last_trouble = None
         except (TransientError, RPCError) as error:
             if str(error) != last_trouble:
@@ -54,15 +55,20 @@ class Host:
         self._identity = uuid.uuid4().hex
         self._workers: dict[str, Worker] = {}
         self._polling: list[asyncio.Task[None]] = []
-        self._chores: list[asyncio.Task[None]] = []
-        self._relay: Chore | None = None
+        self._jobs: list[asyncio.Task[None]] = []
+        self._relay: Job | None = None
 
     @property
     def names(self) -> Collection[str]:
         return self._workers.keys()
 
     async def __aenter__(self) -> Self:
-        self._keep_up(Dispatcher(self._channel, self._client).flush, _DISPATCH_EVERY)
+        ledger = self._channel.ledger
+        await restart_old_workflows(ledger.restarts, ledger.runs, self._client)
+        dispatcher = Dispatcher(
+            ledger.journal, ledger.runs, self._client, self._channel.config.alerts
+        )
+        self._repeat(dispatcher.flush, _DISPATCH_EVERY)
         return self
 
     async def serve(self, names: Collection[str]) -> None:
@@ -72,25 +78,25 @@ class Host:
             if name in config.destinations:
                 # A new process has read the configuration again, perhaps with a new key.
                 await asyncio.to_thread(ledger.destinations.keys_changed, name)
-            self._workers[name] = worker = build_worker(self._channel, self._client, name)
+            self._workers[name] = worker = await build_worker(self._channel, self._client, name)
             self._polling.append(asyncio.create_task(worker.run()))
             if name == CORE:
                 self._start_relay()
         if self._resident and first:
-            self._keep_up(lambda: self._announce(list(self.names)), config.timing.heartbeat / 3)
+            self._repeat(lambda: self._announce(list(self.names)), config.timing.heartbeat / 3)
 
     async def watch(self, timeout: float | None = None) -> None:  # noqa: ASYNC109
-        """Wait, and raise if a worker or a chore has died."""
-        tasks = (*self._polling, *self._chores)
+        """Wait, and raise if a worker or a job has died."""
+        tasks = (*self._polling, *self._jobs)
         ended, _ = await asyncio.wait(tasks, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         for task in ended:
             task.result()
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         """Takes a bounded time. An activity that is still blocked then is left behind."""
-        for chore in self._chores:
-            chore.cancel()
-        leaving: list[Awaitable[object]] = [*self._chores, *self._polling]
+        for job in self._jobs:
+            job.cancel()
+        leaving: list[Awaitable[object]] = [*self._jobs, *self._polling]
         leaving += (worker.shutdown() for worker in self._workers.values())
         if self._resident:
             leaving.append(self._announce(()))
@@ -104,8 +110,8 @@ class Host:
             with suppress(TransientError, TimeoutError):
                 await asyncio.wait_for(self._relay(), _LAST_EVENTS_SECONDS)
 
-    def _keep_up(self, chore: Chore, every: timedelta) -> None:
-        self._chores.append(asyncio.create_task(repeat(chore, every)))
+    def _repeat(self, job: Job, every: timedelta) -> None:
+        self._jobs.append(asyncio.create_task(repeat(job, every)))
 
     def _start_relay(self) -> None:
         if section := self._channel.config.events:
@@ -115,7 +121,7 @@ class Host:
         else:
             discard = self._channel.ledger.outbox.discard
             self._relay, every = lambda: asyncio.to_thread(discard), _DISCARD_EVERY
-        self._keep_up(self._relay, every)
+        self._repeat(self._relay, every)
 
     async def _announce(self, names: Collection[str]) -> None:
         await asyncio.to_thread(self._channel.ledger.presence.announce, self._identity, names)

@@ -1,9 +1,9 @@
 from onetake.config.channel import Channel
 from onetake.model.names import CORE, RENDER
-from onetake.model.run import Run, RunState
+from onetake.model.run import Outline, RunState
 
 
-def missing_workers(channel: Channel, run: Run) -> set[str]:
+def missing_workers(channel: Channel, run: Outline) -> set[str]:
     """The workers that a run needs now and that no resident process provides."""
     config = channel.config
     needed = {CORE, *(name for name in run.due if name in config.destinations)}

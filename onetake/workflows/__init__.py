@@ -1,5 +1,4 @@
-"""What happens, in what order.
+"""What happens next, and when. The ledger decides what is allowed, and remembers what happened.
 
-Workflows remember nothing that matters: they ask the ledger what is left and do that. So a start,
-a reset, a restart and a continue-as-new are all the same thing, a resume.
+Each step finds its work done if it was, so a start, a reset and a restart are all a resume.
 """

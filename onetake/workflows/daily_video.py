@@ -1,5 +1,6 @@
-"""A slot: facts ─▶ script ─▶ render ─▶ review ─▶ approval ─▶ publish."""
+"""One pipeline's video for one day."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -9,14 +10,14 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
 
 with workflow.unsafe.imports_passed_through():
-    from onetake.activities.making import MakingActivities
-    from onetake.activities.runs import Decision, Failure, Progress, RunActivities
+    from onetake.activities.making import MakingActivities, Stopped
+    from onetake.activities.runs import Decision, Report, RunActivities
     from onetake.model.errors import InputError
-    from onetake.model.names import RENDER_QUEUE, Slot
+    from onetake.model.names import RENDER_QUEUE, AttemptRef, Slot
     from onetake.model.post import Superseded
     from onetake.model.run import RunState
 
-from onetake.workflows.run import Report, RunWorkflow
+from onetake.workflows.run import RunWorkflow
 from onetake.workflows.support import bookkeep, raised, reason_of, require_id
 
 
@@ -43,56 +44,68 @@ _REVIEW = _limits(minutes=45, attempts=8, longest_wait=120)
 
 @workflow.defn(failure_exception_types=[ValidationError])
 class DailyVideo(RunWorkflow):
+    def __init__(self) -> None:
+        super().__init__(RunState.MAKING)
+        self._in_review: int | None = None
+
     @workflow.run
     async def run(self, slot: Slot | None = None) -> Report:
         if slot is None:
             example = '{"pipeline": "NAME", "date": "YYYY-MM-DD"}'
             raise ApplicationError(f"Start this with the input {example}", non_retryable=True)
         require_id(slot.id)
-        self._slot = slot
-        return await self.resume(slot)
+        async with self.resuming(slot):
+            while await self.has_work():
+                if self.progress.state is RunState.MAKING:
+                    await self._attempt(slot)
+                await self._approval()
+                await self.publish_everywhere()
+        return self.result()
 
-    async def advance(self, progress: Progress) -> bool:
-        match progress.state:
-            case RunState.MAKING:
-                await self._attempt_or_fail(progress)
-            case RunState.AWAITING_APPROVAL:
-                await self.sleep(progress.time_to_approve, "Awaiting approval")
-                await bookkeep(RunActivities.lapse_approval, self.run_id)
-            case _:
-                return await super().advance(progress)
-        return True
-
-    async def _attempt(self, progress: Progress) -> None:
-        """One attempt. After a rejection the run is still `making`, which brings the next."""
-
-        async def step(method: Any, argument: object, summary: str, limits: dict[str, Any]) -> Any:
-            return await workflow.execute_activity_method(
-                method, argument, summary=summary, heartbeat_timeout=progress.heartbeat, **limits
-            )
-
-        slot = self._slot
-        if not progress.attempts:
-            await step(MakingActivities.gather_facts, slot, f"Facts for {slot.date}", _FACTS)
-        attempt = await step(MakingActivities.write_script, slot, "Script", _SCRIPT)
+    async def _make_video(self, slot: Slot) -> None:
+        if not self.progress.attempts:
+            await self._step(MakingActivities.gather_facts, slot, f"Facts for {slot.date}", _FACTS)
+        script = await self._step(MakingActivities.write_script, slot, "Script", _SCRIPT)
+        attempt = AttemptRef(run_id=slot.id, number=script.attempt)
         label = f"attempt {attempt.number}"
-        vetoes = await step(MakingActivities.check_script, attempt, f"Check {label}", _CHECK)
-        if not vetoes:
-            await step(MakingActivities.render_video, attempt, f"Render {label}", _RENDER)
-            await step(MakingActivities.review_video, attempt, f"Review {label}", _REVIEW)
+        # Local, since it asks nothing outside and takes milliseconds.
+        check = await workflow.execute_local_activity_method(
+            MakingActivities.check_script, attempt, summary=f"Check {label}", **_CHECK
+        )
+        if isinstance(check, Stopped) or check.vetoes:
+            return
+        await self._step(MakingActivities.render_video, attempt, f"Render {label}", _RENDER)
+        self._in_review = attempt.number
+        await self._step(MakingActivities.review_video, attempt, f"Review {label}", _REVIEW)
 
-    async def _attempt_or_fail(self, progress: Progress) -> None:
+    async def _attempt(self, slot: Slot) -> None:
+        """After a rejection the run is still `making`, which brings the next attempt."""
         try:
-            await self._attempt(progress)
+            with suppress(Superseded):
+                await self._make_video(slot)
         except ActivityError as error:
             if is_cancelled_exception(error):
                 raise
-            # Superseded is no failure: the ledger has skipped, rejected or otherwise moved on.
-            if not raised(error, Superseded):
-                failure = Failure(
-                    run_id=self.run_id, reason=reason_of(error), bad_input=raised(error, InputError)
-                )
-                await bookkeep(RunActivities.fail_slot, failure)
+            bad_input = raised(error, InputError.__name__)
+            await bookkeep(RunActivities.fail_slot, slot.id, reason_of(error), bad_input)
+        await self.refresh()
+        self._in_review = None
+
+    async def _step(self, method: Any, argument: object, label: str, limits: dict[str, Any]) -> Any:
+        result = await workflow.execute_activity_method(
+            method, argument, summary=label, heartbeat_timeout=self.progress.heartbeat, **limits
+        )
+        if isinstance(result, Stopped):
+            raise Superseded
+        return result
+
+    async def _approval(self) -> None:
+        while self.progress.state is RunState.AWAITING_APPROVAL:
+            if time_left := self.progress.time_to_approve:
+                await self.sleep(time_left, "Awaiting approval")
+            else:
+                await bookkeep(RunActivities.lapse_approval, self.run_id)
+            await self.refresh()
 
     @workflow.update
     async def decide(self, decision: Decision) -> RunState:
@@ -100,3 +113,17 @@ class DailyVideo(RunWorkflow):
         state = await bookkeep(RunActivities.record_decision, self.run_id, decision)
         self.wake()
         return state
+
+    @decide.validator
+    def check_decision(self, decision: Decision) -> None:
+        # The ledger may be a moment ahead of this workflow, and then it alone can judge.
+        if not self.resumed or decision.attempt == self._in_review:
+            return
+        state, waiting = self.progress.state, self.progress.attempts
+        if state is not RunState.AWAITING_APPROVAL:
+            raise ApplicationError(f"{self.run_id} is {state}, so there is nothing to decide.")
+        if decision.attempt != waiting:
+            raise ApplicationError(
+                f"Attempt {decision.attempt} is not the one that waits. "
+                f"Watch attempt {waiting} first."
+            )

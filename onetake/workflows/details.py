@@ -1,4 +1,4 @@
-"""A run as Temporal's UI shows it, in Markdown."""
+"""A run and a post as Temporal's UI shows them, in Markdown."""
 
 import re
 
@@ -6,6 +6,7 @@ from temporalio import workflow
 
 with workflow.unsafe.imports_passed_through():
     from onetake.activities.runs import Progress
+    from onetake.model.post import PostStatus
 
 
 def as_text(text: str) -> str:
@@ -15,9 +16,18 @@ def as_text(text: str) -> str:
 
 def details(progress: Progress) -> str:
     lines = [f"**{progress.state}** {as_text(progress.reason or '')}", ""]
-    lines += [f"- {as_text(name)}: {state}" for name, state in progress.posts.items()]
+    lines += [as_text(progress.title), ""] if progress.title else []
+    lines += [
+        f"- {as_text(name)}: {state} {as_text(progress.links.get(name, ''))}"
+        for name, state in progress.posts.items()
+    ]
     if progress.attempts:
         score = "not scored" if progress.score is None else f"scored {progress.score}"
         lines += ["", f"Attempt {progress.attempts}, {score}.", ""]
         lines += [f"- {as_text(finding)}" for finding in progress.findings]
     return "\n".join(lines)
+
+
+def post_details(status: PostStatus) -> str:
+    until = f" until {status.until:%Y-%m-%d %H:%M %Z}" if status.until else ""
+    return f"**{status.state}**{until}. {as_text(status.reason or status.url or '')}"

@@ -2,15 +2,12 @@
 
 import asyncio
 from collections import Counter
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
 from temporalio import workflow
-from temporalio.common import (
-    SearchAttributePair,
-    TypedSearchAttributes,
-    WorkflowIDReusePolicy,
-)
+from temporalio.common import SearchAttributePair, TypedSearchAttributes, WorkflowIDReusePolicy
 from temporalio.exceptions import (
     ApplicationError,
     ChildWorkflowError,
@@ -20,129 +17,138 @@ from temporalio.exceptions import (
 )
 
 with workflow.unsafe.imports_passed_through():
-    from onetake.activities.runs import Progress, RunActivities
-    from onetake.activities.visibility import DATE, PIPELINE, STATE, register_search_attributes
-    from onetake.model.names import PostRef, Slot, publish_queue
-    from onetake.model.post import PostState
-    from onetake.model.run import RunState
-    from onetake.model.value import Value
+    from onetake.activities.runs import Progress, Report, RunActivities
+    from onetake.activities.visibility import DATE, PIPELINE, STATE
+    from onetake.model.names import Slot, publish_queue
+    from onetake.model.post import PostState, PublishInput
+    from onetake.model.run import UNMADE, RunState
 
 from onetake.workflows.details import details
-from onetake.workflows.publish import Publish
-from onetake.workflows.support import Wakeable, bookkeep, history_is_long, stop_if_cancelled
+from onetake.workflows.publish import POST_FAILED, Publish
+from onetake.workflows.support import (
+    Wakeable,
+    bookkeep,
+    doubled,
+    history_is_long,
+    raised,
+    stop_if_cancelled,
+)
 
-_RESTART_PAUSE = timedelta(seconds=2)
-_MOST_DOUBLINGS = 8
-
-
-class Report(Value):
-    state: RunState
-    reason: str | None
-    attempts: int
-    score: float | None
-    posts: dict[str, PostState]
+_FIRST_RESTART, _LONGEST_RESTART = timedelta(seconds=2), timedelta(hours=1)
 
 
 class RunWorkflow(Wakeable):
-    def __init__(self) -> None:
+    def __init__(self, state: RunState) -> None:
         super().__init__()
         self.run_id = workflow.info().workflow_id
-        self._labels: list[SearchAttributePair[str]] | None = None
-        self._shown: Progress | None = None
-        self._children: dict[str, asyncio.Task[None]] = {}
+        self.progress = Progress(state=state)
+        self.resumed = False
+        self._slot: Slot | None = None
+        self._posts: dict[str, asyncio.Task[None]] = {}
         self._restarts: Counter[str] = Counter()
-        self._poll = _RESTART_PAUSE
 
-    async def advance(self, progress: Progress) -> bool:
-        """Do the next thing. False when nothing is left."""
-        if progress.due:
-            await self._publish(progress)
-        return bool(progress.due)
+    @workflow.query
+    def status(self) -> Report:
+        return Report(**dict(self.progress))
 
-    async def resume(self, slot: Slot | None = None) -> Report:
-        """Read the ledger, do the next thing, and repeat until nothing is left."""
+    def result(self) -> Report:
+        if self.progress.state is RunState.FAILED:
+            raise ApplicationError(self.progress.reason or "The run failed.", non_retryable=True)
+        return self.status()
+
+    @asynccontextmanager
+    async def resuming(self, slot: Slot | None = None) -> AsyncIterator[None]:
+        """Read how far the run has come, and cancel it in the ledger if the block is cancelled."""
+        self._slot = slot
         try:
             if slot:
-                await bookkeep(RunActivities.open_slot, slot)
-            await self._label(slot)
-            while not history_is_long():
                 self.woken = False
-                progress = await self.read_progress()
-                stop_if_cancelled()
-                if not await self.advance(progress) and not self.woken:
-                    await workflow.wait_condition(workflow.all_handlers_finished)
-                    return _report(progress)
-            stop_if_cancelled()
+                self._show(await bookkeep(RunActivities.open_slot, slot))
+            else:
+                await self.refresh()
+            yield
         except (asyncio.CancelledError, FailureError) as error:
             if is_cancelled_exception(error):
-                await bookkeep(RunActivities.cancel_run, self.run_id)
-                await self.read_progress()
+                self._show(await bookkeep(RunActivities.cancel_run, self.run_id))
             raise
+
+    async def has_work(self) -> bool:
+        """A person may reopen the run just as it ends, so no wake-up is left unread."""
         await workflow.wait_condition(workflow.all_handlers_finished)
-        workflow.continue_as_new(slot or self.run_id)
+        stop_if_cancelled()
+        if self.woken:
+            await self.refresh()
+            return True
+        return self.progress.state in UNMADE or bool(self.progress.due)
 
-    async def read_progress(self) -> Progress:
-        progress = await bookkeep(RunActivities.read_progress, self.run_id)
-        shown, self._shown = self._shown, progress
-        workflow.set_current_details(details(progress))
-        if self._labels is not None and (not shown or shown.state is not progress.state):
-            labels = (label.key.value_set(label.value) for label in self._labels)
-            workflow.upsert_search_attributes([*labels, STATE.value_set(progress.state.value)])
-        if progress.findings != (shown.findings if shown else ()):
-            # Unlike the details, a memo can be read while no worker runs.
-            workflow.upsert_memo({"findings": list(progress.findings)})
-        return progress
+    async def refresh(self) -> None:
+        if history_is_long():
+            await workflow.wait_condition(workflow.all_handlers_finished)
+            stop_if_cancelled()
+            workflow.continue_as_new(self._slot or self.run_id)
+        self.woken = False
+        self._show(await bookkeep(RunActivities.read_progress, self.run_id))
+        stop_if_cancelled()
 
-    async def _label(self, slot: Slot | None) -> None:
-        if await workflow.execute_local_activity(
-            register_search_attributes, start_to_close_timeout=timedelta(seconds=30)
-        ):
-            pairs = {PIPELINE: slot.pipeline, DATE: str(slot.date)} if slot else {}
-            self._labels = [SearchAttributePair(key, value) for key, value in pairs.items()]
+    async def publish_everywhere(self) -> None:
+        """Side by side. An announcement becomes due when another post goes live."""
+        while self.progress.due:
+            for name in self.progress.due:
+                if name not in self._posts:
+                    self._posts[name] = asyncio.create_task(self._publish(name))
+            await workflow.wait_condition(lambda: self.woken)
+            await self.refresh()
 
-    async def _publish(self, progress: Progress) -> None:
-        """Keep one child running for each post that has work. None waits for another."""
-        for destination in progress.due:
-            if destination not in self._children:
-                await self._start_child(PostRef(run_id=self.run_id, destination=destination))
-        if self._children.keys() >= set(progress.due):
-            await self.sleep(progress.recheck, "Publishing")
-        else:
-            # An earlier execution started that child, so its end cannot be awaited here.
-            await self.sleep(self._poll, "Publishing")
-            self._poll = _RESTART_PAUSE if self.woken else min(self._poll * 2, progress.recheck)
-
-    async def _start_child(self, post: PostRef) -> None:
-        labels = (
-            [] if self._labels is None else [*self._labels, SearchAttributePair(STATE, "queued")]
-        )
-        with suppress(WorkflowAlreadyStartedError):
-            child = await workflow.start_child_workflow(
+    async def _publish(self, destination: str) -> None:
+        post, wakes = PublishInput(run_id=self.run_id, destination=destination), self.wakes
+        try:
+            await workflow.execute_child_workflow(
                 Publish.run,
                 post,
                 id=post.id,
-                task_queue=publish_queue(post.destination),
+                task_queue=publish_queue(destination),
                 # The ledger, not the ID, is what keeps a finished post from going again.
                 id_reuse_policy=WorkflowIDReusePolicy.ALLOW_DUPLICATE,
                 parent_close_policy=workflow.ParentClosePolicy.ABANDON,
                 cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
-                search_attributes=TypedSearchAttributes(labels),
-                static_summary=f"Publish to {post.destination}",
+                search_attributes=TypedSearchAttributes(self._labels(PostState.QUEUED)),
+                static_summary=f"Publish to {destination}",
             )
-            self._children[post.destination] = asyncio.create_task(self._watch(post, child))
-
-    async def _watch(self, post: PostRef, child: "asyncio.Future[PostState]") -> None:
-        try:
-            await child
-        except ChildWorkflowError:
-            pause = _RESTART_PAUSE * 2 ** min(self._restarts[post.destination], _MOST_DOUBLINGS)
-            self._restarts[post.destination] += 1
-            await workflow.sleep(pause, summary=f"Restart {post.destination}")
-        del self._children[post.destination]
+        except WorkflowAlreadyStartedError:
+            # An earlier execution of this run started it, so its end cannot be awaited here.
+            with suppress(FailureError):
+                await workflow.get_external_workflow_handle(post.id).signal(Publish.report_end)
+            await self._back_off(destination, wakes)
+        except ChildWorkflowError as error:
+            if not raised(error, POST_FAILED) and not is_cancelled_exception(error):
+                await self._back_off(destination, wakes)
+        del self._posts[destination]
         self.woken = True
 
+    async def _back_off(self, destination: str, wakes: int) -> None:
+        """Wait before starting a post's workflow again, unless a wake-up has come since."""
+        pause = doubled(_FIRST_RESTART, self._restarts[destination], _LONGEST_RESTART)
+        self._restarts[destination] += 1
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self.wakes > wakes, timeout=pause, timeout_summary=f"Restart {destination}"
+            )
+            del self._restarts[destination]
 
-def _report(progress: Progress) -> Report:
-    if progress.state is RunState.FAILED:
-        raise ApplicationError(progress.reason or "The run failed.", non_retryable=True)
-    return Report(**dict(progress))
+    def _show(self, progress: Progress) -> None:
+        before, self.progress = self.progress, progress
+        workflow.set_current_details(details(progress))
+        changed = not self.resumed or progress.state is not before.state
+        if changed and (labels := self._labels(progress.state)):
+            workflow.upsert_search_attributes([each.key.value_set(each.value) for each in labels])
+        if progress.findings != before.findings:
+            # Unlike the details, a memo can be read while no worker runs.
+            workflow.upsert_memo({"findings": list(progress.findings)})
+        self.resumed = True
+
+    def _labels(self, state: RunState | PostState) -> list[SearchAttributePair[str]]:
+        labels = {STATE: state.value}
+        if self._slot:
+            labels |= {PIPELINE: self._slot.pipeline, DATE: str(self._slot.date)}
+        known = self.progress.search_attributes
+        return [SearchAttributePair(key, text) for key, text in labels.items() if key.name in known]

@@ -1,4 +1,4 @@
-"""Takes one of the ledger's alerts to Discord. A repeat is better than silence."""
+"""Takes one of the ledger's alerts to the `alerts` destination. A repeat is better than silence."""
 
 from datetime import timedelta
 

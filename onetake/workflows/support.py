@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ActivityError, ApplicationError, FailureError
 
 T = TypeVar("T")
 
@@ -16,23 +16,35 @@ WAKE = "wake"
 """The signal that tells a workflow to read the ledger again. It is always safe to send."""
 
 _LONGEST_HISTORY = 500
+_LONGEST_SUMMARY = 120
 
 
 class Wakeable:
     def __init__(self) -> None:
         self.woken = False
+        """The ledger may have changed since it was last read."""
+        self.wakes = 0
+        self._timer_ends: datetime | None = None
 
     @workflow.signal(name=WAKE)
     def wake(self) -> None:
         self.woken = True
+        self.wakes += 1
+
+    @property
+    def sleeps_until(self) -> datetime | None:
+        return None if self.woken else self._timer_ends
 
     async def sleep(self, duration: timedelta, reason: str) -> None:
         """A durable timer that a wake-up cuts short."""
+        stop_if_cancelled()
         if duration and not self.woken:
-            with suppress(asyncio.TimeoutError):
+            self._timer_ends = workflow.now() + duration
+            with suppress(TimeoutError):
                 await workflow.wait_condition(
-                    lambda: self.woken, timeout=duration, timeout_summary=reason
+                    lambda: self.woken, timeout=duration, timeout_summary=reason[:_LONGEST_SUMMARY]
                 )
+            self._timer_ends = None
 
 
 async def bookkeep(method: Callable[..., T], *arguments: Any) -> T:
@@ -72,5 +84,9 @@ def reason_of(error: ActivityError) -> str:
     return f"The step {error.activity_type} kept timing out or losing its worker."
 
 
-def raised(error: ActivityError, kind: type[Exception]) -> bool:
-    return isinstance(error.cause, ApplicationError) and error.cause.type == kind.__name__
+def raised(error: FailureError, kind: str) -> bool:
+    return isinstance(error.cause, ApplicationError) and error.cause.type == kind
+
+
+def doubled(first: timedelta, times: int, longest: timedelta) -> timedelta:
+    return min(first * (1 << min(times, 16)), longest)

@@ -85,7 +85,7 @@ def test_a_destination_says_when_it_reopens(rig, connect):
         sender.send(run_id := rig.publish("out", seed=seed))
     assert re.search(r"1 of 1 .* Backlog 1 Reopens Tue 24 Nov, 12:00", words(web.get("/")))
 
-    dead = Outcome(kind="needs person", reason="Run `onetake auth out`.")
+    dead = Outcome(kind="needs person", command="auth", reason="Run `onetake auth out`.")
     ref = PostRef(run_id=run_id, destination="out")
     rig.ledger.posts.record(ref, rig.channel.config.rules("out"), dead)
     assert "onetake auth out" in words(web.get("/")).partition("Today")[0]

@@ -4,12 +4,11 @@ from functools import cached_property
 
 import pytest
 
+from onetake.config.adapters import build_sender
 from onetake.config.channel import Channel
 from onetake.config.load import load_config
 from onetake.media.store import sha256_of
 from onetake.model.names import file_run_id
-from onetake.publishing.platforms.folder.publisher import FolderPublisher
-from onetake.publishing.sender import Sender
 from onetake.server.wiring import build_watcher
 from tests.samples import tiny_video
 
@@ -68,13 +67,12 @@ class Desk:
         return self.channel.ledger.journal.open_alerts()
 
     def sender(self, destination):
-        section = self.channel.config.destination(destination)
-        return Sender(self.channel, destination, FolderPublisher(section))
+        return build_sender(self.channel, destination)
 
     def send(self, run_id, destination="out"):
         """One turn of the post's workflow. Returns the post."""
         self.sender(destination).send(run_id)
-        self.sender(destination).next_step(run_id)
+        self.sender(destination).take_turn(run_id)
         return self.run(run_id).posts[destination]
 
     def woken(self):

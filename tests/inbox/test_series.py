@@ -101,7 +101,7 @@ def test_each_destination_keeps_its_own_order_through_a_cap(desk):
 def test_a_quota_holds_the_series_for_longer_than_any_patience(desk):
     one, two = drop(desk, 1, 2)
     until = desk.channel.ledger.now() + timedelta(days=2)
-    desk.sender("out").record(one, Outcome(kind="try later", until=until))
+    desk.sender("out").record(one, Outcome(kind="deferred", until=until))
     assert states(desk, two, one) == ["deferred"] * 2
     desk.seconds += 49 * HOUR
     assert states(desk, two, one, two) == ["deferred", "published", "published"]
@@ -133,20 +133,18 @@ def test_an_earlier_part_that_does_not_go_out(desk, fate):
     one, two = drop(desk, 1, 2)
     ledger, sender = desk.channel.ledger, desk.sender("out")
     assert states(desk, two) == ["deferred"]
+    desk.woken()
     if fate == "failed":
         sender.record(one, Outcome(kind="refused", reason="No."))
     elif fate == "held":
         ref, rules = PostRef(run_id=one, destination="out"), desk.channel.config.rules("out")
         ledger.posts.keep_ticket(ref, rules, None, ticket := {"staged": "gone"})
         ledger.posts.claim(ref, rules, ticket)
-        for _ in range(2):
-            sender.look(one)
-            desk.seconds += 60
+        ledger.posts.hold(ref, sender.look(one), stop_looking=False)
     else:
         ledger.runs.cancel(one, "Not this one.")
-    desk.woken()
-    assert sender.next_step(one).state == fate
-    assert desk.woken() == {two}
+    assert desk.run(one).posts["out"].state == fate
+    assert two in desk.woken()
     if fate != "cancelled":
         assert fate in desk.send(two).reason
         desk.seconds += 6 * HOUR

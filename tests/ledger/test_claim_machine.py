@@ -8,6 +8,7 @@ import itertools
 import queue
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -22,14 +23,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from onetake.config.adapters import build_sender
 from onetake.config.channel import Channel
 from onetake.config.root import Config
 from onetake.model.errors import InputError, TransientError
 from onetake.model.gate import DAY
 from onetake.model.metadata import Metadata
-from onetake.model.post import Action, Route
+from onetake.model.names import PostRef
+from onetake.model.post import Route, Stage
 from onetake.model.publishing import OutcomeUnknown, Receipt, Refused, Sighting, TryLater
-from onetake.publishing.sender import Sender
 
 CAP = 2
 SECTIONS = {
@@ -145,8 +147,8 @@ class ClaimMachine(RuleBasedStateMachine):
         self.now = datetime(2026, 11, 23, tzinfo=UTC)
         self.ledger._database.clock = lambda: self.now
         self.platform = Platform(self, resumable=kind == "youtube")
-        self.sender = Sender(self.channel, "there", self.platform)
-        self.attempts, self.runs = [], []
+        self.sender = replace(build_sender(self.channel, "there"), publisher=self.platform)
+        self.attempts, self.runs, self.resting = [], [], False
 
     @initialize()
     def queue_videos(self):
@@ -157,9 +159,24 @@ class ClaimMachine(RuleBasedStateMachine):
             self.runs.append(self.ledger.runs.add_file(file, metadata, route, stated=False).id)
 
     def work_for(self, run_id):
-        action = self.sender.next_step(run_id).action
-        steps = {Action.SEND: "send", Action.LOOK: "look", Action.RELEASE: "release"}
-        return action in steps and (lambda: getattr(self.sender, steps[action])(run_id))
+        turn, sender = self.sender.take_turn(run_id), self.sender
+        steps = {
+            Stage.UNSENT: sender.send,
+            Stage.IN_DOUBT: self.look,
+            Stage.UPLOADED: sender.release,
+            Stage.CANCELLED_LATE: sender.last_look,
+        }
+        return turn.wait is None and turn.stage in steps and (lambda: steps[turn.stage](run_id))
+
+    def look(self, run_id):
+        """As the workflow would, with the time in doubt for the time spent looking."""
+        since = self.ledger.runs.outline(run_id).posts["there"].in_doubt_since or self.now
+        miss, looked, rules = self.sender.look(run_id), self.now - since, self.sender.rules
+        if miss.kind in ("not seen", "resumable", "no answer") and looked >= rules.hold_after:
+            stop = miss.kind == "not seen" and looked >= rules.look_for and self.resting
+            self.ledger.posts.hold(
+                PostRef(run_id=run_id, destination="there"), miss, stop_looking=stop
+            )
 
     def finish(self, attempts):
         for attempt in attempts:
@@ -228,6 +245,7 @@ class ClaimMachine(RuleBasedStateMachine):
             self.ledger.close()
 
     def come_to_rest(self):
+        self.resting = True
         self.ledger.destinations.resume(None)
         for _ in range(40):
             if not (due := [run.id for run in self.ledger.runs.latest(3) if run.has_work]):

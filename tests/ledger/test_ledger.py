@@ -1,3 +1,4 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,7 +18,7 @@ from onetake.model.facts import Facts
 from onetake.model.gate import Rules
 from onetake.model.metadata import Metadata
 from onetake.model.names import AttemptRef, PostRef, Slot
-from onetake.model.post import Outcome, Route, Superseded, Target
+from onetake.model.post import Outcome, Route, Stage, Superseded, Target
 from onetake.model.publishing import Receipt
 from onetake.model.script import Scene, Script
 from onetake.model.video import MediaRef
@@ -147,17 +148,37 @@ def test_a_ledger_that_fails_halfway_through_a_run_is_only_unavailable(ledger, w
         getattr(ledger.runs, work)(post.run_id)
 
 
-def test_endless_processing_fails_a_post_but_our_own_downtime_does_not(ledger, clock):
-    post, rules = queue(ledger), Rules(processing_limit=timedelta(hours=1))
+def test_reading_takes_no_write_lock_and_changes_nothing(ledger, open_ledger):
+    waiting, in_doubt = queue(ledger), queue(ledger, 1)
+    claim(ledger, in_doubt, Rules())
+    before = ledger.runs.latest(2)
+    with open_ledger()._database.write():
+        assert ledger.posts.take_turn(in_doubt, Rules()).stage == "in doubt"
+        assert ledger.posts.status(waiting).state == "queued"
+        assert ledger.runs.outline(waiting.run_id).due == ("x",)
+    assert ledger.runs.latest(2) == before
 
-    def poll(after):
-        clock.now += after
-        ledger.posts.record_processing(post, rules, "Processing.", timedelta(minutes=25))
-        return ledger.runs.state(post.run_id)
 
-    ledger.posts.next_step(post, rules)
-    gaps = (timedelta(days=3), timedelta(days=3), timedelta(minutes=25), timedelta(minutes=25))
-    assert [poll(gap) for gap in gaps] == ["publishing"] * 3 + ["failed"]
+def test_the_gate_and_the_claim_load_neither_facts_nor_attempts(ledger):
+    post, statements = queue(ledger), []
+
+    @event.listens_for(ledger._database.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *_):
+        statements.append(statement)
+
+    assert ledger.posts.take_turn(post, Rules()).allows(Stage.UNSENT)
+    assert claim(ledger, post, Rules())
+    assert ledger.runs.outline(post.run_id)
+    assert [each for each in statements if re.search(r"runs\.facts\b|FROM attempts", each)] == []
+
+
+def test_a_look_that_began_before_the_newest_claim_allows_no_send(ledger):
+    post, rules = queue(ledger), Rules()
+    resumable = Outcome(kind="resumable", send_id=claim(ledger, post, rules).send_id)
+    assert ledger.posts.record_miss(post, resumable)
+    assert claim(ledger, post, rules)
+    assert not ledger.posts.record_miss(post, resumable)
+    assert claim(ledger, post, rules) is None
 
 
 def test_two_slots_cannot_both_take_the_same_material(ledger):

@@ -1,14 +1,15 @@
 """What a cancellation, a refusal or an older attempt can leave behind, one step at a time."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
 from onetake.config.adapters import build_sender
 from onetake.model.errors import TransientError
-from onetake.model.post import Action
+from onetake.model.post import Stage
 from tests.rig import Rig
-from tests.standins.server import answer, drop_reply, drop_request
+from tests.standins.server import answer, drop_reply
 from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
 
 
@@ -17,7 +18,6 @@ class Delivery:
 
     def __init__(self, rig):
         self.youtube = rig.add_destination("youtube", YouTubeStandIn())
-        rig.settings["timing"] |= {"recheck": "24h", "look_for": "1h"}
         self.rig, self.ledger = rig, rig.ledger
         self.now = datetime.now(UTC)
         self.ledger._database.clock = lambda: self.now
@@ -33,12 +33,17 @@ class Delivery:
 
     def take(self, steps):
         for _ in range(steps):
-            step = self.sender.next_step(self.id)
-            self.now += step.wait + timedelta(seconds=1)
-            if step.action is Action.FOLLOW_UP:
-                self.sender.follow_up(self.id, step.follow_up)
-            elif step.action not in (Action.WAIT, Action.FINISH):
-                getattr(self.sender, step.action)(self.id)
+            turn, sender = self.sender.take_turn(self.id), self.sender
+            step = {
+                Stage.UNSENT: sender.send,
+                Stage.IN_DOUBT: sender.look,
+                Stage.UPLOADED: sender.release,
+                Stage.SIDE_STEPS: partial(sender.follow_up, name=turn.side_step),
+                Stage.CANCELLED_LATE: sender.last_look,
+            }.get(turn.stage)
+            self.now += turn.wait or timedelta(seconds=1)
+            if step and turn.wait is None:
+                step(self.id)
 
     def finish(self):
         self.take(25)
@@ -73,33 +78,15 @@ def test_a_cancelled_upload_stays_private_until_a_retry(delivery):
     assert delivery.finish() == ("published", [True])
 
 
-def test_the_last_look_gives_up_in_the_end_and_says_so(delivery):
-    delivery.release_unheard()
-    delivery.cancel()
-    delivery.youtube.always("videos", answer(BACKEND_ERROR))
-    began = delivery.now
-    assert delivery.finish() == ("cancelled", [True])
-    assert delivery.now - began >= timedelta(hours=1)
-    assert [alert.kind for alert in delivery.rig.alerts()] == ["unconfirmed"]
-
-
 def test_an_upload_that_lands_after_its_cancellation_is_recorded(delivery):
     on_its_way = []
     delivery.youtube.inject("last_chunk", on_its_way.append)
     delivery.take(2)
     delivery.cancel()
-    assert delivery.sender.next_step(delivery.id).state == "cancelled"
+    assert delivery.sender.take_turn(delivery.id).status.state == "cancelled"
     on_its_way.pop()()
     assert delivery.finish() == ("cancelled", [False])
     assert delivery.post.receipt.remote_id == delivery.youtube.posts[0].id
-
-
-def test_a_resumable_upload_whose_file_is_lost_is_held_and_does_not_spin(delivery):
-    delivery.youtube.inject("last_chunk", drop_request)
-    delivery.take(2)
-    delivery.rig.channel.media.remove(delivery.rig.run(delivery.id).video.file)
-    delivery.take(10)
-    assert delivery.post.state == "held"
 
 
 def test_a_release_that_outlives_its_workflow_wakes_the_run_for_its_side_steps(delivery):

@@ -1,15 +1,19 @@
 import math
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import text
 
-from onetake.model.errors import InputError
+from onetake.config.adapters import build_sender
+from onetake.model.errors import InputError, TransientError
 from tests.servers import eventually
 from tests.standins.discord import DiscordStandIn
 from tests.standins.server import Stall, answer, drop_reply, drop_request
 from tests.standins.x import XStandIn
-from tests.standins.youtube import YouTubeStandIn
+from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
+
+AN_HOUR_AGO = datetime.now(UTC) - timedelta(hours=1)
 
 
 def held_on_x(rig, fault, **options):
@@ -94,6 +98,37 @@ def test_not_posted_allows_one_more_send(rig):
     time.sleep(3)
     rig.command("resolve", run_id, "x", "--not-posted")
     assert (rig.settled(run_id).state, len(x.posts)) == ("published", 1)
+
+
+def test_the_last_look_for_a_cancelled_post_gives_up_in_the_end_and_says_so(rig):
+    rig.settings["timing"]["look_for"] = "1s"
+    youtube = rig.add_destination("youtube", YouTubeStandIn())
+    run_id, sender = rig.publish("youtube"), build_sender(rig.channel, "youtube")
+    sender.send(run_id)
+    youtube.inject("update", drop_reply)
+    with pytest.raises(TransientError):
+        sender.release(run_id)
+    # Long enough ago that every request has landed.
+    clock, rig.ledger._database.clock = rig.ledger._database.clock, lambda: AN_HOUR_AGO
+    rig.ledger.runs.cancel(run_id, "Cancelled.")
+    rig.ledger._database.clock = clock
+    youtube.always("videos", answer(BACKEND_ERROR))
+    asked = len(youtube.seen("videos"))
+    rig.serve()
+    assert rig.settled(run_id).state == "cancelled"
+    assert len(youtube.seen("videos")) > asked + 1
+    assert [alert.kind for alert in rig.alerts()] == ["unconfirmed"]
+
+
+def test_a_resumable_upload_whose_file_is_lost_is_held_and_does_not_spin(rig):
+    youtube = rig.add_destination("youtube", YouTubeStandIn())
+    youtube.inject("last_chunk", drop_request)
+    run_id = rig.publish("youtube")
+    assert build_sender(rig.channel, "youtube").send(run_id).kind == "unknown"
+    rig.channel.media.remove(rig.run(run_id).video.file)
+    rig.serve()
+    rig.post(run_id, "youtube", "held")
+    assert len(youtube.requests) < 20
 
 
 def test_a_killed_workers_upload_continues_within_a_minute(rig):

@@ -111,7 +111,8 @@ def test_bytes_that_another_run_sent_are_not_a_second_upload(idle, bus):
     first = idle.approved("out")
     end_post(idle, first, "out")
     twin = PostRef(run_id=idle.publish("out", seed=SLOT.id), destination="out")
-    assert idle.ledger.posts.next_step(twin, idle.channel.config.rules("out")).state == "published"
+    turn = idle.ledger.posts.take_turn(twin, idle.channel.config.rules("out"))
+    assert turn.status.state == "published"
     flush(idle)
     assert [body["run_id"] for _, body in bus.messages(under=UPLOAD)] == [first]
 

@@ -11,6 +11,7 @@ from onetake.model.errors import InputError
 from onetake.model.names import Slot
 from onetake.workflows.daily_video import DailyVideo
 from tests.rig import RATES, SLOT
+from tests.servers import eventually
 from tests.standins.claude import OVERLOADED, ClaudeStandIn, error, prompt_of, stop
 from tests.standins.server import answer
 
@@ -127,6 +128,10 @@ def test_bad_data_is_exit_2_and_leaves_the_slot_and_old_data_is_skipped(rig, cla
     prices.write_text("Date,USD\n2026-11-02,1.1\n2026-11-03,1.2\n")
     stale = rig.command("run", SLOT.pipeline, "--date", SLOT.date, "--json")
     assert (stale.status, stale.json["state"]) == (1, "skipped")
+    rig.settled()
+    history = rig.history(SLOT.id)
+    assert history.results["gather_facts"] == [{"state": "skipped", "reason": rig.run().reason}]
+    assert "activity_task_failed" not in history.kinds
 
     prices.write_text(RATES)
     mended = rig.command("run", SLOT.pipeline, "--date", SLOT.date, "--json")
@@ -159,8 +164,11 @@ def test_approval_applies_only_to_the_video_that_was_shown(rig, claude):
     assert "Open with the number." in prompt_of(claude.seen("script")[1])
 
     handle = rig.client.get_workflow_handle(SLOT.id)
-    with pytest.raises(WorkflowUpdateFailedError):
+    eventually(lambda: rig.call(handle.query("status"))["attempts"] == 2)
+    with pytest.raises(WorkflowUpdateFailedError) as refusal:
         rig.call(handle.execute_update(DailyVideo.decide, Decision(approve=True, attempt=1)))
+    assert "Watch attempt 2" in str(refusal.value.cause)
+    assert "workflow_execution_update_accepted" not in rig.history(SLOT.id).kinds
     with pytest.raises(InputError, match="title"):
         rig.command("approve", SLOT.id, "--title", "x" * 1001)
     assert rig.delivered() == []
@@ -169,6 +177,7 @@ def test_approval_applies_only_to_the_video_that_was_shown(rig, claude):
     rig.call(handle.execute_update(DailyVideo.decide, decision))
     assert rig.settled().state == "published"
     assert json.loads((rig.folder / "out" / f"{SLOT.id}.json").read_text())["title"] == "Edited"
+    assert "lapse_approval" not in rig.history(SLOT.id).results
 
 
 def test_no_answer_means_no_post(rig, claude):

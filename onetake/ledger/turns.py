@@ -1,56 +1,76 @@
-"""What a post needs next. The claim asks the same question, so the two cannot disagree."""
+"""Whether a post may go on. The claim asks the same question, so the two cannot disagree."""
 
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
 from onetake.ledger.database import Transaction
-from onetake.ledger.destinations import destination_row, lane, paused
+from onetake.ledger.destinations import availability, destination_row, paused
 from onetake.ledger.journal import raise_alert
-from onetake.ledger.series import hold, out_of_turn, wake_next_parts
+from onetake.ledger.series import hold, out_of_turn
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
-from onetake.model.post import Action, PostState, Step
+from onetake.model.post import PostState, PostStatus, Stage, Turn
 
 TIMEOUTS_IN_A_SEND = 4
 """One in which to begin, and one each to connect, write and read."""
+GATED = (Stage.UNSENT, Stage.UPLOADED)
+"""The stages whose next step can make a post public."""
 
 
-def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
-    def step(action: Action, follow_up: str = "") -> Step:
-        return Step(action=action, state=post.state, reason=post.reason, follow_up=follow_up)
-
-    def wait(*ends: datetime | None) -> Step:
-        end = min(filter(None, (*ends, tx.now + rules.recheck)))
-        return step(Action.WAIT).model_copy(update={"wait": max(end - tx.now, timedelta(0))})
-
-    if post.state.ended or post.state is PostState.HELD:
-        wake_next_parts(tx, post)
+def stage_of(post: PostRow) -> Stage:
     if not post.due:
-        return step(Action.FINISH)
-
+        return Stage.DONE
     if post.state is PostState.PUBLISHED:
-        pending = {
-            name: each.until or tx.now
-            for name, each in post.follow_ups.items()
-            if each.state == "pending"
-        }
-        name = min(pending, key=pending.__getitem__)
-        if paused(tx, post.destination):
-            return wait()
-        return wait(pending[name]) if pending[name] > tx.now else step(Action.FOLLOW_UP, name)
-
-    own_wait = post.not_before if post.not_before and post.not_before > tx.now else None
+        return Stage.SIDE_STEPS
     if post.state is PostState.CANCELLED:
-        quiet_at = post.updated_at + TIMEOUTS_IN_A_SEND * rules.request_timeout
-        return wait(own_wait or quiet_at) if own_wait or quiet_at > tx.now else step(Action.LOOK)
+        return Stage.CANCELLED_LATE
     if post.open_sends and not post.resumable:
-        return wait(own_wait) if own_wait else step(Action.LOOK)
+        return Stage.IN_DOUBT
+    return Stage.UPLOADED if post.receipt else Stage.UNSENT
 
+
+def status_of(post: PostRow) -> PostStatus:
+    url = post.receipt.url if post.receipt else None
+    return PostStatus(state=post.state, reason=post.reason, until=post.until, url=url)
+
+
+def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
+    """Writes only at a gated stage, where it admits the post, defers it or ends it."""
+    opens = _pass_gate(tx, post, rules) if stage_of(post) in GATED else tx.now
+    stage, side_step = stage_of(post), ""
+    if stage is Stage.SIDE_STEPS:
+        opens, side_step = min(
+            (
+                (each.until or tx.now, name)
+                for name, each in post.follow_ups.items()
+                if each.state == "pending"
+            ),
+            key=lambda pending: pending[0],
+        )
+        opens = tx.now + rules.recheck if paused(tx, post.destination) else opens
+    elif stage is Stage.CANCELLED_LATE:
+        opens = post.updated_at + TIMEOUTS_IN_A_SEND * rules.request_timeout
+    return Turn(
+        status=status_of(post),
+        stage=stage,
+        wait=min(opens - tx.now, rules.recheck) if opens > tx.now else None,
+        side_step=side_step,
+        in_doubt=bool(post.open_sends),
+    )
+
+
+def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
+    """Returns when to ask again, which is now only if the post was admitted or has ended."""
     unclaimed = not post.receipt and not post.open_sends
     expiry = post.expires_at if unclaimed else None
     twin = _twin(tx, post) if unclaimed else None
+
+    def wait(until: datetime | None) -> datetime:
+        soonest = min(filter(None, (until, expiry)), default=tx.now + rules.recheck)
+        return max(soonest, tx.now + timedelta(milliseconds=1))
+
     if post.cancel_requested:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
     elif twin and twin.state is PostState.PUBLISHED:
@@ -62,13 +82,11 @@ def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
     elif expiry and expiry <= tx.now:
         reason = f"It could not be sent in time. {post.reason or ''}".strip()
         move_post(tx, post, PostState.EXPIRED, reason)
-    elif own_wait:
-        return wait(own_wait, expiry)
     elif twin:
         brief = twin.state is PostState.SENDING
         state = PostState.QUEUED if brief else PostState.DEFERRED
         move_post(tx, post, state, f"{twin.run_id} is sending the same bytes.")
-        return wait(tx.now + (rules.first_look if brief else rules.probe_interval), expiry)
+        return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
         hold(tx, post.run_id)
         or _embargo(tx, post, rules)
@@ -76,11 +94,10 @@ def next_step(tx: Transaction, post: PostRow, rules: Rules) -> Step:
         or _obstacle(tx, post, rules)
     ):
         _defer(tx, post, found)
-        return wait(found.until, expiry)
+        return wait(found.until)
     else:
         _admit(tx, post)
-        return step(Action.RELEASE if post.receipt else Action.SEND)
-    return next_step(tx, post, rules)
+    return tx.now
 
 
 def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
@@ -98,11 +115,11 @@ def _embargo(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
 
 
 def _obstacle(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
-    found = obstacle(lane(tx, post, rules), rules, tx.now)
+    found = obstacle(availability(tx, post, rules), rules, tx.now)
     if found and not post.backlog_seen_at:
         # It joins the backlog now, so its time must allow for those ahead of it.
         post.backlog_seen_at = tx.now
-        return obstacle(lane(tx, post, rules), rules, tx.now)
+        return obstacle(availability(tx, post, rules), rules, tx.now)
     return found
 
 
@@ -110,7 +127,6 @@ def _defer(tx: Transaction, post: PostRow, found: Obstacle) -> None:
     name = post.destination
     move_post(tx, post, PostState.DEFERRED, found.reason, found.until)
     post.backlog_seen_at = tx.now if found.joins_backlog else None
-    post.looking_since = None
     if found.kind == "cap":
         text = f"{name} takes no more for now, and {post.run_id} waits. {found.reason}"
         raise_alert(tx, "cap", text, "onetake status", destination=name)
