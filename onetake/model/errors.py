@@ -40,5 +40,13 @@ class NothingToSay(OnetakeError):
     """A source has nothing new for the day, so the slot is skipped."""
 
 
+class Stale(NothingToSay):
+    """A table's last row is too old. `reading` says how the table was read."""
+
+    def __init__(self, message: str, *, reading: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.reading = reading
+
+
 class NothingNew(OnetakeError):
     """A writer can only repeat a script that was already rejected."""
