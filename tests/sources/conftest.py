@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import UTC, date
 
 import pytest
 from pydantic import TypeAdapter
@@ -18,10 +18,10 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def gather(folder):
-    def gather(kind, day="2026-11-23", used=(), rejected=(), **options):
+    def gather(kind, day="2026-11-23", used=(), rejected=(), zone=UTC, **options):
         section = SECTIONS.validate_python({"kind": kind, **options}, context={"folder": folder})
         history = SourceHistory(used=used, rejected=rejected)
-        return open_source(section).gather(date.fromisoformat(day), history)
+        return open_source(section, zone).gather(date.fromisoformat(day), history)
 
     return gather
 

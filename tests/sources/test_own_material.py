@@ -7,6 +7,7 @@ from PIL import Image
 from pydantic import ValidationError
 
 from onetake.model.errors import InputError, NothingToSay, TransientError
+from tests.sources.reading import said, values
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,7 @@ def test_a_promo_refuses_unusable_media(gather, pictures, name):
 @pytest.fixture
 def call(folder, gather):
     def call(body, **options):
-        source = f"from onetake.sources import Material, Prices\ndef find(day):\n    {body}\n"
+        source = f"from onetake.sources import *\ndef find(day):\n    {body}\n"
         (folder / "mine.py").write_text(source)
         return gather("python", function="mine.py:find", **options)
 
@@ -56,12 +57,21 @@ def test_the_first_untold_material_is_used(call, pictures):
         call(body, used=[first.key], rejected=[second.key])
 
 
-def test_prices_follow_the_scorecard_rules(call):
+def test_prices_follow_the_rules_of_a_file(call):
     rows = "{'2026-11-20': {'A': 8.0, 'B': float('nan')}, day: {'A': 8.2, 'B': 1}}"
-    facts = call(f"return Prices(rows={rows})", series=[{"key": "a", "unit": "$"}, "b"])
-    assert [(each.move_text, each.level_text(each.value)) for each in facts.series] == [
-        ("2.50%", "$8.2")
-    ]
+    table = call(f"return Prices(rows={rows})", series=[{"key": "a", "unit": "$"}, "b"])
+    assert (said(table), values(table)["B"]) == ("A +2.50%, to $8.2", [None, 1])
+
+
+def test_records_are_a_table(call):
+    rows = "[{'year': y, 'hive': h, 'kg': y - 2000} for y in (2024, 2025, 2026) for h in 'AB']"
+    table = call(f"return Records(rows={rows}, measure='amount', name='honey')", tell="history")
+    assert (table.name, table.tell, values(table)["B"]) == ("honey", "history", [24, 25])
+
+
+def test_a_setting_for_tables_is_refused_with_material(call):
+    with pytest.raises(InputError, match="`period` is for tables"):
+        call("return Material(text='Hi')", period="week")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from importlib.resources import files
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from onetake.model.errors import InputError
 
@@ -31,6 +32,12 @@ def tell(read):
         ("tips.txt", f"{ONE}\r\n\r\n{TWO}\r\n{THREE}\r\n".encode("utf-16")),
         ("tips.txt", f"Money tips\n\nSave first,\nthen spend.\n\n{TWO}\n\n{THREE}\n"),
         ("tips.md", f"# Mine\n1. Save first,\n   then spend.\n2) {TWO}\n---\n- {THREE}\n"),
+        ("tips.txt", f"\uf0b7\t{ONE}\n\uf0b7\t{TWO}\n●{THREE}"),
+        ("tips.txt", f"# Saving\n{ONE}\n# Costs\n{TWO}\n# Debt\n{THREE}"),
+        (
+            "tips.md",
+            f"---\ntitle: Mine\n---\n## Saving\n- **{ONE}**\n- {TWO}\n## Debt\n- [ ] {THREE}",
+        ),
         ("tips.csv", f"Tip\n{ONE}\n{TWO}\n\n{THREE}\n"),
         ("tips.csv", f'My list,\nid,text\n1,"{ONE}"\n2,{TWO}\n3,{THREE}\nTotal,\n'),
         ("tips.csv", f"TIP;Author\n{ONE};A\n{TWO};B\n{THREE};C\n"),
@@ -66,6 +73,46 @@ def test_a_rejected_tip_waits_for_the_next_round(tell):
     assert tell(f"{ONE}\n{TWO}", [], 2, rejected=rejected) == [TWO, ONE]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Mine\n\nFor you.\n\n## 1. Go by bus\n\nIt is cheap. Sit.\n\n## 2. Cook\n\nEat in.\n",
+        "## Go by bus\nIt is cheap.\n\nSit.\n## Cook\nEat in.",
+        "## Travel\n### Tip 1: Go by bus\n- It is cheap\n- Sit\n## Food\n### Tip 2: Cook\nEat in.",
+        "**Go by bus**\nIt is cheap. Sit.\n\n**Cook**\nEat in.",
+        "# Mine\n\n1. **Go by bus**\n   - It is cheap.\n   - Sit.\n\n2. **Cook**\n   - Eat in.\n",
+        "1. Go by [bus](https://example.org)\n\n   It is cheap. Sit.\n2. Cook\n\n   Eat in.",
+        "\uf0b7\tGo by bus\no\tIt is cheap.\no\tSit.\n\uf0b7\tCook\no\tEat in.",
+    ],
+)
+def test_a_tip_keeps_its_title_and_its_points(tell, content):
+    bus, cook = "Go by bus. It is cheap. Sit.", "Cook. Eat in."
+    assert tell(content, [], 3, "tips.md") == [bus, cook, bus]
+
+
+@pytest.mark.parametrize(
+    ("text", "saved_as", "encoding"),
+    [
+        ("Save £5 a week.", "cp1252", None),
+        ("Il caffè è caro.", "cp1252", None),
+        ("• Don’t pay “fees” – ever…", "cp1252", None),
+        ("Копите деньги.", "cp1251", None),
+        ("毎月給料の一割を貯金しましょう。", "cp932", None),
+        ("Oszczędzaj pieniądze.", "cp1250", "windows-1250"),
+    ],
+)
+def test_text_as_windows_saves_it(read, text, saved_as, encoding):
+    facts = read("tips", "tips.txt", text.encode(saved_as), encoding=encoding)
+    assert facts.text == text.removeprefix("• ")
+
+
+def test_a_wrong_encoding_is_refused(read):
+    with pytest.raises(InputError, match="not in utf-8"):
+        read("tips", "tips.txt", "Café".encode("cp1252"), encoding="UTF8")
+    with pytest.raises(ValidationError, match="give an encoding"):
+        read("tips", "tips.txt", ONE, encoding="base64")
+
+
 def test_a_title_column_is_the_headline(read):
     assert read("tips", "tips.csv", f"title,tip\nFees,{TWO}").headline == "Fees"
 
@@ -75,10 +122,11 @@ def test_a_title_column_is_the_headline(read):
     [
         ("tips.txt", "# nothing yet\n", "holds no tips"),
         ("tips.txt", f"{ONE}\n{'Word. ' * 400}", "line 2: a tip of over 2000"),
+        ("tips.txt", r"{\rtf1\ansi Save.}", "rich text"),
         ("tips.csv", "a,b\n1,2\n", "no column named tip"),
         ("tips.csv", f"id,tip\n1,{ONE}\n", "line 2: more cells than headings"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_bad_lists(read, filename, content, message):
     with pytest.raises(InputError, match=message):

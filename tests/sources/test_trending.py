@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from xml.sax.saxutils import escape
 
 import pytest
@@ -148,3 +150,86 @@ def test_a_daily_column_under_a_stock_headline_is_new_each_day(story):
     headline = "Your morning market briefing for November"
     used = [story(item(f"{headline} 22", text="Oil climbs as ships queue at the canal.")).key]
     assert story(item(f"{headline} 23", text="Banks lead a rally in Tokyo."), used=used).text
+
+
+def raw(description):
+    return rss(f"<item><title>Bees return</title><description>{description}</description></item>")
+
+
+@pytest.mark.parametrize(
+    ("feed", "text"),
+    [
+        (raw("It&rsquo;s a first"), "It’s a first"),
+        (raw("Q&A on R & D\x0b"), "Q&A on R & D"),
+        (raw("Joy &#55357;&#56832; &#xD83D;&#xDE00;"), "Joy 😀 😀"),
+        (raw("<![CDATA[Joy &#55357;&#56832;&#55357;]]>"), "Joy 😀"),
+        (raw(f"Joy&#99999999999;&amp;#{'9' * 5000};"), "Joy"),
+        (raw("&who;").replace("<rss", '<!DOCTYPE rss [<!ENTITY who "Jo">]><rss'), "Jo"),
+        (raw("&x;").replace("<rss", '<!DOCTYPE rss [<!ENTITY x SYSTEM "feed.xml">]><rss'), "&x;"),
+        ("\nWarning: slow\n" + raw("Good") + "<br>0.3 s", "Good"),
+        (raw("Good").replace("<item>", "<item><title>A<br></title></item><item>"), "Good"),
+        (raw("Good").replace("</item>", "<media:thumbnail/></item>"), "Good"),
+        (raw("Café").replace("?>", ' encoding="utf-8"?>').encode("cp1252"), "Café"),
+        (raw("Łódź").replace("?>", ' encoding="iso-8859-2"?>').encode("iso-8859-2"), "Łódź"),
+    ],
+    ids=range(12),
+)
+def test_a_small_flaw_costs_no_story(read, feed, text):
+    facts = read("trending", "feed.xml", feed)
+    assert (facts.headline, facts.text) == ("Bees return", text)
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (
+            '<ol><li><a href="x">Bees</a>&nbsp;<font>Herald</font></li><li><a>Hives</a></li></ol>',
+            "",
+        ),
+        (' submitted by <a href="x"> /u/jo_42 </a> <br/> <a>[link]</a> <a>[comments]</a>', ""),
+        ("<p>Thanks, u/jo_42.</p> submitted by <a>/u/al</a>", "Thanks, a user."),
+        ("<p>At <a>last</a>.</p><p>The post <a>Bees</a> appeared first on B.</p>", "At last."),
+        ("<p>At last. <a>Continue reading...</a></p>", "At last."),
+        ("<p>Article URL: <a>x</a></p><p>Points: 12</p><p># Comments: 3</p>", ""),
+        ("Bees return", ""),
+    ],
+)
+def test_boilerplate_is_no_summary(story, markup, text):
+    assert story(item("Bees return", text=markup)).text == text
+
+
+CAPPED = """
+import pathlib, resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+from onetake.model.errors import InputError
+from onetake.sources.document import load
+from onetake.sources.feeds import read_feed
+for path in sys.argv[1:]:
+    try:
+        print(read_feed(load(pathlib.Path(path)))[0].headline)
+    except InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
+def test_hostile_feeds_stay_within_a_cap_on_memory_and_time(tmp_path):
+    big = f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 100_000}">\n]><rss'
+    nested = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+    feeds = [
+        (raw("&a;" * 20_000).replace("<rss", big), "entities expand"),
+        (raw("&e12;").replace("<rss", f'<!DOCTYPE rss [<!ENTITY e0 "x">{nested}]><rss'), "Bees"),
+        (raw("<a " * 70_000), "malformed XML"),
+        (raw("&lt;a " * 70_000), "Bees"),
+        (raw("<![CDATA[" + '<a "' * 70_000 + "<!--" * 70_000 + "]]>"), "Bees"),
+        (raw("<item>" * 70_000), "inside each other"),
+        (rss("<item/>" * 200_000), "100,000 elements"),
+    ]
+    paths = [tmp_path / f"{number}.xml" for number in range(len(feeds))]
+    for path, (feed, _) in zip(paths, feeds, strict=True):
+        path.write_text(feed)
+    lines = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True).splitlines()
+    assert [expected in line for line, (_, expected) in zip(lines, feeds, strict=True)] == [
+        True
+    ] * 7

@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import dropwhile, islice
 from typing import Any
 
+import numpy as np
+
 from onetake.media.files import MEGABYTE
 from onetake.model.errors import InputError
 from onetake.sources.document import SEPARATORS, Document, Row, raw_rows, trimmed
 from onetake.sources.options import Shape
-from onetake.sources.reader.grid import Grid, fold, listed, text_of
+from onetake.sources.reader.grid import Grid, listed, text_of
 from onetake.sources.reader.header import Header, find_header
 from onetake.sources.reader.workbook import is_workbook, read_sheets
 
@@ -49,7 +51,23 @@ def _under(header: Header, name: str, rows: Numbered, separator: str = "") -> Gr
         )
     below = dropwhile(lambda row: row[0] <= header.line, rows)
     grid = Grid.of_rows(name, header.headings, below, separator=separator)
-    return replace(grid, levels=header.levels)
+    return _upright(grid, header.dated) if header.dated else replace(grid, levels=header.levels)
+
+
+def _upright(grid: Grid, dated: Sequence[int]) -> Grid:
+    """Turns a column for each date into the two columns `date` and `value`."""
+    others = [column for column in range(len(grid.headings)) if column not in dated]
+    rows = (
+        (line, [*(cells[each] for each in others), grid.headings[column], cells[column]])
+        for line, cells in zip(grid.lines.tolist(), map(np.ndarray.tolist, grid.cells), strict=True)
+        for column in dated
+    )
+    headings = [*(grid.headings[each] or "name" for each in others), "date", "value"]
+    upright = Grid.of_rows(grid.name, headings, rows, separator=grid.separator)
+    upright.typed[:, -1] = grid.typed[:, dated].ravel()
+    # A row with too many cells stays too wide.
+    extra = np.repeat(grid.widths - len(grid.headings), len(dated))
+    return replace(upright, widths=upright.widths + extra)
 
 
 def _from_text(name: str, text: str, shape: Shape) -> Grid:
@@ -66,15 +84,14 @@ def _from_text(name: str, text: str, shape: Shape) -> Grid:
 def _from_workbook(document: Document, shape: Shape, wanted: str | None) -> Grid:
     if document.encoding:
         raise InputError(f"{document.name}: a spreadsheet needs no `encoding`. Remove it.")
-    sheets = read_sheets(document)
+    sheets = read_sheets(document, wanted)
     headers = {name: _header_of(enumerate(rows, 1), shape) for name, rows in sheets.items()}
-    if wanted:
-        names = [name for name in sheets if fold(name) == fold(wanted)]
-    else:
-        names = [name for name in sheets if headers[name].over_data] or list(sheets)
-    if len(names) != 1:
-        cause = f"no sheet named {wanted!r}" if wanted else "the table could be on several sheets"
-        raise InputError(f"{document.name}: {cause}. Set `sheet` to one of: {listed(sheets)}.")
+    names = [name for name in sheets if headers[name].over_data]
+    names = names or [name for name in sheets if headers[name].headings] or list(sheets)[:1]
+    if len(names) > 1:
+        raise InputError(
+            f"{document.name}: several sheets hold tables. Set `sheet` to one of: {listed(names)}."
+        )
     (name,) = names
     return _under(headers[name], f"{document.name}, sheet {name}", enumerate(sheets[name], 1))
 

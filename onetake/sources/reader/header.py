@@ -1,5 +1,6 @@
 """Finds the header among the titles and notes at the top of a table."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
@@ -10,12 +11,16 @@ from onetake.sources.reader.dates import DATE_HEADING, is_date, is_written_date
 from onetake.sources.reader.grid import fold
 from onetake.sources.reader.numbers import is_gap, read_figure
 
+_YEAR = re.compile(r"(18|19|20)\d\d")
+
 
 class Header(NamedTuple):
     line: int = 0
     """Its last line."""
     headings: Sequence[str] = ()
     levels: Sequence[tuple[str, str]] = ()
+    dated: Sequence[int] = ()
+    """Where dates run across the top, their columns."""
     over_data: bool = False
     """A row with a date and a figure follows. Otherwise it is a guess, good for a message."""
 
@@ -36,6 +41,8 @@ def find_header(top: list[Row], shape: Shape) -> Header:
     for row in top:
         if best and _is_data(row, best, dates):
             return _two_rows(above, best) or Header(best.line, best.cells, over_data=True)
+        if len(row.cells) > len(best.cells if best else ()) and (dated := _dates_across(row)):
+            return Header(row.line, row.cells, dated=dated, over_data=True)
         if len(row.cells) > 1 and not any(map(is_written_date, row.cells)):
             above.append(row)
             best = max(best or row, row, key=likeness)
@@ -53,6 +60,16 @@ def _is_data(row: Row, header: Row, date_headings: set[str]) -> bool:
     column = next(filter(is_its_date, range(len(row.cells))), None)
     others = (cell for i, cell in enumerate(row.cells) if cell and i != column)
     return column is not None and any(read_figure(cell) or is_gap(cell) for cell in others)
+
+
+def _dates_across(row: Row) -> list[int]:
+    """The columns of a header such as `Country, 2023, 2024, 2025`."""
+    dated = [
+        i for i, cell in enumerate(row.cells) if is_written_date(cell) or _YEAR.fullmatch(cell)
+    ]
+    others = row.cells[: min(dated, default=0)]
+    is_run = len(dated) > 2 and dated == list(range(dated[0], len(row.cells)))
+    return dated if is_run and dated[0] > 0 and not any(map(read_figure, others)) else []
 
 
 def _two_rows(above: list[Row], best: Row) -> Header | None:

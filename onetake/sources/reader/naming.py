@@ -157,9 +157,9 @@ class Namer:
 
     def _words(self, track: Track) -> _Words:
         key = track.key
-        if track.is_whole and self._is_market:
-            key = self._shape.name or key
-        if track.is_whole and _SAYS_NOTHING.fullmatch(key):
+        if track.is_whole and self._is_market and self._shape.name:
+            key = self._shape.name
+        elif track.is_whole and _SAYS_NOTHING.fullmatch(key):
             key = subject_of(self._grid.title, unnamed=_UNNAMED if self._is_market else key)
         if self._is_market and (words := _market_words(key, self._shape.base)):
             return words

@@ -102,7 +102,7 @@ def read_table(
     )
     _check_settings(table, shape)
     if telling.tell == "latest":
-        _check_fresh(table, telling.max_age, occasion.day)
+        _check_fresh(table, rows.spelled, telling.max_age, occasion.day)
     for note in table.notes:
         _log.warning("%s: %s", grid.name, note)
     return replace(table, reading=_reading(table, rows, layout, tracks, shape))
@@ -184,9 +184,10 @@ def _check_settings(table: Table, shape: Shape) -> None:
         )
 
 
-def _check_fresh(table: Table, max_age: timedelta | None, day: date) -> None:
-    last = table.dates[-1:]
-    ended = (last if table.cadence is Cadence.WEEK else end_of(last, table.cadence))[0].item()
+def _check_fresh(table: Table, spelled: Cadence, max_age: timedelta | None, day: date) -> None:
+    # A week that is dated by one day is as of that day.
+    length = spelled if table.cadence is Cadence.WEEK else table.cadence
+    ended = end_of(table.dates[-1:], length)[0].item()
     if day - ended > (max_age or timedelta(days_fresh(table.dates, table.cadence))):
         raise NothingToSay(
             f"{table.origin} is stale: its last row is for {table.as_of}, {(day - ended).days:,} "
