@@ -13,13 +13,15 @@ from onetake.media.files import MEGABYTE
 from onetake.model.errors import InputError
 from onetake.sources.document import SEPARATORS, Document, Row, raw_rows, trimmed
 from onetake.sources.options import Shape
-from onetake.sources.reader.grid import Grid, listed, text_of
+from onetake.sources.reader.grid import MAX_CELLS, MAX_ROWS, Grid, listed, text_of, too_large
 from onetake.sources.reader.header import Header, find_header
 from onetake.sources.reader.workbook import is_workbook, read_sheets
 
 MAX_BYTES = 200 * MEGABYTE
+MAX_JSON = 100 * MEGABYTE
 _HEADER_WITHIN = 50
 _JSON = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
+_BETWEEN_LINES = re.compile(r"(?<=})(?=[ \t]*\n\s*{)")
 _JSON_DEPTH = 4
 
 Numbered = Iterable[tuple[int, Sequence[Any]]]
@@ -72,6 +74,8 @@ def _upright(grid: Grid, dated: Sequence[int]) -> Grid:
 
 def _from_text(name: str, text: str, shape: Shape) -> Grid:
     content, headers = text.encode(errors="replace"), {}
+    if content.count(b"\n") > 2 * MAX_ROWS or max(map(text.count, SEPARATORS)) > MAX_CELLS:
+        raise too_large(name)
     for separator in SEPARATORS:
         headers[separator] = _header_of(raw_rows(content, separator, name=name), shape)
         if headers[separator].over_data:
@@ -97,15 +101,19 @@ def _from_workbook(document: Document, shape: Shape, wanted: str | None) -> Grid
 
 
 def _from_json(name: str, text: str, shape: Shape) -> Grid:
+    if len(text) > MAX_JSON:
+        raise InputError(f"{name}: over the limit of {MAX_JSON // MEGABYTE} MB of JSON. Use CSV.")
+    if text.count("{") + text.count("[") > 2 * MAX_ROWS or text.count(",") > MAX_CELLS:
+        raise too_large(name)
     try:
-        values = list(_json_values(text))
+        value = _json_value(text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {error.lineno}: malformed JSON ({error.msg}). Correct it."
         ) from None
     except (ValueError, RecursionError):
         raise InputError(f"{name}: JSON nested too deeply, or a huge number. Correct it.") from None
-    found = list(_lists_of_rows(values[0] if len(values) == 1 else values, _JSON_DEPTH))
+    found = list(_lists_of_rows(value, _JSON_DEPTH))
     if len(found) != 1:
         raise InputError(
             f"{name}: JSON with {len(found)} lists of records. Give one, such as "
@@ -117,12 +125,15 @@ def _from_json(name: str, text: str, shape: Shape) -> Grid:
     return Grid.of_records(name, [_flat(record, _JSON_DEPTH) for record in rows])
 
 
-def _json_values(text: str) -> Iterator[Any]:
-    """One value, or one on each line."""
-    decoder, start, position = json.JSONDecoder(), re.compile(r"\S"), 0
-    while found := start.search(text, position):
-        value, position = decoder.raw_decode(text, found.start())
-        yield value
+def _json_value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        # JSON Lines has a record on each line. No string holds a line break, so this splits none.
+        lines, count = _BETWEEN_LINES.subn(",", text)
+        if not count:
+            raise
+    return json.loads(f"[{lines}]")
 
 
 def _lists_of_rows(value: Any, depth: int) -> Iterator[list[Any]]:

@@ -6,18 +6,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import chain, islice, repeat
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onetake.model.errors import InputError
+from onetake.sources.document import trimmed
 from onetake.sources.prose import shorten, tidy
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1000
 MAX_CELLS = 20_000_000
-_CHUNK_CELLS = 100_000
+_CHUNK_ROWS = 200
+_NUMBERS = (float, Decimal)
 _NAMES_LISTED = 50
 _TEXT = np.dtypes.StringDType()
 
@@ -58,35 +61,28 @@ class Grid:
         width = len(headings)
         if width > MAX_COLUMNS:
             raise InputError(f"{name}: over the limit of {MAX_COLUMNS:,} columns. Remove some.")
-        most = min(MAX_ROWS, MAX_CELLS // max(width, 1))
         lines, widths, typed = array("q"), array("q"), bytearray()
-        chunks: list[Cells] = []
-        pending: list[Any] = []
-
-        def store() -> None:
-            if len(lines) > most:
-                raise InputError(
-                    f"{name}: over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
-                    "Remove the oldest rows, or some columns."
-                )
-            typed.extend(bytes(len(pending)) if separator else map(_is_number, pending))
-            texts = pending if separator else list(map(text_of, pending))
+        chunks, remaining = [np.array([], dtype=_TEXT)], iter(rows)
+        while chunk := list(islice(remaining, _CHUNK_ROWS)):
+            numbers, cells = zip(*chunk, strict=True)
+            lines.extend(numbers)
+            if len(lines) > MAX_ROWS or len(lines) * width > MAX_CELLS:
+                raise too_large(name)
+            if set(map(len, cells)) == {width}:
+                widths.extend(repeat(width, len(cells)))
+            else:
+                widths.extend(len(trimmed(map(text_of, row))) for row in cells)
+                cells = tuple([*row[:width], *[""] * (width - len(row))] for row in cells)
+            texts = list(chain.from_iterable(cells))
+            if separator:
+                typed.extend(bytes(len(texts)))
+            else:
+                typed.extend([isinstance(cell, _NUMBERS) for cell in texts])
+                texts = [cell if type(cell) is str else text_of(cell) for cell in texts]
             try:
-                chunks.append(np.strings.strip(np.array(texts, dtype=_TEXT)))
-            except (UnicodeError, TypeError):
+                chunks.append(np.array(list(map(str.strip, texts)), dtype=_TEXT))
+            except UnicodeError:
                 raise InputError(f"{name}: holds text that is not Unicode. Correct it.") from None
-            pending.clear()
-
-        for line, row in rows:
-            size = len(row)
-            pending += row if size == width else [*row[:width], *[""] * (width - size)]
-            while size > width and not text_of(row[size - 1]).strip():
-                size -= 1
-            lines.append(line)
-            widths.append(size)
-            if len(pending) >= _CHUNK_CELLS:
-                store()
-        store()
         grid = cls(
             name=name,
             headings=[tidy(heading) for heading in headings],
@@ -154,8 +150,11 @@ def grouped(places: Indexes) -> list[Indexes]:
     return np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
 
 
-def _is_number(cell: object) -> bool:
-    return isinstance(cell, float | Decimal)
+def too_large(name: str) -> InputError:
+    return InputError(
+        f"{name}: over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+        "Remove the oldest rows, or some columns."
+    )
 
 
 def text_of(cell: object) -> str:
