@@ -58,7 +58,7 @@ def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
     return PipelineParts(
         settings=settings,
         brief=config.brief(pipeline),
-        source=open_source(settings.source),
+        source=open_source(settings.source, config.timezone),
         writer=_writer(config, pipeline),
         studio=Studio(voice=voice, footage=footage, brand=settings.brand, music=settings.music),
         panel=_panel(config, pipeline),
