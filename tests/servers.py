@@ -12,7 +12,9 @@ from onetake.server.temporal import program
 def clear_ambient_settings():
     """So that no real key or service of this machine's is ever used."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "GOOGLE_", "ONETAKE_", "ELEVENLABS_", "PEXELS_", "AWS_")):
+        if name.startswith(
+            ("ANTHROPIC_", "GOOGLE_", "ONETAKE_", "ELEVENLABS_", "PEXELS_", "PIXABAY_", "AWS_")
+        ):
             del os.environ[name]
 
 

@@ -20,6 +20,7 @@ from onetake.model.settings import Section
 _CUSTOMARY_KEYS = {
     "claude": "anthropic_api_key",
     "pexels": "pexels_api_key",
+    "pixabay": "pixabay_api_key",
     "elevenlabs": "elevenlabs_api_key",
 }
 _SOURCE_KEYS = {"coins": "coingecko_api_key", "stocks": "twelve_data_api_key"}

@@ -32,9 +32,9 @@ class PipelineSection(Section):
 
     voice: VoiceSection = Field(default_factory=VoiceSection)
     brand: BrandSection = Field(default_factory=BrandSection)
-    footage: Annotated[Literal["pexels"] | LocalPath | None, Field(union_mode="left_to_right")] = (
-        None
-    )
+    footage: Annotated[
+        Literal["pexels", "pixabay"] | LocalPath | None, Field(union_mode="left_to_right")
+    ] = None
     music: LocalPath | None = None
 
     panel: Literal["claude", "local"] = "claude"
@@ -47,7 +47,7 @@ class PipelineSection(Section):
     @classmethod
     def _is_text(cls, footage: object) -> object:
         if not isinstance(footage, str | Path | None) or not str(footage).strip():
-            raise ValueError('give a folder or "pexels", or leave this key out')
+            raise ValueError('give a folder, "pexels" or "pixabay", or leave this key out')
         return footage
 
     @property

@@ -30,7 +30,7 @@ from onetake.publishing.inbox.settings import WatchSection
 from onetake.publishing.platforms.registry import PLATFORMS, AnyDestination, kinds_with
 from onetake.publishing.platforms.settings import DestinationSection, GivesResults, TakesAlerts
 from onetake.stories.claude.settings import ClaudeSection
-from onetake.studio.footage.settings import PexelsSection
+from onetake.studio.footage.settings import PexelsSection, PixabaySection
 from onetake.studio.voice.settings import ElevenLabsSection
 
 T = TypeVar("T")
@@ -61,6 +61,7 @@ class Config(Section):
     timing: TimingSection = TimingSection()
     claude: ClaudeSection = ClaudeSection()
     pexels: PexelsSection = PexelsSection()
+    pixabay: PixabaySection = PixabaySection()
     elevenlabs: ElevenLabsSection = ElevenLabsSection()
 
     destinations: dict[Name, AnyDestination] = Field(min_length=1)

@@ -1,5 +1,7 @@
 """The Pexels search API, and a separate host for its files."""
 
+import re
+
 from tests.standins.server import Reply, StandIn, require, route
 
 KEY = "fake-pexels-key"
@@ -34,7 +36,7 @@ class Pexels(StandIn):
         finally:
             super().__exit__(*error)
 
-    def add(self, query, content, *, sizes=SIZES, creator="sample-studio", duration=10):
+    def add(self, query, content, *, sizes=SIZES, creator="sample-studio", duration=10, shows=None):
         """Returns the new video's ID."""
         video_id = 100 + len(self.files.content)
         self.files.content[video_id] = content
@@ -44,9 +46,10 @@ class Pexels(StandIn):
             {"link": f"{folder}/{width}x{height}.mp4", "width": width, "height": height}
             for width, height in sizes
         ]
+        slug = "-".join(re.findall(r"\w+", shows or query))
         video = {
             "id": video_id,
-            "url": f"https://www.pexels.com/video/{video_id}/",
+            "url": f"https://www.pexels.com/video/{slug}-{video_id}/",
             "duration": duration,
             "user": {"id": 1, "name": creator},
             "video_files": [

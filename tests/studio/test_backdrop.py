@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from onetake.media.probe import probe
+from onetake.media.process import carry_on
 from onetake.model.script import Scene
-from onetake.studio.brand import BrandSection
+from onetake.studio.clips import ClipFrames
+from onetake.studio.drawing.nv12 import to_image
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.encode import MAX_BITS_PER_SECOND
-from onetake.studio.palette import Palette
+from onetake.studio.footage.interface import Clip
 from onetake.studio.scenes.parts.layout import PICTURE_TOP
 from onetake.studio.stills import TRAVEL, still_frames
 from tests.studio.rig import (
@@ -16,7 +19,6 @@ from tests.studio.rig import (
     Reel,
     bounds,
     ffmpeg,
-    frames,
     generate,
     luma,
     near,
@@ -28,17 +30,14 @@ from tests.studio.rig import (
 HOOK, PLAIN = Scene(headline="Hook", narration="Hi."), Scene(narration="Hi.")
 # A red square above the middle of a blue portrait frame.
 UPRIGHT = "color=blue:360x640:d=1,drawbox=130:130:100:100:red:fill"
-GREEN = (40, 170, 70)
+GREEN, BLACK = (40, 170, 70), Colour(0, 0, 0)
 
 
-def shown(tmp_path, clip):
-    """A frame of the clip, with no headline over it."""
-    cut = render(tmp_path, HOOK, PLAIN, footage=Reel(clip), voice=Buzzer(0.2))
-    return frames(cut.video, 9)[0]
-
-
-def unveiled(pixel):
-    return (pixel - 0.18 * np.array(Palette.of(BrandSection()).background)) / 0.82
+def shown(tmp_path, path, veil=0):
+    clip = Clip(id="clip", path=path, info=probe(path))
+    options = {"tint": BLACK, "veil": veil, "strict": True, "checkpoint": carry_on}
+    with ClipFrames(clip, start=0, count=2, workdir=tmp_path, **options) as decoded:
+        return np.asarray(to_image(list(decoded)[-1])).astype(np.int16)
 
 
 def assert_upright(picture):
@@ -83,7 +82,12 @@ def test_a_rotated_clip_is_upright(tmp_path, shape):
 def test_colours_are_converted_to_bt709(tmp_path, conversion, options):
     source = f"color=0x{bytes(GREEN).hex()}:90x160:d=1,format=rgb24"
     clip = generate(tmp_path / "clip.mov", source, "-vf", conversion, *options.split())
-    assert unveiled(shown(tmp_path, clip)[800, 540]) == pytest.approx(GREEN, abs=6)
+    assert shown(tmp_path, clip)[800, 540] == pytest.approx(GREEN, abs=7)
+
+
+def test_the_veil_mixes_in_the_tint(tmp_path):
+    clip = generate(tmp_path / "white.mp4", "color=white:90x160:d=1")
+    assert shown(tmp_path, clip, veil=0.4)[800, 540] == pytest.approx((153,) * 3, abs=3)
 
 
 @pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])
@@ -93,7 +97,7 @@ def test_hdr_is_tone_mapped(tmp_path, transfer):
     tags = f"-color_trc {transfer} -color_primaries bt2020 -colorspace bt2020nc".split()
     source = f"color=0x{bytes(GREEN).hex()}:90x160:d=1,format=rgb24"
     clip = generate(tmp_path / "hdr.mp4", source, "-vf", to_hdr, *tags)
-    assert unveiled(shown(tmp_path, clip)[800, 540]) == pytest.approx(GREEN, abs=14)
+    assert shown(tmp_path, clip)[800, 540] == pytest.approx(GREEN, abs=14)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +169,7 @@ def test_grainy_footage_is_brought_down_to_the_bit_rate(tmp_path):
 
 def test_a_tall_picture_keeps_clear_of_the_headline(tmp_path):
     Image.new("RGB", (750, 1600), "white").save(file := tmp_path / "screen.png")
-    *_, last = still_frames(file, count=TRAVEL, tint=Colour(0, 0, 0), veil=0, headed=True)
+    *_, last = still_frames(file, count=TRAVEL, tint=BLACK, veil=0, headed=True)
     assert bounds(last[:1920] > 230)[1] == pytest.approx(PICTURE_TOP, abs=2)
 
 
@@ -177,12 +181,12 @@ def test_a_still_is_whole_upright_and_moving(tmp_path, size):
     exif[0x0112] = 6
     path = tmp_path / "it's 100%d.jpg"
     picture.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
-    cut = render(tmp_path, HOOK, facts=promo(path), footage=Reel(None))
+    drift = list(still_frames(path, count=18, tint=BLACK, veil=0.1, headed=True))
     tops = []
-    for frame in frames(cut.video, 0, 17):
-        left, top, right, bottom = bounds(near(frame, (37, 155, 66), 8))
+    for frame in (np.asarray(to_image(drift[at])).astype(np.int16) for at in (0, 17)):
+        left, top, right, bottom = bounds(near(frame, (36, 153, 63), 8))
         assert (right - left) / (bottom - top) == pytest.approx(size[0] / size[1], rel=0.02)
-        corner = bounds(near(frame, (208, 2, 3)))
+        corner = bounds(near(frame, (207, 0, 0)))
         assert corner[:2] == pytest.approx((left, top), abs=4)
         assert corner[2] - left == pytest.approx((right - left) / 10, abs=4)
         tops.append(top)

@@ -42,9 +42,13 @@ def test_colours_opacity_gradients_and_pictures_come_out_as_given():
 
 def test_transforms_and_clips_nest():
     canvas = Canvas()
-    with canvas.moved(100, 200), canvas.clipped(Box(-50, 0, 500, 60)), canvas.scaled(2, (10, 10)):
-        with canvas.rotated(90, (0, 0)):
-            canvas.box(Box(10, -30, 90, -10), RED)
+    with (
+        canvas.moved(100, 200),
+        canvas.clipped(Box(-50, 0, 500, 60)),
+        canvas.scaled(2, (10, 10)),
+        canvas.rotated(90, (0, 0)),
+    ):
+        canvas.box(Box(10, -30, 90, -10), RED)
     assert canvas.marks[0].bounds == pytest.approx((110, 210, 150, 260))
     assert bounds(near(pixels(canvas), RED, 80)) == (110, 210, 150, 260)
 

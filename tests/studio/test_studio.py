@@ -66,9 +66,9 @@ def test_the_thumbnail_is_the_hook_without_a_caption(cut):
     with Image.open(cut.thumbnail) as image:
         assert (image.format, image.size) == ("JPEG", (1080, 1920))
         thumbnail = np.asarray(image).astype(int)
-    first = frames(cut.video, 0)[0]
-    assert np.abs(thumbnail[200:1330] - first[200:1330]).mean(axis=(0, 1)).max() < 2.5
-    assert thumbnail[1366:1462].min(axis=-1).max() < 100 < first[1366:1462].min(axis=-1).max()
+    rested = frames(cut.video, 35)[0]
+    assert np.abs(thumbnail[200:1330] - rested[200:1330]).mean(axis=(0, 1)).max() < 2.5
+    assert thumbnail[1366:1462].min(axis=-1).max() < 100 < rested[1366:1462].min(axis=-1).max()
 
 
 def test_subtitles_keep_the_written_form(cut):
@@ -114,7 +114,7 @@ def test_the_brand_sets_colours_and_logo(tmp_path):
     picture = frames(cut.video, 10)[0]
     assert near(picture, (128, 32, 144), 5).sum() > 5000
     assert near(picture, (224, 80, 16), 5).sum() > 2000
-    assert near(picture[240:345, 700:940], (0, 160, 60), 5).sum() > 11000
+    assert near(picture[200:345, 700:940], (0, 160, 60), 5).sum() > 11000
     assert picture[1000:1200, :50].min() > 220
 
 

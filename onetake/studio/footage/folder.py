@@ -1,8 +1,6 @@
 """Footage from a user's folder, matched by file and folder names."""
 
 import os
-import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,6 +11,7 @@ from pathlib import Path
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip, Selection, Shot
+from onetake.studio.footage.terms import terms
 from onetake.studio.footage.usable import SUFFIXES, usable_clip
 
 MAX_ENTRIES = 100_000
@@ -32,7 +31,7 @@ class FolderFootage:
         *,
         decode: bool = True,
     ) -> Selection:
-        names = {name: _terms(name.rpartition(".")[0]) for name in self._names()}
+        names = {name: terms(name.rpartition(".")[0]) for name in self._names()}
         proven: dict[tuple[str, float], Clip] = {}
         warnings: list[str] = []
         while names and len(warnings) < MAX_UNUSABLE:
@@ -93,9 +92,9 @@ def _printable(text: str) -> str:
 def _plan(shots: Sequence[Shot], names: dict[str, set[str]], recent: Sequence[str]) -> list[str]:
     """A name for each shot. Variety goes before relevance: viewers notice a repeat first."""
     recency = {name: place for place, name in enumerate(reversed(recent), start=1)}
-    wanted = [_terms(" ".join(shot.keywords)) for shot in shots]
+    wanted = [terms(" ".join(shot.keywords)) for shot in shots]
     matches = [
-        {name: len(terms & words) for name, terms in names.items() if not terms.isdisjoint(words)}
+        {name: len(own & words) for name, own in names.items() if not own.isdisjoint(words)}
         for words in wanted
     ]
     plan: dict[int, str] = {}
@@ -121,11 +120,3 @@ def _plan(shots: Sequence[Shot], names: dict[str, set[str]], recent: Sequence[st
         plan[index] = best_for(index)
         uses[plan[index]] += 1
     return [plan[index] for index in range(len(shots))]
-
-
-def _terms(text: str) -> set[str]:
-    """`CityNights_02` and `city night` have the same terms."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
-    words = re.findall(r"[^\W\d_]{2,}", text)
-    return {re.sub(r"(?<=...)(?:ings?|ies|es|(?<!s)s|e|y)$", "", word) for word in words}

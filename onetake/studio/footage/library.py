@@ -1,13 +1,15 @@
-"""Pexels searches and downloads, behind a cache on disk."""
+"""A stock site's searches and downloads, behind a cache on disk."""
 
 import hashlib
 import os
 import time
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from typing import ClassVar
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,50 +18,53 @@ from onetake.media.files import MEGABYTE
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.errors import InputError, PermanentError, TransientError
 from onetake.model.video import HEIGHT, WIDTH
-from onetake.studio.footage.settings import PexelsSection
+from onetake.studio.footage.settings import PexelsSection, PixabaySection
 
 SEARCH_LIFE = timedelta(days=1)
-REST = timedelta(hours=1)
-"""After a 429. The hourly limit is not in any header."""
+"""Pixabay's terms require it."""
+MAX_PAGE_BYTES = 4 * MEGABYTE
 MAX_CLIP_BYTES = 200 * MEGABYTE
-_KEY_HINT = "PEXELS_API_KEY, or api_key under [pexels]"
 
 
 class Rendition(BaseModel):
     link: str
-    file_type: str | None = None
-    width: int | None = None
-    height: int | None = None
-
-
-class Creator(BaseModel):
-    name: str | None = None
+    width: int
+    height: int
 
 
 class StockVideo(BaseModel):
     id: int
-    url: str
-    duration: float | None = None
-    user: Creator = Creator()
-    video_files: list[Rendition] = []
+    page: str
+    subject: str
+    """The site's words for what it shows."""
+    seconds: float
+    creator: str
+    renditions: list[Rendition]
 
 
-class _Page(BaseModel):
+class _Search(BaseModel):
     videos: list[StockVideo]
-
-
-class _Search(_Page):
-    # Stored in the file, because the modification time records the last use.
+    # In the file, since its modification time says when it was last used.
     made_at: float
 
 
-class PexelsLibrary:
-    def __init__(self, section: PexelsSection, cache: Path) -> None:
+class StockLibrary(ABC):
+    name: ClassVar[str]
+    rest: ClassVar[timedelta]
+    """How long to make no search after a 429."""
+    bad_key_statuses: ClassVar[tuple[int, ...]]
+
+    def __init__(self, section: PexelsSection | PixabaySection, cache: Path) -> None:
         self._base_url = section.base_url
         self._cache = cache
         self._key = section.api_key.get_secret_value().strip() if section.api_key else ""
+        self._key_hint = f"{self.name.upper()}_API_KEY, or api_key under [{self.name.lower()}]"
         if not (self._key and self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"Pexels needs a valid key: set {_KEY_HINT}.")
+            raise InputError(f"{self.name} needs a valid key: set {self._key_hint}.")
+
+    @abstractmethod
+    def _ask(self, query: str) -> list[StockVideo]:
+        """One request to the site. The best results come first."""
 
     def remembered(self, query: str, *, max_age: timedelta) -> list[StockVideo] | None:
         file = self._search_file(query)
@@ -71,37 +76,30 @@ class PexelsLibrary:
         return search.videos if time.time() - search.made_at < max_age.total_seconds() else None
 
     def search(self, query: str) -> list[StockVideo]:
-        """Raises TransientError while Pexels is down or over its limit."""
+        """Raises TransientError while the site is down or over its limit."""
         marker = self._cache / "rate-limited"
-        if marker.exists() and time.time() - marker.stat().st_mtime < REST.total_seconds():
-            raise TransientError("Pexels is over its rate limit.")
-        options = {"query": query, "orientation": "portrait", "size": "medium", "per_page": 40}
+        if marker.exists() and time.time() - marker.stat().st_mtime < self.rest.total_seconds():
+            raise TransientError(f"{self.name} is over its rate limit.")
         try:
-            content = download.fetch(
-                f"{self._base_url}/v1/videos/search?{urlencode(options)}",
-                limit=4 * MEGABYTE,
-                headers={"Authorization": self._key},
-            )
-            videos = _Page.model_validate_json(content).videos
+            videos = self._ask(query)
         except download.RateLimited:
             self._write(marker, [])
             raise
         except (PermanentError, ValidationError) as error:
-            if isinstance(error, download.HttpRefusal) and error.status in (401, 403):
-                raise InputError(f"Pexels refused the key. Check {_KEY_HINT}.") from None
-            raise TransientError("Pexels answered a search with something else.") from None
+            if isinstance(error, download.HttpRefusal) and error.status in self.bad_key_statuses:
+                raise InputError(f"{self.name} refused the key. Check {self._key_hint}.") from None
+            raise TransientError(f"{self.name} answered a search with something else.") from None
         search = _Search(videos=videos, made_at=time.time())
         self._write(self._search_file(query), [search.model_dump_json().encode()])
         return videos
 
     def link_of(self, video: StockVideo) -> str | None:
-        """The smallest portrait MP4 that covers the frame, or else the largest."""
+        """The smallest file that covers the frame, or else the largest."""
         schemes = "https:", urlsplit(self._base_url).scheme + ":"
         sizes = {
             each.link: min(each.width / WIDTH, each.height / HEIGHT)
-            for each in video.video_files
-            if each.file_type == "video/mp4" and each.link.startswith(schemes)
-            if each.width and each.height and each.width < each.height
+            for each in video.renditions
+            if each.link.startswith(schemes)
         }
         return min(sizes, key=lambda link: (sizes[link] < 1, abs(sizes[link] - 1)), default=None)
 
