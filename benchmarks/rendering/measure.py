@@ -1,28 +1,34 @@
 """One function for each thing that is measured."""
 
-import json
+import itertools
+import math
 import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
+import numpy as np
 import psutil
 
 from onetake.media.probe import probe
 from onetake.media.process import Checkpoint, carry_on
 from onetake.model.script import Script
-from onetake.model.video import Cut, Timeline
+from onetake.model.video import HEIGHT, WIDTH, Cut, Timeline
+from onetake.studio import encode
+from onetake.studio.drawing import nv12
+from onetake.studio.scenes.parts.layout import STAGE
 from onetake.studio.voice.piper import PiperVoice
 from onetake.studio.voice.settings import VoiceSection
 
-PEER = "mpt==1.3.9"
 _HERE = Path(__file__).parent
 
 Command = Sequence[str | Path]
@@ -36,12 +42,17 @@ class Timing(NamedTuple):
 class Recording:
     """A voice whose speech is already made, so that a render can be timed without it."""
 
-    def __init__(self, script: Script, path: Path) -> None:
+    def __init__(self, script: Script, path: Path, seconds: float | None = None) -> None:
+        """With `seconds`, the speech is cut or padded to that length."""
         self.path = path
         passages = [scene.narration for scene in script.scenes]
         self.timeline = PiperVoice(VoiceSection()).speak(passages, path, carry_on)
+        if seconds:
+            self.timeline = self.timeline.model_copy(update={"seconds": seconds})
 
-    def speak(self, passages: Sequence[str], out: Path, checkpoint: Checkpoint) -> Timeline:
+    def speak(
+        self, passages: Sequence[str], out: Path, checkpoint: Checkpoint, progress: object
+    ) -> Timeline:
         shutil.copy(self.path, out)
         return self.timeline
 
@@ -82,36 +93,49 @@ def ssim(video: Path, reference: Path) -> float:
     return float(re.findall(r"All:(\S+)", log)[-1])
 
 
-def losslessly(render: Callable[[Path], Cut], folder: Path) -> tuple[Path, list[str]]:
-    """The same render without loss, and the x264 settings that it would have used."""
-    folder.mkdir()
-    record, shim = folder / "settings.json", folder / "ffmpeg"
-    target = [sys.executable, _HERE / "lossless.py", shutil.which("ffmpeg"), record]
-    shim.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, target))} "$@"\n')
-    shim.chmod(0o755)
-    path = os.environ["PATH"]
-    os.environ["PATH"] = f"{folder}{os.pathsep}{path}"
+def losslessly(render: Callable[[Path], Cut], folder: Path) -> Path:
+    """The same render, with an encoder that loses nothing."""
+    settings = ["-c:v", "libx264", "-preset", "ultrafast", "-qp", "0"]
+    rates = {rate: [] for rate in encode.RATES}
+    with mock.patch.multiple(encode, X264=settings, RATES=rates, MAX_BITS_PER_SECOND=math.inf):
+        return render(folder).video
+
+
+@contextmanager
+def raw_frames(video: Path) -> Iterator[Path]:
+    frames = video.with_suffix(".nv12")
+    call(["ffmpeg", "-i", video, "-pix_fmt", "nv12", "-f", "rawvideo", frames])
     try:
-        return render(folder).video, json.loads(record.read_text())
+        yield frames
     finally:
-        os.environ["PATH"] = path
+        frames.unlink()
 
 
-def bare_encode(lossless: Path, settings: Sequence[str]) -> Timing:
-    frames = lossless.with_suffix(".y4m")
-    call(["ffmpeg", "-i", lossless, frames])
-    timing = timed(lambda: call(["ffmpeg", "-i", frames, *settings, frames.with_name("bare.mp4")]))
-    frames.unlink()
-    return timing
+def bare_encode(frames: Path, rate: encode.Rate) -> None:
+    settings = [*encode.X264, *encode.RATES[rate]]
+    call(
+        ["ffmpeg", "-y", *encode.RAW_FRAMES, "-i", frames, *settings, frames.with_name("bare.mp4")]
+    )
 
 
-def peer_render(clips: Sequence[Path], speech: Path, captions: Path, folder: Path) -> Timing:
+def moving_share(frames: Path) -> float:
+    """Of the frames, those that differ from the last one above the captions."""
+    stage = np.memmap(frames, mode="r").reshape(-1, *nv12.SHAPE)[:, : int(STAGE.bottom) : 8]
+    return statistics.mean(not np.array_equal(*pair) for pair in itertools.pairwise(stage))
+
+
+def re_encode(video: Path) -> None:
+    call(["ffmpeg", "-y", "-i", video, "-preset", "ultrafast", video.with_name("again.mp4")])
+
+
+def peer_render(script: str, packages: Sequence[str], folder: Path, *arguments: Path) -> Timing:
     """The seconds leave out its installation and imports. The CPU time includes the imports."""
-    python = folder / "bin" / "python"
-    call(["uv", "venv", "--python", sys.executable, folder])
-    call(["uv", "pip", "install", "--python", python, PEER])
-    command = [python, _HERE / "peer.py", folder, speech, captions, *clips]
+    python = folder / "venv" / "bin" / "python"
+    call(["uv", "venv", "--python", sys.executable, folder / "venv"])
+    call(["uv", "pip", "install", "--python", python, *packages])
+    command = [python, _HERE / script, folder, *arguments]
     timing = timed(lambda: call(command, MPT_HOME=str(folder / "home")))
-    if not probe(folder / "video.mp4").sound:
-        sys.exit("The peer's video has no sound, so it did not do the same job.")
+    picture = probe(folder / "video.mp4").picture
+    if not picture or (picture.width, picture.height) != (WIDTH, HEIGHT):
+        sys.exit("The peer's video has another size, so it did not do the same job.")
     return timing._replace(seconds=float((folder / "seconds").read_text()))
