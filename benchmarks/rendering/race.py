@@ -46,11 +46,11 @@ FACTS = Facts(
 )
 BRIEF = Brief(label="The long run")
 _NARRATION = (
-    "Thirty years ago, twelve kinds of tree began almost level. The first decade was close, and the "
-    "lead changed hands again and again. Then the wet years came, and a few of them pulled away from "
-    "the rest. Some that had led for a while fell out of the top nine altogether. Others climbed from "
-    "the very bottom, a place at a time. In the last ten years the gap only grew, and by the end one "
-    "tree stood well clear of all the others, with no rival in sight."
+    "Thirty years ago, twelve kinds of tree began almost level. The first decade was close, and "
+    "the lead changed hands again and again. Then the wet years came, and a few of them pulled "
+    "away from the rest. Some that had led for a while fell out of the top nine altogether. "
+    "Others climbed from the very bottom, a place at a time. In the last ten years the gap only "
+    "grew, and by the end one tree stood well clear of all the others, with no rival in sight."
 )
 SCRIPT = Script(
     title="Thirty years of planting",

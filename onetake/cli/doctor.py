@@ -8,9 +8,9 @@ from pathlib import Path
 
 from onetake.config.adapters import (
     build_pipeline_parts,
+    build_stock_library,
     build_voice,
     check_claude,
-    check_pexels,
 )
 from onetake.config.channel import Channel, open_media
 from onetake.config.root import Config
@@ -80,8 +80,8 @@ def _pipeline(config: Config, name: str) -> str:
     files = (settings.footage, settings.music, settings.brand.font, settings.brand.logo)
     if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
         raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
-    if settings.footage == "pexels":
-        check_pexels(config)
+    if isinstance(settings.footage, str):
+        build_stock_library(config, settings.footage).search("city")
     # One word proves a key, and downloads a voice so that the first run does not have to.
     voice = build_voice(config, name)
     with tempfile.TemporaryDirectory() as folder:

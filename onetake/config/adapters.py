@@ -4,7 +4,6 @@ Imports are inside the functions, so a process loads only the libraries that its
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from onetake.config.channel import Channel
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from onetake.sources.registry import Source
     from onetake.stories.writers.interface import Writer
     from onetake.studio.footage.interface import Footage
+    from onetake.studio.footage.library import StockLibrary
     from onetake.studio.studio import Studio
     from onetake.studio.voice.interface import Voice
 
@@ -98,23 +98,22 @@ def _footage(config: Config, pipeline: str) -> "Footage | None":
     choice = config.pipeline(pipeline).footage
     if choice is None:
         return None
-    if choice == "pexels":
-        from onetake.studio.footage.pexels import PexelsFootage
+    if isinstance(choice, str):
+        from onetake.studio.footage.stock import StockFootage
 
-        return PexelsFootage(config.pexels, _pexels_cache(config))
+        return StockFootage(build_stock_library(config, choice))
     from onetake.studio.footage.folder import FolderFootage
 
     return FolderFootage(choice)
 
 
-def _pexels_cache(config: Config) -> Path:
-    return config.cache_dir / "pexels"
+def build_stock_library(config: Config, site: str) -> "StockLibrary":
+    from onetake.studio.footage.pexels import PexelsLibrary
+    from onetake.studio.footage.pixabay import PixabayLibrary
 
-
-def check_pexels(config: Config) -> None:
-    from onetake.studio.footage.pexels_library import PexelsLibrary
-
-    PexelsLibrary(config.pexels, _pexels_cache(config)).search("city")
+    if site == "pexels":
+        return PexelsLibrary(config.pexels, config.cache_dir / site)
+    return PixabayLibrary(config.pixabay, config.cache_dir / site)
 
 
 def check_claude(config: Config) -> str:
