@@ -4,8 +4,8 @@ A chart holds every figure that comes to rest on screen, so the studio works out
 of its axes. Text is already in the pipeline's language. Charts are stored with a run, so long
 histories are thinned to what can be seen.
 
-A `cue` names a form of the finding's citation. The mark appears as that form is spoken, or at a
-fitting moment if the narration does not use it.
+A figure or a mark lands as a citation of the finding speaks its value or its date. Failing that, a
+mark lands on the form of citation that its `cue` names, or at a fitting moment.
 """
 
 import datetime as dt

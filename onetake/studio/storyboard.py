@@ -179,12 +179,12 @@ def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: 
         new.drawing.draw(canvas, time, 0)
         return
     if timed.travel:
-        leaving, arrival = span.part(0, 0.4).smooth(time), span.part(0.45, 1).smooth(time)
+        leaving, arrival = span.part(0, 0.55).smooth(time), span.part(0.2, 0.85).smooth(time)
     if leaving < 1:
         with canvas.faded(1 - leaving):
             old.drawing.draw(canvas, last.seconds, 0)
     if timed.travel:
         with canvas.faded(1 - span.part(0.85, 1).linear(time)):
             timed.travel.draw(canvas, span.part(0, 0.85).smooth(time))
-    with canvas.faded(arrival), canvas.moved(0, 0 if timed.travel else 24 * (1 - arrival)):
+    with canvas.faded(arrival):
         new.drawing.draw(canvas, time, 0)

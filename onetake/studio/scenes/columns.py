@@ -77,7 +77,7 @@ class ColumnsScene(Drawing):
                 below=mark.value < 0,
                 reach=20,
             )
-            cue = None if main else speech.cue(mark.value, mark.cue or None)
+            cue = None if main else speech.cue_of(mark)
             reached = (
                 run.end if x >= centres[since] else mix(*self._sweep, (x - box.left) / box.width)
             )

@@ -1,6 +1,7 @@
 """One subject over time. The story's stretch is traced as it is told, and the view may close in."""
 
 import datetime as dt
+import math
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.labels import Callout, Space
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import DONE, Array, Journey, Span, swell
+from onetake.studio.scenes.parts.motion import DONE, Array, Journey, Span, mix, swell
 from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -42,7 +43,7 @@ class LineScene(Drawing):
         landing = speech.landing(chart.change.value if chart.change else self._last[1])
         start = self._since[0] if stage.opening else first
         self._head = Journey(speech.move(0.1, landing), start, self._last[0])
-        cues = [speech.cue(mark.value, mark.cue or None) for mark in self._marks]
+        cues = [speech.cue_of(mark) for mark in self._marks]
         for mark, cue in zip(self._marks, cues, strict=True):
             if cue is not None and cue < landing:
                 self._head.pass_through(mark.date.toordinal(), cue)
@@ -63,7 +64,13 @@ class LineScene(Drawing):
         if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
             self._close = self._view(chart.zoom_from)
             self._zoom = self._time_zoom(chart.zoom_from, landing)
-        self.moves = [self._head.span, self._zoom, *self._arrivals]
+        self._rule = DONE
+        if chart.threshold and math.isclose(chart.threshold.value, self._last[1], rel_tol=1e-6):
+            # The latest level is carried back to the last time that it was matched.
+            self._rule = speech.move(
+                landing, max(landing + 0.5, *(each.start for each in self._arrivals))
+            )
+        self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals]
 
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
         """Before the story's stretch is traced, unless the wide view has something to show."""
@@ -92,17 +99,23 @@ class LineScene(Drawing):
 
         with canvas.faded(labelled):
             view.value_axis.draw_rules(canvas)
-        if threshold := self._chart.threshold:
+        if (threshold := self._chart.threshold) and (ruled := self._rule.smooth(time)):
             level = y(threshold.value)
-            rule = Path.through([(box.left, level), (box.right, level)])
+            rule = Path.through([(box.right, level), (mix(box.right, box.left, ruled), level)])
             canvas.stroke(rule, palette.text, 3, opacity=0.7, dash=(10, 12))
         story = marks.between(points, max(since, x.start), head)
         marks.area(canvas, story, self._colour, y.end, view.space.bounds.bottom)
-        marks.curve(canvas, marks.between(points, max(head, x.start), x.end), palette.muted, 4, 0.3)
-        marks.curve(
-            canvas, marks.between(points, x.start, min(since, head)), palette.muted, 5, 0.85
-        )
         width = view.line_width
+        marks.curve(
+            canvas,
+            marks.between(points, max(head, x.start), x.end),
+            palette.muted,
+            min(5, width),
+            0.5,
+        )
+        marks.curve(
+            canvas, marks.between(points, x.start, min(since, head)), palette.muted, min(5, width)
+        )
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)
 
@@ -116,7 +129,16 @@ class LineScene(Drawing):
         if labelled:
             with canvas.faded(labelled):
                 view.draw_labels(canvas, [each.linear(time) for each in self._arrivals])
-                view.draw_change(canvas, self._run.steady(time), pulse)
+                with canvas.faded(clamp(6 * self._run.linear(time))):
+                    view.draw_change(canvas, self._share(time), pulse)
+
+    def _share(self, time: float) -> float:
+        """How much of the whole change the line has made so far."""
+        value, whole = (
+            marks.head(self._data, self._head.at(time))[1],
+            self._last[1] - self._since[1],
+        )
+        return clamp((value - self._since[1]) / whole) if whole else 1
 
     def spot(self, time: float) -> Spot:
         x, y = self._scales(time)
@@ -242,15 +264,17 @@ class _View:
                 callout.draw(canvas, arrivals[index])
 
     def draw_change(self, canvas: Canvas, progress: float, pulse: float) -> None:
-        if progress <= 0:
-            return
-        with canvas.faded(clamp(5 * progress)):
-            if self._measured:
-                (x, start), (_, end) = self._arrow
-                rule = Path.through([(self._from[0] + marks.HALO, start), (x, start)])
-                canvas.stroke(rule, self._palette.muted, 3, dash=(1, 11))
-                marks.arrow(canvas, (x, start), (x, start + (end - start) * progress), self._colour)
-            if self._change:
-                counter, box = self._change
-                with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):
-                    write(canvas, counter.at(progress), box.centre, self._colour, CENTRE)
+        if self._measured:
+            (x, start), (_, end) = self._arrow
+            canvas.line(
+                (self._from[0] + marks.HALO, start),
+                (x, start),
+                self._palette.muted,
+                3,
+                dash=(1, 11),
+            )
+            marks.arrow(canvas, (x, start), (x, mix(start, end, progress)), self._colour)
+        if self._change:
+            counter, box = self._change
+            with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):
+                write(canvas, counter.at(progress), box.centre, self._colour, CENTRE)

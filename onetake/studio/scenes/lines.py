@@ -69,14 +69,13 @@ class LinesScene(Drawing):
             space.add_line(series.points)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x)
         end = speech.landing(marks.head(data[0], np.inf)[1])
-        if chart.crossing:
-            end = max(end, 0.8 * speech.latest)
         self._head = Journey(speech.move(0.1, end), days[0], days[-1])
         self._crossing, self._crossed = None, DONE
         if mark := chart.crossing:
-            day = mark.date.toordinal()
-            cue = speech.cue(form=mark.cue or None)
-            self._head.pass_through(day, speech.landing() if cue is None else cue)
+            day, cue = mark.date.toordinal(), speech.cue_of(mark) or speech.landing()
+            self._head = Journey.by_way_of(
+                speech.move(0.1, speech.latest), days[0], days[-1], day, cue
+            )
             point = x(day), y(mark.value)
             space.take(around(point, 40, 40))
             self._crossing = Callout.place(
@@ -107,7 +106,7 @@ class LinesScene(Drawing):
         told = marks.between(focus.points, 0, head)
         marks.area(canvas, told, focus.colour, np.nanmin(focus.points[:, 1]), self._y.start + 14)
         for series in reversed(self._series):
-            marks.curve(canvas, marks.between(series.points, head, np.inf), series.colour, 4, 0.16)
+            marks.curve(canvas, marks.between(series.points, head, np.inf), series.colour, 4, 0.26)
             drawn = marks.between(series.points, 0, head)
             named = any(series is each for each in self._named)
             marks.curve(canvas, drawn, series.colour, series.width, 1 if named else 0.35)

@@ -49,7 +49,9 @@ class RaceScene(Drawing):
             and len(traces) > 1
             and (passed := _overtake(days, table[:, -1], table[:, -2]))
         ):
-            self._clock.pass_through(passed, speech.landing())
+            self._clock = Journey.by_way_of(
+                self._clock.span, days[0], days[-1], passed, speech.landing()
+            )
         frames = max(0, math.ceil(self._clock.span.end * FPS)) + _SWAP_FRAMES + 2
         self._clocked = [self._clock.at(frame / FPS) for frame in range(frames)]
         self._values = np.column_stack([_between(days, each, self._clocked) for each in table.T])

@@ -1,5 +1,7 @@
 """A dot for each period's change. The latest leaves the middle and travels to its place."""
 
+import itertools
+
 import numpy as np
 
 from onetake.model.charts import Swarm
@@ -10,7 +12,7 @@ from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import Array, mix
+from onetake.studio.scenes.parts.motion import DONE, Array, mix
 from onetake.studio.scenes.parts.scales import Scale, as_array, value_ticks
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -26,6 +28,7 @@ class SwarmScene(Drawing):
         values, latest = as_array(chart.values), chart.figure.value
         if len(values) and values[-1] == latest:
             values = values[:-1]
+        values = np.random.default_rng(0).permutation(values)
         x = Scale.over([0, latest, *values], box.left + 44, box.right - 44)
         ticks = value_ticks(style, x, chart.figure.format, 6)
         ticks.sort(key=lambda tick: abs(tick[0]))
@@ -37,15 +40,12 @@ class SwarmScene(Drawing):
         reach = (self._floor - top) / 2 - 10
         points, radii, self._opacity = _arrange(x(values) - x(0), reach)
         points += (x(0), self._middle)
+        as_large = values * np.sign(latest) >= abs(latest)
+        colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}
         self._groups = [
-            (points[chosen], float(radius), colour)
-            for sign, colour in (
-                (-1, style.palette.down),
-                (0, style.palette.muted),
-                (1, style.palette.up),
-            )
-            for radius in np.unique(radii)
-            if (chosen := (np.sign(values) == sign) & (radii == radius)).any()
+            (points[chosen], float(radius), colours[sign], large)
+            for sign, radius, large in itertools.product(colours, np.unique(radii), (False, True))
+            if (chosen := (np.sign(values) == sign) & (radii == radius) & (as_large == large)).any()
         ]
 
         self._counter = Counter(style, chart.figure, 0, 58, box.width / 2)
@@ -59,7 +59,10 @@ class SwarmScene(Drawing):
         self._gather = stage.entrance(1)
         if not stage.opening:
             self._gather = stage.speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
-        self.moves = [self._gather, self._flight]
+        # If a few were as large, the rest then step back, so that the few can be counted.
+        self._dim = 0.6 if as_large.any() and as_large.mean() < 0.2 else 0
+        self._sorting = stage.speech.arrival(self._flight.end + 1.3) if self._dim else DONE
+        self.moves = [self._gather, self._flight, self._sorting]
 
     def _label(self, x: float, y: float) -> Box:
         half = self._label_width / 2
@@ -71,7 +74,8 @@ class SwarmScene(Drawing):
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, gathered = self._palette, self._gather.smooth(time)
-        canvas.cached(("swarm", id(self), gathered), lambda each: self._draw_dots(each, gathered))
+        dim = self._dim * self._sorting.smooth(time)
+        canvas.cached((self, gathered, dim), lambda each: self._draw_dots(each, gathered, dim))
         at, progress = self._dot(time), self._flight.smooth(time)
         if progress:
             label = self._label(
@@ -85,17 +89,21 @@ class SwarmScene(Drawing):
         canvas.circle(at, marks.DOT + 6, palette.background)
         marks.dot(canvas, at, palette.accent, pulse=pulse)
 
-    def _draw_dots(self, canvas: Canvas, gathered: float) -> None:
-        """They arrive in the order in which they happened."""
+    def _draw_dots(self, canvas: Canvas, gathered: float, dim: float) -> None:
         rule = Box(
             round(self._from) - 1, self._box.top + _LABEL_HEIGHT, round(self._from) + 1, self._floor
         )
         canvas.box(rule, self._palette.text, opacity=0.14)
         self._axis.draw(canvas)
-        for points, radius, colour in self._groups:
-            shown = points[: round(len(points) * mix(0.08, 1, gathered**2))]
+        for points, radius, colour, large in self._groups:
+            shown = points[: round(len(points) * mix(0.15, 1, gathered**2))]
             if len(shown):
-                canvas.dots(shown, radius, colour, opacity=self._opacity)
+                canvas.dots(
+                    shown,
+                    radius,
+                    colour,
+                    opacity=mix(self._opacity, 1, dim) if large else self._opacity * (1 - dim),
+                )
 
     def spot(self, time: float) -> Spot:
         return marks.dot_spot(self._dot(time), self._palette.accent)

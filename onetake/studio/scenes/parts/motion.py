@@ -61,6 +61,18 @@ class Journey:
         self.span = span
         self._times, self._places = [span.start, span.end], [start, end]
 
+    @classmethod
+    def by_way_of(
+        cls, span: Span, start: float, end: float, place: float, time: float
+    ) -> "Journey":
+        """Passes one place near a time. It ends early rather than crawl through what is left."""
+        share, seconds = Span(start, end).linear(place), span.end - span.start
+        time = clamp(time, *span.part(0.5 * share, 0.7 + 0.3 * share))
+        finish = min(span.end, time + max(0.8, 1.5 * (1 - share) * seconds)) if share < 1 else time
+        journey = cls(Span(span.start, finish), start, end)
+        journey.pass_through(place, time)
+        return journey
+
     def pass_through(self, place: float, time: float) -> None:
         """Keeps as near that time as it can without rushing either side of it."""
         after = bisect.bisect(self._places, place)

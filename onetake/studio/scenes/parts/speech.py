@@ -2,10 +2,11 @@
 
 import bisect
 import itertools
-import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 
+from onetake.model.charts import Mark
 from onetake.model.script import Citation, Scene
 from onetake.model.video import Word
 from onetake.studio.scenes.parts.layout import clamp
@@ -37,21 +38,25 @@ class Speech:
         found = re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._scene.narration, re.IGNORECASE)
         return self._span(*found.span()) if found and text and self.words else None
 
-    def cue(self, value: float | None = None, form: str | None = None) -> float | None:
-        """When the scene's finding is cited with this figure, or else in this form."""
-        own = [each for each in self.citations() if each[0].finding == self._scene.finding]
-        for citation, _ in own if value else ():
-            for figure in _DIGITS.finditer(self._scene.narration, citation.start, citation.end):
-                if _stands_for(figure[0], value or 0):
-                    word = self._span(*figure.span())
-                    return min(word.start + 0.3, word.end)
-        return next((span.part(0, 0.6).end for each, span in own if each.form == form), None)
+    def cue(self, value: float | None) -> float | None:
+        """When the scene's finding is cited with this figure."""
+        return self._when(lambda digits: _stands_for(digits, value)) if value else None
+
+    def cue_of(self, mark: Mark) -> float | None:
+        """When a mark is named: by its value, its year or day, or the citation that it asks for."""
+        dates = _DIGITS.findall(mark.text.rpartition(" · ")[2])[-1:]
+        forms = (
+            span.part(0, 0.6).end
+            for each, span in self._own()
+            if mark.cue and each.form == mark.cue
+        )
+        return self.cue(mark.value) or self._when(dates.__contains__) or next(forms, None)
 
     def landing(self, value: float | None = None) -> float:
         """When the scene's main movement ends: on its figure, or else on its first citation."""
         cue = self.cue(value)
         if cue is None:
-            spans = (span for each, span in self.citations() if each.finding == self._scene.finding)
+            spans = (span for _, span in self._own())
             cue = next(spans, Span(0, 0.8 * self.seconds)).part(0, 0.7).end
         return clamp(cue, self.earliest, self.latest)
 
@@ -68,6 +73,18 @@ class Speech:
         at = min(at, self.latest)
         return self.move(at - 0.05, at + min(0.3, 0.2 * self.seconds))
 
+    def _own(self) -> list[tuple[Citation, Span]]:
+        return [each for each in self.citations() if each[0].finding == self._scene.finding]
+
+    def _when(self, is_wanted: Callable[[str], bool]) -> float | None:
+        """Part of the way through the first such number in the citations of the scene's finding."""
+        for citation, _ in self._own():
+            for number in _DIGITS.finditer(self._scene.narration, citation.start, citation.end):
+                if is_wanted(number[0]):
+                    word = self._span(*number.span())
+                    return min(word.start + 0.6, word.part(0, 0.6).end)
+        return None
+
     def _span(self, start: int, stop: int) -> Span:
         def word(characters: int) -> Word:
             letters = len("".join(self._scene.narration[:characters].split()))
@@ -79,11 +96,15 @@ class Speech:
 def _stands_for(digits: str, value: float) -> bool:
     """Whether a written number is the value, perhaps rounded or in thousands or millions."""
     whole, _, fraction = digits.replace(",", ".").rpartition(".")
-    readings = [float(whole.replace(".", "") + fraction)]
-    if whole:
-        readings.append(float(f"{whole.replace('.', '')}.{fraction}"))
+    whole = whole.replace(".", "")
+    # The last separator may be a decimal one or not, depending on the language.
+    readings = [
+        Decimal(whole + fraction).normalize(),
+        *[Decimal(f"{whole}.{fraction}")] * bool(whole),
+    ]
     return any(
-        math.isclose(reading * 1000**power, abs(value), rel_tol=0.025)
-        for reading in readings
+        abs(abs(value) / 1000**power - float(each))
+        <= min(0.51 * 10.0 ** int(each.as_tuple().exponent), 0.06 * float(each))
+        for each in readings
         for power in range(5)
     )
