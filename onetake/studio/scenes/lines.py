@@ -117,7 +117,7 @@ class LinesScene(Drawing):
             marks.dot(canvas, self._crossing.point, style.palette.text, arrival)
 
         places = self._places[min(round(time * FPS), len(self._places) - 1)].tolist()
-        opacities = uncovered(places, self._pitch - 8)
+        opacities = uncovered(places, self._pitch - 1)
         for series, middle, opacity in zip(self._named, places, opacities, strict=True):
             at = marks.head(series.points, head)
             if series is focus:

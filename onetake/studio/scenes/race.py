@@ -78,6 +78,7 @@ class RaceScene(Drawing):
         shown = self._places < rows - 0.4
         ever = np.flatnonzero(shown.any(axis=0)).tolist()
         names = style.names([labels[at] for at in ever], self._size, _NAME_WIDTH, self._pitch - 6)
+        self._clearance = min(1, 1.2 * max(name.height for name in names) / self._pitch)
         self._names = dict(zip(ever, names, strict=True))
         seen = np.nan_to_num(np.where(shown, values, 0))
         extremes = (
@@ -139,7 +140,9 @@ class RaceScene(Drawing):
 
         shown = np.flatnonzero(self._places[frame] < self._rows - 0.4).tolist()
         places = self._places[frame, shown].tolist()
-        for index, place, clear in zip(shown, places, uncovered(places, 0.8), strict=True):
+        for index, place, clear in zip(
+            shown, places, uncovered(places, self._clearance), strict=True
+        ):
             bar, colour = self._bar(frame, index), self._colours[index]
             presence = clamp((self._rows - 0.4 - place) / 0.6)
             radius, fill = min(12, bar.width / 2), colour or palette.text

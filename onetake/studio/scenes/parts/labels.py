@@ -117,7 +117,14 @@ class Callout:
     ) -> "Callout | None":
         """None if the chart has no room left."""
         text, _, date = text.partition(" · ")
-        block = style.name(text, size, 0.62 * space.bounds.width, 2 * size, HEAVY)
+        widest = 0.62 * space.bounds.width
+        # A figure is never cut short, but a name may be.
+        is_figure = sum(map(str.isdigit, text)) > 4 or bool(date)
+        block = (
+            style.line(text, size, widest, HEAVY)
+            if is_figure
+            else style.name(text, size, widest, 2 * size, HEAVY)
+        )
         note = style.name(date, 32, 0.5 * space.bounds.width, 40, BOLD if filled else MEDIUM)
         width = max(block.width, note.width) + size * filled * 0.8
         height = block.height + note.height + size * filled * 0.42

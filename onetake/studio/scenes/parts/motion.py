@@ -138,7 +138,7 @@ def uncovered(places: list[float], clearance: float) -> list[float]:
         min((abs(place - other) for other in places[index + 1 :]), default=math.inf)
         for index, place in enumerate(places)
     )
-    return [clamp((gap / clearance - 0.7) / 0.3) for gap in gaps]
+    return [clamp((gap / clearance - 0.85) / 0.15) for gap in gaps]
 
 
 def pulses(moves: Sequence[Span], seconds: float) -> list[Span]:

@@ -1,0 +1,199 @@
+"""What is spoken is what moves, and the picture never waits."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from onetake.model.charts import GUIDE
+from onetake.model.measure import Cadence
+from onetake.model.script import Brief
+from onetake.studio.drawing.marks import Rounded
+from tests.studio.scenes_rig import (
+    canvas_at,
+    collisions,
+    facts_from,
+    outside,
+    script_of,
+    stage_marks,
+    stage_texts,
+    stage_words,
+    storyboard,
+    thumbnail,
+)
+
+KINDS = sorted(GUIDE.keys() - {"text", "figure", "closing"})
+FILLER = "and so it goes on " * 4
+
+
+def crash():
+    """A price that climbs for a year, then loses a third in twenty days."""
+    wobble = np.random.default_rng(0).normal(0, 3, 300)
+    values = np.concatenate(
+        [np.linspace(2000, 3000, 300) + wobble, np.linspace(3386, 2500, 20), [2237]]
+    )
+    return facts_from(values.round(), measure="price", cadence="day")
+
+
+def contest():
+    """Six amounts, of which the smallest passes all the others."""
+    values = np.linspace([10, 300, 250, 200, 150, 100], [400, 395, 240, 210, 140, 90], 12)
+    return facts_from(values.round())
+
+
+CRASH, CONTEST = crash(), contest()
+
+
+def example(kind):
+    return next(
+        (facts, each) for facts in (CRASH, CONTEST) for each in facts.findings if each.chart(kind)
+    )
+
+
+def drawdown(**changes):
+    finding = next(each for each in CRASH.findings if each.kind == "drawdown")
+    finding = finding.model_copy(
+        update={
+            "charts": (finding.chart("line").model_copy(update=changes),),
+            "forms": {"": "down from 3,386 at the very top of it all by 33.9% in the end"},
+        }
+    )
+    return CRASH.model_copy(update={"findings": (finding,)}), finding
+
+
+@pytest.mark.parametrize("narration", ["{} " + FILLER, FILLER + "{}"], ids=["early", "late"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_data_never_stands_still_for_three_seconds(kind, narration):
+    facts, finding = example(kind)
+    # The second scene takes over a picture that is already complete.
+    board = storyboard(script_of(facts, *[(kind, finding, narration)] * 2), facts, seconds=15)
+    pictures = [stage_marks(canvas_at(board, at)) for at in np.arange(0, 30, 0.5)]
+    assert max(len(list(same)) for _, same in itertools.groupby(pictures)) * 0.5 < 3
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_first_frame_has_the_headline_and_data(kind):
+    facts, finding = example(kind)
+    first = canvas_at(storyboard(script_of(facts, (kind, finding)), facts), 0)
+    assert " ".join(stage_words(first)).replace(" :", ":").startswith(finding.headline[:6])
+    shapes = [mark.bounds for mark in stage_marks(first) if not hasattr(mark.shape, "block")]
+    assert max(each.right for each in shapes) - min(each.left for each in shapes) > 300
+
+
+def test_an_opening_number_is_true_in_the_first_frame():
+    facts, finding = example("number")
+    board = storyboard(script_of(facts, ("number", finding)), facts)
+    first, last = (max(stage_texts(canvas_at(board, at)), key=lambda t: t.size) for at in (0, 4.9))
+    assert first.text == last.text
+
+
+def test_marks_land_on_their_words():
+    facts, finding = drawdown()
+    board = storyboard(script_of(facts, ("line", finding, "It is {}")), facts, seconds=8.5)
+    said = {word.text: word for word in board.scenes[0].words}
+    for spoken, shown in ("3,386", "3,386"), ("33.9%", "−33.9%"):
+        assert shown not in stage_words(canvas_at(board, said[spoken].start - 0.1))
+        assert shown in stage_words(canvas_at(board, said[spoken].end))
+
+
+def test_the_view_closes_in_and_stays_clear():
+    since = drawdown()[1].chart("line").since
+    facts, finding = drawdown(zoom_from=since)
+    board = storyboard(script_of(facts, ("line", finding)), facts, seconds=8)
+    frames = [canvas_at(board, at) for at in np.arange(0, 8, 0.1)]
+    assert not any(outside(each) or collisions(each) for each in frames)
+
+    def peak(canvas):
+        dots = (
+            m
+            for m in canvas.marks
+            if m.pen.paint == board.palette.text and isinstance(m.shape, Rounded)
+        )
+        return next(mark.bounds.centre[0] for mark in dots if 20 < mark.bounds.width < 70)
+
+    wide = storyboard(script_of(drawdown()[0], ("line", finding)), drawdown()[0], seconds=8)
+    assert peak(frames[-1]) < 80 < 300 < peak(thumbnail(wide))
+
+
+def test_a_row_climbs_and_a_race_ends_in_order():
+    for kind in "table", "race":
+        facts, finding = (
+            CONTEST,
+            next(f for f in CONTEST.findings if f.chart(kind) and f.subjects[0] == "Team A"),
+        )
+        board = storyboard(script_of(facts, (kind, finding)), facts)
+        first, last = (
+            [
+                t.text
+                for t in sorted(stage_texts(canvas_at(board, at)), key=lambda t: t.box.top)
+                if t.text[:5] == "Team " and t.size < 60 and len(t.text) == 6
+            ]
+            for at in (0, 4.9)
+        )
+        assert first[0] == "Team B"
+        assert last[:3] == ["Team A", "Team B", "Team C"]
+
+
+def test_a_board_lights_the_row_that_is_cited():
+    facts = facts_from([[100, 100, 100], [101, 99, 104]], measure="price", cadence="day")
+    finding = next(each for each in facts.findings if each.chart("board"))
+    moves = {each.subjects[0]: each.id for each in facts.findings if each.kind == "move"}
+    narration = f"{{{{{moves['Team B']}}}}} and then {{{{{moves['Team A']}}}}}"
+    board = storyboard(script_of(facts, ("board", finding, narration)), facts)
+    for at, name in (1, "Team B"), (4.5, "Team A"):
+        canvas = canvas_at(board, at)
+        frame = next(
+            m.bounds
+            for m in stage_marks(canvas)
+            if m.pen.width == 4 and m.pen.paint == board.palette.accent
+        )
+        assert name in [each.text for each in canvas.texts if frame.contains(each.box)]
+
+
+def test_a_change_takes_the_colour_of_its_direction():
+    for last, role in (110, "up"), (90, "down"):
+        facts = facts_from([100, 101, 100, last], measure="price", cadence="day")
+        finding = next(each for each in facts.findings if each.kind == "move")
+        board = storyboard(script_of(facts, ("number", finding)), facts)
+        paints = [mark.pen.paint for mark in thumbnail(board).marks]
+        trends = {each for each in ("up", "down") if getattr(board.palette, each) in paints}
+        assert trends == {role}
+
+
+def test_the_subject_travels_to_the_next_scene_and_no_frame_is_blank():
+    line, swarm = (example(kind)[1] for kind in ("line", "swarm"))
+    board = storyboard(script_of(CRASH, ("line", line), ("swarm", swarm)), CRASH)
+    path = []
+    for frame in range(150, 166):
+        canvas = canvas_at(board, frame / 30)
+        assert not outside(canvas)
+        marks = stage_marks(canvas)
+        assert (
+            max(mark.pen.opacity for mark in marks if mark.bounds.width > 300 < mark.bounds.height)
+            > 0.15
+        )
+        dots = [m for m in marks if isinstance(m.shape, Rounded) and round(m.bounds.width) == 26]
+        path.append(max(dots, key=lambda mark: mark.pen.opacity).bounds.centre)
+    steps = np.hypot(*np.diff(path, axis=0).T)
+    assert steps.sum() > 150
+    assert steps.max() < 0.2 * steps.sum()
+
+
+def test_the_thumbnail_is_the_weightiest_chart_at_rest_with_no_caption():
+    weak, strong = (f(CRASH.findings, key=lambda each: each.weight) for f in (min, max))
+    scenes = [(each.charts[0].kind, each) for each in (weak, strong)]
+    board = storyboard(script_of(CRASH, *scenes), CRASH)
+    picture = thumbnail(board)
+    assert stage_words(picture) == stage_words(canvas_at(board, 9.95))
+    assert len(picture.texts) == len(stage_texts(picture)) + 1
+    assert not board.takes_footage(0)
+
+
+def test_figures_dates_and_credits_follow_the_language():
+    facts = facts_from([1234.5, 1300.25], measure="price", cadence="day", language="de", decimals=2)
+    facts = facts.model_copy(update={"credit": "EZB", "cadence": Cadence.DAY})
+    script = script_of(facts, ("number", next(f for f in facts.findings if f.chart("number"))))
+    board = storyboard(script, facts, brief=Brief(label="Kurse", language="de"))
+    assert {"KURSE · 1. JAN. 2025", "1.300,25", "Quelle: EZB"} <= {
+        t.text for t in thumbnail(board).texts
+    }
