@@ -179,7 +179,7 @@ def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: 
         new.drawing.draw(canvas, time, 0)
         return
     if timed.travel:
-        leaving, arrival = span.part(0, 0.55).smooth(time), span.part(0.2, 0.85).smooth(time)
+        leaving, arrival = span.part(0, 0.55).smooth(time), span.part(0.1, 0.75).smooth(time)
     if leaving < 1:
         with canvas.faded(1 - leaving):
             old.drawing.draw(canvas, last.seconds, 0)

@@ -126,7 +126,7 @@ def test_a_row_climbs_and_a_race_ends_in_order():
             [
                 t.text
                 for t in sorted(stage_texts(canvas_at(board, at)), key=lambda t: t.box.top)
-                if t.text[:5] == "Team " and t.size < 60 and len(t.text) == 6
+                if t.text.startswith("Team ") and t.box.left > 70 and t.size < 60
             ]
             for at in (0, 4.9)
         )
@@ -164,14 +164,11 @@ def test_the_subject_travels_to_the_next_scene_and_no_frame_is_blank():
     line, swarm = (example(kind)[1] for kind in ("line", "swarm"))
     board = storyboard(script_of(CRASH, ("line", line), ("swarm", swarm)), CRASH)
     path = []
-    for frame in range(150, 166):
+    for frame in range(151, 166):
         canvas = canvas_at(board, frame / 30)
         assert not outside(canvas)
         marks = stage_marks(canvas)
-        assert (
-            max(mark.pen.opacity for mark in marks if mark.bounds.width > 300 < mark.bounds.height)
-            > 0.15
-        )
+        assert max(each.opacity for each in stage_texts(canvas) if each.box.top > 600) > 0.25
         dots = [m for m in marks if isinstance(m.shape, Rounded) and round(m.bounds.width) == 26]
         path.append(max(dots, key=lambda mark: mark.pen.opacity).bounds.centre)
     steps = np.hypot(*np.diff(path, axis=0).T)

@@ -57,7 +57,7 @@ class GridScene(Drawing):
         filled, grew = mix(self._earlier, self._share, progress), self._share >= self._earlier
         for index in range(100):
             diagonal = sum(divmod(index, 10)) / 18
-            size = mix(0.6, 1, clamp(entrance * 2 - diagonal))
+            size = mix(0.6, 1, clamp(entrance * 2 - diagonal)) - 0.18 * wave(pulse, diagonal)
             part = clamp(filled - index)
             if part < 1:
                 canvas.box(self._square(index, size), palette.text, radius=radius, opacity=0.11)
@@ -67,7 +67,6 @@ class GridScene(Drawing):
                 )
             if part:
                 old = grew and index + 0.5 < self._earlier < self._share
-                size *= 1 - 0.22 * wave(pulse, diagonal)
                 square = self._square(index, size * (overshoot(part) if progress < 1 else 1))
                 if progress == 1:
                     square = square._replace(right=mix(square.left, square.right, part))

@@ -72,7 +72,13 @@ class Page:
         for index, text in enumerate(lines):
             height = FOOTER.height / len(lines)
             block = fit(
-                style.typeface, text, 28 if len(lines) == 1 else 24, FOOTER.width, height, MEDIUM
+                style.typeface,
+                text,
+                28 if len(lines) == 1 else 24,
+                FOOTER.width,
+                height,
+                MEDIUM,
+                leading=1.2,
             )
             at = FOOTER.left, FOOTER.top + (index + 0.5) * height
             write(canvas, block, at, palette.muted if footage_credit is None else palette.text)
