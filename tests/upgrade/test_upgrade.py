@@ -1,0 +1,127 @@
+"""Release 0.1.0 really runs, is killed with work in flight, and this code takes over."""
+
+import io
+import math
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from onetake.activities.lookup import if_found
+from onetake.activities.visibility import STATE
+from onetake.config.adapters import build_sender
+from onetake.config.load import load_config
+from onetake.server.temporal.connection import connect
+from tests.rig import SLOT, Rig
+from tests.samples import tiny_video
+from tests.servers import eventually
+from tests.standins.server import Stall, answer, drop_reply
+from tests.standins.x import XStandIn
+from tests.standins.youtube import YouTubeStandIn
+
+HERE = Path(__file__).parent
+RELEASE = "4e6cacb"
+SAVED = HERE / "0.1.0.tar.xz"
+"""For a clone without the history: `git archive 4e6cacb onetake | xz -9`."""
+PIPELINES = {
+    "approval": "out",
+    "deferred": "busy",
+    "held": "x",
+    "upload": "youtube",
+    "cancelled": "busy",
+}
+APPROVAL, DEFERRED, HELD, UPLOAD, CANCELLED = (f"{name}-{SLOT.date}" for name in PIPELINES)
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The arguments with which a subprocess imports the release."""
+    folder = tmp_path_factory.mktemp("released")
+    git = subprocess.run(
+        f"git archive {RELEASE} onetake", shell=True, cwd=HERE.parents[1], capture_output=True
+    )
+    archive = SAVED.read_bytes() if git.returncode else git.stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as source:
+        source.extractall(folder, filter="data")
+    return {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(folder)}}
+
+
+def test_what_the_release_left_in_flight_finishes_once(rig, released, new_ledger_url, tmp_path):
+    rig.settings["ledger"] = {"url": new_ledger_url()}
+    rig.settings["timing"]["hold_after"] = "0.2s"
+    busy, x = (rig.add_destination(name, XStandIn()) for name in ("busy", "x"))
+    youtube = rig.add_destination("youtube", YouTubeStandIn(), request_timeout="2m")
+    busy.always("initialize", answer(busy.quota_reply()))
+    x.inject("post", drop_reply)
+    x.timeline_lag_seconds = math.inf
+    upload = youtube.inject("chunk", Stall(after_effect=True))
+    for name, destination in PIPELINES.items():
+        rig.add_pipeline(name, publish=[destination], approval=name == "approval")
+        tiny_video(rig.folder / f"{name}.mp4", seed=name, padding=700_000)
+
+    # Until the release has ended, this process must not open the ledger, which would migrate it.
+    command = [sys.executable, HERE / "released_worker.py", rig.config_file]
+    rig.processes.append(old := subprocess.Popen(command, start_new_session=True, **released))
+
+    client = rig.enter(connect(load_config(rig.config_file)))
+
+    def wait_for(states):
+        """Both releases keep a workflow's state in the same search attribute."""
+        for workflow_id, state in states.items():
+            handle = client.get_workflow_handle(workflow_id)
+
+            def reached(handle=handle, state=state):
+                found = rig.call(if_found(handle.describe()))
+                running = found and not found.close_time
+                return running and found.typed_search_attributes.get(STATE) == state
+
+            eventually(reached, what=f"{workflow_id} being {state}")
+
+    waiting = {APPROVAL: "awaiting_approval", f"{DEFERRED}:busy": "deferred", f"{HELD}:x": "held"}
+    wait_for(waiting | {f"{CANCELLED}:busy": "deferred"})
+    assert upload.reached.wait(60)
+    rig.kill(old)
+    rig.temporal("workflow", "cancel", "-w", CANCELLED)
+    backup = tmp_path / "backup.zip"
+    command = [sys.executable, "-m", "onetake", "backup", backup, "--config", rig.config_file]
+    subprocess.run(command, check=True, capture_output=True, **released)
+
+    handle = client.get_workflow_handle(APPROVAL)
+    first = client.get_workflow_handle(APPROVAL, run_id=rig.call(handle.describe()).run_id)
+    rig.serve("core", *rig.settings["destinations"])
+    assert rig.call(first.describe()).status.name == "TERMINATED"
+    assert rig.settled(UPLOAD).state == "published"
+    assert rig.settled(CANCELLED).state == "cancelled"
+    wait_for(waiting)
+
+    # A second process finds nothing to restart.
+    restarted = rig.call(handle.describe()).run_id
+    assert rig.command("retry", DEFERRED).status == 3
+    assert rig.call(handle.describe()).run_id == restarted
+
+    busy.mend()
+    x.timeline_lag_seconds = 0
+    rig.command("approve", APPROVAL)
+    rig.command("resume", "busy")
+    assert [rig.settled(each).state for each in (APPROVAL, DEFERRED, HELD)] == ["published"] * 3
+    assert rig.delivered() == [f"{APPROVAL}.mp4"]
+    assert (len(youtube.seen("start")), rig.alerts()) == (1, [])
+
+    (tmp_path / "restored").mkdir()
+    with Rig(tmp_path / "restored") as new:
+        new.settings |= {"destinations": rig.settings["destinations"]}
+        new.settings["ledger"] = {"url": new_ledger_url()}
+        new.command("restore", backup)
+        new.command("resume")
+        for name, destination in PIPELINES.items():
+            run = new.run(f"{name}-{SLOT.date}")
+            assert run.attempts[0].verdict.messages == ("editor: A slow start.",)
+            assert run.facts and new.channel.media.fetch(run.video.file)
+            if run.posts:
+                assert build_sender(new.channel, destination).send(run.id).kind == "superseded"
+        assert build_sender(new.channel, "x").look(HELD).receipt.remote_id == x.posts[0].id
+    assert [len(each.posts) for each in (busy, x, youtube)] == [1, 1, 1]
+    assert youtube.posts[0].content == (rig.folder / "upload.mp4").read_bytes()
