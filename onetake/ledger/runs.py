@@ -9,7 +9,7 @@ from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
 from onetake.ledger.files import queue_file
 from onetake.ledger.journal import record, wake
-from onetake.ledger.series import enrol, excuse
+from onetake.ledger.series import add_part, skip_wait
 from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
 from onetake.ledger.tables import AttemptRow, PostRow, RunRow
 from onetake.ledger.transitions import (
@@ -83,9 +83,9 @@ class Runs:
         """
         with self._database.write() as tx:
             run, added = queue_file(tx, file, metadata, route, stated=stated)
-            excuse(tx, run, [target.name for target in route.targets])
+            skip_wait(tx, run, [target.name for target in route.targets])
             if part and added:
-                enrol(tx, run, part)
+                add_part(tx, run, part)
             return _woken(tx, run)
 
     def retry(self, run_id: str, *, attempts: int = 0) -> Run:

@@ -20,7 +20,7 @@ _GRACE = timedelta(minutes=1)
 """Parts that are copied in together may land in any order."""
 
 
-def enrol(
+def add_part(
     tx: Transaction,
     run: RunRow,
     part: Part,
@@ -50,14 +50,14 @@ def enrol(
             wake(tx, other.run_id)
 
 
-def excuse(tx: Transaction, run: RunRow, destinations: Collection[str]) -> None:
-    """A person wants this part on these destinations now."""
+def skip_wait(tx: Transaction, run: RunRow, destinations: Collection[str]) -> None:
+    """Stop this part from waiting for earlier ones on these destinations."""
     for part in tx.scalars(select(PartRow).filter_by(run_id=run.id)):
         part.waits_on = tuple(name for name in part.waits_on if name not in destinations)
 
 
-def out_of_turn(tx: Transaction, post: PostRow) -> Obstacle | None:
-    # An upload that exists can no longer change places.
+def earlier_part_wait(tx: Transaction, post: PostRow) -> Obstacle | None:
+    # Once an upload has begun, waiting cannot change the order.
     if post.receipt or post.open_sends:
         return None
     for part in tx.scalars(select(PartRow).filter_by(run_id=post.run_id)).all():
@@ -75,8 +75,8 @@ def wake_next_parts(tx: Transaction, post: PostRow) -> None:
                 wake(tx, other.run_id)
 
 
-def hold(tx: Transaction, run_id: str) -> Obstacle | None:
-    """A watched file's problem, where it keeps the run back."""
+def file_hold(tx: Transaction, run_id: str) -> Obstacle | None:
+    """The problem with a watched file that holds this run back, if there is one."""
     problem = tx.scalar(select(WatchedFileRow.problem).filter_by(run_id=run_id, holds=True))
     return Obstacle(kind="order", reason=problem, until=None) if problem else None
 
@@ -96,7 +96,7 @@ def _waits(tx: Transaction, part: PartRow, destination: str) -> Obstacle | None:
         post = other.run.posts.get(destination)
         if post is None or post.state in (PostState.PUBLISHED, PostState.CANCELLED):
             continue
-        if post.state.ended or post.state is PostState.HELD or hold(tx, other.run_id):
+        if post.state.ended or post.state is PostState.HELD or file_hold(tx, other.run_id):
             # Time for a person to mend it and keep the order.
             until = max(post.updated_at, part.arrived_at) + patience
             if until > tx.now:
@@ -142,7 +142,7 @@ def _series_for(tx: Transaction, run: RunRow, part: Part, folder: str | None) ->
     series = uuid.uuid4().hex[:8]
     for other in candidates[0] if candidates else ():
         if other.late and other.number < part.number and other.arrived_at > tx.now - _ONE_BATCH:
-            # What looked like a straggler of the old series was the start of this one.
+            # That part was filed as a late one of the old series, but belongs to the new.
             other.series = series
     return series
 
@@ -157,7 +157,7 @@ def _withdrawn(run: RunRow) -> bool:
 
 
 def _parts(tx: Transaction, series: str) -> list[PartRow]:
-    """In order. Of two files with one number, the newer stands."""
+    """In order. Of two files with one number, the newer counts."""
     rows = tx.scalars(select(PartRow).filter_by(series=series).order_by(PartRow.number, PartRow.id))
     return list({row.number: row for row in rows}.values())
 

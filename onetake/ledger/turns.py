@@ -7,7 +7,7 @@ from sqlalchemy import select
 from onetake.ledger.database import Transaction
 from onetake.ledger.destinations import availability, destination_row, paused
 from onetake.ledger.journal import raise_alert
-from onetake.ledger.series import hold, out_of_turn
+from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
@@ -88,9 +88,9 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
         move_post(tx, post, state, f"{twin.run_id} is sending the same bytes.")
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
-        hold(tx, post.run_id)
+        file_hold(tx, post.run_id)
         or _embargo(tx, post, rules)
-        or out_of_turn(tx, post)
+        or earlier_part_wait(tx, post)
         or _obstacle(tx, post, rules)
     ):
         _defer(tx, post, found)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.files import amend, more_restricted, note_conversion, queue_file
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
-from onetake.ledger.series import enrol
+from onetake.ledger.series import add_part
 from onetake.ledger.tables import HandledRow, PartRow, RunRow, WatchedFileRow
 from onetake.model.video import MediaRef
 from onetake.model.watching import Content, Listed, Problem, Sidecar, WatchedFolder
@@ -137,7 +137,9 @@ class WatchedFiles:
     ) -> None:
         if sidecar.part:
             patience = self._folder.part_wait
-            enrol(tx, run, sidecar.part, folder=self._folder.name, waits_on=on, patience=patience)
+            add_part(
+                tx, run, sidecar.part, folder=self._folder.name, waits_on=on, patience=patience
+            )
 
     def _too_late(self, file: Listed, run: RunRow, sidecar: Sidecar) -> Problem:
         assert run.details

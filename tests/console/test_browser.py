@@ -58,9 +58,9 @@ def test_approve_through_to_publication(rig, visit):
     rig.serve("core", "out")
     page = visit("/")
     page.get_by_role("link", name="Watch and decide").click()
-    page.get_by_label("Title").fill("I <3 this")
+    page.get_by_label("Title").fill("  ")
     button(page, "Approve").click()
-    expect(page.get_by_role("alert")).to_contain_text("title may not contain")
+    expect(page.get_by_role("alert")).to_contain_text("title is empty")
 
     page.get_by_label("Title").fill("Edited")
     page.get_by_label("Title").press("Enter")
