@@ -7,26 +7,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from onetake.activities.drafter import Drafter, build_drafter
 from onetake.config.adapters import PipelineParts, build_pipeline_parts
 from onetake.config.channel import Channel
-from onetake.ledger.results import PostResults
 from onetake.ledger.runs import Runs
 from onetake.ledger.slots import Slots
 from onetake.ledger.spending import DailyMeter
+from onetake.media.files import MEGABYTE, read_text
 from onetake.media.process import Checkpoint
 from onetake.media.store import MediaStore
 from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded, Target
-from onetake.model.results import rank_hooks
 from onetake.model.run import Attempt, Run, RunState, describe
-from onetake.model.script import Assignment, PastScript, RejectedScript, Script
+from onetake.model.script import Assignment, Script
 from onetake.model.verdict import Remark, Verdict
 from onetake.model.video import Cut, Video
 from onetake.review.measure import check_video
 from onetake.review.panel import Submission
 from onetake.review.script import check_script
+from onetake.stories.citations import expand
+from onetake.stories.editable import read_draft
 
 
 def build_maker(channel: Channel) -> "Maker":
@@ -34,12 +36,12 @@ def build_maker(channel: Channel) -> "Maker":
     return Maker(
         runs=ledger.runs,
         slots=ledger.slots,
-        results=ledger.results,
         media=channel.media,
         scratch=config.scratch_dir,
         meter=channel.meter,
         targets=config.targets,
         parts_of=functools.cache(functools.partial(build_pipeline_parts, config)),
+        drafter_of=functools.partial(build_drafter, channel),
     )
 
 
@@ -47,20 +49,20 @@ def build_maker(channel: Channel) -> "Maker":
 class Maker:
     runs: Runs
     slots: Slots
-    results: PostResults
     media: MediaStore
     scratch: Path
     meter: Callable[[str | None], DailyMeter]
     """Charges a run, or with None a preview."""
     targets: Callable[[Sequence[str]], tuple[Target, ...]]
     parts_of: Callable[[str], PipelineParts]
+    drafter_of: Callable[[str], Drafter]
 
     def gather_facts(self, slot: Slot) -> None:
-        run, parts = self._making(slot.id)
+        run, _ = self._making(slot.id)
         if run.facts:
             return
         try:
-            facts = parts.source.gather(slot.date, self.slots.history(slot.pipeline))
+            facts = self.drafter_of(slot.pipeline).read(slot)
         except NothingToSay as reason:
             self.slots.skip(run.id, str(reason))
             raise Superseded from None
@@ -74,6 +76,13 @@ class Maker:
             return AttemptRef(run_id=run.id, number=used)
         if used >= (run.allowed_attempts or parts.settings.max_retries + 1):
             raise self._give_up(run, parts, f"All {used} attempts were rejected.")
+        if used:
+            # The owner may have corrected the material since the last script.
+            assert run.facts
+            self.slots.renew_facts(
+                run.id, self.drafter_of(slot.pipeline).read_again(slot, run.facts)
+            )
+            run, _ = self._making(slot.id)
         try:
             script = self._write(run, parts)
         except NothingNew:
@@ -84,9 +93,11 @@ class Maker:
 
     def check_script(self, ref: AttemptRef) -> tuple[str, ...]:
         """Rejects the attempt, before a render is paid for, if there are vetoes."""
-        run, parts, attempt = self._undecided(ref)
+        run, _, attempt = self._undecided(ref)
+        if attempt.video:
+            return ()
         earlier = run.attempts[run.granted_after : -1]
-        if vetoes := check_script(attempt.script, self._assignment(run, parts, earlier)):
+        if vetoes := check_script(attempt.script, self._assignment(run, earlier)):
             self.slots.reject_attempt(ref, vetoes)
         return tuple(veto.text for veto in vetoes)
 
@@ -112,7 +123,7 @@ class Maker:
     def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:
         run, parts, attempt = self._undecided(ref)
         video, settings = attempt.video, parts.settings
-        assert run.facts and video and video.timeline
+        assert run.slot and run.facts and video and video.timeline
         path = self.media.fetch(video.file)
         watch = self._while_making(run.id, checkpoint)
         if vetoes := check_video(path, video.timeline, watch):
@@ -125,6 +136,7 @@ class Maker:
             brief=parts.brief,
             video=path,
             timeline=video.timeline,
+            recent=self.drafter_of(run.slot.pipeline).recent(run.slot),
         )
         heard = {review.reviewer for review in attempt.verdict.reviews}
         for review in parts.panel.judge(submission, self.meter(run.id), watch, heard):
@@ -133,26 +145,34 @@ class Maker:
         verdict = self._undecided(ref)[2].verdict
         if verdict.passes(settings.min_score):
             targets = self.targets(settings.publish)
+            needs_approval = settings.approval or run.facts.doubts
             self.slots.pass_attempt(
                 ref,
                 describe(attempt.script, run.facts, parts.brief, video),
                 Route(targets=targets, expire_after=settings.expire_after),
-                approve_within=settings.approve_within if settings.approval else None,
+                approve_within=settings.approve_within if needs_approval else None,
             )
         else:
             self.slots.reject_attempt(ref)
         return verdict
 
     @contextmanager
-    def preview(self, slot: Slot, checkpoint: Checkpoint) -> Iterator[tuple[Script, Cut, Verdict]]:
-        """One attempt that leaves no trace but its cost. The cut lasts as long as the block."""
+    def preview(
+        self, slot: Slot, checkpoint: Checkpoint, edited: Path | None = None
+    ) -> Iterator[tuple[Script, Cut, Verdict]]:
+        """One attempt that leaves no trace but its cost. The cut lasts as long as the block.
+
+        `edited` is a script in the editable format, to use in place of the writer's.
+        """
         parts, meter = self.parts_of(slot.pipeline), self.meter(None)
-        # The slot's own material, if it has any, rather than whatever would come next.
-        ran = self.runs.state(slot.id) and self.runs.get(slot.id)
-        facts = ran.facts if ran and ran.facts else None
-        facts = facts or parts.source.gather(slot.date, self.slots.history(slot.pipeline))
-        assignment = self._first_assignment(slot, parts, facts)
-        script = parts.writer.write(assignment, meter)
+        drafter = self.drafter_of(slot.pipeline)
+        facts = drafter.peek(slot)
+        assignment = drafter.assignment(slot, facts)
+        if edited:
+            text = read_text(edited, limit=MEGABYTE)
+            script = expand(read_draft(text, facts, str(edited)), facts)
+        else:
+            script = parts.writer.write(assignment, meter)
         with self._cut(slot.pipeline, script, facts, checkpoint) as cut:
             vetoes = check_script(script, assignment)
             vetoes += check_video(cut.video, cut.timeline, checkpoint)
@@ -162,6 +182,7 @@ class Maker:
                 brief=parts.brief,
                 video=cut.video,
                 timeline=cut.timeline,
+                recent=assignment.recent,
             )
             reviews = () if vetoes else tuple(parts.panel.judge(submission, meter, checkpoint))
             yield script, cut, Verdict(vetoes=vetoes, reviews=reviews)
@@ -169,36 +190,16 @@ class Maker:
     def _write(self, run: Run, parts: PipelineParts) -> Script:
         meter = self.meter(run.id)
         try:
-            return parts.writer.write(self._assignment(run, parts, run.attempts), meter)
+            return parts.writer.write(self._assignment(run, run.attempts), meter)
         except NothingNew:
             if len(run.attempts) != run.granted_after:
                 raise
-        # A person granted this attempt, perhaps after changing the bar, so a repeat is welcome.
-        return parts.writer.write(self._assignment(run, parts, ()), meter)
+        # A person granted this attempt or changed the material, so a repeat is welcome.
+        return parts.writer.write(self._assignment(run, ()), meter)
 
-    def _assignment(
-        self, run: Run, parts: PipelineParts, earlier: tuple[Attempt, ...]
-    ) -> Assignment:
+    def _assignment(self, run: Run, earlier: Sequence[Attempt]) -> Assignment:
         assert run.slot and run.facts
-        rejected = tuple(
-            RejectedScript(script=each.script, remarks=each.verdict.remarks) for each in earlier
-        )
-        first = self._first_assignment(run.slot, parts, run.facts)
-        return first.model_copy(update={"rejected": rejected})
-
-    def _first_assignment(self, slot: Slot, parts: PipelineParts, facts: Facts) -> Assignment:
-        best, worst = rank_hooks(self.results.recent(slot.pipeline))
-        recent = self._recent(slot)
-        return Assignment(
-            brief=parts.brief, facts=facts, recent=recent, best_hooks=best, worst_hooks=worst
-        )
-
-    def _recent(self, slot: Slot) -> tuple[PastScript, ...]:
-        return tuple(
-            PastScript(script=run.attempts[-1].script, facts=run.facts)
-            for run in self.slots.recent(slot.pipeline)
-            if run.facts and run.id != slot.id
-        )
+        return self.drafter_of(run.slot.pipeline).assignment(run.slot, run.facts, earlier)
 
     @contextmanager
     def _cut(
@@ -219,7 +220,7 @@ class Maker:
 
     def _give_up(self, run: Run, parts: PipelineParts, why: str) -> Superseded:
         verdict = run.attempts[-1].verdict
-        if verdict.score is not None and not verdict.vetoes:
+        if verdict.score is not None and not verdict.all_vetoes:
             why += (
                 f" The last scored {verdict.score}, and needed over {parts.settings.min_score:g}."
             )

@@ -69,7 +69,8 @@ class MakingActivities:
         with suppress(Superseded), heartbeats():
             self._maker().gather_facts(slot)
             if facts := self._runs.get(slot.id).facts:
-                return Gathered(date=facts.date, facts=_headlines(facts), notes=facts.notes)
+                notes = (*facts.doubts, *facts.notes)
+                return Gathered(date=facts.date, facts=_headlines(facts), notes=notes)
         return self._stopped(slot.id)
 
     @activity.defn(no_thread_cancel_exception=True)
@@ -115,10 +116,6 @@ class MakingActivities:
 
 
 def _headlines(facts: Facts) -> tuple[str, ...]:
-    moves = (
-        f"{each.label} {each.level_text(each.value)}, {'-' if each.direction < 0 else '+'}"
-        + each.move_text
-        for each in facts.by_size
-    )
-    lines = [shorten(line, _LONGEST_FACT) for line in (facts.headline, *moves, facts.text) if line]
+    found = (finding.text for finding in facts.findings)
+    lines = [shorten(line, _LONGEST_FACT) for line in (facts.headline, *found, facts.text) if line]
     return tuple(lines[:_FACTS_SHOWN])

@@ -6,8 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from onetake.activities.drafter import facts_of
 from onetake.config.adapters import (
     build_pipeline_parts,
+    build_source,
     build_stock_library,
     build_voice,
     check_claude,
@@ -15,7 +17,7 @@ from onetake.config.adapters import (
 from onetake.config.channel import Channel, open_media
 from onetake.config.root import Config
 from onetake.media.process import carry_on
-from onetake.model.errors import InputError, NothingToSay, OnetakeError
+from onetake.model.errors import InputError, NothingToSay, OnetakeError, Stale
 from onetake.model.facts import SourceHistory
 from onetake.model.publishing import name_destination
 from onetake.model.value import Value
@@ -86,11 +88,21 @@ def _pipeline(config: Config, name: str) -> str:
     voice = build_voice(config, name)
     with tempfile.TemporaryDirectory() as folder:
         voice.speak(["OK"], Path(folder, "voice.wav"), carry_on)
+    return " ".join((*_material(config, name), *settings.notes))
+
+
+def _material(config: Config, name: str) -> tuple[str, ...]:
+    """What the source has for today, and how it was read."""
+    day, history = config.today(), SourceHistory()
     try:
-        facts = parts.source.gather(config.today(), SourceHistory())
+        material = build_source(config, name).gather(day, history)
+        facts = facts_of(material, day, history, config.pipeline(name).language)
     except NothingToSay as reason:
-        return f"would skip today: {reason}"
-    return f"has material for {facts.date}"
+        return (
+            f"would skip today: {reason}",
+            *(reason.reading if isinstance(reason, Stale) else ()),
+        )
+    return (f"has material for {facts.date}.", *facts.reading, *facts.doubts, *facts.notes)
 
 
 def _watched(folder: Path) -> str:

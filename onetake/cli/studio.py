@@ -33,6 +33,10 @@ def preview(
     pipeline: Pipeline,
     out: Out,
     day: Day = None,
+    edited: Annotated[
+        Path | None,
+        typer.Option("--script", metavar="FILE", help="Render this script, from `draft --out`."),
+    ] = None,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
@@ -45,7 +49,7 @@ def preview(
     _prepare_output(out)
     with (
         err.status("Writing, rendering and reviewing"),
-        build_maker(channel).preview(slot, carry_on) as (script, cut, verdict),
+        build_maker(channel).preview(slot, carry_on, edited) as (script, cut, verdict),
     ):
         files = _move_output(cut, out)
     passes = verdict.passes(channel.config.pipeline(pipeline).min_score)

@@ -28,7 +28,6 @@ class PipelineParts:
 
     settings: PipelineSection
     brief: Brief
-    source: "Source"
     writer: "Writer"
     studio: "Studio"
     panel: "Panel"
@@ -49,7 +48,6 @@ def build_sender(channel: Channel, destination: str) -> Sender:
 
 
 def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
-    from onetake.sources.registry import open_source
     from onetake.studio.studio import Studio
 
     settings = config.pipeline(pipeline)
@@ -58,11 +56,16 @@ def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
     return PipelineParts(
         settings=settings,
         brief=config.brief(pipeline),
-        source=open_source(settings.source, config.timezone),
-        writer=_writer(config, pipeline),
+        writer=build_writer(config, pipeline),
         studio=Studio(voice=voice, footage=footage, brand=settings.brand, music=settings.music),
         panel=_panel(config, pipeline),
     )
+
+
+def build_source(config: Config, pipeline: str) -> "Source":
+    from onetake.sources.registry import open_source
+
+    return open_source(config.pipeline(pipeline).source, config.timezone)
 
 
 def build_voice(config: Config, pipeline: str) -> "Voice":
@@ -72,7 +75,7 @@ def build_voice(config: Config, pipeline: str) -> "Voice":
     return open_voice(settings.voice, language=settings.language, elevenlabs=config.elevenlabs)
 
 
-def _writer(config: Config, pipeline: str) -> "Writer":
+def build_writer(config: Config, pipeline: str) -> "Writer":
     if config.pipeline(pipeline).writer == "template":
         from onetake.stories.writers.template import TemplateWriter
 

@@ -58,12 +58,26 @@ class Slots:
                 wake(tx, run.id)
             return requested
 
-    def history(self, pipeline: str) -> SourceHistory:
-        keys = select(RunRow.facts_key).filter_by(pipeline=pipeline).order_by(RunRow.created_at)
+    def history(self, pipeline: str, *, before: str | None = None) -> SourceHistory:
+        """`before` is a run's ID. It gives the history that the run first saw."""
+        runs = select(RunRow.facts_key).filter_by(pipeline=pipeline).order_by(RunRow.created_at)
+        if before:
+            began = select(RunRow.created_at).filter_by(id=before).correlate(None)
+            runs = runs.where(RunRow.id != before, RunRow.created_at <= began.scalar_subquery())
+        passed = RunRow.attempts.and_(AttemptRow.outcome == "passed")
+        scripts = runs.with_only_columns(AttemptRow.script).join_from(RunRow, passed)
         with self._database.read() as tx:
-            used = tx.scalars(keys.where(holds_its_facts()))
-            rejected = tx.scalars(keys.filter_by(state=RunState.REJECTED))
-            return SourceHistory(used=(*filter(None, used),), rejected=(*filter(None, rejected),))
+            used = tx.scalars(runs.where(holds_its_facts()))
+            rejected = tx.scalars(runs.filter_by(state=RunState.REJECTED))
+            return SourceHistory(
+                used=(*filter(None, used),),
+                rejected=(*filter(None, rejected),),
+                told=tuple(each.covered for each in tx.scalars(scripts.where(holds_its_facts()))),
+            )
+
+    def facts(self, run_id: str) -> Facts | None:
+        with self._database.read() as tx:
+            return tx.scalar(select(RunRow.facts).filter_by(id=run_id))
 
     def recent(self, pipeline: str) -> list[Run]:
         """The pipeline's latest slots that have a video on its way out, newest first."""
@@ -86,6 +100,18 @@ class Slots:
                 raise TransientError(f"{rival} has taken the same material.")
             run.facts, run.facts_key = facts, facts.key
             _note(tx, run, "facts.gathered", facts.headline or str(facts.date))
+
+    def renew_facts(self, run_id: str, facts: Facts) -> None:
+        """Replaces the facts between attempts, unless another run has taken the new ones."""
+        with self._database.write() as tx:
+            run = _making(tx, run_id)
+            is_between = all(attempt.outcome for attempt in run.attempts)
+            if facts == run.facts or not is_between or rival_for_facts(tx, run, facts.key):
+                return
+            run.facts, run.facts_key = facts, facts.key
+            # A script that was rejected with the old facts may be right with these.
+            run.granted_after = len(run.attempts)
+            _note(tx, run, "facts.gathered", "The material has changed, and was read again.")
 
     def keep_script(self, ref: AttemptRef, script: Script) -> None:
         """This is what uses an attempt up."""
@@ -128,6 +154,8 @@ class Slots:
                 return
             run.approve_by = tx.now + approve_within
             reason = f"“{metadata.title}” passed review with {attempt.verdict.score}."
+            if run.facts and run.facts.doubts:
+                reason = f"Check the data: {' '.join(run.facts.doubts)} {reason}"
             remedy = f"onetake approve {run.id} --attempt {ref.number}"
             move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
 

@@ -1,0 +1,82 @@
+"""`facts`, `draft`, `preview --script` and what `doctor` says of a source."""
+
+import subprocess
+import sys
+
+import pytest
+
+from onetake.cli.doctor import _material
+from onetake.model.errors import InputError
+from tests.rig import RATES, SLOT, Rig
+from tests.standins.claude import ClaudeStandIn
+
+TODAY = (SLOT.pipeline, "--date", SLOT.date)
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with Rig(tmp_path) as rig:
+        rig.add_pipeline(writer="template", panel="local")
+        yield rig
+
+
+def test_facts_shows_the_reading_and_the_findings(rig):
+    result = rig.command("facts", *TODAY, "--json")
+    (series,) = result.json["series"]
+    assert (result.status, result.json["date"], result.json["doubts"]) == (0, "2026-11-23", [])
+    assert series.items() >= {"measure": "price", "value": 1.0939, "previous": 1.099}.items()
+    assert any("0.46%" in finding["text"] for finding in result.json["findings"])
+    printed = rig.command("facts", *TODAY).stdout
+    assert all(line in printed for line in result.json["reading"])
+    assert result.json["findings"][0]["id"] in printed
+
+
+@pytest.mark.parametrize("command", ["facts", "draft"])
+def test_a_day_that_would_be_skipped_exits_1(rig, command):
+    result = rig.command(command, SLOT.pipeline, "--date", "2027-06-01", "--json")
+    assert (result.status, "stale" in result.json["skipped"]) == (1, True)
+
+
+def test_a_draft_uses_no_slot_and_loads_nothing_heavy(rig):
+    rig.settings["pipelines"][SLOT.pipeline]["brief"] = "Be funny."
+    command = [sys.executable, "-X", "importtime", "-m", "onetake", "draft", *map(str, TODAY)]
+    done = subprocess.run([*command, "--config", rig.config_file], capture_output=True, text=True)
+    assert done.returncode == 0
+    assert "0.46%" in done.stdout
+    assert "cannot follow `brief`" in done.stdout
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert not loaded & {"temporalio", "anthropic", "skia", "onnxruntime", "onetake.studio.studio"}
+    assert rig.command("status", "--json").json == []
+
+
+def test_a_vetoed_draft_exits_1(rig):
+    rig.add_pipeline()
+    scene = {"kind": "text", "narration": "The euro lost 5% of its value.", "finding": ""}
+    scene |= {"headline": "", "emphasis": "", "keywords": []}
+    reply = {"scenes": [scene], "title": "A fall", "description": "", "tags": []}
+    rig.add_claude(ClaudeStandIn()).drafts.append(reply)
+    result = rig.command("draft", *TODAY, "--json")
+    assert (result.status, result.json["lead"]) == (1, None)
+    assert '"5%"' in result.json["vetoes"][0]
+
+
+def test_an_edited_draft_is_what_preview_renders(rig):
+    path, out = rig.folder / "drafts" / "script.txt", rig.folder / "preview.mp4"
+    drafted = rig.command("draft", *TODAY, "--out", path, "--json").json
+    assert drafted["lead"] and "{" in path.read_text() and "{" not in drafted["narration"]
+
+    path.write_text("title: Mine\n[number eur_usd.moved]\nOuch.")
+    with pytest.raises(InputError, match=r"script\.txt, line 2"):
+        rig.command("preview", *TODAY, "--script", path, "--out", out)
+    path.write_text("title: Mine\n[number eur_usd.move]\nOuch: {eur_usd.move.headline}.")
+    shown = rig.command("preview", *TODAY, "--script", path, "--out", out, "--json").json
+    assert (shown["title"], shown["narration"]) == ("Mine", "Ouch: EUR/USD down 0.46%.")
+    assert out.exists()
+
+
+def test_doctor_says_how_a_source_was_read_even_when_it_is_stale(rig):
+    reading = rig.command("facts", *TODAY, "--json").json["reading"]
+    (rig.folder / "rates.csv").write_text(RATES.replace("2026", "2020"))
+    stale, *how = _material(rig.channel.config, SLOT.pipeline)
+    assert "is stale" in stale
+    assert len(how) == len(reading) > 0
