@@ -1,8 +1,7 @@
 """`kind = "coins"`: daily closes of cryptocurrencies, from CoinGecko under the owner's key."""
 
-from collections import defaultdict
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 from urllib.parse import quote, urlencode
 
@@ -81,18 +80,17 @@ class CoinsSource(SourceBase, Telling):
                 'from the coin\'s page, such as "bitcoin".'
             )
         days = 365 * (self.years or (1 if self.plan == "demo" else 2))
-        closes: dict[date, dict[str, float | None]] = defaultdict(dict)
+        rows = []
         for coin in ids:
             path = f"{quote(coin, safe='')}/market_chart"
             for time, price in self._get(_Chart, path, days=days, interval="daily").prices:
                 # The price at midnight UTC closes the day before. The last point is the live price.
                 if time % _DAY_MILLISECONDS == 0:
                     day = datetime.fromtimestamp(time // 1000, UTC).date() - timedelta(days=1)
-                    closes[day][coin] = price
-        rows = [(day, coin, price) for day in closes for coin, price in closes[day].items()]
-        grid = Grid.of_rows("CoinGecko's data", ["date", "coin", "close"], enumerate(rows, 1))
+                    rows.append((day, coin, price))
+        grid = Grid.of_prices("CoinGecko's data", rows)
         shape = Shape(
-            by="coin",
+            by="symbol",
             measure=Measure.PRICE,
             unit=SIGNS.get(self.currency, self.currency),
             credit="Data provided by CoinGecko",

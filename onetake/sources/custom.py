@@ -60,10 +60,12 @@ class PythonSource(SourceBase, Telling):
         if isinstance(found, Records):
             return read_table(Grid.of_records(origin, found.rows), found, self, occasion)
         if isinstance(found, Prices):
-            shape = Shape(base=found.base, credit=found.credit)
-            return read_table(Grid.of_days(origin, found.rows), shape, self, occasion, market=True)
+            rows = ((day, *price) for day, row in found.rows.items() for price in row.items())
+            shape = Shape(by="symbol", value=("price",), base=found.base, credit=found.credit)
+            return read_table(Grid.of_prices(origin, rows), shape, self, occasion, market=True)
         facts = _first_unused(found, self.function, origin, occasion)
-        if unused := sorted(self.model_fields_set & Telling.model_fields.keys()):
+        # `series` may be for the days on which the function returns Prices.
+        if unused := sorted(self.model_fields_set & Telling.model_fields.keys() - {"series"}):
             raise InputError(
                 f"{origin} returned Material, but `{unused[0]}` is for tables. Remove it."
             )

@@ -37,5 +37,6 @@ class EcbSource(SourceBase, Telling):
             reply = document.parse(_Reply)
             if reply.base != self.base:
                 raise InputError(f"{document.name}: rates for another base than {self.base}")
-        grid = Grid.of_days("The ECB's data", reply.rates)
+        records = [{"Date": day, **rates} for day, rates in reply.rates.items()]
+        grid = Grid.of_records("The ECB's data", records)
         return read_table(grid, Shape(base=self.base, credit=CREDIT), self, occasion, market=True)

@@ -136,6 +136,10 @@ class Shape(Section):
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
 
+    @property
+    def is_market(self) -> bool:
+        return self.measure in (None, Measure.PRICE, Measure.YIELD)
+
     @model_validator(mode="after")
     def _one_kind_of_subject(self) -> Self:
         if self.by and self.value and len(self.value) > 1:

@@ -21,7 +21,7 @@ class PricesSource(FileSource):
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         self.require_one("file", "url")
-        if self.measure not in (None, "price", "yield"):
+        if not self.is_market:
             raise ValueError(f'measure = "{self.measure}" needs kind = "table"')
         return self
 

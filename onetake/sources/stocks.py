@@ -80,7 +80,7 @@ class StocksSource(SourceBase, Telling):
             unfinished = quote.datetime if quote.is_market_open else date.max
             rows += [(b.datetime, symbol, b.close) for b in bars.values if b.datetime < unfinished]
             words[symbol] = _words(symbol, quote)
-        grid = Grid.of_rows("Twelve Data's data", ["date", "symbol", "close"], enumerate(rows, 1))
+        grid = Grid.of_prices("Twelve Data's data", rows)
         table = read_table(grid, _SHAPE, with_defaults(self, words), occasion, market=True)
         return replace(table, link="https://twelvedata.com")
 

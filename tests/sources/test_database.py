@@ -36,6 +36,7 @@ def test_a_query_reads_and_cannot_write(gather, database, tmp_path):
         "CREATE TABLE copy (n INT)",
         f"VACUUM INTO '{tmp_path}/copy.db'",
         f"ATTACH '{tmp_path}/copy.db' AS copy",
+        "UPDATE sqlite_master SET sql = ''",
         "PRAGMA user_version = 7",
     ]:
         with pytest.raises(InputError, match="Give one SELECT"):
@@ -44,6 +45,14 @@ def test_a_query_reads_and_cannot_write(gather, database, tmp_path):
     assert values(table) == {"n": [1.234, 5]}
     assert inspect(engine).get_table_names() == ["visits"]
     assert not list(tmp_path.iterdir())
+
+
+def test_sqlite_may_use_its_virtual_tables(gather, folder):
+    (folder / "empty.db").touch()
+    query = "SELECT 2024 + key AS year, value AS n FROM json_each('[3, 4]')"
+    assert values(gather("table", database="empty.db", query=query, measure="level")) == {
+        "n": [3, 4]
+    }
 
 
 def test_a_sqlite_file_is_beside_the_configuration_and_is_never_created(gather, folder):

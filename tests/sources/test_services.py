@@ -195,4 +195,6 @@ def test_keys_come_from_their_customary_variables(tmp_path):
         'pipelines.a = { publish = "out", source = { kind = "coins" } }\n'
         'pipelines.b = { publish = "out", source = { kind = "stocks", series = "KO" } }\n'
     )
-    assert load_config(tmp_path / "onetake.toml").secrets >= {"coin-key", "stock-key"}
+    config = load_config(tmp_path / "onetake.toml")
+    keys = [config.pipeline(name).source.api_key.get_secret_value() for name in "ab"]
+    assert keys == ["coin-key", "stock-key"]

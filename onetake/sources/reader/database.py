@@ -40,9 +40,7 @@ def _sqlite(path: Path, query: str) -> Grid:
             sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
         ) as connection:
             # A read-only connection could still write other files, with ATTACH or VACUUM INTO.
-            connection.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _READS else sqlite3.SQLITE_DENY
-            )
+            connection.set_authorizer(_only_reads)
             connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_CELL)
             cursor = connection.execute(query)
@@ -57,6 +55,12 @@ def _sqlite(path: Path, query: str) -> Grid:
         if code == sqlite3.SQLITE_INTERRUPT:
             raise InputError(f"{path}: the query took over {_SECONDS} s. Simplify it.") from None
         raise InputError(f"{path}: the query failed ({error}). {_MEND}") from None
+
+
+def _only_reads(action: int, table: str | None, *_: object) -> int:
+    # json_each and other virtual tables declare themselves with an update that stores nothing.
+    declares = (action, table) == (sqlite3.SQLITE_UPDATE, "sqlite_master")
+    return sqlite3.SQLITE_OK if action in _READS or declares else sqlite3.SQLITE_DENY
 
 
 def _postgres(url: str, query: str) -> Grid:

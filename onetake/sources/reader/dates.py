@@ -100,8 +100,12 @@ def parse(text: str, order: DateOrder, timezone: tzinfo = UTC) -> Period | None:
         return None
 
 
+def any_reading(text: str) -> Period | None:
+    return parse(text, "dmy") or parse(text, "mdy")
+
+
 def is_date(text: str) -> bool:
-    return bool(parse(text, "dmy") or parse(text, "mdy"))
+    return bool(any_reading(text))
 
 
 def is_written_date(text: str) -> bool:

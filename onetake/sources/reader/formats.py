@@ -33,7 +33,7 @@ def open_grid(document: Document, shape: Shape, *, sheet: str | None = None) -> 
         grid = _from_workbook(document, shape, sheet)
     elif sheet:
         raise InputError(f"{document.name}: not a spreadsheet. Remove `sheet` from the source.")
-    elif _JSON.match(text := document.text()):
+    elif _JSON.match(text := document.text()) or document.name.lower().endswith(".json"):
         grid = _from_json(document.name, text, shape)
     else:
         grid = _from_text(document.name, text, shape)
@@ -46,13 +46,13 @@ def _header_of(rows: Numbered, shape: Shape) -> Header:
 
 
 def _under(header: Header, name: str, rows: Numbered, separator: str = "") -> Grid:
-    if not header.headings:
+    below = dropwhile(lambda row: row[0] <= header.line, rows if header.headings else ())
+    grid = Grid.of_rows(name, header.headings, below, separator=separator)
+    if not len(grid.cells):
         raise InputError(
             f"{name}: no table found. It needs a header such as Date,Close and, under it, "
             "a row for each date such as 2026-11-23,101.5."
         )
-    below = dropwhile(lambda row: row[0] <= header.line, rows)
-    grid = Grid.of_rows(name, header.headings, below, separator=separator)
     return _upright(grid, header.dated) if header.dated else replace(grid, levels=header.levels)
 
 

@@ -101,8 +101,8 @@ class Grid:
         return cls.of_rows(name, [text_of(key) for key in keys], enumerate(rows, 1))
 
     @classmethod
-    def of_days(cls, name: str, days: Mapping[date, Mapping[str, Any]]) -> Self:
-        return cls.of_records(name, [{"Date": day, **row} for day, row in days.items()])
+    def of_prices(cls, name: str, rows: Iterable[tuple[date, str, Any]]) -> Self:
+        return cls.of_rows(name, ["date", "symbol", "price"], enumerate(rows, 1))
 
     def only(self, keep: NDArray[np.bool_]) -> Self:
         if keep.all():

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class Columns:
     def __init__(self, rows: DatedRows, shape: Shape, reader: ValueReader) -> None:
         self.grid = grid = rows.grid
         self._days = rows.days
+        self._distinct = cache(lambda column: distinct(grid.cells[:, column]))
         self.every_row = np.arange(len(grid.cells))
         self.by = grid.column(shape.by, setting="by") if shape.by else None
         self.value = [grid.column(name, setting="value") for name in shape.value or ()]
@@ -58,7 +60,7 @@ class Columns:
 
     def tells_rows_apart(self, column: int) -> bool:
         """Whether some date has rows that differ in this column."""
-        _, places = distinct(self.grid.cells[:, column])
+        _, places = self._distinct(column)
         order = np.argsort(self._days, kind="stable")
         return bool(((np.diff(self._days[order]) == 0) & (np.diff(places[order]) != 0)).any())
 
@@ -80,7 +82,7 @@ class Columns:
 
     def long(self, by: int, value: int) -> Layout:
         """A subject for each name in a column, under its latest spelling."""
-        texts, places = distinct(self.grid.cells[:, by])
+        texts, places = self._distinct(by)
         if len(texts) > MAX_SUBJECTS:
             raise InputError(
                 f"{self.grid.name}: over the limit of {MAX_SUBJECTS:,} subjects in "

@@ -68,7 +68,7 @@ class Namer:
 
     def __init__(self, shape: Shape, grid: Grid, layout: Layout, *, is_single: bool) -> None:
         self._shape, self._grid, self._layout, self._is_single = shape, grid, layout, is_single
-        self._is_market = shape.measure in (None, Measure.PRICE, Measure.YIELD)
+        self._is_market = shape.is_market
         # With `by`, a subject has its own name, and `name` says what is measured of it.
         self._names_subject = is_single and (self._is_market or layout.by is None)
         self._with_own_decimals: set[str] = set()

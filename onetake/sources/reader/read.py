@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from onetake.model.errors import InputError, NothingToSay
+from onetake.model.errors import InputError, Stale
 from onetake.model.measure import Cadence, Measure
 from onetake.model.table import Table
 from onetake.sources.options import Naming, Occasion, Shape, Telling
@@ -30,7 +30,7 @@ def read_table(
     grid: Grid, shape: Shape, telling: Telling, occasion: Occasion, *, market: bool = False
 ) -> Table:
     """`market` finds the price among the usual columns, and keeps six series if none is named."""
-    rows = dated_rows(grid, shape, occasion)
+    rows = dated_rows(grid, shape, occasion, market=market)
     grid, reader = rows.grid, ValueReader(rows.grid, shape.decimal)
     columns, observer = Columns(rows, shape, reader), Observer(rows, reader)
     if market:
@@ -44,10 +44,10 @@ def read_table(
     if telling.series:
         tracks = [_find(grid, layout, each.key, "series") for each in telling.series]
         tracks = list({track.key: track for track in tracks}.values())
-    elif market and not shape.value:
+    elif market and len(shape.value or ()) < 2:
         tracks = _main_prices(layout, observer, notes)
     else:
-        tracks = _without_totals(layout, notes)
+        tracks = layout.tracks if shape.is_market else _without_totals(layout, notes)
     if len(tracks) * len(observer.days) > MAX_CELLS:
         raise InputError(
             f"{grid.name}: dates times subjects are over the limit of {MAX_CELLS:,}. "
@@ -68,9 +68,8 @@ def read_table(
         keys = listed(track.key for track in tracks or layout.tracks) or "any series"
         raise InputError(f"{grid.name}: no value for {keys}. Fill it in, or choose another.")
 
-    is_reading = shape.measure in (None, Measure.PRICE, Measure.YIELD)
     cadence, whole = _periods(
-        observer.days[kept], rows.spelled, occasion.day, is_reading=is_reading
+        observer.days[kept], rows.spelled, occasion.day, is_reading=shape.is_market
     )
     if not whole[-1]:
         notes.append(
@@ -100,12 +99,13 @@ def read_table(
         origin=grid.name,
         notes=(*observer.notes, *notes),
     )
+    table = replace(table, reading=_reading(table, rows, layout, tracks, shape))
     _check_settings(table, shape)
     if telling.tell == "latest":
         _check_fresh(table, rows.spelled, telling.max_age, occasion.day)
     for note in table.notes:
         _log.warning("%s: %s", grid.name, note)
-    return replace(table, reading=_reading(table, rows, layout, tracks, shape))
+    return table
 
 
 def _find(grid: Grid, layout: Layout, key: str, setting: str) -> Track:
@@ -189,10 +189,11 @@ def _check_fresh(table: Table, spelled: Cadence, max_age: timedelta | None, day:
     length = spelled if table.cadence is Cadence.WEEK else table.cadence
     ended = end_of(table.dates[-1:], length)[0].item()
     if day - ended > (max_age or timedelta(days_fresh(table.dates, table.cadence))):
-        raise NothingToSay(
+        raise Stale(
             f"{table.origin} is stale: its last row is for {table.as_of}, {(day - ended).days:,} "
             f"days before {day}. Update the data, run an earlier date, or set `max_age` or "
-            'tell = "history".'
+            'tell = "history".',
+            reading=table.reading,
         )
 
 

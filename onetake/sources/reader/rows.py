@@ -29,13 +29,13 @@ class DatedRows:
     date_columns: list[int]
 
 
-def dated_rows(grid: Grid, shape: Shape, occasion: Occasion) -> DatedRows:
+def dated_rows(grid: Grid, shape: Shape, occasion: Occasion, *, market: bool) -> DatedRows:
     if not len(grid.cells):
         raise NothingToSay(f"{grid.name} has no row on or before {occasion.day}.")
     if shape.date:
         columns = [grid.column(name, setting="date") for name in shape.date]
     else:
-        columns = [_date_column(grid)]
+        columns = [_date_column(grid, market=market)]
     for heading, wanted in shape.where.items():
         grid = _matching(grid, heading, wanted)
     days, spelled = _read_dates(grid, columns, shape, occasion)
@@ -50,31 +50,29 @@ def dated_rows(grid: Grid, shape: Shape, occasion: Occasion) -> DatedRows:
     return DatedRows(grid.only(keep), days[keep], spelled, columns)
 
 
-def _date_column(grid: Grid) -> int:
-    def holds_dates(column: int) -> bool:
-        is_named = dates.DATE_HEADING.search(grid.headings[column])
-        found = [
-            (dates.is_date if is_named else dates.is_written_date)(cell)
-            for cell in grid.cells[:50, column].tolist()
-            if not is_gap(cell)
-        ]
-        return any(found) if is_named else 2 * sum(found) > len(found)
+def _date_column(grid: Grid, *, market: bool) -> int:
+    """The column of the shortest periods. Market data gives the trade's date before any other."""
+    found: dict[int, list[dates.Period]] = {}
+    for column, heading in enumerate(grid.headings):
+        cells = [cell for cell in grid.cells[:50, column].tolist() if not is_gap(cell)]
+        is_named = dates.DATE_HEADING.search(heading)
+        dated = list(filter(dates.is_date if is_named else dates.is_written_date, cells))
+        if len(dated) > (0 if is_named else len(cells) / 2):
+            found[column] = [each for cell in dated if (each := dates.any_reading(cell))]
 
-    columns = list(filter(holds_dates, range(len(grid.headings))))
-    if len(columns) > 1:
-        columns = [each for each in columns if fold(grid.headings[each]) == "date"] or columns
+    def rank(column: int) -> tuple[bool, int, bool]:
+        heading, length = grid.headings[column], found[column][0].length
+        is_named = not market or dates.DATE_HEADING.search(heading)
+        return fold(heading) != "date", list(Cadence).index(length), not is_named
+
+    best = min(map(rank, found), default=None)
+    columns = [each for each in found if rank(each) == best]
     # An opening and a closing time are the same date.
-    if columns and all(
-        _days_at_top(grid, each) == _days_at_top(grid, columns[0]) for each in columns
-    ):
+    if columns and (market or all(found[each] == found[columns[0]] for each in columns)):
         return columns[0]
     cause = "several columns hold dates" if columns else "no column is known to hold the dates"
     choices = [grid.headings[each] for each in columns] or grid.headings
     raise InputError(f"{grid.name}: {cause}. Set `date` to one of: {listed(choices)}.")
-
-
-def _days_at_top(grid: Grid, column: int) -> list[dates.Period | None]:
-    return [dates.parse(cell, "dmy") for cell in grid.cells[:50, column].tolist()]
 
 
 def _matching(grid: Grid, heading: str, wanted: tuple[str, ...]) -> Grid:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from onetake.sources.reader.grid import Grid, distinct, grouped, sample
 from onetake.sources.reader.numbers import Figure, is_gap, marks_shown_by, read_figure
 
 _SMALLEST, _LARGEST = 1e-10, 1e15
+_MANY = 20
+"""More decimal places than are ever shown."""
 _PLAIN = {
     ".": re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,25})?"),
     ",": re.compile(r"-?[0-9]{1,20}(?:,[0-9]{1,25})?"),
@@ -68,12 +71,15 @@ class ValueReader:
             np.full(size, None, object),
         )
         # Most cells are plain, and are converted together.
-        plain = typed | np.fromiter(map(bool, map(_PLAIN[mark].fullmatch, cells.tolist())), bool)
-        texts = np.strings.replace(cells[plain], ",", ".") if mark == "," else cells[plain]
-        values.numbers[plain] = texts.astype(np.float64)
-        point = np.strings.find(texts, ".")
-        values.places[plain] = np.where(point < 0, 0, np.strings.str_len(texts) - point - 1)
-        values.places[typed & (np.abs(values.numbers) < 1e-4) & (values.numbers != 0)] = 20
+        texts = cells.tolist()
+        plain = typed | np.fromiter(map(bool, map(_PLAIN[mark].fullmatch, texts)), bool)
+        texts = list(compress(texts, plain.tolist()))
+        if mark == ",":
+            texts = [text.replace(",", ".") for text in texts]
+        values.numbers[plain] = np.fromiter(map(float, texts), np.float64)
+        values.places[plain] = np.minimum([len(text.partition(".")[2]) for text in texts], _MANY)
+        # Python writes so small a number with an exponent.
+        values.places[typed & (np.abs(values.numbers) < 1e-4) & (values.numbers != 0)] = _MANY
 
         others = np.flatnonzero(~plain)
         spellings, places = distinct(cells[others])
@@ -83,7 +89,7 @@ class ValueReader:
             rows, figure = others[group], read_figure(text)
             if figure and (value := self._value(figure, column)) is not None:
                 values.numbers[rows], values.units[rows] = float(value), figure.unit or None
-                values.places[rows] = min(max(-int(value.as_tuple().exponent), 0), 20)
+                values.places[rows] = min(max(-int(value.as_tuple().exponent), 0), _MANY)
             else:
                 values.flaws[rows] = f"{quote(text)} {self._flaw(figure)}"
 
