@@ -7,6 +7,9 @@ from onetake.model.finding import Finding, Latest, Told
 from onetake.model.measure import Cadence
 from onetake.model.value import Value
 
+HISTORY = "history:"
+"""Opens the key of facts about a moment in a table's history."""
+
 
 class Facts(Value):
     kind: Literal["table", "tip", "topic", "story", "promo", "custom"]

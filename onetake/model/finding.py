@@ -21,6 +21,10 @@ FindingKind = Literal[
     "stake",
 ]
 
+Role = Literal["any", "quiet", "context", "sequel"]
+"""Where a finding fits in a story. A `quiet` one says that nothing much happened, `context` never
+leads, and a `sequel` tells what came after a moment in history."""
+
 
 class Finding(Value):
     id: str
@@ -36,10 +40,16 @@ class Finding(Value):
     """The earlier row that it compares with, if there is one."""
     weight: float
     """From 0 for the routine to 1 for the extraordinary, less what was lately told."""
+    role: Role = "any"
     text: str
     """A whole sentence."""
     forms: dict[str, str]
-    """What each citation expands to. `{usd.move}` is the form "", and `{usd.move.verb}` "verb"."""
+    """What each citation expands to. `{usd.move}` is the form "", and `{usd.move.verb}` "verb".
+
+    In English most forms are whole sentences. `lead` and `hook` can open a story, `follow` goes on
+    about a subject already named, `detail` and `payoff` continue this finding, and `ending` is a
+    last scene, which the last chart proves.
+    """
     headline: str
     """A few words for the screen."""
     emphasis: str = ""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from onetake.model.errors import NothingToSay
-from onetake.model.facts import Facts, SourceHistory
+from onetake.model.facts import HISTORY, Facts, SourceHistory
 from onetake.model.finding import FindingKind, Latest
 from onetake.model.measure import Measure
 from onetake.model.table import Table
@@ -24,6 +24,7 @@ from onetake.stories.findings import (
     stake,
     streak,
 )
+from onetake.stories.findings.calendar import first_day
 from onetake.stories.findings.choice import Candidate, chosen, marked_down
 from onetake.stories.findings.doubts import doubt, sound_part
 from onetake.stories.findings.peers import Peers
@@ -44,7 +45,7 @@ _MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
 }
 _MOST_SUBJECTS = 80
 _MOST_LISTED = 30
-_WORTH_A_VIDEO = 0.35
+_WORTH_A_VIDEO = 0.4
 
 
 def analyse(table: Table, day: dt.date, history: SourceHistory, language: str = "en") -> Facts:
@@ -69,7 +70,7 @@ def _whole_period(table: Table, day: dt.date) -> Table:
     """Early in a period, the recap is of the one before."""
     if not table.period or DAYS[table.period] <= DAYS[table.cadence]:
         return table
-    first = recap.first_day(table.dates[-1].item(), table.period)
+    first = first_day(table.dates[-1].item(), table.period)
     is_early = (day - first).days < DAYS[table.period] / 2 - 1
     if is_early and table.dates[0] < np.datetime64(first):
         return _until(table, first - dt.timedelta(days=1))
@@ -135,7 +136,8 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
         notes.append(f"Left out, with no value for {date}: {', '.join(missing[:_MOST_LISTED])}.")
     candidates = marked_down(_candidates(views), history.told)
     recaps = [each for each in candidates if each.found.name == table.period]
-    lead = max(recaps or candidates, key=lambda each: each.weight)
+    leads = [each for each in candidates if each.found.role != "context"]
+    lead = max(recaps or leads, key=lambda each: each.weight)
     doubts = [reason for view in views if (reason := doubt(view.series))]
     return _facts(key, lead, candidates, views, doubts, notes)
 
@@ -152,15 +154,15 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
     spent = {*history.used, *history.rejected}
     told = {each.key for video in history.told for each in video}
     lately = [video[0] for video in history.told[-3:] if video]
-    subjects = [key.split(":", 2)[2] for key in history.used[-3:] if key.startswith("history:")]
+    subjects = [key.split(":", 2)[2] for key in history.used[-3:] if key.startswith(HISTORY)]
 
     def appeal(moment: tuple[float, FindingKind, View, int]) -> float:
         weight, kind, view, _ = moment
         repeats = sum(each.kind == kind for each in lately) + subjects.count(view.subject.key)
-        return weight * 0.85**repeats
+        return weight * 0.92**repeats
 
     for weight, kind, whole, row in sorted(moments, key=appeal, reverse=True):
-        key = f"history:{whole.series.date(row)}:{whole.subject.key}"
+        key = f"{HISTORY}{whole.series.date(row)}:{whole.subject.key}"
         if key in spent:
             continue
         view = whole.at(row)
@@ -172,7 +174,7 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
             others = [each for each in candidates if each is not best]
             doubts = [reason] if (reason := doubt(view.series)) else []
             return _facts(key, lead, [lead, *others], [view], doubts, notes)
-    count = sum(key.startswith("history:") for key in history.used)
+    count = sum(key.startswith(HISTORY) for key in history.used)
     origin = table.origin
     if not count:
         raise NothingToSay(f'Nothing in the history of {origin} stands out. Use tell = "latest".')
@@ -183,7 +185,7 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
 
 
 def _can_lead(found: Found, kind: FindingKind) -> bool:
-    return found.kind == kind and found.name not in ("quiet", "after", "form")
+    return found.kind == kind and found.role == "any"
 
 
 def _facts(
@@ -213,6 +215,7 @@ def _facts(
         findings=findings,
         doubts=tuple(doubts[:_MOST_LISTED]),
         credit=table.credit,
+        link=table.link,
         notes=(*table.notes, *notes[:_MOST_LISTED]),
     )
 

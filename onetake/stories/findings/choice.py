@@ -5,10 +5,9 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from onetake.model.charts import Chart
 from onetake.model.finding import Finding, Told
 from onetake.model.locale import is_english
-from onetake.model.measure import Subject
+from onetake.model.measure import Measure, Subject
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.stories.findings import move
 from onetake.stories.findings.english import capital, sentence
@@ -59,33 +58,31 @@ def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, .
     moves = moves[: move.BOARD_ROWS]
     own = [each for each in ranked if each.view is lead.view][:_OF_THE_LEAD]
     others = [each for each in ranked if each.view is not lead.view][:_OF_OTHERS]
-    on_board = [
-        each.view
-        for each in moves
-        if each.found.since
-        == moves[0].found.since
-        == each.view.series.date(-2 % len(each.view.series))
-    ]
+    on_board = [each.view for each in moves if move.fits_board(each.view)]
+    on_board = [view for view in on_board if view.series.date(-2) == on_board[0].series.date(-2)]
     slugs = _slugs(lead.view.table.subjects)
     findings: dict[int, Finding] = {}
     room = _MOST_BYTES
     for each in (lead, *moves, *own, *others):
         if id(each) in findings:
             continue
-        charts = list(each.found.charts())
-        if (
-            each.found.kind == "move"
-            and len(on_board) > 1
-            and any(each.view is v for v in on_board)
-        ):
-            charts.append(move.board(on_board))
-            phrases = each.found.phrases | {"board_headline": move.tally(on_board)}
-            each.found.phrases.update(phrases)
-        finding = _stored(each, slugs[each.view.subject.key], charts, min(each.weight, lead.weight))
+        is_on_board = each.found.kind == "move" and any(each.view is view for view in on_board)
+        shown = _with_board(each, on_board) if is_on_board and len(on_board) > 1 else each
+        finding = _stored(shown, slugs[each.view.subject.key], min(each.weight, lead.weight))
         size = len(finding.model_dump_json().encode())
         if size <= room or each is lead:
             findings[id(each)], room = finding, room - size
     return tuple(findings[id(each)] for each in ranked if id(each) in findings)
+
+
+def _with_board(candidate: Candidate, views: Sequence[View]) -> Candidate:
+    found = candidate.found
+    on_board = replace(
+        found,
+        phrases=found.phrases | {"board_headline": move.tally(views)},
+        charts=lambda: [*found.charts(), move.board(views)],
+    )
+    return replace(candidate, found=on_board)
 
 
 def _slugs(subjects: Sequence[Subject]) -> dict[str, str]:
@@ -101,23 +98,34 @@ def _slugs(subjects: Sequence[Subject]) -> dict[str, str]:
     return slugs
 
 
+def _in_topic(view: View, found: Found) -> dict[str, str]:
+    """The sentences, opening with what is measured where the subject's name does not say it."""
+    lead, topic = found.sentences["lead"], view.topic
+    if not topic or topic in lead or view.subject.measure in (Measure.PRICE, Measure.YIELD):
+        return found.sentences
+    opener = f"in {topic}, {lead}" if lead.startswith(view.name) else f"{topic}: {lead}"
+    return found.sentences | {"hook": "", "opener": opener}
+
+
 def _title(view: View, headline: str) -> str:
     """The headline, with the subject and the date if it lacks them."""
     if view.short.lower() not in headline.lower():
-        headline = f"{capital(view.short)}: {headline[0].lower()}{headline[1:]}"
+        headline = f"{capital(view.short)}{',' if ':' in headline else ':'} {headline}"
+    headline = capital(headline)
     date = view.periods.exact(view.series.date(), year=True).removeprefix("the ")
     ending = "" if date in headline else f" | {date}"
     return textwrap.shorten(headline, MAX_TITLE_CHARACTERS - len(ending), placeholder="…") + ending
 
 
-def _stored(candidate: Candidate, slug: str, charts: Sequence[Chart], weight: float) -> Finding:
+def _stored(candidate: Candidate, slug: str, weight: float) -> Finding:
     view, found = candidate.view, candidate.found
-    sentences = {form: sentence(text) for form, text in found.sentences.items() if text}
+    sentences = {form: sentence(text) for form, text in _in_topic(view, found).items() if text}
     forms = {"": found.phrase, "verb": found.verb, **found.phrases, **sentences}
+    forms = {form: words for form, words in forms.items() if words}
     headline, subtitle = capital(found.headline), found.subtitle
     start = headline.lower().find(found.emphasis.lower())
     emphasis = headline[start : start + len(found.emphasis)] if start >= 0 else ""
-    forms["title"] = _title(view, headline)
+    forms["title"] = _title(view, found.title or found.headline)
     if not is_english(view.language):
         emphasis, date = view.write(found.figure), view.label(view.series.date())
         value = view.write(view.figures.exact(view.series.value))
@@ -134,10 +142,11 @@ def _stored(candidate: Candidate, slug: str, charts: Sequence[Chart], weight: fl
         date=view.series.date(),
         since=found.since,
         weight=round(weight, 3),
+        role=found.role,
         text=sentences["lead"],
         forms=forms,
         headline=headline,
         emphasis=emphasis,
         subtitle=subtitle,
-        charts=tuple(charts),
+        charts=tuple(found.charts()),
     )

@@ -1,27 +1,23 @@
-"""Drawdown and recovery: the way down from a peak, and back. "33.9% below its peak.\""""
+"""Drawdown and recovery: the way down from a peak and back, such as 33.9% in 23 sessions."""
 
 import datetime as dt
+from bisect import bisect
 from collections.abc import Iterator
 
 import numpy as np
 
-from onetake.model.measure import Cadence, Measure
+from onetake.model.charts import Chart
+from onetake.model.measure import Cadence
 from onetake.stories.findings import drawing
+from onetake.stories.findings.english import capital, only
 from onetake.stories.findings.figures import percent
 from onetake.stories.findings.series import Series, last_highest
 from onetake.stories.findings.view import Found, Moment, View
 
 _LEAST_PERCENT = 3
-_USUAL_CHANGES = 4
 _OLD_PEAK = dt.timedelta(days=3 * 365)
-_FRACTIONS = (
-    (75, "three quarters"),
-    (200 / 3, "two thirds"),
-    (50, "half"),
-    (100 / 3, "a third"),
-    (25, "a quarter"),
-    (20, "a fifth"),
-)
+_FRACTIONS = {20: "a fifth", 25: "a quarter", 100 / 3: "a third", 50: "half", 75: "three quarters"}
+_LANDMARKS = sorted([5, 10, 40, 60, 90, *_FRACTIONS])
 
 
 def _applies(series: Series) -> bool:
@@ -30,12 +26,12 @@ def _applies(series: Series) -> bool:
 
 def _least(series: Series) -> float:
     """The smallest fall that is more than noise."""
-    times = _USUAL_CHANGES if series.row_days < 30 else 2
-    return max(times * series.usual_change, _LEAST_PERCENT * series.in_percent, 1e-9)
+    usual_changes = 4 if series.row_days < 30 else 2
+    return max(usual_changes * series.usual_change, _LEAST_PERCENT if series.in_percent else 1e-9)
 
 
-def peak_of(series: Series) -> tuple[int, bool] | None:
-    """The row that a fall is measured from, and whether it is the highest of all.
+def peak_of(series: Series) -> tuple[int, str] | None:
+    """The row that a fall is measured from. It is a `peak`, or just the past year's `high`.
 
     A peak of years ago gives way to the past year's. The edge of the data is never a peak.
     """
@@ -43,7 +39,7 @@ def peak_of(series: Series) -> tuple[int, bool] | None:
     if series.row_days < 30 and series.date() - series.date(peak) > _OLD_PEAK:
         first = series.row_at(series.date() - dt.timedelta(days=365))
         peak = first + last_highest(series.values[first:])
-    return (peak, first == 0) if peak - first >= 2 else None
+    return (peak, "high" if first else "peak") if peak - first >= 2 else None
 
 
 def find(view: View) -> Iterator[Found]:
@@ -51,155 +47,173 @@ def find(view: View) -> Iterator[Found]:
     if not _applies(series):
         return
     yield from _recovered(view)
-    if not (found := peak_of(series)):
+    if not (found := peak_of(series)) or found[0] == series.last:
         return
-    peak, is_highest = found
-    if peak == series.last:
-        return
+    (peak, word), least = found, _least(series)
     trough = peak + last_highest(-series.values[peak:])
-    least = _least(series)
-    if -series.change_between(peak) >= least:
-        yield _below(view, peak, trough, is_highest)
-    if (
-        series.change_between(trough) >= 2 * least
-        and -series.change_between(peak, trough) >= 2 * least
-    ):
-        yield _rebound(view, peak, trough)
+    depth = -series.change_between(peak)
+    if depth >= least or (depth > 0 and view.is_investment and len(series) >= 250):
+        yield _below(view, peak, word, trough == series.last)
+    is_deep = -series.change_between(peak, trough) >= 2 * least
+    if is_deep and series.change_between(trough) >= 2 * least and series.last - trough > 1:
+        yield _rebound(view, trough)
 
 
-def _depth_weight(view: View, depth: float) -> float:
-    return min(0.8, 0.2 + 0.16 * float(np.log2(1 + depth / _least(view.series))))
+def _depth_weight(series: Series, depth: float) -> float:
+    return min(0.78, 0.18 + 0.16 * float(np.log2(1 + depth / _least(series))))
 
 
-def _below(view: View, peak: int, trough: int, is_highest: bool) -> Found:
+def _stage(series: Series, depth: float) -> int:
+    """How many landmarks a fall has passed."""
+    return bisect(_LANDMARKS, depth) if series.in_percent else int(depth / (3 * _least(series)))
+
+
+def _which(view: View, row: int, word: str) -> str:
+    """`its February peak`."""
+    if view.series.cadence is Cadence.QUARTER:
+        return f"{view.its} {word} {view.periods.at(row)}"
+    return f"{view.its} {view.periods.name(row)} {word}"
+
+
+def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
     series, periods, figures = view.series, view.periods, view.figures
     top, depth = float(series.values[peak]), -series.change_between(peak)
-    step = 10 if series.in_percent else 3 * _least(series)
-    deepest_before = -series.change_between(peak, peak + int(series.values[peak:-1].argmin()))
-    is_new_low, is_new_step = trough == series.last, depth // step > deepest_before // step
-    weight = _depth_weight(view, depth) * (1.2 if is_new_step else 0.9 if is_new_low else 0.6)
-    if series.cadence is Cadence.YEAR:
-        weight = _depth_weight(view, depth) + 0.1
-    size, elapsed = figures.size(top, series.value), periods.elapsed(peak)
-    which = f"{view.its} {periods.name(peak)} {'peak' if is_highest else 'high'}"
-    if series.cadence is Cadence.QUARTER:
-        which = f"{view.its} peak {periods.at(peak)}"
-    below = f"{size} below {which}"
-    is_investment = view.subject.measure is Measure.PRICE
-    just = "just " * (series.days_since(peak) < 45 and depth >= 3 * _least(series))
-    hook = f"in {just}{elapsed}, {view.name} {view.has} lost {size}{view.against}"
-    if not (is_new_low and is_investment) or view.is_past:
-        hook = f"{elapsed} after {view.its} {'peak' if is_highest else 'high'}, {view.name} {view.is_} down {size}{view.against}"  # noqa: E501
-    fraction = next((word for at, word in _FRACTIONS if 0 <= depth - at < 2), "")
-    headline = f"{view.short}: {size} off {view.its} {'peak' if is_highest else 'high'}"
-    emphasis = size
-    if fraction and is_investment and is_new_low and not view.subject.against:
+    deepest = -series.change_between(peak, peak + int(series.values[peak:-1].argmin()))
+    is_new_stage = _stage(series, depth) > _stage(series, deepest)
+    weight = _depth_weight(series, depth) * (1.2 if is_new_stage else 0.9 if is_new_low else 0.6)
+    is_slight = depth < _least(series)
+    if is_slight or series.cadence is Cadence.YEAR:
+        weight = 0.25 if is_slight else _depth_weight(series, depth) + 0.1
+
+    size, which = figures.size(top, series.value), _which(view, peak, word)
+    is_sudden = series.days_since(peak) < 45 and depth >= 3 * _least(series)
+    elapsed = periods.elapsed(peak)
+    took = only(is_sudden, "just ") + elapsed
+    hook = f"{elapsed} after {view.its} {word}, {view.name} {view.is_} down {size}{view.against}"
+    if is_new_low and view.is_investment:
+        hook = f"in {took}, {view.name} {view.has} fallen {size} from {view.its} {word}"
+    state = only(not is_slight, view.now if is_new_low else only(series.signs[-1] > 0, "still "))
+
+    headline, emphasis = view.headline(f"{size} off {view.its} {word}"), size
+    leaves = "left" if view.is_dated else "leaves"
+    fraction = next((words for at, words in _FRACTIONS.items() if 0 <= depth - at < 2), "")
+    if fraction and view.is_investment and is_new_low:
         headline, emphasis = f"{fraction} of {view.name}, gone in {elapsed}", elapsed
-    payoff = ""
-    if is_investment and depth >= 15:
-        climb = percent(figures.change(series.value, top).value, rough=True)
-        payoff = f"to get back there, {view.it} would have to rise {climb}"
+    climb = percent(figures.change(series.value, top).value, rough=True)
+    has_climb = view.is_investment and depth >= 15 and not view.is_past
+    ending = f"to get back to {view.its} {word}, {view.name} would have to rise {climb}"
     return Found(
         kind="drawdown",
-        about=f"{series.date(peak)}:{depth // step:.0f}",
+        about=f"{series.date(peak)}:{_stage(series, depth)}",
         weight=min(0.95, weight),
+        role="context" if is_slight else "any",
         since=series.date(peak),
         figure=figures.change(top, series.value),
-        phrase=f"{below}{view.against}",
-        verb=f"{view.is_} {below}{view.against}",
+        phrase=f"{size} below {which}{view.against}",
+        verb=f"{view.is_} {size} below {which}{view.against}",
         sentences={
-            "lead": f"{view.as_of}{view.name} {view.is_} {'now ' * (is_new_low and not view.as_of)}{below}{view.against}",  # noqa: E501
-            "hook": hook * (not view.is_past),
-            "follow": f"{view.it_is} {'now ' if is_new_low and not view.is_past else 'still ' * bool(series.signs[-1] > 0)}{below}",  # noqa: E501
-            "detail": f"that took {just}{elapsed}" * is_new_low,
-            "payoff": _regained(view, peak) or payoff,
+            "lead": f"{view.as_of}{view.name} {view.is_} {state}{size} below {which}{view.against}",
+            "hook": only(not view.is_dated and not is_slight, hook),
+            "follow": f"{view.it_is} {state}{size} below {which}",
+            "again": f"that {leaves} {view.them} {size} below {which}",
+            "detail": only(is_new_low and (is_sudden or view.is_past), f"the fall took {took}"),
+            "payoff": _regained(view, peak),
+            "ending": only(has_climb, ending),
+        },
+        phrases={
+            "ending_headline": only(has_climb, f"The way back: up {climb}"),
+            "number_headline": capital(view.headline(f"since {view.its} {word}", " ")),
         },
         headline=headline,
         emphasis=emphasis,
         subtitle=view.caption,
-        charts=lambda: [
-            drawing.line(view, peak, marks=[view.mark(peak), view.mark(-1)], is_stretch=True),
-            drawing.number(view, peak),
-        ],
+        charts=lambda: [*_charts(view, peak), *([_way_back(view, peak)] if has_climb else [])],
     )
+
+
+def _charts(view: View, start: int) -> list[Chart]:
+    marks = [view.mark(start), view.mark(-1)]
+    return [drawing.line(view, start, marks=marks, is_stretch=True), drawing.number(view, start)]
+
+
+def _way_back(view: View, peak: int) -> Chart:
+    figures, now, top = view.figures, view.series.value, float(view.series.values[peak])
+    then_label, now_label = drawing.then_and_now(view, peak)
+    bars = drawing.bars(figures.exact(now), figures.exact(top), (now_label, then_label))
+    climb = figures.change(now, top)
+    rough = climb.model_copy(update={"format": climb.format.model_copy(update={"decimals": 0})})
+    return bars.model_copy(update={"difference": rough})
 
 
 def _regained(view: View, peak: int) -> str:
     """How long a fall in history took to mend."""
-    if not view.later:
-        return ""
     row = view.series.last
-    back = np.flatnonzero(view.later.series.values[row:] >= view.series.values[peak])
+    back = np.flatnonzero(view.whole.series.values[row:] >= view.series.values[peak])
     if not len(back):
         return ""
-    return f"getting back to that peak took another {view.later.at(row + int(back[0])).periods.elapsed(row).removeprefix('a ')}"  # noqa: E501
+    return f"the climb back took {view.whole.periods.elapsed(row, row + int(back[0]))}"
 
 
-def _rebound(view: View, peak: int, trough: int) -> Found:
-    series, periods, figures = view.series, view.periods, view.figures
+def _rebound(view: View, trough: int) -> Found:
+    series, figures = view.series, view.figures
     low = float(series.values[trough])
-    size, way = figures.size(low, series.value), figures.way(low, series.value)
-    is_new_high = series.value >= series.values[trough:].max()
-    rise = f"{way} from {view.its} {periods.name(trough)} low"
-    if series.cadence is Cadence.QUARTER:
-        rise = f"{way} from {view.its} low {periods.at(trough)}"
+    size = figures.size(low, series.value)
+    rise = f"{figures.way(low, series.value)} from {_which(view, trough, 'low')}"
     pace = min(1.0, 30 / (series.last - trough)) ** 0.3
+    is_new_high = series.value >= series.values[trough:].max()
+    weight = _depth_weight(series, series.change_between(trough)) * pace
+    hook = f"{view.periods.elapsed(trough)} after {view.its} low, {view.name} {view.has} climbed"
     return Found(
         kind="drawdown",
         name="rebound",
-        about=f"{series.date(trough)}",
-        weight=_depth_weight(view, series.change_between(trough))
-        * pace
-        * (0.9 if is_new_high else 0.6),
+        about=str(series.date(trough)),
+        weight=weight * (0.9 if is_new_high else 0.6),
         since=series.date(trough),
         figure=figures.change(low, series.value),
-        phrase=f"{rise}{view.against}",
+        phrase=rise + view.against,
         verb=f"{view.is_} {rise}{view.against}",
         sentences={
             "lead": f"{view.as_of}{view.name} {view.is_} {rise}{view.against}",
-            "hook": f"{periods.elapsed(trough)} after {view.its} low, {view.name} {view.has} "
-            f"climbed {size}{view.against}" * (not view.is_past),
-            "follow": f"{view.it_is} {'still ' * bool(series.signs[-1] < 0)}{rise}",
+            "hook": only(not view.is_dated, f"{hook} {size}{view.against}"),
+            "follow": f"{view.it_is} {only(series.signs[-1] < 0, 'still ')}{rise}",
+            "again": f"from {_which(view, trough, 'low')}, {view.it_is} up {size}",
         },
-        headline=f"{view.short}: {size} off the bottom",
+        phrases={"number_headline": capital(view.headline(f"since {view.its} low", " "))},
+        headline=view.headline(f"up {size} from {view.its} low", " "),
         emphasis=size,
         subtitle=view.caption,
-        charts=lambda: [
-            drawing.line(view, trough, marks=[view.mark(trough), view.mark(-1)], is_stretch=True),
-            drawing.number(view, trough),
-        ],
+        charts=lambda: _charts(view, trough),
     )
 
 
 def _recovered(view: View) -> Iterator[Found]:
-    series, periods, figures = view.series, view.periods, view.figures
+    series, figures = view.series, view.figures
     peak = last_highest(series.values[:-1])
     top = float(series.values[peak])
-    if series.value < top or peak < 2:
-        return
     trough = peak + int(series.values[peak:].argmin())
     depth = -series.change_between(peak, trough)
-    if not depth >= 1.5 * _least(series):
+    if series.value < top or peak < 2 or not depth >= 1.5 * _least(series):
         return
-    size, elapsed = figures.size(top, float(series.values[trough])), periods.elapsed(peak)
-    back = f"back at {view.its} {periods.name(peak)} peak"
-    verb = f"{view.has} made up all of a fall of {size}{view.against}"
-    marks = [view.mark(peak), view.mark(trough, "detail"), view.mark(-1)]
+    size, elapsed = figures.size(top, float(series.values[trough])), view.periods.elapsed(peak)
+    mended = f"{view.has} won back all of a fall of {size}"
+    marks = [view.mark(peak), view.mark(trough), view.mark(-1)]
     yield Found(
         kind="drawdown",
         name="recovery",
-        weight=min(0.97, _depth_weight(view, depth) + 0.3),
+        weight=min(0.97, _depth_weight(series, depth) + 0.35),
         since=series.date(peak),
         figure=figures.change(float(series.values[trough]), series.value),
-        phrase=back.replace("back at", "back above") if series.value > top else back,
-        verb=verb,
+        phrase=f"back {'at' if series.value == top else 'above'} {_which(view, peak, 'peak')}",
+        verb=mended + view.against,
         sentences={
-            "lead": f"{view.as_of}{view.name} {verb}",
-            "hook": f"it took {elapsed}, but {view.name} {verb}" * (not view.is_past),
-            "follow": f"{view.it} {verb.removesuffix(view.against)}",
+            "lead": f"{view.as_of}{view.name} {mended}{view.against}",
+            "hook": only(
+                not view.is_dated, f"it took {elapsed}, but {view.name} {mended}{view.against}"
+            ),
+            "follow": f"{view.it} {mended}",
             "detail": f"the round trip took {elapsed}",
         },
-        headline=f"{view.short}: all the way back",
+        headline=view.headline("all the way back"),
         emphasis="all the way back",
         subtitle=view.caption,
         charts=lambda: [drawing.line(view, peak, marks=marks, threshold=top)],
@@ -211,11 +225,10 @@ def moments(view: View) -> Iterator[Moment]:
     series = view.series
     if not _applies(series):
         return
-    best = np.maximum.accumulate(series.values)
-    depths = np.nan_to_num(-series.change(best, series.values))
-    peaks = np.flatnonzero(depths == 0)
+    depths = np.nan_to_num(-series.change(np.maximum.accumulate(series.values), series.values))
+    peaks = np.union1d([0], np.flatnonzero(series.values == np.maximum.accumulate(series.values)))
     deepest = np.maximum.reduceat(depths, peaks)
     ends = np.append(peaks[1:], len(series))
     for fall in np.flatnonzero((deepest >= 1.5 * _least(series)) & (peaks >= 2)):
         trough = peaks[fall] + last_highest(depths[peaks[fall] : ends[fall]])
-        yield int(trough), _depth_weight(view, float(deepest[fall])) + 0.12
+        yield int(trough), _depth_weight(series, float(deepest[fall])) + 0.12

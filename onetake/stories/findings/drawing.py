@@ -1,20 +1,22 @@
 """Charts that several kinds of finding use."""
 
+import datetime as dt
 from collections.abc import Sequence
 
 import numpy as np
 
 from onetake.model.charts import Bars, Columns, Line, Lines, Mark, Number, Race, Trace
 from onetake.model.measure import Figure, Subject
+from onetake.stories.findings.english import capital
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.series import Floats, Rows
 from onetake.stories.findings.view import View
 
 MOST_COLUMNS = 160
-_POINTS = 200
+_POINTS = 160
 _TRAIL = 24
 _LEAST_CONTEXT = 20
-_RACE_BARS = 10
+_RACE_BARS = 9
 _RACE_DATES = 30
 _RACE_TRACES = 20
 _LINES = 4
@@ -27,7 +29,7 @@ def stored(values: Floats) -> tuple[float, ...]:
 
 def trace(subject: Subject, values: Floats) -> Trace:
     points = tuple(None if np.isnan(value) else value for value in stored(values))
-    return Trace(subject=subject.key, label=subject.label, values=points)
+    return Trace(subject=subject.key, label=capital(subject.label), values=points)
 
 
 def _visible(values: Floats, start: int, points: int) -> Rows:
@@ -47,7 +49,7 @@ def number(view: View, start: int) -> Number:
     before, after = float(values[start]), float(values[-1])
     trail = _visible(values, max(0, min(start, len(values) - _TRAIL)), 2 * _TRAIL)
     return Number(
-        figure=figures.change(before, after),
+        figure=figures.shown_change(before, after),
         direction=int(np.sign(after - before)),
         before=figures.exact(before),
         after=figures.exact(after),
@@ -69,22 +71,30 @@ def line(
     marks: Sequence[Mark] = (),
     is_stretch: bool = False,
     threshold: float | None = None,
+    opens_wide: bool = True,
 ) -> Line:
     """From a little before `start`. With `is_stretch`, the change since then is the story."""
     series = view.series
-    first = max(0, start - max(_LEAST_CONTEXT, (series.last - start) // 2))
+    near = max(0, start - max(_LEAST_CONTEXT, (series.last - start) // 2))
     marked = [start, *(series.row_at(mark.date) for mark in marks)]
-    rows = np.union1d(_visible(series.values, first, _POINTS), marked)
-    change = view.figures.change(float(series.values[start]), series.value)
+    rows = np.union1d(_visible(series.values, near, _POINTS), marked)
+    # A short story opens on the past year, to show where it stands.
+    wide = max(0, series.row_at(series.date() - dt.timedelta(days=365)))
+    zooms = opens_wide and series.last - wide > 3 * (series.last - near)
+    if zooms:
+        rows = np.union1d(rows, _visible(series.values[: near + 1], wide, _POINTS // 2))
+    change = view.figures.shown_change(float(series.values[start]), series.value)
     return Line(
         dates=tuple(series.dates[rows].tolist()),
         cadence=series.cadence,
         format=view.subject.format,
         trace=trace(view.subject, series.values[rows]),
+        subtitle=view.subtitle(view.caption),
         marks=tuple(marks),
         since=series.date(start) if is_stretch else None,
         change=change if is_stretch else None,
         threshold=None if threshold is None else view.figures.exact(threshold),
+        zoom_from=series.date(near) if zooms else None,
     )
 
 
@@ -104,30 +114,37 @@ def columns(
     )
 
 
-def change_columns(view: View, since: int) -> Columns:
+def change_columns(view: View, since: int, label: str = "") -> Columns:
     """Each period's change, with those from `since` picked out."""
     series, figures = view.series, view.figures
     count = min(MOST_COLUMNS, max(16, 2 * (len(series) - since)))
     rows = np.arange(max(1, len(series) - count), len(series))
+    last = float(np.nan_to_num(series.changes[-1])) * figures.scaled(1)
     return Columns(
         dates=tuple(series.dates[rows].tolist()),
         cadence=series.cadence,
         format=figures.change_format,
         trace=trace(view.subject, np.round(series.changes[rows] * figures.scaled(1), 4)),
+        subtitle=view.subtitle(f"Each {view.periods.noun}'s change"),
+        marks=(Mark(date=series.date(), value=last, text=label),) if view.subtitle(label) else (),
         diverging="change",
         since=series.date(max(since, int(rows[0]))),
     )
 
 
-def bars(view: View, start: int, before: Figure, after: Figure) -> Bars:
+def bars(before: Figure, after: Figure, labels: tuple[str, str]) -> Bars:
     signed = after.format.model_copy(update={"signed": True})
     return Bars(
         before=before,
         after=after,
-        before_label=view.label(view.series.date(start)),
-        after_label=view.label(view.series.date()),
+        before_label=capital(labels[0]),
+        after_label=capital(labels[1]),
         difference=Figure(value=round(after.value - before.value, 10), format=signed),
     )
+
+
+def then_and_now(view: View, start: int) -> tuple[str, str]:
+    return view.label(view.series.date(start)), view.label(view.series.date())
 
 
 def _spread(peers: Peers, start: int, count: int, *kept: int) -> Rows:
@@ -164,16 +181,13 @@ def lines(
 
 
 def race(view: View, peers: Peers, focus: int, rival: int | None = None) -> list[Race]:
-    """None where it would not show the subjects, or bars from zero would mislead."""
+    """None for a few subjects or a few dates, which lines show better."""
     named = [focus] if rival is None else [focus, rival]
-    leaders = peers.order()[:_RACE_BARS]
-    if len(leaders) < 5 or len(peers.dates) < 4 or not set(named) <= set(leaders):
+    if len(peers.order()) < 5 or len(peers.dates) < 4:
         return []
     rows = _spread(peers, 0, _RACE_DATES)
     ever = (each for row in rows[::-1] for each in peers.order(int(row))[:_RACE_BARS])
-    shown = list(dict.fromkeys(ever))[:_RACE_TRACES]
-    if np.nanmin(peers.values[rows][:, shown]) < 0:
-        return []
+    shown = list(dict.fromkeys([*named, *ever]))[:_RACE_TRACES]
     return [
         Race(
             dates=tuple(peers.dates[rows].tolist()),

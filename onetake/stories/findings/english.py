@@ -11,6 +11,10 @@ _PLURAL = re.compile(r"[^\W\d][^\Wsuiao]s$|(?<![A-Z])people$|\bchildren$")
 _SINGULAR = {"series", "news", "united states", "netherlands", "philippines", "economics"}
 
 
+def only(condition: object, text: str) -> str:
+    return text if condition else ""
+
+
 def number(count: int) -> str:
     return _NUMBERS.split()[count] if count <= 10 else f"{count:,}"
 
@@ -27,8 +31,13 @@ def ranked(place: int, superlative: str) -> str:
     return superlative if place == 1 else f"{ordinal(place)}-{superlative}"
 
 
+def comparative(superlative: str) -> str:
+    """`warmer` for `warmest`, or nothing for a word that has no such form."""
+    return only(re.fullmatch(r"[a-z]{3,}est", superlative), superlative[:-3] + "er")
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
+    return f"{number(count)} {noun}{only(count != 1, 's')}"
 
 
 def listed(items: Sequence[str]) -> str:
@@ -37,7 +46,7 @@ def listed(items: Sequence[str]) -> str:
 
 def article(words: str) -> str:
     """The words after `a` or `an`."""
-    return ("an " if re.match(r"[aeiou]|8|1[18](?!\d)", words) else "a ") + words
+    return ("an " if re.match(r"(?i)[aeiou]|8|1[18](?!\d)", words) else "a ") + words
 
 
 def capital(text: str) -> str:
@@ -60,12 +69,6 @@ def without_article(name: str) -> str:
 
 def is_place(name: str) -> bool:
     return without_article(name) in Locale("en").territories.values()
-
-
-def with_article(name: str) -> str:
-    """`the United States`."""
-    needs_one = re.match(r"United |Netherlands|Philippines|Bahamas|.* (Republic|Islands)$", name)
-    return f"the {name}" if needs_one and is_place(name) else name
 
 
 def is_plural(name: str) -> bool:

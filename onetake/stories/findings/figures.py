@@ -1,10 +1,12 @@
 """A subject's figures: exact for the screen, and rounded for the ear."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from onetake.model.locale import rounded, write_figure
 from onetake.model.measure import Figure, Format, Measure
+from onetake.stories.findings.english import number, only
 from onetake.stories.findings.series import Series
 
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
@@ -29,17 +31,29 @@ def percent(value: float, *, rough: bool = False) -> str:
         return "less than 0.01%"
     shown = rounded(size, decimals)
     is_landmark = shown % (5 if decimals == 0 else 1) == 0
-    return "almost " * (is_landmark and float(shown) > size + 1e-9) + f"{digits(size, decimals)}%"
+    return (
+        only(is_landmark and float(shown) > size + 1e-9, "almost ") + f"{digits(size, decimals)}%"
+    )
 
 
-def multiple(ratio: float) -> str:
-    """`15`, `almost 5`, `more than 4`."""
+def multiple(ratio: float) -> tuple[str, int]:
+    """A ratio of two or more, as a hedge and a whole number: `almost `, 5."""
     whole = round(ratio)
-    if abs(ratio / whole - 1) < 0.02 and ratio >= whole:
-        return f"{whole:,}"
-    if whole > ratio and whole - ratio < 0.25:
-        return f"almost {whole:,}"
-    return f"more than {math.floor(ratio):,}"
+    if 0 <= ratio / whole - 1 < 0.02:
+        return "", whole
+    return ("almost ", whole) if 0 < whole - ratio < 0.25 else ("more than ", math.floor(ratio))
+
+
+def fold(ratio: float) -> str:
+    """`15-fold`, `more than fourfold`."""
+    hedge, whole = multiple(ratio)
+    return f"{hedge}{number(whole)}{only(whole > 10, '-')}fold"
+
+
+def times(ratio: float) -> str:
+    """`twice`, `almost five times`."""
+    hedge, whole = multiple(ratio)
+    return hedge + ("twice" if whole == 2 else f"{number(whole)} times")
 
 
 @dataclass(frozen=True)
@@ -93,8 +107,19 @@ class Figures:
         if not self.is_relative(before, after):
             return self.difference(after - before)
         size = round((after / before - 1) * 100, 10)
-        decimals = 2 if abs(size) < 20 else 1 if abs(size) < 100 else 0
+        decimals = 2 if abs(size) < 10 else 1 if abs(size) < 100 else 0
+        if decimals == 1 and rounded(size, 1) % 1 == 0:
+            decimals = 2  # 11.98% is not 12.0%.
+        if decimals == 2 and rounded(size, 2) == rounded(size, 1):
+            decimals = 1
         return Figure(value=size, format=Format(suffix="%", decimals=decimals, signed=True))
+
+    def shown_change(self, before: float, after: float) -> Figure:
+        """As `way` tells it: a large rise is a multiple."""
+        if self.is_relative(before, after) and after >= 4 * before:
+            ratio = after / before
+            return Figure(value=ratio, format=Format(suffix="×", decimals=int(ratio < 10)))
+        return self.change(before, after)
 
     def level(self, value: float, *beside: float) -> str:
         """`2,386`, `140 million`. It keeps the digits that tell it from the values `beside` it."""
@@ -110,29 +135,30 @@ class Figures:
             rounded(other, decimals) == rounded(value / scale, decimals) for other in others
         ):
             decimals += 1
-        number = digits(size / scale, decimals)
-        if self.format.prefix and "." in number and not word:
-            number = write_figure(size, Format(decimals=max(2, len(number.split(".")[1]))), "en")
-        sign = "−" * (rounded(value / scale, decimals) < 0)
-        return f"{sign}{self.format.prefix}{number}{word}{self._unit(number + word)}"
+        written = digits(size / scale, decimals)
+        if self.measure is Measure.PRICE and not word and ("." in written or self.format.prefix):
+            written = write_figure(size, Format(decimals=decimals), "en")
+        sign = only(rounded(value / scale, decimals) < 0, "−")
+        return f"{sign}{self.format.prefix}{written}{word}{self._unit(written + word)}"
 
-    def _unit(self, number: str) -> str:
+    def _unit(self, written: str) -> str:
+        """`1 point`, but `1 bps`."""
         unit = self.format.suffix
-        is_plural_word = unit[1:].isalpha() and unit.islower() and len(unit) > 4
-        if number == "1" and is_plural_word and not unit.endswith(("ss", "ies", "hes")):
-            return unit.removesuffix("s")
-        return unit
+        is_plural_word = re.fullmatch(r" [a-z]{2,}[^sieh]s| [a-z]{2,}[^ih]es", unit)
+        return unit.removesuffix("s") if written == "1" and is_plural_word else unit
 
     def gap(self, difference: float) -> str:
-        """The size of a difference: `7 basis points`, `0.1 points`, `2.5 °C`."""
+        """The size of a difference: `7 basis points`, `one point`, `2.5 °C`."""
         size = abs(self.scaled(difference))
         if self.measure is Measure.YIELD:
-            number = digits(size, max(1, decimals_for(size, 1)))
-            return f"{number} basis point{'s' * (number != '1')}"
+            written = digits(size, max(1, decimals_for(size, 1)))
+            return f"{written} basis point{only(written != '1', 's')}"
         if self._is_percentage:
-            number = digits(size, max(self.format.decimals, decimals_for(size, 1)))
-            return f"{number} percentage point{'s' * (number != '1')}"
-        return self.level(size, 0)
+            written = digits(size, max(self.format.decimals, decimals_for(size, 1)))
+            return f"{written} percentage point{only(written != '1', 's')}"
+        written = self.level(size, 0)
+        count = re.fullmatch(r"(\d|10)( [a-z]{4,})", written)
+        return number(int(count[1])) + count[2] if count else written
 
     def size(self, before: float, after: float, *, rough: bool = False) -> str:
         if self.is_relative(before, after):
@@ -144,26 +170,26 @@ class Figures:
         if before == after:
             return "unchanged"
         if self.is_relative(before, after) and after >= 4 * before:
-            return f"up {multiple(after / before)}-fold"
+            return f"up {fold(after / before)}"
         return f"{'up' if after > before else 'down'} {self.size(before, after, rough=rough)}"
 
-    def went(self, before: float, after: float, *, rough: bool = False) -> str:
+    def went(self, before: float, after: float, *, rough: bool = False, verb: str = "") -> str:
         """`fell 0.46%`, `more than doubled`, `rose from 4.4% to 4.5%`."""
         if before == after:
             return "held steady"
         grows = self.measure is Measure.AMOUNT and self.series.trends
-        verb = "fell" if after < before else "grew" if grows else "rose"
+        verb = verb or ("fell" if after < before else "grew" if grows else "rose")
         if self.measure is Measure.RATE:
             return f"{verb} {self.journey(before, after)}"
         if self.is_relative(before, after) and after >= 2 * before:
-            nearly, _, times = multiple(after / before).rpartition(" ")
-            word = {"2": "doubled", "3": "tripled"}.get(times)
-            return f"{nearly} {word}".strip() if word else f"{verb} {multiple(after / before)}-fold"
+            hedge, whole = multiple(after / before)
+            word = {2: "doubled", 3: "tripled"}.get(whole)
+            return hedge + word if word else f"{verb} {fold(after / before)}"
         return f"{verb} {self.size(before, after, rough=rough)}"
 
     def journey(self, before: float, after: float) -> str:
         """`from 1,437 to 21,933 GWh`."""
         start = self.level(before, after)
-        if not self._is_percentage and start.endswith(self.format.suffix):
+        if not self._is_percentage:
             start = start.removesuffix(self.format.suffix)
         return f"from {start} to {self.level(after, before)}"

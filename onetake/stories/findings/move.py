@@ -1,87 +1,114 @@
-"""Move: the latest change. "The euro fell 0.46% on Monday.\""""
+"""Move: the latest change, such as the euro's fall of 0.46% on Monday."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from onetake.model.charts import Board, BoardRow
-from onetake.model.measure import Measure
+from onetake.model.charts import Board, BoardRow, Chart
+from onetake.model.measure import Figure, Format, Measure
 from onetake.stories.findings import drawing
-from onetake.stories.findings.english import capital, number
+from onetake.stories.findings.english import capital, comparative, number, only
+from onetake.stories.findings.figures import times
 from onetake.stories.findings.periods import weekday_name
 from onetake.stories.findings.view import Found, View
 
-_RECENT = 250
 BOARD_ROWS = 6
+_RECENT = 250
+_ENOUGH = 20
 
 
 def find(view: View) -> Iterator[Found]:
     series = view.series
-    if len(series) < 2 or series.is_sparse:
-        yield _reading(view)
-    else:
-        yield _change(view)
+    yield _reading(view) if len(series) < 2 or series.is_sparse else _change(view)
 
 
-def standing(view: View) -> float:
-    """The share of its recent changes that were smaller than the last."""
+def _against_usual(view: View) -> float | None:
+    """The last change as a multiple of the recent average."""
     sizes = np.abs(view.series.changes[-_RECENT:])
     earlier = sizes[:-1][~np.isnan(sizes[:-1])]
-    if len(earlier) >= 10 and not np.isnan(sizes[-1]):
-        return float((earlier < sizes[-1]).mean())
-    # With no past to judge by, one percent or ten basis points is middling.
-    size = abs(view.series.change_between(-2)) * (1 if view.series.in_percent else 10)
-    return 0.5 if np.isnan(size) else size / (size + 1)
+    if len(earlier) < _ENOUGH or not earlier.any() or not view.series.joined[-1]:
+        return None
+    return None if np.isnan(sizes[-1]) else float(sizes[-1] / earlier.mean())
+
+
+def _weight(view: View, usual: float | None) -> float:
+    series = view.series
+    if usual is None:
+        # With no past to judge by, one percent or ten basis points is a usual change.
+        usual = abs(np.nan_to_num(series.change_between(-2))) * (1 if series.in_percent else 10)
+    return 0.12 + (0.1 if series.is_cumulative else 0.45) * usual / (usual + 1)
 
 
 def _change(view: View) -> Found:
-    series, figures = view.series, view.figures
-    start, during = series.last - 1, view.periods.during
-    week_ago = series.last - 7
-    if series.has_weekly_cycle and series.days_since(week_ago) == 7:
-        start, during = (
-            week_ago,
-            f"{view.periods.when} from the {weekday_name(series.date())} before",
-        )
+    series, figures, periods = view.series, view.figures, view.periods
+    start, during, usual = series.last - 1, periods.during, _against_usual(view)
+    if series.has_weekly_cycle and series.days_since(series.last - 7) == 7:
+        start, usual = series.last - 7, None
+        during = f"{periods.when}, against the {weekday_name(series.date())} before"
     before, after = float(series.values[start]), series.value
-    level, went, way = (
-        figures.level(after, before),
-        figures.went(before, after),
-        figures.way(before, after),
-    )
-    if view.is_league:
-        went = f"took {figures.gap(after - before)}" if after > before else "drew a blank"
-    moved = f"{went}{view.against}"
+    level, way = figures.level(after, before), figures.way(before, after)
+    went = figures.went(before, after, verb=_verb(view, usual))
     to = f", {'at' if after == before else 'to'} {level}"
-    if (view.subject.measure is Measure.RATE and after != before) or view.is_league:
+    if view.subject.measure is Measure.RATE and after != before:
         to = ""
-    follow = f"{during}, {view.bare if view.is_league else view.it} {went}{to}"
-    size = "" if after == before else figures.size(before, after)
+    name, it = view.name, view.it
+    if view.is_league and after >= before:
+        name = it = view.bare
+        went, to = f"took {figures.gap(after - before)}", f", to reach {level}"
+        if after == before:
+            went, to = f"stayed on {level}", ""
+    moved, direction = went + view.against, way.partition(" ")[0]
+    is_one_step = start == series.last - 1 and series.joined[-1] and series.stride == 1
+    again = f"{periods.meanwhile}, {it} {went}{to}"
+    more = comparative(view.extreme(1 if after > before else -1))
+    if series.is_seasonal and view.subject.measure is Measure.LEVEL and more and after != before:
+        again = f"that was {figures.gap(after - before)} {more} than the {periods.noun} before"
     return Found(
         kind="move",
-        weight=0.1 + standing(view) * (0.08 if series.is_cumulative else 0.3) + 0.08 * bool(size),
+        weight=_weight(view, usual),
         since=series.date(start),
         figure=figures.change(before, after),
         phrase=f"{way}{view.against} {during}",
         verb=f"{moved} {during}",
-        phrases={"brief": moved, "value": level},
         sentences={
-            "lead": f"{view.name} {moved} {during}{to}",
-            "hook": f"{during}, {view.name} {moved}{to}",
-            "follow": follow,
-            "aside": f"{view.name} {moved}",
-            "lead_aside": f"elsewhere, {view.name} {moved} {during}",
-            "level": f"that {'left' if view.is_past else 'leaves'} "
-            f"{'them' if view.is_plural else 'it'} at {level}",
+            "lead": f"{name} {moved} {during}{to}",
+            "hook": f"{during}, {name} {moved}{to}",
+            "follow": f"{during}, {it} {went}{to}",
+            "again": only(is_one_step, again),
+            "change": f"{during}, {it} {went}",
+            "detail": _size_in_context(view, usual),
+            "lead_aside": f"elsewhere {during}, {name} {moved}",
+            "aside": f"{name} {moved}",
+            "same_aside": only(view.against, f"{view.against.strip()}, {it} {went}"),
         },
-        headline=f"{view.short} {way}",
-        emphasis=size,
+        headline=view.headline(f"{direction} {periods.when}", " "),
+        emphasis=direction,
+        title=view.headline(way, " "),
         subtitle=view.caption,
-        charts=lambda: [
-            drawing.number(view, start),
-            *[drawing.line(view, start, marks=[view.mark(-1)])] * (len(series) >= 5),
-        ],
+        charts=lambda: _charts(view, start),
     )
+
+
+def _verb(view: View, usual: float | None) -> str:
+    """A stronger or a weaker verb, where its own past bears that out."""
+    series = view.series
+    if usual is None or not series.trends or series.is_cumulative or 0.5 < usual < 3.5:
+        return ""
+    is_rise = series.value > series.values[-2]
+    return (("slipped", "edged up"), ("tumbled", "jumped"))[usual > 1][bool(is_rise)]
+
+
+def _size_in_context(view: View, usual: float | None) -> str:
+    if usual is None or view.series.is_cumulative or usual < 1.85:
+        return ""
+    return f"{view.that_is} {times(usual)} {view.its} usual move"
+
+
+def _charts(view: View, start: int) -> list[Chart]:
+    charts: list[Chart] = [drawing.number(view, start)]
+    if len(view.series) >= 5:
+        charts.append(drawing.line(view, start, marks=[view.mark(-1)], is_stretch=True))
+    return charts
 
 
 def _reading(view: View) -> Found:
@@ -89,42 +116,64 @@ def _reading(view: View) -> Found:
     series, when = view.series, view.periods.when
     level = view.figures.level(series.value, 0)
     verb = f"{'came to' if series.is_sparse else 'stood at'} {level}{view.against}"
-    lead, hook = f"{view.name} {verb} {when}", f"{when}, {view.name} {verb}"
+    sentences = {
+        "lead": f"{view.name} {verb} {when}",
+        "hook": f"{when}, {view.name} {verb}",
+        "follow": f"{when}, {view.it} {verb}",
+        "again": f"{view.it} {verb}",
+    }
     if series.is_sparse and not series.value:
-        none = f"there {view.was} no {view.short}"
-        lead, hook = f"{none} {when}", f"{when}, {none}"
+        none = f"there {view.was} no {view.short}" if view.bare[0].islower() else ""
+        none = none or f"{view.name} stayed at zero"
+        sentences = {"lead": f"{none} {when}", "hook": f"{when}, {none}"}
     rows = np.arange(max(0, len(series) - 30), len(series))
     return Found(
         kind="move",
-        weight=0.15 + 0.25 * float((series.values[-_RECENT:] < series.value).mean()),
+        weight=0.18 + 0.25 * float((series.values[-_RECENT:] < series.value).mean()),
+        since=series.date(-2) if series.is_sparse else None,
         figure=view.figures.exact(series.value),
         phrase=f"at {level}{view.against} {when}",
         verb=f"{verb} {when}",
-        phrases={"brief": verb, "value": level},
-        sentences={"lead": lead, "hook": hook, "follow": f"{when}, {view.it} {verb}"},
-        headline=f"{capital(view.short)}: {level}",
+        sentences=sentences,
+        headline=view.headline(level),
         emphasis=level,
         subtitle=view.caption,
-        charts=lambda: [
-            drawing.reading(view),
-            *[drawing.columns(view, rows, since=series.last)] * series.is_sparse,
-        ],
+        charts=lambda: (
+            [drawing.columns(view, rows, since=series.last), drawing.reading(view)]
+            if series.is_sparse
+            else [drawing.reading(view)]
+        ),
     )
 
 
+def fits_board(view: View) -> bool:
+    """Whether its move is the change from the row before."""
+    series = view.series
+    return len(series) > 1 and not series.is_sparse and not series.has_weekly_cycle
+
+
+def _board_change(view: View) -> Figure:
+    """Percentages in one column have the same decimals."""
+    before, after = float(view.series.values[-2]), view.series.value
+    change = view.figures.change(before, after)
+    if not view.figures.is_relative(before, after):
+        return change
+    return Figure(value=change.value, format=Format(suffix="%", decimals=2, signed=True))
+
+
 def board(views: Sequence[View]) -> Board:
-    """The latest change of each of these subjects, which have two rows or more."""
     return Board(
+        subtitle=views[0].subtitle(f"Change {views[0].periods.during}"),
         rows=tuple(
             BoardRow(
                 subject=view.subject.key,
-                label=view.subject.label,
+                label=capital(view.subject.label),
                 value=view.figures.exact(view.series.value),
-                change=view.figures.change(float(view.series.values[-2]), view.series.value),
+                change=_board_change(view),
                 trail=drawing.stored(view.series.values[-12:]),
             )
             for view in views
-        )
+        ),
     )
 
 
@@ -133,5 +182,5 @@ def tally(views: Sequence[View]) -> str:
     signs = [np.sign(view.series.value - view.series.values[-2]) for view in views]
     counts = [(signs.count(1), "up"), (signs.count(-1), "down"), (signs.count(0), "unchanged")]
     if word := next((word for count, word in counts if count == len(views)), ""):
-        return f"All {number(len(views))} {word}"
+        return f"Both {word}" if len(views) == 2 else f"All {number(len(views))} {word}"
     return capital(", ".join(f"{number(count)} {word}" for count, word in counts if count))

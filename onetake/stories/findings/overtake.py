@@ -1,17 +1,35 @@
-"""Overtake: one subject passes another and stays ahead. "Renewables passed nuclear in 2009.\""""
+"""Overtake: one subject passes another and stays ahead, as renewables passed nuclear in 2009."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from onetake.model.charts import Chart, Mark
+from onetake.model.locale import is_english
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
-from onetake.stories.findings.english import is_plural, with_article, without_article
-from onetake.stories.findings.figures import multiple
+from onetake.stories.findings.english import (
+    capital,
+    is_plural,
+    only,
+    possessive,
+    without_article,
+)
+from onetake.stories.findings.figures import times
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.series import Floats, last_where
 from onetake.stories.findings.view import Found, Moment, View
 
 _RIVALS = 12
+_RECENT_ROWS = 4
+
+
+@dataclass(frozen=True)
+class _Pass:
+    column: int
+    rival: int
+    row: int
+    """In the table, as `Peers` counts them."""
+    weight: float
 
 
 def crossing(own: Floats, other: Floats) -> tuple[int, int] | None:
@@ -20,124 +38,141 @@ def crossing(own: Floats, other: Floats) -> tuple[int, int] | None:
         return None
     row = behind + int((own[behind:] > other[behind:]).argmax())
     ahead = last_where(own[:behind] > other[:behind])
-    return row, behind - (-1 if ahead is None else ahead)
+    return row, int((own < other)[0 if ahead is None else ahead :].sum())
 
 
-def _crossings(view: View, column: int) -> Iterator[tuple[float, int, int]]:
-    """The weight, row and rival of each subject that it has passed, among those just below it."""
-    peers = view.peers
+def _passes(view: View) -> Iterator[_Pass]:
+    """Of the subjects just below it, those that it passed after some time behind."""
+    peers, column = view.peers, view.peers.column(view.subject)
     order = peers.order()
-    if column not in order:
+    if column is None or column not in order or not view.series.trends:
         return
     place = order.index(column)
     for rival in order[place + 1 : place + 1 + _RIVALS]:
-        if not (found := crossing(peers.values[:, column], peers.values[:, rival])):
-            continue
-        row, waited = found
-        if waited >= (3 if view.series.row_days > 1 else 10):
+        found = crossing(peers.values[:, column], peers.values[:, rival])
+        if found and found[1] >= (3 if view.series.row_days > 1 else 10):
+            row, waited = found
             rank = int(peers.ranks_in(row)[column])
             prominence = 1 - 0.5 * min(1.0, (rank - 1) / max(10, len(order) / 2))
-            yield min(0.9, view.surprise(waited * 4) + 0.1) * prominence, row, rival
+            # Levels lie close together, so they change places often.
+            worth = 0.6 if view.subject.measure is Measure.LEVEL and len(order) > 4 else 1
+            weight = min(0.9, view.surprise(waited * 4) + 0.1) * prominence * worth
+            yield _Pass(column, rival, row, weight)
 
 
 def find(view: View) -> Iterator[Found]:
-    peers, column = view.peers, view.peers.column(view.subject)
-    if column is None or not view.series.trends:
-        return
-    options = []
-    for weight, row, rival in _crossings(view, column):
-        age = len(peers.dates) - 1 - row
+    last = len(view.peers.dates) - 1
+    is_yearly = view.series.cadence is Cadence.YEAR
+
+    def weight(each: _Pass) -> float:
         # A long view keeps its turning points. In a daily one they are soon old news.
-        if view.series.cadence is Cadence.YEAR:
-            options.append((not age and view.is_past, weight * (0.8 if age else 1), row, rival))
-        elif age <= 4:
-            options.append((not age, weight * 0.5**age, row, rival))
-    if options:
-        _, weight, row, rival = max(options)
-        yield _found(view, column, rival, row, weight * (0.75 if view.is_league else 1))
+        age = last - each.row
+        return each.weight * (0.85 if is_yearly and age else 0.5**age)
+
+    passes = [each for each in _passes(view) if is_yearly or last - each.row <= _RECENT_ROWS]
+    if passes:
+        best = max(passes, key=lambda each: (view.is_past and each.row == last, weight(each)))
+        yield _found(view, best, weight(best))
 
 
-def _found(view: View, column: int, rival: int, row: int, weight: float) -> Found:
-    series, peers, figures = view.series, view.peers, view.figures
-    other = peers.subjects[rival]
-    name, date = with_article(other.name), peers.date(row)
-    crossed = series.row_at(date)
-    when = view.periods.by
-    if crossed < series.last:
-        when = view.periods.at(crossed)
-        if series.stride > 1 or not series.joined[crossed]:
-            when = f"by {view.periods.name(crossed)}"
+def _found(view: View, at: _Pass, weight: float) -> Found:
+    series, peers, periods = view.series, view.peers, view.periods
+    other, date = peers.subjects[at.rival], peers.date(at.row)
+    name, crossed = other.name, series.row_at(date)
     is_size = view.subject.measure is Measure.AMOUNT or view.is_league
     verb = f"{'passed' if is_size else 'moved above'} {name}"
-    topic = f" in {view.topic}" * bool(view.topic)
-    behind = peers.values[:row, column] < peers.values[:row, rival]
-    start = int(behind.argmax()) if series.cadence is Cadence.YEAR else None
-    detail = hook = ""
-    if start is not None:
-        own, theirs = (float(peers.values[start, each]) for each in (column, rival))
-        then = view.periods.name(series.row_at(peers.date(start)))
-        lead = f"{figures.gap(theirs - own)} ahead"
-        if view.subject.measure is Measure.AMOUNT and own > 0 and theirs >= 2 * own:
-            lead = f"{_times(theirs / own)} as big"
-        detail = f"in {then}, {name} {'were' if is_plural(name) else 'was'} {lead}"
-    hook = f"{when}, {view.bare} {'had ' * when.startswith('by')}{verb}{topic}"
-    later = view.later.peers if view.later and view.later.series.cadence is Cadence.YEAR else peers
+    topic = only(view.topic, f" in {view.topic}")
+    # Between two rows far apart, the data cannot say when it happened.
+    is_exact = series.stride == 1 and (series.joined[crossed] or series.row_days < 28)
+    when = periods.when if crossed == series.last else periods.at(crossed)
+    if not is_exact:
+        when = f"by {periods.now if crossed == series.last else periods.name(crossed)}"
+    fronted = f"{when}, {view.bare} {only(not is_exact, 'had ')}{verb}"
+    # A long view shows how it turned out.
+    shown = view.whole.peers if series.cadence is Cadence.YEAR else peers
+    payoff, payoff_headline = _lead_now(view, shown, at)
     return Found(
         kind="overtake",
         about=f"{other.key}:{date}",
         rivals=(other.key,),
         weight=weight,
-        figure=figures.difference(float(peers.values[-1, column] - peers.values[-1, rival])),
-        phrase=f"ahead of {name} since {view.periods.name(crossed)}"
-        if crossed < series.last
-        else f"ahead of {name}",
+        figure=view.figures.difference(
+            float(peers.values[-1, at.column] - peers.values[-1, at.rival])
+        ),
+        phrase=f"{'past' if is_size else 'above'} {name} {when}",
         verb=f"{verb} {when}",
         sentences={
-            "lead": f"{view.bare} {verb}{topic} {when}",
-            "hook": hook,
-            "follow": f"{when}, {view.bare} {'had ' * when.startswith('by')}{verb}",
-            "detail": detail,
-            "payoff": _lead_now(view, later, column, rival, row),
+            "lead": f"{view.bare} {verb}{topic} {when}" if is_exact else fronted + topic,
+            "hook": only(is_exact, fronted + topic),
+            "follow": fronted,
+            "again": only(crossed == series.last, f"on the way, {view.bare} {verb}"),
+            "detail": _lead_then(view, at),
+            "ending" if payoff_headline else "payoff": payoff,
         },
-        headline=f"{view.short} passed {without_article(name)}",
+        phrases={"ending_headline": payoff_headline},
+        headline=f"{view.short} {'passed' if is_size else 'rose above'} {without_article(name)}",
         emphasis=view.short,
         subtitle=view.caption,
-        charts=lambda: _charts(view, later, column, rival, row),
+        charts=lambda: _charts(view, shown, at, bool(payoff_headline)),
     )
 
 
-def _times(ratio: float) -> str:
-    return f"{multiple(ratio)} times".replace(" 2 times", " twice").replace(
-        "2 times", "twice", ratio < 3
-    )
+def _lead(view: View, name: str, ahead: float, behind: float, other: str = "") -> str:
+    """`Japan was twice as big`, `Norway was 2.9 years ahead of Australia`."""
+    was = "were" if is_plural(name) else "was"
+    if view.subject.measure is Measure.AMOUNT and ahead >= 2 * behind > 0:
+        return f"{name} {was} {times(ahead / behind)} as big{only(other, f' as {other}')}"
+    return f"{name} {was} {view.figures.gap(ahead - behind)} ahead{only(other, f' of {other}')}"
 
 
-def _lead_now(view: View, peers: Peers, column: int, rival: int, row: int) -> str:
-    own, theirs = (float(peers.values[-1, each]) for each in (column, rival))
-    if not own > theirs:
-        return ""
-    figures, now = view.figures, (view.later or view).periods.now
-    if row == len(peers.dates) - 1 or (peers is view.peers and view.is_past):
-        stands = "stood" if view.is_past else "stands"
-        return f"it {stands} at {figures.level(own, theirs)} to {figures.level(theirs, own)}"
-    if view.subject.measure is Measure.AMOUNT and theirs > 0 and own >= 2 * theirs:
-        was = "were" if is_plural(view.bare) else "was"
-        return f"by {now}, {view.bare} {was} {_times(own / theirs)} as big"
-    return f"by {now}, the gap was {figures.gap(own - theirs)}"
+def _lead_then(view: View, at: _Pass) -> str:
+    """The rival's lead: in the first year of a long view, and otherwise at its largest."""
+    peers = view.peers
+    own, theirs = peers.values[: at.row, at.column], peers.values[: at.row, at.rival]
+    ahead = last_where(own > theirs)
+    first = 0 if ahead is None else ahead + 1
+    leads = (theirs - own)[first:]
+    leads[~(leads > 0)] = 0
+    is_yearly = view.series.cadence is Cadence.YEAR
+    row = first + int((leads > 0).argmax() if is_yearly and ahead is None else leads.argmax())
+    name = peers.subjects[at.rival].name
+    when = view.periods.at(view.series.row_at(peers.date(row)))
+    return f"{when}, {_lead(view, name, float(theirs[row]), float(own[row]))}"
 
 
-def _charts(view: View, peers: Peers, column: int, rival: int, row: int) -> list[Chart]:
-    date = peers.date(row)
-    mark = Mark(date=date, value=float(peers.values[row, column]), text=view.label(date))
-    start = 0 if view.series.row_days > 1 else max(0, row - 250)
-    lines = drawing.lines(view, peers, column, rival, start=start, crossing=mark)
-    race = drawing.race(view, peers, column, rival)
-    return [*race, lines] if view.subject.measure is Measure.AMOUNT else [lines, *race]
+def _lead_now(view: View, peers: Peers, at: _Pass) -> tuple[str, str]:
+    """A sentence on how the two stand at the end, and a headline if bars can show it."""
+    own, theirs = (float(peers.values[-1, each]) for each in (at.column, at.rival))
+    if not own > theirs or view.is_league:
+        return "", ""
+    figures, name = view.figures, peers.subjects[at.rival].name
+    payoff = f"by {view.periods.exact(peers.date(), year=view.is_dated)}, "
+    payoff += _lead(view, view.bare, own, theirs, name)
+    if at.row == len(peers.dates) - 1:
+        levels = f"{figures.level(own, theirs)}, to {possessive(name)} {figures.level(theirs, own)}"
+        payoff = f"{view.bare} stood at {levels}"
+    has_bars = view.subject.measure is Measure.AMOUNT and theirs > 0
+    return payoff, only(has_bars, capital(f"{view.short}: {figures.gap(own - theirs)} ahead"))
+
+
+def _charts(view: View, peers: Peers, at: _Pass, has_bars: bool) -> list[Chart]:
+    date, other = peers.date(at.row), peers.subjects[at.rival]
+    text = view.label(date)
+    if is_english(view.language):
+        text = f"Past {without_article(other.name)} · {text}"
+    mark = Mark(date=date, value=float(peers.values[at.row, at.column]), text=text)
+    start = max(0, at.row - 250)
+    lines = drawing.lines(view, peers, at.column, at.rival, start=start, crossing=mark)
+    race = drawing.race(view, peers, at.column, at.rival)
+    if view.subject.measure is not Measure.AMOUNT:
+        return [lines, *race]
+    if not has_bars:
+        return [*race, lines]
+    own, theirs = (view.figures.exact(float(peers.values[-1, c])) for c in (at.column, at.rival))
+    return [*race, lines, drawing.bars(theirs, own, (other.label, view.subject.label))]
 
 
 def moments(view: View) -> Iterator[Moment]:
     """Each pass that lasted to the end of the data."""
-    column = view.peers.column(view.subject)
-    if column is not None and view.series.trends:
-        for weight, row, _ in _crossings(view, column):
-            yield view.series.row_at(view.peers.date(row)), weight * (0.75 if view.is_league else 1)
+    for each in _passes(view):
+        yield view.series.row_at(view.peers.date(each.row)), each.weight

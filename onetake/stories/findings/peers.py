@@ -77,6 +77,19 @@ class Peers:
         return [int(column) for column in order]
 
     @cached_property
+    def collect_points(self) -> bool:
+        """Whole or half points that only add up. A few may be docked."""
+        if not self.subjects or self.subjects[0].measure is not Measure.LEVEL:
+            return False
+        known = self.values[~np.isnan(self.values)]
+        if not len(known) or known.min() < 0 or (known * 2 % 1).any():
+            return False
+        if len(self.dates) == 1:
+            return bool(self.subjects[0].format.suffix.strip() in ("points", "pts"))
+        steps = np.diff(self.values, axis=0)
+        return bool((steps < 0).sum() <= 0.02 * (steps > 0).sum())
+
+    @cached_property
     def leaders(self) -> Rows:
         """The column that is highest in each row, or -1 for a tie."""
         values = np.nan_to_num(self.values, nan=-np.inf)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from babel.dates import format_skeleton
 
-from onetake.model.locale import locale_of
+from onetake.model.locale import is_english, locale_of
 from onetake.model.measure import Cadence, Measure
-from onetake.stories.findings.english import counted, number, ordinal
+from onetake.stories.findings.english import counted, number, only, ordinal
 from onetake.stories.findings.series import DAYS, Series
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -22,18 +22,17 @@ def weekday_name(date: dt.date) -> str:
     return _WEEKDAYS.split()[date.weekday()]
 
 
-def duration(days: float) -> str:
-    """`12 days`, `seven weeks`, `almost 20 years`. Never longer than the truth."""
-    for unit, least in (Cadence.YEAR, 0.995), (Cadence.MONTH, 2), (Cadence.WEEK, 3):
+def duration(days: float, *, hedged: bool = True) -> str:
+    """`12 days`, `seven weeks`, `over two years`, `almost 20 years`."""
+    for unit, least in (Cadence.YEAR, 0.96), (Cadence.MONTH, 2), (Cadence.WEEK, 3):
         count = days / DAYS[unit]
-        if count < least:
-            continue
         whole = int(count + 0.04)
-        if unit is Cadence.YEAR and whole == 1 and count > 1.1:
+        if count < least or (unit is Cadence.YEAR and 1.1 < count < 1.9):
             continue
         if count - whole > 0.8:
             return f"almost {counted(whole + 1, unit)}"
-        return "a year" if whole == 1 else counted(whole, unit)
+        over = only(hedged and unit is Cadence.YEAR and count - whole > 0.3 and whole < 10, "over ")
+        return "a year" if whole == 1 else over + counted(whole, unit)
     return counted(int(days), "day")
 
 
@@ -44,6 +43,8 @@ class Periods:
     language: str
     is_past: bool
     """The last row is a moment in history, and not the news."""
+    has_sequel: bool
+    """The data goes on after the last row."""
 
     @property
     def _has_days(self) -> bool:
@@ -74,14 +75,14 @@ class Periods:
         series = self.series
         end = series.last if end is None else end
         days = (series.date(end) - series.date(start)).days
-        if series.rests_at_weekends and days < 60 and series.joined[start + 1 : end + 1].all():
+        if series.rests_at_weekends and days < 45 and series.joined[start + 1 : end + 1].all():
             return self.steps(end - start)
         if series.cadence is Cadence.WEEK and days < 100:
             return counted(round(days / 7), "week")
-        return duration(days + 2 * (not self._has_days)) if days > 31 else self._one(days)
-
-    def _one(self, days: int) -> str:
-        return duration(days) if self._has_days else "one month"
+        if self._has_days:
+            return duration(days)
+        months = int(series.months[end] - series.months[start])
+        return counted(months, "month") if months < 12 else duration(months * DAYS[Cadence.MONTH])
 
     def exact(self, date: dt.date, *, year: bool) -> str:
         """`March 16`, `March 2020`, `the first quarter of 2020`, `2020`."""
@@ -89,12 +90,16 @@ class Periods:
         if cadence is Cadence.YEAR:
             return str(date.year)
         if cadence is Cadence.QUARTER:
-            return f"the {ordinal((date.month + 2) // 3)} quarter" + f" of {date.year}" * year
+            return f"the {ordinal((date.month + 2) // 3)} quarter" + only(year, f" of {date.year}")
         if cadence is Cadence.MONTH:
-            return month_name(date) + f" {date.year}" * year
-        locale = locale_of(self.language if self.language.startswith("en") else "en")
+            return month_name(date) + only(year, f" {date.year}")
+        locale = locale_of(self.language if is_english(self.language) else "en")
         day = format_skeleton("MMMMd", date, locale=locale)
-        return f"{day}{',' * day[-1].isdigit()} {date.year}" if year else day
+        return f"{day}{only(day[-1].isdigit(), ',')} {date.year}" if year else day
+
+    def dated(self, date: dt.date) -> str:
+        """Any date, in full: `on March 16, 2020`, `in 2020`."""
+        return f"{'on' if self._has_days else 'in'} {self.exact(date, year=True)}"
 
     @property
     def now(self) -> str:
@@ -128,16 +133,20 @@ class Periods:
             return f"in {self.elapsed(series.last - 1)}"
         return f"between {self.exact(series.date(-2), year=self._needs_year(-2))} and {self.now}"
 
+    @property
+    def meanwhile(self) -> str:
+        """For the last change, once its date has been said."""
+        return f"on the {self.noun}" if self._has_days else f"in that {self.noun} alone"
+
     def _needs_year(self, row: int) -> bool:
-        date = self.series.date(row)
         is_far = self.series.days_since(row) > 150 or self.is_past
-        return is_far and date.year != self.series.date().year
+        return is_far and self.series.date(row).year != self.series.date().year
 
     def name(self, row: int) -> str:
         """An earlier row, as exactly as a listener cares: `June 12`, `June`, `March 2007`."""
-        date, days = self.series.date(row), self.series.days_since(row)
-        if self._has_days and days > 60:
-            return month_name(date) + f" {date.year}" * self._needs_year(row)
+        date = self.series.date(row)
+        if self._has_days and self.series.days_since(row) > 60:
+            return month_name(date) + only(self._needs_year(row), f" {date.year}")
         return self.exact(date, year=self._needs_year(row))
 
     def at(self, row: int) -> str:
@@ -147,14 +156,20 @@ class Periods:
 
     def since(self, row: int) -> str:
         """For a claim about every row after this one."""
-        return f"{'in the data ' * self.series.has_holes(row)}since {self.name(row)}"
+        return f"{only(self.series.has_holes(row), 'in the data ')}since {self.name(row)}"
+
+    @property
+    def ago(self) -> str:
+        return "earlier" if self.is_past else "ago"
 
     @property
     def extent(self) -> str:
         """How much history there is: `20 years`. A row stands for its whole period."""
-        return duration(self.series.days_since(0) + DAYS[self.series.cadence])
+        series = self.series
+        own = DAYS[series.cadence] if series.stride == 1 else 0
+        return duration(series.days_since(0) + own, hedged=False)
 
     @property
     def ever(self) -> str:
         """For a claim about every row. The data's start is not the start of the world."""
-        return f"in {self.extent} of data"
+        return f"in {self.extent} of data{only(self.has_sequel, ' up to then')}"

@@ -1,13 +1,22 @@
-"""Rank and gap: a subject's place among the table's. "Top, up two places, one point clear.\""""
+"""Rank and gap: a subject's place in the table, such as top, up two places and one point clear."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Standing, Standings
+from onetake.model.charts import Chart, Standing, Standings
 from onetake.model.measure import Cadence, Figure, Format, Measure
 from onetake.stories.findings import drawing
-from onetake.stories.findings.english import counted, listed, number, ordinal, ranked, with_article
+from onetake.stories.findings.english import (
+    capital,
+    counted,
+    listed,
+    number,
+    only,
+    ordinal,
+    ranked,
+)
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.series import last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
@@ -16,159 +25,211 @@ _ROWS = 7
 _LEAST_SUBJECTS = 3
 
 
+@dataclass(frozen=True)
+class Place:
+    column: int
+    rank: int
+    count: int
+    tied: tuple[int, ...]
+    """The columns with the same value."""
+    start: int | None
+    """The row that it is compared with, which has the same subjects."""
+    before: int
+    was_tied: bool
+
+    @property
+    def climb(self) -> int:
+        return self.before - self.rank
+
+    @property
+    def is_new_leader(self) -> bool:
+        return self.rank == 1 and (self.climb > 0 or (self.was_tied and not self.tied))
+
+
 def _column(view: View) -> int | None:
-    is_ranked = view.subject.measure is not Measure.YIELD and view.series.trends
-    enough = len(view.peers.order()) >= _LEAST_SUBJECTS
-    return view.peers.column(view.subject) if is_ranked and enough else None
+    is_ranked = view.subject.measure is not Measure.YIELD and (view.series.trends or view.is_league)
+    has_rivals = view.peers.present[-1] >= _LEAST_SUBJECTS
+    return view.peers.column(view.subject) if is_ranked and has_rivals else None
 
 
-def _comparable(peers: Peers, row: int) -> bool:
-    """A place is gained or lost only among the same subjects."""
-    return bool((np.isnan(peers.values[row]) == np.isnan(peers.values[-1])).all())
+def place_of(view: View) -> Place | None:
+    peers, column = view.peers, _column(view)
+    if column is None:
+        return None
+    ranks = peers.ranks_in(-1)
+    # Yearly ranks move slowly, so they are set against the start.
+    start = 0 if view.series.cadence is Cadence.YEAR else max(0, len(peers.dates) - 2)
+    is_same = (np.isnan(peers.values[start]) == np.isnan(peers.values[-1])).all()
+    has_start = bool(is_same) and len(peers.dates) > 1
+    earlier = peers.ranks_in(start) if has_start else ranks
+    return Place(
+        column=column,
+        rank=int(ranks[column]),
+        count=int(peers.present[-1]),
+        tied=tuple(int(c) for c in np.flatnonzero(ranks == ranks[column]) if c != column),
+        start=start if has_start else None,
+        before=int(earlier[column]),
+        was_tied=bool((earlier == earlier[column]).sum() > 1),
+    )
 
 
 def find(view: View) -> Iterator[Found]:
-    peers, column = view.peers, _column(view)
-    if column is None:
+    if not (place := place_of(view)):
         return
-    series, periods, figures = view.series, view.periods, view.figures
-    ranks, order = peers.ranks_in(-1), peers.order()
-    rank, count = int(ranks[column]), len(order)
-    # Yearly ranks move slowly, so they are set against the start.
-    start = 0 if series.cadence is Cadence.YEAR else len(peers.dates) - 2
-    has_start = 0 <= start < len(peers.dates) - 1 and _comparable(peers, start)
-    before = int(peers.ranks_in(start)[column]) if has_start else rank
-    climb = before - rank
-    tied = [each for each in order if ranks[each] == rank and each != column]
-    level = figures.level(series.value)
-
-    def names(columns: list[int]) -> str:
-        if len(columns) > 2:
-            return counted(len(columns), "other")
-        return listed([with_article(peers.subjects[each].name) for each in columns])
-
-    near = order[1] if rank == 1 else order[0]
-    near_all = [each for each in order if ranks[each] == ranks[near]]
-    distance = figures.gap(series.value - float(peers.values[-1, near]))
-    gap = f"{distance} {'behind' if rank > 1 else 'clear of' if view.is_league else 'ahead of'} {names(near_all)}"  # noqa: E501
-    if tied and rank == 1:
-        gap = f"level with {names(tied)}"
-    joint = "joint " * bool(tied)
-    if view.is_league:
-        place = joint + ("top" if rank == 1 else ordinal(rank))
-        verb = (
-            f"{'went' if rank == 1 else 'climbed to'} {place}"
-            if climb > 0
-            else f"dropped to {place}"
-            if climb
-            else f"{'stayed' if has_start else 'stood'} {place}"
-        )
-        lead = f"{view.bare} {verb} {periods.when}, on {level}"
-        hook = (
-            f"{level} {'put' if climb > 0 else 'left' if climb else 'kept' if has_start else 'put'} {view.bare} {place} of the table {periods.when}"  # noqa: E501
-            * (rank == 1)
-        )
-        follow = f"that {'left' if view.is_past else 'leaves'} {view.bare} {place}, on {level}"
-    else:
-        word = "largest" if view.subject.measure is Measure.AMOUNT else "highest"
-        place = f"{joint}{ranked(rank, word)} of the {number(count)}"
-        verb = f"ranked {place}"
-        lead = (
-            f"{view.bare} {verb}{f' by {view.topic}' * bool(view.topic)} {periods.when}, at {level}"
-        )
-        hook = f"{periods.when}, {lead.replace(f' {periods.when},', ',')}"
-        follow = f"that {'made' if view.is_past else 'makes'} {view.bare} the {place} in the table"
-    places = f"{'up' if climb > 0 else 'down'} {counted(abs(climb), 'place')}"
-    detail = f"{view.that_is} {f'{places}, and ' * bool(climb)}{gap}"
-    payoff = _story_so_far(view, column)
-    if series.cadence is Cadence.YEAR:
-        detail = f"in {peers.date(start).year}, {view.bare} ranked {ordinal(before)}" * bool(climb)
-        payoff = f"{view.that_is} {gap}" * (rank == 1)
+    peers = view.peers
+    gap, rivals = _gap(view, place)
+    words, verb, sentences, headline = (_in_league if view.is_league else _by_size)(
+        view, place, gap
+    )
     yield Found(
         kind="rank",
-        about=f"{rank}:{before}:{series.date()}",
-        rivals=tuple(
-            peers.subjects[each].key for each in (tied if rank == 1 and tied else near_all)[:2]
-        ),
-        weight=_weight(view, rank, before, count, bool(tied)),
-        figure=Figure(value=rank, format=Format(prefix="#")),
-        phrase=place,
+        about=f"{place.rank}"
+        + only(view.series.cadence is not Cadence.YEAR, f":{view.series.date()}"),
+        rivals=tuple(peers.subjects[each].key for each in rivals[:2]),
+        weight=_weight(view, place),
+        figure=Figure(value=place.rank, format=Format(prefix="#")),
+        phrase=words,
         verb=verb,
-        phrases={"gap": gap, "value": level} | ({"places": places} if climb else {}),
-        sentences={
-            "lead": lead,
-            "hook": hook,
-            "follow": follow,
-            "detail": detail,
-            "payoff": payoff,
-        },
-        headline=f"{view.short}: {place}",
+        sentences=sentences,
+        phrases={"gap": gap},
+        headline=headline,
         emphasis=view.short,
         subtitle=view.caption,
-        charts=lambda: [
-            _standings(view, column, start if has_start else None),
-            *drawing.race(view, peers, column),
-        ],
+        charts=lambda: _charts(view, place),
     )
 
 
-def _weight(view: View, rank: int, before: int, count: int, is_tied: bool) -> float:
-    if rank == 1 and before > 1:
-        return 0.6 if is_tied else 0.78
-    if rank == 1:
-        return 0.5 if view.is_league else 0.25
-    climb = (before - rank) / max(count, 10)
-    prominence = 1 - 0.5 * rank / count
-    return (
-        min(0.6, 0.2 + (1.2 * climb if climb > 0 else -0.8 * climb) + 0.25 * (before == 1))
-        * prominence
-    )
+def _names(peers: Peers, columns: Sequence[int]) -> str:
+    if len(columns) > 2:
+        return counted(len(columns), "other")
+    return listed([peers.subjects[each].name for each in columns])
 
 
-def _story_so_far(view: View, column: int) -> str:
-    """How long it has led, or how far it has come."""
-    peers, series = view.peers, view.series
-    ranks = np.where(peers.present == peers.present[-1], peers.ranks_of(column), 0)
-    if len(ranks) < 5:
-        return ""
-    if ranks[-1] == 1 and ranks[-2] == 1:
-        since = len(ranks) - int(run_lengths(ranks == 1)[-1])
-        if since == 0 or not ranks[since - 1] or len(ranks) - since < 3:
-            return ""
-        return f"nobody has been ahead of {view.bare} since {view.periods.name(series.row_at(peers.date(since - 1)))}".replace(  # noqa: E501
-            " has ", " had " if view.is_past else " has ", 1
+def _gap(view: View, place: Place) -> tuple[str, Sequence[int]]:
+    """To the next below for a leader, and otherwise to the leader."""
+    peers = view.peers
+    if place.rank == 1 and place.tied:
+        return f"level with {_names(peers, place.tied)}", place.tied
+    value = peers.values[-1, peers.order()[1 if place.rank == 1 else 0]]
+    rivals = np.flatnonzero(peers.values[-1] == value).tolist()
+    side = "behind" if place.rank > 1 else "clear of" if view.is_league else "ahead of"
+    return f"{view.figures.gap(view.series.value - value)} {side} {_names(peers, rivals)}", rivals
+
+
+def _in_league(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, str], str]:
+    name, when = view.bare, view.periods.when
+    level = view.figures.level(view.series.value)
+    words = only(place.tied, "joint ") + ("top" if place.rank == 1 else ordinal(place.rank))
+    places = only(place.climb, f"{'up' if place.climb > 0 else 'down'} ")
+    places += only(place.climb, counted(abs(place.climb), "place"))
+    if place.is_new_leader:
+        verb = f"went {words}" if place.climb else "went clear at the top"
+        headline = f"{view.short} {verb}{only(place.climb, ' of the table')}"
+        hook = f"there's a new leader: {name}, on {level}"
+        hook = only(not place.tied and place.climb and not view.is_dated, hook)
+    elif place.climb:
+        verb = f"{'climbed' if place.climb > 0 else 'dropped'} to {words}"
+        headline = f"{view.short}: {'up' if place.climb > 0 else 'down'} to {words}"
+        hook = f"{places} {when}: {name}, {view.now}{words} on {level}"
+    else:
+        verb = f"{'stood' if place.start is None else 'stayed'} {words}"
+        headline = f"{only(place.start is not None, 'still ')}{words}: {view.short}"
+        hook = only(
+            place.start is not None and not view.is_dated, f"still {words}: {name}, on {level}"
         )
-    recent = ranks[max(3, len(ranks) - 12) :]
-    if recent.max() < ranks[-1] + 3 or (low := last_where(ranks == recent.max())) is None:
+    comma = only("," in when, ",")
+    sentences = {
+        "lead": f"{name} {verb} {when}{comma} on {level}{only(places, f', {places}')}",
+        "hook": hook,
+        "follow": f"that {'left' if view.is_dated else 'leaves'} {name} {words}, on {level}",
+        "detail": f"{view.that_is} {gap}",
+        "payoff": _story_so_far(view, place),
+    }
+    return words, verb, sentences, headline
+
+
+def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, str], str]:
+    name, when = view.bare, view.periods.when
+    level = view.figures.level(view.series.value)
+    is_amount, is_last = view.subject.measure is Measure.AMOUNT, place.rank == place.count
+    word = ranked(place.rank, "largest" if is_amount else "highest")
+    if place.rank > 10:
+        word = ordinal(place.rank)
+    if is_last:
+        word = "smallest" if is_amount else "lowest"
+    word, among = only(place.tied, "joint ") + word, f"of the {number(place.count)} in the table"
+    verb = f"ranked {word} {among}"
+    if view.is_owner and (place.rank <= 10 or is_last):
+        verb = f"had the {word} {view.topic} {among}"
+    earlier = ""
+    if place.start is not None and place.climb:
+        then = view.periods.at(view.series.row_at(view.peers.date(place.start)))
+        earlier = f"{then}, {name} ranked {only(place.was_tied, 'joint ')}{ordinal(place.before)}"
+    sentences = {
+        "lead": f"{when}, {name} {verb}: {level}",
+        "follow": f"{when}, {name} ranked {word} {among}",
+        "again": f"{name} ranked {word} {among}",
+        "rest": f"that {'made' if view.is_past else 'makes'} {name} the {word} {among}",
+        "detail": only(place.rank == 1, f"{view.that_is} {gap}") or earlier,
+        "payoff": only(place.rank == 1, earlier),
+    }
+    return f"{word} {among}", verb, sentences, f"{view.short}: {word} of {place.count}"
+
+
+def _weight(view: View, place: Place) -> float:
+    if place.is_new_leader:
+        return 0.65 if place.tied else 0.86
+    if place.rank == 1:
+        return 0.5 if view.is_league else 0.25
+    climb = place.climb / max(place.count, 10)
+    change = 1.2 * climb if climb > 0 else -0.8 * climb + (0.25 if place.before == 1 else 0)
+    return min(0.6, 0.26 + change) * (1 - 0.5 * place.rank / place.count)
+
+
+def _story_so_far(view: View, place: Place) -> str:
+    """How long it has led, or how far it has come."""
+    peers, series, periods = view.peers, view.series, view.periods
+    ranks = np.where(peers.present == peers.present[-1], peers.ranks_of(place.column), 0)
+    led = int(run_lengths(ranks == 1)[-1])
+    if 3 <= led < len(ranks) and ranks[-led - 1]:
+        since = periods.name(series.row_at(peers.date(-led - 1)))
+        return f"nobody {'had' if view.is_dated else 'has'} been ahead since {since}"
+    # The first few rounds of a table are mostly ties.
+    lowest = int(ranks[max(3, len(ranks) - 8) :].max(initial=0))
+    if (
+        lowest < max(place.rank + 3, place.before + 1)
+        or (low := last_where(ranks == lowest)) is None
+    ):
         return ""
-    elapsed = view.periods.elapsed(series.row_at(peers.date(low)))
-    return f"{elapsed} {'earlier' if view.is_past else 'ago'}, {view.bare} stood {ordinal(int(ranks[low]))}"  # noqa: E501
+    if (ranks[low:-1] == 1).any():
+        return ""
+    joint = only((peers.ranks_in(low) == lowest).sum() > 1, "joint ")
+    elapsed = periods.elapsed(series.row_at(peers.date(low)))
+    return f"{elapsed} {periods.ago}, {view.bare} stood {joint}{ordinal(lowest)}"
 
 
-def _standings(view: View, column: int, start: int | None) -> Standings:
+def _charts(view: View, place: Place) -> list[Chart]:
     peers = view.peers
     order, ranks = peers.order(), peers.ranks_in(-1)
-    earlier = None if start is None else peers.ranks_in(start)
-    place = order.index(column)
+    earlier = None if place.start is None else peers.ranks_in(place.start)
     shown = order[:_ROWS]
-    if column not in shown:
-        shown = [order[0], *order[: place + 3][1 - _ROWS :]]
-    gains = np.diff(peers.values[-6:], axis=0)
-    return Standings(
-        rows=tuple(
-            Standing(
-                subject=peers.subjects[each].key,
-                label=peers.subjects[each].label,
-                rank=int(ranks[each]),
-                value=view.figures.exact(float(peers.values[-1, each])),
-                previous_rank=None if earlier is None else int(earlier[each]),
-                previous=None if start is None else float(peers.values[start, each]),
-                gains=drawing.stored(np.nan_to_num(gains[:, each])) if view.is_league else (),
-            )
-            for each in shown
-        ),
-        focus=view.subject.key,
+    if place.column not in shown:
+        shown = [order[0], *order[: order.index(place.column) + 3][1 - _ROWS :]]
+    gains = np.nan_to_num(np.diff(peers.values[-6:], axis=0))
+    rows = (
+        Standing(
+            subject=peers.subjects[each].key,
+            label=capital(peers.subjects[each].label),
+            rank=int(ranks[each]),
+            value=view.figures.exact(float(peers.values[-1, each])),
+            previous_rank=None if earlier is None else int(earlier[each]),
+            previous=None if place.start is None else float(peers.values[place.start, each]),
+            gains=drawing.stored(gains[:, each]) if view.is_league else (),
+        )
+        for each in shown
     )
+    standings = Standings(rows=tuple(rows), focus=view.subject.key)
+    return [standings, *drawing.race(view, peers, place.column)]
 
 
 def moments(view: View) -> Iterator[Moment]:
@@ -180,5 +241,6 @@ def moments(view: View) -> Iterator[Moment]:
     away = run_lengths(~leads)
     rows = np.flatnonzero(leads[1:] & (away[:-1] >= 3) & (np.diff(peers.present) == 0)) + 1
     for row in rows.tolist():
-        weight = 0.25 + 0.7 * view.surprise(4 * away[row - 1]) + 0.1 * (away[row - 1] == row)
+        is_first = away[row - 1] == row
+        weight = 0.25 + 0.7 * view.surprise(4 * away[row - 1]) + (0.1 if is_first else 0)
         yield view.series.row_at(peers.date(row)), min(0.9, weight)

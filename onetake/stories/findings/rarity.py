@@ -1,21 +1,60 @@
-"""Rarity: where the latest change falls among all the others. "The worst of 5,081 days.\""""
+"""Rarity: where a change falls among all the others, such as the worst of 5,081 days."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Swarm
-from onetake.model.measure import Cadence, Figure, Measure
+from onetake.model.charts import Chart, Swarm
+from onetake.model.measure import Cadence, Figure
 from onetake.stories.findings import drawing
-from onetake.stories.findings.english import article, counted, number, ranked
+from onetake.stories.findings.english import (
+    article,
+    comparative,
+    counted,
+    number,
+    only,
+    possessive,
+    ranked,
+)
 from onetake.stories.findings.periods import month_name
-from onetake.stories.findings.series import Floats, last_highest, last_where
+from onetake.stories.findings.series import Floats, Series, last_highest, last_where
 from onetake.stories.findings.view import Found, Moment, View
 
 _ENOUGH = 20
 _PLACES = 10
 _DOTS = 5500
 _QUIET = 0.3
+_DAYS_OF_A_MONTH = 60
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The last change among those in its direction. A moment in history counts later ones too."""
+
+    sign: int
+    count: int
+    place: int
+    ties: int
+    matched: int | None
+    """The last earlier row with a change at least as large."""
+
+    @property
+    def once_in(self) -> float:
+        return self.count / (self.place + self.ties)
+
+
+def standing(view: View) -> Standing:
+    row, changes = view.series.last, view.whole.series.changes
+    sign = 1 if changes[row] > 0 else -1
+    sizes = sign * changes
+    return Standing(
+        sign=sign,
+        count=int((~np.isnan(sizes)).sum()),
+        place=int((sizes > sizes[row]).sum()) + 1,
+        ties=int((sizes == sizes[row]).sum()) - 1,
+        matched=last_where(sizes[:row] >= sizes[row]),
+    )
 
 
 def find(view: View) -> Iterator[Found]:
@@ -25,196 +64,208 @@ def find(view: View) -> Iterator[Found]:
     if series.is_seasonal:
         yield from _for_the_season(view)
         return
-    changes = series.changes[~np.isnan(series.changes)]
-    if len(changes) < _ENOUGH or not series.joined[-1] or np.isnan(series.changes[-1]):
+    changes = view.whole.series.changes
+    known, change = np.abs(changes[~np.isnan(changes)]), abs(changes[series.last])
+    if len(known) < _ENOUGH or not series.joined[-1] or np.isnan(change):
         return
-    recent = np.abs(changes[-250:])
-    smaller = float((recent[:-1] < recent[-1]).mean())
-    bigger = int((np.abs(changes) > abs(changes[-1])).sum())
-    if smaller < _QUIET and bigger > 0.6 * len(changes):
-        yield _quiet(view, changes, bigger)
-    elif changes[-1]:
-        yield from _large(view, changes)
+    bigger = float((known > change).mean())
+    if (known[-250:] < change).mean() < _QUIET and bigger > 0.6:
+        yield _quiet(view, bigger)
+    elif change:
+        at = standing(view)
+        wait = series.last - (at.matched or 0)
+        is_ranked = at.place + at.ties <= _PLACES and at.once_in >= 50
+        if (at.matched is None and at.place == 1) or (
+            is_ranked and (view.is_past or (wait < at.once_in and not at.ties))
+        ):
+            yield _largest(view, at, None)
+        elif at.matched is not None and wait >= max(_ENOUGH, at.once_in / 3):
+            yield _largest(view, at, at.matched)
+        elif at.once_in >= _ENOUGH:
+            yield _one_in(view, at)
 
 
 def _swarm(values: Floats, figure: Figure) -> Swarm:
     """Past the limit, evenly chosen values keep the shape and both ends."""
-    values = np.sort(values)
+    values = np.sort(values[~np.isnan(values)])
     if len(values) > _DOTS:
         values = values[np.linspace(0, len(values) - 1, _DOTS).round().astype(int)]
     return Swarm(values=drawing.stored(np.round(values, figure.format.decimals)), figure=figure)
 
 
-def _change_swarm(view: View, changes: Floats) -> Swarm:
-    scaled = changes * view.figures.scaled(1)
-    return _swarm(scaled, Figure(value=float(scaled[-1]), format=view.figures.change_format))
+def _charts(view: View) -> list[Chart]:
+    figures = view.whole.figures
+    changes = view.whole.series.changes * figures.scaled(1)
+    figure = Figure(value=float(changes[view.series.last]), format=figures.change_format)
+    return [_swarm(changes, figure), drawing.change_columns(view, view.series.last)]
 
 
-def _dots(view: View, count: int) -> str:
-    noun = "trading " * view.series.rests_at_weekends + view.periods.noun
-    start = view.periods.name(0)
-    if count > _DOTS:
-        return f"The changes of {count:,} {noun}s since {start}"
+def _dots(view: View) -> str:
+    noun = only(view.series.rests_at_weekends, "trading ") + view.periods.noun
+    start = view.whole.periods.name(0)
+    if len(view.whole.series) > _DOTS:
+        return f"The changes of {noun}s since {start}"
     return f"Each dot is {article(noun)} since {start}"
 
 
-def _large(view: View, changes: Floats) -> Iterator[Found]:
+def _weight(view: View, once_in: float) -> float:
+    """A large step in a slow series is more often noise than news."""
+    return min(0.99, view.surprise(once_in) + 0.08) * (1 if view.series.row_days < 28 else 0.75)
+
+
+def _largest(view: View, at: Standing, matched: int | None) -> Found:
+    """The largest since the row `matched`, or its place among all."""
     series, periods, figures = view.series, view.periods, view.figures
-    sign = 1 if changes[-1] > 0 else -1
-    sizes = sign * series.changes
-    place = int((sizes > sizes[-1]).sum()) + 1
-    ties = int((sizes[:-1] == sizes[-1]).sum())
-    matched = last_where(sizes[:-1] >= sizes[-1])
-    wait = len(changes) if matched is None else series.last - matched
-    once_in = len(changes) / (place + ties)
-    if max(once_in, wait) < _ENOUGH:
-        return
     before, after = float(series.values[-2]), series.value
-    is_investment = view.subject.measure is Measure.PRICE and not view.subject.against
-    move = "rise" if sign > 0 else "fall"
-    word, what = "biggest", move
-    if is_investment:
-        word, what = "best" if sign > 0 else "worst", periods.noun
-    detail, earlier = "", matched
-    if matched is None or (place + ties <= _PLACES and once_in >= 100 and wait < once_in):
-        word = "joint " * bool(ties) + ranked(place, word)
-        scope, span = periods.ever, f"{len(changes):,} {periods.noun}s"
-        headline = f"the {word}{f' {move}' * (not is_investment)} of {span}"
-        earlier = last_highest(sizes[:-1])
-    elif wait >= _ENOUGH:
-        scope, span = periods.since(matched), periods.elapsed(matched)
-        headline = f"{view.short}: {word} {what} in {span}"
+    word, what = "biggest", "rise" if at.sign > 0 else "fall"
+    if view.is_investment:
+        word, what = "best" if at.sign > 0 else "worst", periods.noun
+    if matched is None:
+        detail = _runner_up(view, at, word)
+        word = only(at.ties, "joint ") + ranked(at.place, word)
+        scope, span = view.whole.periods.ever, f"{at.count:,} {periods.noun}s"
+        headline = f"the {word} of {span}"
+        if not view.is_investment:
+            span = view.whole.periods.extent
+            headline = f"the {word} {what} in {span}"
+        if len(view.table.subjects) > 1:
+            headline = view.headline(headline)
+        weight = _weight(view, at.once_in)
     else:
-        yield _one_in(view, changes, int(once_in))
-        return
-    if earlier is not None and sizes[earlier] > 0 and sizes[earlier] != sizes[-1]:
-        size = figures.size(float(series.values[earlier - 1]), float(series.values[earlier]))
-        if scope != periods.ever:
-            detail = f"only {number(place - 1)} of {len(changes):,} {periods.noun}s "
-            detail += f"{'was' if place == 2 else 'were'} "
-            detail += ("better" if sign > 0 else "worse") if is_investment else f"bigger {move}s"
-            detail *= is_investment and once_in >= 50 and place > 1
-        elif size != figures.size(before, after):
-            which = f"the {'next ' * (place == 1)}{word.rpartition('-')[2].split()[-1]}"
-            detail = f"{which} was {size}, {periods.at(earlier)}"
-    claim, way = f"{view.its} {word} {what}{view.against} {scope}", figures.way(before, after)
-    went, during = figures.went(before, after), periods.during
-    had = (
-        f"{view.name} just had {claim}"
-        if periods.is_fresh
-        else f"{during}, {view.name} had {claim}"
-    )
-    yield Found(
+        scope, span = periods.since(matched), periods.elapsed(matched)
+        headline = view.headline(f"{word} {what} in {span}")
+        others = f"only {number(at.place - 1)} of {at.count:,} {periods.noun}s"
+        detail = f"{others} brought a bigger {'rise' if at.sign > 0 else 'fall'}"
+        detail = only(at.once_in >= 50 and at.place > 1, detail)
+        weight = _weight(view, max(at.once_in, (series.last - matched) / 2))
+    claim, during = f"{word} {what}{view.against} {scope}", periods.during
+    short_claim = f"{view.its} {word} {what} {scope}"
+    way, went = figures.way(before, after), figures.went(before, after)
+    had = f"{view.name} just had" if periods.is_fresh else f"{during}, {view.name} had"
+    hook = f"{way} {during}: {view.that_is} the {word} {what} for {view.name}{view.against} {scope}"
+    if view.is_investment and series.cadence is not Cadence.WEEK and series.stride == 1:
+        hook = f"{way}: {periods.now} was {possessive(view.name)} {claim}"
+    return Found(
         kind="rarity",
-        weight=min(0.99, view.surprise(max(once_in, wait / 2)) + 0.08),
+        weight=weight,
         since=series.date(-2),
         figure=figures.change(before, after),
-        phrase=claim,
-        verb=f"had {claim}",
+        phrase=f"{view.its} {claim}",
+        verb=f"had {view.its} {claim}",
         sentences={
-            "lead": f"{had}, {way}",
-            "hook": f"{way} in one {periods.noun}: {periods.now} was "
-            f"the {word} {what} for {view.name}{view.against} {scope}"
-            if is_investment
-            else f"{way} {during}: {view.that_is} the {word} {what} "
-            f"for {view.name}{view.against} {scope}",
-            "follow": f"{during}, {view.it} {went}, {view.its} {word} {what} {scope}",
-            "rest": f"that was {view.its} {word} {what} {scope}",
+            "lead": f"{had} {view.its} {claim}, {way}",
+            "hook": hook,
+            "follow": f"{during}, {view.it} {went}, {short_claim}",
+            "again": f"{periods.meanwhile}, {view.it} {went}, {short_claim}",
+            "rest": f"that was {short_claim}",
             "detail": detail,
         },
         headline=headline,
         emphasis=span,
-        subtitle=_dots(view, len(changes)),
-        charts=lambda: [_change_swarm(view, changes), drawing.change_columns(view, series.last)],
+        subtitle=_dots(view),
+        charts=lambda: _charts(view),
     )
 
 
-def _one_in(view: View, changes: Floats, once_in: int) -> Found:
+def _runner_up(view: View, at: Standing, word: str) -> str:
+    """The largest of all the other changes."""
+    whole, row = view.whole.series, view.series.last
+    sizes = at.sign * whole.changes
+    sizes[row] = np.nan
+    other = last_highest(sizes)
+    own, its = (
+        view.figures.size(float(whole.values[each - 1]), float(whole.values[each]))
+        for each in (row, other)
+    )
+    if sizes[other] <= 0 or own == its:
+        return ""
+    when = view.periods.dated(whole.date(other)) if view.is_past else view.periods.at(other)
+    return f"the {only(at.place == 1, 'next ')}{word} was {its}, {when}"
+
+
+def _one_in(view: View, at: Standing) -> Found:
     """A large change that had its like lately."""
     series, periods, figures = view.series, view.periods, view.figures
     before, after = float(series.values[-2]), series.value
-    odds = round(once_in, 1 - len(str(once_in)) + (once_in < 200 and once_in >= 100))
+    odds = int(float(f"{at.once_in:.1g}")) if at.once_in >= 50 else 5 * round(at.once_in / 5)
     often = f"about one {periods.noun} in {odds:,}"
-    move, went = "rise" if after > before else "fall", figures.went(before, after)
+    move, went = "rise" if at.sign > 0 else "fall", figures.went(before, after)
     rare = f"a {move} that big comes {often}"
     return Found(
         kind="rarity",
-        weight=view.surprise(once_in) * 0.9,
+        weight=_weight(view, at.once_in) - 0.08,
         since=series.date(-2),
         figure=figures.change(before, after),
         phrase=f"a {move} that comes {often}",
         verb=f"{went}{view.against}, a {move} that comes {often}",
         sentences={
             "lead": f"{view.name} {went}{view.against} {periods.during}, and {rare}",
-            "hook": f"only {often} does {view.name} {move} as far as {periods.during}: "
-            f"{figures.size(before, after)}{view.against}" * (not view.is_plural),
+            "hook": f"it happens {often}: {view.name} {went}{view.against} {periods.during}",
             "follow": f"{periods.during}, {view.it} {went}, and {rare}",
+            "again": f"{periods.meanwhile}, {view.it} {went}, and {rare}",
             "rest": rare,
         },
-        headline=f"{view.short}: a 1-in-{odds:,} {move}",
-        emphasis=f"1-in-{odds:,}",
-        subtitle=_dots(view, len(changes)),
-        charts=lambda: [_change_swarm(view, changes)],
+        headline=view.headline(f"a {move} seen one {periods.noun} in {odds:,}"),
+        emphasis=f"one {periods.noun} in {odds:,}",
+        subtitle=_dots(view),
+        charts=lambda: _charts(view),
     )
 
 
-def _quiet(view: View, changes: Floats, bigger: int) -> Found:
+def _quiet(view: View, bigger: float) -> Found:
     series, periods, figures = view.series, view.periods, view.figures
     before, after = float(series.values[-2]), series.value
-    tenths = min(9, 10 * bigger // len(changes))
-    most = f"{counted(tenths, periods.noun)} in ten"
     way, level = figures.way(before, after), figures.level(after, before)
-    quiet = f"a quiet {periods.noun if series.stride > 1 or not periods.is_fresh else periods.now}"
-    if series.cadence is not Cadence.DAY or not periods.is_fresh:
-        quiet = f"a quiet {periods.noun}"
+    is_named = series.cadence is Cadence.DAY and periods.is_fresh
+    quiet = f"a quiet {periods.now if is_named else periods.noun}"
+    still = "didn't move" if before == after else "hardly moved"
+    how = f"{only(before != after, f'{way}, ')}at {level}"
+    most = f"{counted(min(9, int(10 * bigger)), periods.noun)} in ten"
     return Found(
         kind="rarity",
-        name="quiet",
-        weight=0.3,
+        weight=0.31,
+        role="quiet",
         since=series.date(-2),
         figure=figures.change(before, after),
-        phrase=f"{quiet}, {way}{view.against}",
-        verb=f"had {quiet}, {way}{view.against}",
+        phrase=f"{way}{view.against} on {quiet}" if is_named else f"{way}{view.against}",
+        verb=f"{still}{view.against} {periods.during}",
         sentences={
-            "lead": f"{view.name} hardly moved{view.against} {periods.during}: {way}, at {level}",
-            "hook": f"{quiet} for {view.name}: {way}{view.against}, at {level}",
-            "follow": f"{periods.during}, {view.it} hardly moved: {way}",
+            "lead": f"{view.name} {still}{view.against} {periods.during}: {how}",
+            "hook": only(is_named, f"{quiet} for {view.name}: {way}{view.against}, at {level}"),
             "detail": f"{most} bring a bigger move",
         },
-        headline=f"{view.short}: a quiet {periods.noun}",
+        headline=view.headline(f"a quiet {periods.noun}"),
         emphasis="quiet",
-        subtitle=_dots(view, len(changes)),
-        charts=lambda: [_change_swarm(view, changes)],
+        subtitle=_dots(view),
+        charts=lambda: _charts(view),
     )
 
 
 def _for_the_season(view: View) -> Iterator[Found]:
     """The value against the other days of its month, in every year."""
     series, periods, figures = view.series, view.periods, view.figures
-    values = series.values[series.months % 12 == series.months[-1] % 12]
-    if series.cadence is not Cadence.DAY or len(values) < 60:
+    whole = view.whole.series
+    values = whole.values[whole.months % 12 == series.months[-1] % 12]
+    if series.cadence is not Cadence.DAY or len(values) < _DAYS_OF_A_MONTH:
         return
     mean, month = float(values.mean()), month_name(series.date())
     sign = 1 if series.value > mean else -1
     beyond = int((sign * values > sign * series.value).sum())
-    ties = int((values == series.value).sum())
-    once_in = len(values) / (beyond + ties)
-    level, days = figures.level(series.value), f"{len(values):,} {month} days"
-    side = f"{figures.gap(round(series.value - mean, view.subject.format.decimals))} "
-    side += f"{'above' if sign > 0 else 'below'} the {month} average"
-    more = view.extreme(sign).removesuffix("est") + "er"
-    detail = (
-        f"only {number(beyond)} of the {days} in the data {'was' if beyond == 1 else 'were'} {more}"
-    )
-    if once_in < 3:
+    once_in = len(values) / int((sign * values >= sign * series.value).sum())
+    level, is_usual = figures.level(series.value), once_in < 3
+    gap = figures.gap(round(series.value - mean, view.subject.format.decimals))
+    side = f"{gap} {'above' if sign > 0 else 'below'} the {month} average"
+    if is_usual:
         side = f"about usual for {month}"
-    format = view.subject.format.model_copy(update={"signed": True})
-    figure = Figure(value=series.value - mean, format=format)
+    days, more = f"of the {len(values):,} {month} days in the data", comparative(view.extreme(sign))
+    few = f"only {number(beyond)}" if beyond else "none"
+    detail = only(more and once_in >= 6, f"{few} {days} {'were' if beyond > 1 else 'was'} {more}")
+    signed = view.subject.format.model_copy(update={"signed": True})
+    figure = Figure(value=series.value - mean, format=signed)
     yield Found(
         kind="rarity",
-        name="quiet" if once_in < 3 else "",
-        weight=0.3 if once_in < 3 else 0.22 + 0.6 * view.surprise(once_in),
-        since=series.date(-2),
+        weight=0.3 if is_usual else 0.22 + 0.6 * view.surprise(once_in),
+        role="quiet" if is_usual else "any",
         figure=figure,
         phrase=side,
         verb=f"{view.was} {side}",
@@ -222,23 +273,34 @@ def _for_the_season(view: View) -> Iterator[Found]:
             "lead": f"{view.name} {view.was} {level} {periods.when}, {side}",
             "hook": f"at {level}, {view.name} {periods.when} {view.was} {side}",
             "follow": f"{periods.when}, {view.it} {view.was} {level}, {side}",
-            "rest": f"{view.that_is} {side}",
-            "detail": detail * (beyond > 0 and once_in >= 6 and more[:-2].isalpha()),
+            "again": f"{view.it} {view.was} {side}",
+            "detail": detail,
         },
-        headline=f"{view.short}: {side}",
-        emphasis=side.partition(" above")[0].partition(" below")[0],
-        subtitle=f"Each dot is {article(month.lower())[: -len(month)]}{month} day, against the average",  # noqa: E501
+        headline=view.headline(side.replace(f"the {month} average", "average")),
+        emphasis=only(not is_usual, gap),
+        subtitle=f"Each dot is {article(month)} day, against the average",
         charts=lambda: [_swarm(values - mean, figure)],
     )
 
 
+def _departures(series: Series) -> Floats:
+    """How far each value is from the average of its month of the year."""
+    months = series.months % 12
+    means = np.bincount(months, series.values) / np.maximum(np.bincount(months), 1)
+    departures: Floats = series.values - means[months]
+    return departures
+
+
 def moments(view: View) -> Iterator[Moment]:
-    """The largest rises and falls of all."""
+    """The largest rises and falls of all, or the days furthest from their season."""
     series = view.series
-    if not series.trends or series.is_cumulative:
+    if series.is_seasonal and not series.is_sparse:
+        sizes, worth = _departures(series), 0.8
+    elif series.trends and not series.is_cumulative:
+        sizes, worth = np.where(series.joined, np.nan_to_num(series.changes), 0), 0.95
+    else:
         return
-    changes = np.where(series.joined, np.nan_to_num(series.changes), 0)
-    places = min(_PLACES, len(series) // 50)
     for sign in 1, -1:
-        for place, row in enumerate(np.argsort(-sign * changes, kind="stable")[:places], 1):
-            yield int(row), view.surprise(len(series) / place) * 0.95
+        rows = np.argsort(-sign * sizes, kind="stable")[: min(_PLACES, len(series) // 50)]
+        for place, row in enumerate(rows.tolist(), 1):
+            yield row, _weight(view, len(series) / place) * worth

@@ -1,133 +1,132 @@
-"""Stake: what a change means in money. "€1,000 buys $65 less than on September 1.\""""
+"""Stake: what a change means in money, such as $65 less for €1,000 than in September."""
 
 import datetime as dt
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from babel.numbers import get_currency_name
 from dateutil.relativedelta import relativedelta
 
 from onetake.model.locale import write_figure
 from onetake.model.measure import Figure, Format, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.drawdown import peak_of
-from onetake.stories.findings.english import without_article
+from onetake.stories.findings.english import only
 from onetake.stories.findings.periods import month_name
 from onetake.stories.findings.view import Found, View
 
-SUM = 1000
+_SUM = 1000
 _LEAST_PERCENT = 1
 
 
-def _anchors(view: View) -> Iterator[tuple[int | None, str, float]]:
+@dataclass(frozen=True)
+class _Anchor:
+    row: int
+    words: str
+    weight: float
+
+
+def _dates(view: View) -> Iterator[tuple[int | None, str, float]]:
     """Rows that a person might have bought at: each with its words, and how much it counts."""
     series, date = view.series, view.series.date()
-    ago = "earlier" if view.is_past else "ago"
     if (peak := peak_of(series)) and series.last - peak[0] >= 5:
-        yield peak[0], f"at the {view.periods.name(peak[0])} {'peak' if peak[1] else 'high'}", 0.8
+        yield peak[0], f"at the {view.periods.name(peak[0])} {peak[1]}", 0.8
     if series.row_days < 300:
         yield series.row_near(dt.date(date.year - 1, 12, 31)), f"at the start of {date.year}", 1
     if series.row_days < 28:
-        yield series.row_near(date - relativedelta(months=1)), f"a month {ago}", 1
+        yield series.row_near(date - relativedelta(months=1)), "a month ago", 0.9
         first = date.replace(day=1) - relativedelta(months=3)
-        yield (
-            series.row_near(first - dt.timedelta(days=1)),
-            f"at the start of {month_name(first)}",
-            0.9,
-        )
-    for years, words in (1, "a year"), (5, "five years"), (10, "ten years"):
-        yield series.row_near(date - relativedelta(years=years)), f"{words} {ago}", 1
+        if first.year == date.year and first.month > 1:
+            row = series.row_near(first - dt.timedelta(days=1))
+            yield row, f"at the start of {month_name(first)}", 0.7
+    for years, words, worth in (1, "a year", 1), (5, "five years", 0.5), (10, "ten years", 0.4):
+        yield series.row_near(date - relativedelta(years=years)), f"{words} ago", worth
+
+
+def _anchors(view: View) -> list[_Anchor]:
+    """Those whose changes are largest for their age come first."""
+    series, anchors = view.series, []
+    for row, words, worth in _dates(view):
+        if row is not None and series.last - row >= 2:
+            change = abs(series.change_between(row))
+            # A price wanders by about the square root of the time.
+            size = worth * change / ((series.usual_change or 1) * (series.last - row) ** 0.5)
+            if change >= _LEAST_PERCENT:
+                anchors.append(_Anchor(row, words, 0.2 + 0.2 * size / (1 + size)))
+    return sorted(anchors, key=lambda each: -each.weight)
 
 
 def find(view: View) -> Iterator[Found]:
-    """The two anchors whose changes are largest for their age."""
-    series = view.series
-    if view.subject.measure is not Measure.PRICE or series.value <= 0:
+    subject = view.subject
+    # With no currency it may be nothing that can be bought: an index of prices, or a ratio.
+    sign = subject.base_sign or only(not subject.against, subject.format.prefix)
+    if subject.measure is not Measure.PRICE or not sign or view.is_dated:
         return
-    options = []
-    for row, words, worth in _anchors(view):
-        if row is not None and series.last - row >= 2 and series.values[row] > 0:
-            change = abs(series.change_between(row))
-            # A price wanders by about the square root of the time.
-            usual = (series.usual_change or 1) * (series.last - row) ** 0.5
-            if change >= _LEAST_PERCENT:
-                options.append((worth * change / usual, row, words))
-    for name, (size, row, words) in zip(
-        ("", "stake_2"), sorted(options, reverse=True), strict=False
-    ):
-        tell = _exchanged if view.subject.against else _invested
-        if found := tell(view, row, words, name, 0.22 + 0.22 * size / (1 + size)):
-            yield found
+    tell = _exchanged if subject.against else _invested
+    for name, anchor in zip(("stake", "other_stake"), _anchors(view), strict=False):
+        yield tell(view, anchor, name, Format(prefix=sign))
 
 
-def _money(value: float, format: Format) -> str:
-    return write_figure(abs(value), format, "en")
-
-
-def _invested(view: View, row: int, words: str, name: str, weight: float) -> Found | None:
-    series, subject = view.series, view.subject
-    sign = subject.format.prefix or subject.base_sign
-    if not sign:
-        return None  # Without a currency it may be no investment: an index of prices, a ratio.
-    format = Format(prefix=sign)
-    worth = Figure(value=round(SUM * series.value / float(series.values[row])), format=format)
-    stake, now = _money(SUM, format), _money(worth.value, format)
-    is_worth = f"{'was' if view.is_past else 'is now'} worth {now}"
+def _invested(view: View, anchor: _Anchor, name: str, money: Format) -> Found:
+    series, words = view.series, anchor.words
+    before = Figure(value=_SUM, format=money)
+    after = Figure(value=round(_SUM * series.value / series.values[anchor.row]), format=money)
+    stake, now = (write_figure(each.value, money, "en") for each in (before, after))
+    # Over years, dividends would add much.
+    worth = now + only(series.days_since(anchor.row) > 400, ", on price alone")
     return Found(
         kind="stake",
         name=name,
-        about=words,
-        weight=weight,
-        since=series.date(row),
-        figure=view.figures.change(float(series.values[row]), series.value),
+        about="invested",
+        weight=anchor.weight,
+        since=series.date(anchor.row),
+        figure=view.figures.change(float(series.values[anchor.row]), series.value),
         phrase=f"{now} for every {stake} put in {words}",
-        verb=f"{view.has} turned {stake} put in {words} into {now}",
+        verb=f"{view.has} turned {stake} put in {words} into {worth}",
         sentences={
-            "lead": f"{view.as_of}{stake} put into {view.name} {words} {is_worth}",
-            "hook": f"if you put {stake} into {view.name} {words}, you now have {now}"
-            * (not view.as_of),
-            "follow": f"{stake} put in {words} {is_worth}",
+            "lead": f"{stake} put into {view.name} {words} is now worth {worth}",
+            "hook": f"if you put {stake} into {view.name} {words}, you now have {worth}",
+            "follow": f"{stake} put in {words} is now worth {worth}",
         },
         headline=f"{stake} became {now}",
         emphasis=now,
-        subtitle=f"{view.subject.label}, bought {words}. Price only",
-        charts=lambda: [drawing.bars(view, row, Figure(value=SUM, format=format), worth)],
+        subtitle=f"{view.subject.label}, bought {words}",
+        charts=lambda: [drawing.bars(before, after, drawing.then_and_now(view, anchor.row))],
     )
 
 
-def _exchanged(view: View, row: int, words: str, name: str, weight: float) -> Found | None:
-    series, subject = view.series, view.subject
-    if not subject.base_sign:
-        return None
-    size = SUM if series.value > 0.1 else SUM * 100
-    format = Format(prefix=subject.format.prefix, suffix=subject.format.suffix)
-    if not format.prefix and not format.suffix:
-        format = Format(suffix=" " + subject.label.rpartition("/")[2])
+def _exchanged(view: View, anchor: _Anchor, name: str, base: Format) -> Found:
+    series, words = view.series, anchor.words
+    size = _SUM if series.value > 0.5 else _SUM * 1000
+    code = view.subject.label.rpartition("/")[2]
+    money = Format(prefix=view.subject.format.prefix)
+    if not money.prefix:
+        money = Format(suffix=f" {code}")
     before, after = (
-        Figure(value=round(size * float(series.values[each])), format=format) for each in (row, -1)
+        Figure(value=round(size * series.values[row]), format=money) for row in (anchor.row, -1)
     )
-    if before.value == after.value:
-        return None
-    stake = _money(size, Format(prefix=subject.base_sign))
-    gap = f"{_money(after.value - before.value, format)} {'more' if after.value > before.value else 'less'}"  # noqa: E501
-    buys = f"{'bought' if view.is_past else 'now buys'} {gap} than {words}"
-    signed = format.model_copy(update={"signed": True})
+    change = after.value - before.value
+    stake, gap = write_figure(size, base, "en"), write_figure(abs(change), money, "en")
+    gap = said = f"{gap} {'more' if change > 0 else 'less'}"
+    if not money.prefix:
+        currency = get_currency_name(code, count=2, locale="en")
+        said = f"{abs(change):,.0f} {'more' if change > 0 else 'fewer'} {currency}"
     return Found(
         kind="stake",
         name=name,
-        about=words,
-        weight=weight + 0.05,
-        since=series.date(row),
-        figure=Figure(value=after.value - before.value, format=signed),
-        phrase=f"{gap} for every {stake} than {words}",
-        verb=f"{'bought' if view.is_past else 'buys'} {gap} for every {stake} than {words}",
+        about="exchanged",
+        weight=anchor.weight + 0.07,
+        since=series.date(anchor.row),
+        figure=Figure(value=change, format=money.model_copy(update={"signed": True})),
+        phrase=f"{said} for every {stake} than {words}",
+        verb=f"buys {said} for every {stake} than {words}",
         sentences={
-            "lead": f"{view.as_of}{stake} {buys}",
-            "hook": f"change {stake} now, and you get {gap} than {words}" * (not view.as_of),
-            "follow": f"{stake} {buys}",
+            "lead": f"{stake} now buys {said} than {words}",
+            "hook": f"change {stake} now, and you get {said} than {words}",
+            "follow": f"{stake} now buys {said} than {words}",
         },
-        headline=f"{stake} {'bought' if view.is_past else 'now buys'} {gap}",
+        headline=f"Your {stake} now buys {gap}",
         emphasis=gap,
-        subtitle=f"{stake} in {without_article(subject.against)}s, before fees".replace(
-            f"{without_article(subject.against)}s", subject.label.rpartition("/")[2]
-        ),
-        charts=lambda: [drawing.bars(view, row, before, after)],
+        subtitle=f"{stake} in {code}, before fees",
+        charts=lambda: [drawing.bars(before, after, drawing.then_and_now(view, anchor.row))],
     )

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from onetake.model.charts import Chart, Mark
-from onetake.model.finding import FindingKind
-from onetake.model.locale import write_date, write_figure
+from onetake.model.finding import FindingKind, Role
+from onetake.model.locale import is_english, write_date, write_figure
 from onetake.model.measure import Cadence, Figure, Measure, Subject
 from onetake.model.table import Table
 from onetake.stories.findings import english
+from onetake.stories.findings.english import only
 from onetake.stories.findings.figures import Figures
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.periods import Periods
 from onetake.stories.findings.series import Series
+
+_HEADLINE_CHARACTERS = 40
 
 Moment = tuple[int, float]
 """A row of history that deserves a video, and its weight."""
@@ -27,21 +30,24 @@ class Found:
 
     kind: FindingKind
     name: str = ""
-    """Ends its id, where a subject can have several of a kind."""
+    """Ends its ID in place of the kind, where a subject can have several of one kind."""
     about: str = ""
     """Ends its key. By default the date, so that it is new with every row."""
     rivals: tuple[str, ...] = ()
     weight: float
+    role: Role = "any"
     since: dt.date | None = None
     figure: Figure
     """What a citation gives in other languages."""
     phrase: str
     verb: str
     sentences: dict[str, str]
-    """By form. `lead` and `follow` are required, and empty ones are dropped."""
+    """By form, with no capital or full stop. `lead` is required, and empty ones are dropped."""
     phrases: dict[str, str] = field(default_factory=dict)
     headline: str
     emphasis: str = ""
+    title: str = ""
+    """For a video that it leads, if the headline says too little."""
     subtitle: str = ""
     charts: Callable[[], Sequence[Chart]]
     """Called only for the findings that are kept."""
@@ -71,13 +77,24 @@ class View:
     def is_past(self) -> bool:
         return self.later is not None
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether it is told in the past tense, as history is and a year that has ended."""
+        return self.is_past or self.series.cadence is Cadence.YEAR
+
+    @property
+    def whole(self) -> "View":
+        """The view from the end of the data."""
+        return self.later or self
+
     @cached_property
     def figures(self) -> Figures:
         return Figures(self.series)
 
     @cached_property
     def periods(self) -> Periods:
-        return Periods(self.series, self.today, self.language, self.is_past)
+        has_sequel = len(self.whole.series) > len(self.series)
+        return Periods(self.series, self.today, self.language, self.is_past, has_sequel)
 
     def surprise(self, rows: float) -> float:
         """The weight of what happens once in so many rows. Rarer rows each count for more."""
@@ -87,13 +104,20 @@ class View:
     @property
     def is_league(self) -> bool:
         """Subjects that collect points, so that the highest is the best."""
-        is_peer = self.peers.column(self.subject) is not None
-        return is_peer and self.subject.measure is Measure.LEVEL and self.series.is_cumulative
+        is_short = self.series.cadence in (Cadence.DAY, Cadence.WEEK)
+        return (
+            is_short and self.peers.column(self.subject) is not None and self.peers.collect_points
+        )
 
-    @cached_property
+    @property
+    def is_investment(self) -> bool:
+        """A price whose rise is good for its holder. An exchange rate has two sides."""
+        return self.subject.measure is Measure.PRICE and not self.subject.against
+
+    @property
     def bare(self) -> str:
         """The subject's own name: `Nigeria`."""
-        return english.with_article(self.subject.name)
+        return self.subject.name
 
     @property
     def topic(self) -> str:
@@ -102,7 +126,7 @@ class View:
         return "" if name.casefold() == self.subject.format.suffix.strip().casefold() else name
 
     @cached_property
-    def _is_owner(self) -> bool:
+    def is_owner(self) -> bool:
         """Whether the topic is the subject's: `Nigeria's population`, but not `renewables`."""
         is_common_noun = self.topic.islower() and not self.topic.startswith("the ")
         is_proper = not self.bare.islower() and not english.is_plural(self.bare)
@@ -111,7 +135,7 @@ class View:
     @cached_property
     def name(self) -> str:
         """The subject of a sentence about its values."""
-        return f"{english.possessive(self.bare)} {self.topic}" if self._is_owner else self.bare
+        return f"{english.possessive(self.bare)} {self.topic}" if self.is_owner else self.bare
 
     @property
     def short(self) -> str:
@@ -126,7 +150,7 @@ class View:
     def is_plural(self) -> bool:
         if self.subject.measure is Measure.PRICE and not self.name.islower():
             return False  # A company: `Starbucks`.
-        return english.is_plural(self.topic if self._is_owner else self.name)
+        return english.is_plural(self.topic if self.is_owner else self.name)
 
     @property
     def it(self) -> str:
@@ -138,7 +162,7 @@ class View:
 
     @property
     def is_(self) -> str:
-        return (("is", "are"), ("was", "were"))[self.is_past][self.is_plural]
+        return (("is", "are"), ("was", "were"))[self.is_dated][self.is_plural]
 
     @property
     def was(self) -> str:
@@ -146,31 +170,40 @@ class View:
 
     @property
     def has(self) -> str:
-        return "had" if self.is_past else "have" if self.is_plural else "has"
+        return "had" if self.is_dated else "have" if self.is_plural else "has"
 
     @property
     def it_is(self) -> str:
-        return f"{self.it} {self.is_}" if self.is_past else "they're" if self.is_plural else "it's"
+        return f"{self.it} {self.is_}" if self.is_dated else "they're" if self.is_plural else "it's"
 
     @property
     def that_is(self) -> str:
-        return "that was" if self.is_past else "that's"
+        return "that was" if self.is_dated else "that's"
 
-    def does(self, verb: str) -> str:
-        """A regular verb in the present tense, for a headline."""
-        return verb if self.is_plural else verb + ("es" if verb.endswith(("s", "o")) else "s")
+    @property
+    def them(self) -> str:
+        return "them" if self.is_plural else "it"
+
+    @property
+    def now(self) -> str:
+        return only(not self.as_of, "now ")
 
     @property
     def as_of(self) -> str:
         """Opens a sentence about how things stand, where that is not today."""
-        is_dated = self.is_past or self.series.cadence is Cadence.YEAR
-        return f"by {self.periods.now}, " if is_dated else ""
+        return only(self.is_dated, f"by {self.periods.now}, ")
 
     def extreme(self, sign: int) -> str:
         """`highest`, `coldest`, or the owner's word."""
         own = self.table.high if sign > 0 else self.table.low
         words = ("coldest", "warmest") if self.series.is_temperature else ("lowest", "highest")
         return own or words[sign > 0]
+
+    def headline(self, words: str, joint: str = ": ") -> str:
+        """After the subject's name, unless that is long and the table has no other subject."""
+        named = f"{self.short}{joint}{words}"
+        is_needed = len(self.table.subjects) > 1 or len(named) <= _HEADLINE_CHARACTERS
+        return named if is_needed else words
 
     def write(self, figure: Figure) -> str:
         return write_figure(figure.value, figure.format, self.language)
@@ -188,9 +221,17 @@ class View:
         text = f"{write_figure(value, format, self.language)} · {self.label(date)}"
         return Mark(date=date, value=value, text=text, cue=cue)
 
+    def subtitle(self, words: str) -> str:
+        """For one chart. In another language the finding's own serves."""
+        return only(is_english(self.language), words)
+
     @property
     def caption(self) -> str:
         """What a chart of its values shows."""
         unit = self.subject.format.suffix.strip()
         what = self.topic or english.without_article(self.subject.name) + self.against
-        return english.capital(what) + f", {unit}" * bool(unit and unit != what)
+        if self.is_league and not self.topic:
+            what = unit or self.table.name
+        if what == self.short and not unit:
+            return "Daily values" if self.series.row_days == 1 else ""
+        return english.capital(what) + only(unit and unit != what, f", {unit}")

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from onetake.model.errors import InputError, NothingNew
-from onetake.model.facts import Facts
+from onetake.model.facts import HISTORY, Facts
 from onetake.model.finding import Finding, FindingKind
 from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Draft, DraftScene, Script
 from onetake.model.verdict import Fault
-from onetake.stories.citations import cite, expand
+from onetake.stories.citations import cite, expand, expand_text
 
 # A story widens from the latest change to the longest view.
 _ORDER: tuple[FindingKind, ...] = (
@@ -33,12 +33,23 @@ _ORDER: tuple[FindingKind, ...] = (
 _ALIKE = {"rarity": "move", "milestone": "record"}
 # Their sentences name the subject, and may name a rival, so "it" cannot follow them.
 _AMONG_SUBJECTS = ("overtake", "rank", "share")
-_ENDINGS = ("stake", "recap")
+# They say what it all adds up to, so they end a story.
+_TOTALS = ("stake", "recap")
+# The form "rest" opens with a "that", which means a finding of this kind.
+_RESTS_ON = {"rarity": "move", "streak": "move", "rank": "overtake"}
 _WORTH_SAYING = 0.24
+_WORTH_RECALLING = 0.36
 _OTHER_MOVES = 2
 # A script may run this far over its target, so that a short target still allows some context.
 _LEEWAY = 1.25
-_FIGURE = re.compile(r"(?<![\d.,])(?!(?:1[5-9]|20)\d\d\b)\d[\d,]*(?:\.\d+)?(?:%|\b)")
+_DATE = re.compile(
+    r"\b[A-Z][a-z]+day\b|\b[A-Z][a-z]+ \d\d?\b(?![.,]?\d|%)|(?<![\d,.])[12]\d{3}\b|\bthis week\b"
+)
+# A small number is the same figure only with the same unit.
+_FIGURE = re.compile(
+    r"\d[\d,]*[.,]\d+|\d{3,}|\d+ ?[^\s\d.,:]+|"
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?:session|month|year)"
+)
 
 
 def table_script(assignment: Assignment, lead: str = "") -> Script:
@@ -58,8 +69,8 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
             least, limit = _seconds(last.script), float("inf")
         if last.has(Fault.TOO_LONG) or last.has(Fault.TOO_SHORT):
             spent.discard(last.script.told[0])
-    leads = [each for each in facts.findings if (each.id == lead if lead else each.id not in spent)]
-    for finding in leads:
+    leads = [f for f in facts.findings if f.role in ("any", "quiet") and f.id not in spent]
+    for finding in [f for f in facts.findings if f.id == lead] or leads:
         scripts = (expand(draft, facts) for draft in _drafts(assignment, finding, bool(least)))
         fresh = [s for s in scripts if (lead or s.narration not in tried) and _seconds(s) > least]
         if fresh:
@@ -77,16 +88,13 @@ def _seconds(script: Script) -> float:
 def _drafts(assignment: Assignment, lead: Finding, is_fuller: bool) -> Iterator[Draft]:
     """The story at each length, longest first."""
     facts = assignment.facts
-    most = (1 if _is_quiet(lead) else 3) + 2 * is_fuller
+    most = (1 if lead.role == "quiet" else 3) + (2 if is_fuller else 0)
+    last_ending = next((p.script.told[-1] for p in assignment.recent[:1] if p.script.told), "")
     for count in range(most, -1, -1):
         story = _Story(facts, lead)
-        story.open(_openers(assignment, lead))
-        story.go_on(count, _turn(facts))
+        story.open(_opener(assignment, lead))
+        story.go_on(count, _turn(facts), last_ending)
         yield story.draft(facts.call_to_action or assignment.brief.call_to_action)
-
-
-def _is_quiet(finding: Finding) -> bool:
-    return finding.id.endswith(".quiet")
 
 
 def _turn(facts: Facts) -> int:
@@ -95,13 +103,15 @@ def _turn(facts: Facts) -> int:
     return weeks * 5 + weekday
 
 
-def _openers(assignment: Assignment, lead: Finding) -> list[str]:
-    """The forms that can open, with one that starts as the last video did at the end."""
-    forms = [form for form in ("lead", "hook") if form in lead.forms]
-    if _turn(assignment.facts) % 2:
+def _opener(assignment: Assignment, lead: Finding) -> str:
+    """The form that opens. It starts otherwise than the last video did, if one can."""
+    if "opener" in lead.forms:
+        return "opener"
+    forms = [form for form in ("hook", "lead") if form in lead.forms]
+    if assignment.facts.cadence == "day" and _turn(assignment.facts) % 2:
         forms.reverse()
     last = [past.script.hook.split()[:2] for past in assignment.recent[:1]]
-    return sorted(forms, key=lambda form: lead.forms[form].split()[:2] in last)
+    return min(forms, key=lambda form: lead.forms[form].split()[:2] in last)
 
 
 @dataclass
@@ -110,42 +120,48 @@ class _Story:
     lead: Finding
     scenes: list[DraftScene] = field(default_factory=list)
     told: list[Finding] = field(default_factory=list)
-    figures: set[str] = field(default_factory=set)
+    said: list[str] = field(default_factory=list)
+    """Each sentence so far, without the names of subjects, which may hold digits."""
     subject: str = ""
     """The key of the subject that "it" would mean."""
 
-    def open(self, forms: Sequence[str]) -> None:
+    def open(self, form: str) -> None:
         lead = self.lead
-        sentences = self._say(lead, forms[0])
-        if forms[0] == "hook":
-            sentences += self._say(lead, "level") if lead.kind == "record" else []
-        sentences += self._say(lead, "detail")
-        if "payoff_headline" not in lead.forms:
-            sentences += self._say(lead, "payoff")
-        self._show(lead, sentences)
+        sentences = self._say(lead, form)
+        if self._name(lead) not in lead.forms[form].casefold():
+            sentences += self._say(lead, "level")
+        # A rarity says better how large a move was.
+        if lead.kind != "move" or not any("rest" in each.forms for each in self._own("rarity")):
+            sentences += self._say(lead, "detail")
+        self._show(lead, sentences + self._say(lead, "payoff"))
 
-    def go_on(self, count: int, turn: int) -> None:
-        """Adds up to `count` scenes, of which the last is the payoff."""
+    def go_on(self, count: int, turn: int, last_ending: str) -> None:
+        """Adds up to `count` scenes. The last is a payoff, other than the last video's."""
         if not count:
             return
-        has_payoff = "payoff_headline" in self.lead.forms
-        ending = None if has_payoff else self._ending(turn)
         has_board = count > 2 and bool(self._other_moves())
-        for finding in self._context(count - has_board - bool(has_payoff or ending), ending):
+        for finding in self._context(count - 1 - has_board):
             self._add(finding)
         if has_board:
             self._add_board()
-        if ending:
-            self._add(ending)
-        elif has_payoff and (sentences := self._say(self.lead, "payoff")):
-            self.scenes.append(
-                DraftScene(
-                    kind=self.lead.charts[-1].kind,
-                    finding=self.lead.id,
-                    narration=sentences[0],
-                    headline=cite(self.lead, "payoff_headline"),
-                )
-            )
+        least = _WORTH_RECALLING if self.facts.cadence == "year" else 0
+        totals = [each for each in self._untold() if each.kind in _TOTALS and each.weight >= least]
+        others = [each for each in totals if each.id != last_ending or len(self.scenes) < 2]
+        totals = [each for each in totals if each.role == "sequel"] or others
+        endings = [
+            each
+            for each in self.told
+            if "ending" in each.forms
+            and (each is self.lead or (each.kind == "drawdown" and each.id != last_ending))
+        ]
+        if endings and (endings[0] is self.lead or not turn % 3):
+            self._add_ending(endings[0])
+        elif totals:
+            # Close contenders take turns.
+            close = [each for each in totals[:3] if each.weight >= 0.7 * totals[0].weight]
+            self._add(close[turn % len(close)], *totals)
+        elif len(self.scenes) < 3:
+            self._add(*self._context(1))
 
     def draft(self, call_to_action: str) -> Draft:
         closing = [DraftScene(kind="closing", narration=call_to_action)] if call_to_action else []
@@ -158,95 +174,168 @@ class _Story:
             tags=tuple(dict.fromkeys(tag[:40] for tag in [*labels[:6], self.facts.name] if tag)),
         )
 
-    def _own(self) -> list[Finding]:
-        """The other findings about the lead's subject, best first."""
-        subject = self.lead.subjects[0]
-        return [f for f in self.facts.findings if f.subjects[0] == subject and f is not self.lead]
+    def _name(self, finding: Finding) -> str:
+        subject = next(e.subject for e in self.facts.latest if e.subject.key == finding.subjects[0])
+        return subject.name.casefold().removeprefix("the ")
 
-    def _ending(self, turn: int) -> Finding | None:
-        """What came next, or else what it all adds up to. Close contenders take turns."""
-        options = [f for f in self._own() if f.kind in _ENDINGS and _adds_to(f, [self.lead])]
-        if after := [each for each in options if each.id.endswith(".after")]:
-            return after[0]
-        close = [each for each in options[:3] if each.weight >= 0.65 * options[0].weight]
-        return close[turn % len(close)] if close else None
+    def _own(self, *kinds: FindingKind) -> list[Finding]:
+        """The findings of these kinds about the lead's subject, best first."""
+        own = (each for each in self.facts.findings if each.subjects[0] == self.lead.subjects[0])
+        return [each for each in own if each.kind in kinds and each.role != "quiet"]
 
-    def _context(self, count: int, ending: Finding | None) -> list[Finding]:
-        options = [each for each in self._own() if each.kind != "stake"]
-        options = [each for each in options if not each.id.endswith(".after")]
-        # Daily and weekly news must say what has just happened.
-        news = [each for each in options if each.kind in ("move", "rarity") and not _is_quiet(each)]
-        is_news = self.facts.cadence in ("day", "week") and self.lead.kind not in _AMONG_SUBJECTS
-        first = sorted(news, key=lambda each: each.kind != "rarity") if is_news else []
-        worthy = [each for each in options if each.weight >= _WORTH_SAYING and not _is_quiet(each)]
+    def _untold(self) -> list[Finding]:
+        return [each for each in self._own(*_ORDER) if _adds_to(each, self.told)]
+
+    def _context(self, count: int) -> list[Finding]:
+        """What has just happened, then the weightiest comparisons, from the nearest outwards."""
+        # A lead with an ending of its own leaves the long run free.
+        spare = ("recap",) if "ending" in self.lead.forms and self.facts.cadence == "year" else ()
+        options = [f for f in self._untold() if f.kind not in _TOTALS or f.kind in spare]
+        options = [each for each in options if each.role != "sequel"]
+        is_long_view = self.facts.cadence == "year" or self.facts.key.startswith(HISTORY)
+        news: tuple[FindingKind, ...] = () if is_long_view else ("rarity", "move")
+        if self._own("rank") and (self.facts.cadence != "year" or self.lead.kind == "overtake"):
+            news = ("rank",)
+        first = [each for kind in news for each in options if each.kind == kind]
+        rest = [each for each in options if each.kind != "move"]
+        least = _WORTH_RECALLING if is_long_view else _WORTH_SAYING
+        weighty = [each for each in rest if each.weight >= least]
+        rest = weighty if weighty or is_long_view else rest[:1]
         picked: list[Finding] = []
-        for finding in (*first, *worthy):
-            others = [self.lead, *picked, *filter(None, [ending])]
-            if len(picked) < count and _adds_to(finding, others):
+        for finding in (*first, *rest):
+            if len(picked) < count and _adds_to(finding, picked):
                 picked.append(finding)
         return sorted(picked, key=lambda each: _ORDER.index(each.kind))
 
-    def _add(self, finding: Finding) -> None:
-        forms = ["lead"]
-        if finding.subjects[0] == self.subject or finding.kind in _AMONG_SUBJECTS:
-            forms = ["follow", "rest"]
-        if sentences := self._say(finding, *forms):
-            if finding.kind in ("recap", "share", "overtake") and finding is not self.lead:
-                sentences += self._say(finding, "detail")
-            self._show(finding, sentences)
+    def _add(self, *options: Finding) -> None:
+        """A scene for the first of these that has a sentence to add."""
+        for finding in options:
+            forms = ["lead"]
+            if finding.subjects[0] == self.subject or finding.kind in _AMONG_SUBJECTS:
+                forms = ["follow", "again", "change"]
+            last = self.told[-1]
+            if last.subjects[0] == finding.subjects[0] and last.kind == _RESTS_ON.get(finding.kind):
+                forms.insert(0, "rest")
+            if sentences := self._say(finding, *forms):
+                if finding.kind in ("recap", *_AMONG_SUBJECTS):
+                    sentences += self._say(finding, "detail")
+                self._show(finding, sentences)
+                return
+
+    def _add_ending(self, finding: Finding) -> None:
+        for sentence in self._say(finding, "ending"):
+            kind, headline = finding.charts[-1].kind, cite(finding, "ending_headline")
+            self.scenes.append(
+                DraftScene(kind=kind, finding=finding.id, narration=sentence, headline=headline)
+            )
 
     def _other_moves(self) -> list[Finding]:
-        if self.lead.kind in _AMONG_SUBJECTS or self.facts.cadence not in ("day", "week"):
+        """On a board of prices or yields, where no ranks set the subjects side by side."""
+        if any(each.kind in ("rank", "share") for each in self.facts.findings):
             return []
         subject = self.lead.subjects[0]
         moves = [f for f in self.facts.findings if f.chart("board") and f.subjects[0] != subject]
         return moves[:_OTHER_MOVES]
 
     def _add_board(self) -> None:
-        first, *rest = self._other_moves()
-        sentences = self._say(first, "lead_aside")
-        sentences += [each for finding in rest for each in self._say(finding, "aside")]
-        if sentences:
-            headline = cite(first, "board_headline")
-            narration = " ".join(sentences)
+        sentences: list[str] = []
+        moves: list[Finding] = []
+        for move in self._other_moves():
+            forms = ["aside" if moves else "lead_aside"]
+            if moves and self._name(moves[-1]) == self._name(move):
+                forms.insert(0, "same_aside")
+            if said := self._say(move, *forms):
+                sentences += said
+                moves.append(move)
+        if moves:
             self.scenes.append(
-                DraftScene(kind="board", finding=first.id, narration=narration, headline=headline)
+                DraftScene(
+                    kind="board",
+                    finding=moves[0].id,
+                    narration=" ".join(sentences),
+                    headline=cite(moves[0], "board_headline"),
+                )
             )
-            self.told += [first, *rest]
+            self.told += moves
             self.subject = ""
 
     def _say(self, finding: Finding, *forms: str) -> list[str]:
-        """The first of these forms that it has and that repeats no figure, or nothing."""
-        for form in forms:
-            if (words := finding.forms.get(form)) is None:
-                continue
-            for latest in self.facts.latest:
-                words = words.replace(latest.subject.name.removeprefix("the "), "")
-            figures = set(_FIGURE.findall(words))
-            if not figures & self.figures:
-                self.figures |= figures
-                return [cite(finding, form)]
-        return []
+        """One of these forms, or nothing. It repeats no figure, and if it can, no date."""
+        options = {
+            form: self._unnamed(finding.forms[form]) for form in forms if form in finding.forms
+        }
+        so_far = " ".join(self.said)
+        figures, dates = _figures(so_far), set(_DATE.findall(so_far))
+        # The latest change keeps its date, however the sentence starts.
+        starts = [_start(each) for each in self.said[-1:] if finding.kind not in ("move", "rarity")]
+
+        def repeats(form: str) -> tuple[bool, bool]:
+            return bool(dates & set(_DATE.findall(options[form]))), _start(options[form]) in starts
+
+        fresh = [form for form, words in options.items() if not _figures(words) & figures]
+        if not fresh:
+            return []
+        form = min(fresh, key=repeats)
+        self.said.append(options[form])
+        return [cite(finding, form)]
+
+    def _unnamed(self, words: str) -> str:
+        for latest in self.facts.latest:
+            name = re.escape(latest.subject.name.removeprefix("the "))
+            words = re.sub(rf"(?i)(?<![\w.,]){name}(?!\w)", "X", words)
+        return words
 
     def _show(self, finding: Finding, sentences: Sequence[str]) -> None:
         """With its best chart of a kind that the story has not used."""
         used = [scene.kind for scene in self.scenes]
         kinds = [chart.kind for chart in finding.charts if chart.kind != "board"]
-        kind = min(kinds[:2], key=lambda each: (each in used[-1:], each in used))
-        self.scenes.append(DraftScene(kind=kind, finding=finding.id, narration=" ".join(sentences)))
+        # Nothing but its first chart proves a record, a milestone or a streak.
+        choices = kinds[:1] if finding.kind in ("record", "milestone", "streak") else kinds[:2]
+        kind = min(choices, key=lambda k: (k in used[-1:], k == "number" != kinds[0], k in used))
+        # A number scene shows the figure, so its headline need not.
+        is_plain = kind == "number" and "number_headline" in finding.forms
+        self.scenes.append(
+            DraftScene(
+                kind=kind,
+                finding=finding.id,
+                narration=" ".join(sentences),
+                headline=cite(finding, "number_headline") if is_plain else "",
+            )
+        )
         self.told.append(finding)
-        self.subject = "" if finding.kind in _AMONG_SUBJECTS else finding.subjects[0]
+        words = expand_text(" ".join(sentences), self.facts)[0].casefold()
+        is_named = self._name(finding) in words or self.subject == finding.subjects[0]
+        self.subject = (
+            finding.subjects[0] if is_named and finding.kind not in _AMONG_SUBJECTS else ""
+        )
+
+
+def _figures(words: str) -> set[str]:
+    return set(_FIGURE.findall(_DATE.sub("", words).lower()))
+
+
+def _start(words: str) -> str:
+    return re.split(r"\W", words, maxsplit=1)[0]
 
 
 def _adds_to(finding: Finding, others: Sequence[Finding]) -> bool:
-    """Whether it is neither their like nor about the same stretch of time."""
-
-    def sort(each: Finding) -> str:
-        return each.id if each.kind == "drawdown" else _ALIKE.get(each.kind, each.kind)
-
-    is_after = finding.id.endswith(".after")
+    """Whether it is neither their like nor about much the same stretch of time."""
     return not any(
-        (sort(other) == sort(finding) and not is_after and not other.id.endswith(".after"))
-        or (finding.since and other.since == finding.since)
-        for other in others
+        each.subjects[0] == finding.subjects[0] and _overlap(finding, each) for each in others
     )
+
+
+def _overlap(one: Finding, other: Finding) -> bool:
+    if one.id == other.id or "sequel" in (one.role, other.role):
+        return one.id == other.id
+    kinds = {_ALIKE.get(each.kind, each.kind) for each in (one, other)}
+    if len(kinds) == 1 and kinds != {"drawdown"}:
+        # A large move that leads can still be given its place among the others.
+        return not (one.kind == "rarity" and other.kind == "move" and "rest" in one.forms)
+    # A record names a date, but tells no change since then.
+    if not one.since or not other.since or "record" in kinds:
+        return False
+    spans = sorted(
+        (each.date - since).days for each, since in ((one, one.since), (other, other.since))
+    )
+    return spans[0] >= 0.75 * spans[1]
