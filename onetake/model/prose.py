@@ -63,6 +63,9 @@ _LEFTOVERS = re.compile(
 )
 _MAX_PASSES = 6
 
+LIST_ITEM = re.compile(r"^[ \t]*(?:[*•]|[-+](?! [$€£]?\d[\d,]*[.%])|\d{1,2}[.)]) +(.*)", re.M)
+"""A line of a bulleted or numbered list, with its words as the group."""
+
 
 def plain(text: str) -> str:
     """The text without Markdown, speaker labels, stage directions or control characters.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
-from onetake.model.prose import plain, sentences
+from onetake.model.prose import LIST_ITEM, plain, sentences
 from onetake.model.script import Scene, Script
 from onetake.model.video import MAX_SECONDS
 
@@ -23,7 +23,6 @@ _KEYWORDS = 6
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[a-z_]+:.*\n(?:[ -] .*\n)*)+---\n")
 _HEADING = re.compile(r"^ {0,3}#{1,6} .*$", re.MULTILINE)
-_LIST_ITEM = re.compile(r"^(?=[ \t]*(?:[-*+•]|\d{1,2}[.)]) )", re.MULTILINE)
 _BARE_LINE = re.compile(
     r"^.{0,45}[\w%](?<!\bthe)(?<!\band)(?<!\bfor)(?<!\b[a-z]{2})(?<!\ba)\n(?=[A-Z])", re.MULTILINE
 )
@@ -42,8 +41,9 @@ def read_script(path: Path) -> Script:
     text = _FRONT_MATTER.sub("", read_text(path, limit=MAX_BYTES))
     if text.startswith(r"{\rtf"):
         raise InputError(f"{path}: is rich text. Save it as plain text.")
+    listed = LIST_ITEM.findall(text)
     # A heading or a list item is a sentence, with or without a full stop.
-    text = plain(_LIST_ITEM.sub("\n", _HEADING.sub("\n\\g<0>\n", text)))
+    text = plain(LIST_ITEM.sub("\n\\g<0>", _HEADING.sub("\n\\g<0>\n", text)))
     if not any(character.isalnum() for character in text):
         raise InputError(f"{path}: has no words to speak. Write the narration in it.")
     if len(text) > MAX_CHARACTERS:
@@ -53,16 +53,19 @@ def read_script(path: Path) -> Script:
         )
     paragraphs = [sentences(each) for each in _BARE_LINE.sub("\\g<0>\n", text).split("\n\n")]
     hook = paragraphs[0][0].removesuffix(".")
-    passages = (passage for lines in paragraphs for passage in _passages(lines))
-    scenes = tuple(
-        Scene(
-            narration=passage,
-            headline="" if index else _shortened(hook, _HEADLINE),
-            keywords=_keywords(passage),
-        )
-        for index, passage in enumerate(passages)
-    )
-    return Script(scenes=scenes, title=_shortened(hook, _TITLE))
+    items = {" ".join(plain(each).split()) for each in listed} - {""}
+    scenes: list[Scene] = []
+    for lines in paragraphs:
+        item = 0
+        if len(items) > 1 and " ".join(lines).startswith(tuple(items)):
+            item = scenes[-1].item + 1 if scenes else 1
+        shown = lines[0].removesuffix(".")
+        for passage in _passages(lines):
+            headline = _shortened(shown, _HEADLINE) if item or not scenes else ""
+            scenes.append(
+                Scene(narration=passage, headline=headline, item=item, keywords=_keywords(passage))
+            )
+    return Script(scenes=tuple(scenes), title=_shortened(hook, _TITLE))
 
 
 def _passages(lines: list[str]) -> list[str]:

@@ -83,8 +83,8 @@ class Storyboard:
         ]
         before = self._chart(index - 1) if index else None
         continued = bool(shown and before and shown[1] == before[1])
-        speech = Speech(scene, own, seconds, continued=continued)
-        stage = Stage(self._style, self._page.stage, speech, opening=not index)
+        speech = Speech(scene, own, seconds, opening=not index, continued=continued)
+        stage = Stage(self._style, self._page.stage, speech)
         if shown and self._facts:
             composition = compose_chart(stage, scene, *shown, self._facts)
         else:
@@ -97,7 +97,7 @@ class Storyboard:
             last = self.scenes[-1]
             spots = (
                 last.composition.drawing.spot(last.seconds),
-                composition.drawing.spot(transition.end),
+                composition.drawing.spot(transition.part(0, 0.8).end),
             )
             if spots[0] and spots[1]:
                 travel = Travel(spots[0], spots[1], self.palette.muted)
@@ -164,7 +164,7 @@ def _draw_stage(canvas: Canvas, composition: Composition, time: float, pulse: fl
 def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: float) -> None:
     """What the two scenes share stays or travels. The rest of one gives way to the other."""
     old, new, span = last.composition, timed.composition, timed.transition
-    leaving, arrival = span.part(0, 0.26).smooth(time), span.part(0.14, 0.6).out(time)
+    leaving, arrival = span.part(0, 0.2).linear(time), span.part(0.18, 0.6).out(time)
     if old.heading and new.heading and old.heading.texts == new.heading.texts:
         new.heading.draw(canvas)
     else:
@@ -178,13 +178,16 @@ def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: 
     if new.continues:
         new.drawing.draw(canvas, time, 0)
         return
-    if timed.travel:
+    # Pictures overlap, so that the stage is never empty. Text on text could not be read.
+    if timed.travel and timed.travel.has_line:
+        leaving, arrival = span.part(0, 0.3).smooth(time), span.part(0.55, 0.95).smooth(time)
+    elif old.heading and new.heading:
         leaving, arrival = span.part(0, 0.55).smooth(time), span.part(0.1, 0.75).smooth(time)
+    if timed.travel:
+        with canvas.faded(1 - span.part(0.8, 1).linear(time)):
+            timed.travel.draw(canvas, span.part(0.1, 0.8).smooth(time))
     if leaving < 1:
         with canvas.faded(1 - leaving):
             old.drawing.draw(canvas, last.seconds, 0)
-    if timed.travel:
-        with canvas.faded(1 - span.part(0.85, 1).linear(time)):
-            timed.travel.draw(canvas, span.part(0, 0.85).smooth(time))
     with canvas.faded(arrival):
         new.drawing.draw(canvas, time, 0)

@@ -126,7 +126,7 @@ def test_a_row_climbs_and_a_race_ends_in_order():
             [
                 t.text
                 for t in sorted(stage_texts(canvas_at(board, at)), key=lambda t: t.box.top)
-                if t.text.startswith("Team ") and t.box.left > 70 and t.size < 60
+                if t.text.startswith("Team ") and 37 < t.size < 60
             ]
             for at in (0, 4.9)
         )

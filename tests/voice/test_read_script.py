@@ -49,6 +49,8 @@ def test_headings_items_and_bare_lines_stand_alone(read):
     script = read("# Three tips\n- spend less\n- save more\n\nStart today\nKeep going\n")
     expected = ["Three tips", "spend less", "save more", "Start today", "Keep going"]
     assert narrations(script) == expected
+    listed = [(each.item, each.headline) for each in script.scenes if each.item]
+    assert listed == [(1, "spend less"), (2, "save more")]
 
 
 def test_a_long_sentence_is_cut_at_a_pause_and_its_headline_is_short(read):

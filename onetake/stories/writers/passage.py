@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onetake.model.errors import InputError, NothingNew
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.model.pace import usual_seconds
-from onetake.model.prose import plain, sentences
+from onetake.model.prose import LIST_ITEM, plain, sentences
 from onetake.model.script import Assignment, Draft, DraftScene, RejectedScript, Script
 from onetake.model.verdict import Fault
 from onetake.model.video import MAX_SECONDS
@@ -26,7 +26,6 @@ _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _DESCRIPTION_CHARACTERS = 400
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
-_LIST_ITEM = re.compile(r"^[ \t]*(?:[*•]|[-+](?! [$€£]?\d[\d,]*[.%])|\d{1,2}[.)]) +(.*)", re.M)
 _STEP = re.compile(r"(First|Second|Third|Fourth|Fifth|Finally)(?:ly)?, ")
 # A sentence that builds up to a figure, as "after ten years, you have | $34,600" does.
 _PUNCHLINE = re.compile(rf"(?P<lead>.{{8,}}?) (?P<figure>{FIGURE})[.!]")
@@ -152,7 +151,7 @@ def _ending(lines: list[_Line], assignment: Assignment) -> str:
 def _lines(text: str) -> list[_Line]:
     """The text's sentences, and the items of its lists."""
     lines: list[_Line] = []
-    for place, part in enumerate(_LIST_ITEM.split(text)):
+    for place, part in enumerate(LIST_ITEM.split(text)):
         is_item = place % 2 == 1
         said = _sentences(part)
         for sentence in [" ".join(said)] if is_item and said else said:

@@ -94,7 +94,7 @@ class BoardScene(Drawing):
         card = Box(box.left, top, box.right, top + self._pitch - 14)
         if len(values) > 1:
             y = Scale.over(values, card.bottom - 0.24 * card.height, top + 0.24 * card.height)
-            trail = np.column_stack([np.linspace(*between, len(values)), y(values)])
+            trail = np.column_stack([np.linspace(*between, len(values)), y.each(values)])
         change = float(rounded(row.change.value, row.change.format.decimals))
         return _Row(card, *texts, self._stage.style.palette.trend(change), values, trail, entrance)
 
@@ -123,7 +123,8 @@ class BoardScene(Drawing):
                     marks.retrace(canvas, row.trail, palette.accent, 5, pulse * (row is now))
                     canvas.circle(marks.head(row.trail, head), 8, row.colour)
         frame = mix_boxes(was.card, now.card, turned)
-        marks.sheen(canvas, frame, _RADIUS, pulse, palette.muted)
+        with canvas.faded(0.5):
+            marks.sheen(canvas, frame, _RADIUS, pulse, palette.muted)
         canvas.box(frame.inset(2), palette.accent, radius=_RADIUS, stroke=4)
 
     def spot(self, time: float) -> Spot | None:

@@ -12,7 +12,7 @@ from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.labels import Callout, Space
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import mix, wave
+from onetake.studio.scenes.parts.motion import Span, mix, wave
 from onetake.studio.scenes.parts.scales import Scale, as_days
 
 _WIDEST = 150
@@ -47,13 +47,8 @@ class ColumnsScene(Drawing):
         columns = [
             (at, value, self._column(float(centres[at]), width, y(value))) for at, value in known
         ]
-        named = {mark.date for mark in labelled}
         self._context = [
-            (each, style.palette.text, 0.9)
-            if chart.dates[at] in named
-            else (each, self._colour(v), self._shade(v))
-            for at, v, each in columns
-            if at < since
+            (each, self._colour(v), self._shade(v)) for at, v, each in columns if at < since
         ]
         self._story = [(each, self._colour(v, True)) for at, v, each in columns if at >= since]
 
@@ -63,7 +58,8 @@ class ColumnsScene(Drawing):
         space = Space(box._replace(bottom=floor))
         for _, _, column in columns:
             space.add_shape(column)
-        self._callouts = []
+        self._callouts: list[tuple[Callout, Span]] = []
+        self._named: list[tuple[Box, Span]] = []
         for mark in sorted(labelled, key=lambda each: each.date, reverse=True):
             main, x = not self._callouts, x_of(mark.date.toordinal())
             callout = Callout.place(
@@ -81,8 +77,14 @@ class ColumnsScene(Drawing):
             reached = (
                 run.end if x >= centres[since] else mix(*self._sweep, (x - box.left) / box.width)
             )
+            arrival = speech.arrival(max(cue or 0, reached))
+            self._named += [
+                (each, arrival)
+                for at, _, each in columns
+                if at < since and chart.dates[at] == mark.date
+            ]
             if callout:
-                self._callouts.append((callout, speech.arrival(max(cue or 0, reached))))
+                self._callouts.append((callout, arrival))
         self._axis = ValueAxis(style, space, y, chart.format, box.right, marked=0)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x_of)
         self.moves = [run, *(arrival for _, arrival in self._callouts)]
@@ -101,7 +103,7 @@ class ColumnsScene(Drawing):
 
     def _shade(self, value: float) -> float:
         if self._chart.diverging == "level":
-            return 0.35 + 0.5 * abs(value) / self._largest
+            return 0.45 + 0.45 * abs(value) / self._largest
         return 0.42
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
@@ -110,14 +112,18 @@ class ColumnsScene(Drawing):
         sweep = self._sweep.steady(time)
         for index, (column, colour, shade) in enumerate(self._context):
             place = index / len(self._context)
-            reached = clamp((sweep * 1.15 - place) / 0.15)
+            reached = 1 if self._stage.opening else clamp((sweep * 1.15 - place) / 0.15)
             opacity = mix(0.45 * shade, shade, reached) + (1 - shade) * wave(sweep, place, 0.2)
             opacity += (1 - shade) * 0.7 * wave(pulse, place)
             canvas.box(column, colour, radius=self._radius, opacity=clamp(opacity))
+        for column, arrival in self._named:
+            canvas.box(
+                column, self._palette.text, radius=self._radius, opacity=arrival.linear(time)
+            )
         for index, (_, colour) in enumerate(self._story):
-            if column := self._risen(index, time):
-                light = 0.4 * wave(pulse, 1 - 0.5 * (1 - (index + 1) / len(self._story)))
-                canvas.box(column, colour.towards(self._palette.text, light), radius=self._radius)
+            if risen := self._risen(index, time):
+                light = 0.4 * wave(pulse, 0.5 + 0.5 * (index + 1) / len(self._story))
+                canvas.box(risen, colour.towards(self._palette.text, light), radius=self._radius)
         rule = Box(box.left, round(self._zero) - 1, box.right, round(self._zero) + 1)
         canvas.box(rule, self._palette.muted)
         self._axis.draw_labels(canvas)

@@ -42,7 +42,7 @@ class LineScene(Drawing):
 
         landing = speech.landing(chart.change.value if chart.change else self._last[1])
         start = self._since[0] if stage.opening else first
-        self._head = Journey(speech.move(0.1, landing), start, self._last[0])
+        self._head = Journey(speech.move(speech.first, landing), start, self._last[0])
         cues = [speech.cue_of(mark) for mark in self._marks]
         for mark, cue in zip(self._marks, cues, strict=True):
             if cue is not None and cue < landing:
@@ -75,7 +75,7 @@ class LineScene(Drawing):
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
         """Before the story's stretch is traced, unless the wide view has something to show."""
         speech = self._stage.speech
-        start = max(0.3 * speech.earliest, self._run.start - _ZOOM_SECONDS / 2)
+        start = max(speech.first, self._run.start - _ZOOM_SECONDS / 2)
         if any(mark.date < zoom_from for mark in self._marks):
             start = max(each.end for each in self._arrivals) + 1.2
         elif start + _ZOOM_SECONDS > landing:
@@ -129,16 +129,19 @@ class LineScene(Drawing):
         if labelled:
             with canvas.faded(labelled):
                 view.draw_labels(canvas, [each.linear(time) for each in self._arrivals])
-                with canvas.faded(clamp(6 * self._run.linear(time))):
-                    view.draw_change(canvas, self._share(time), pulse)
+                run = self._run.steady(time)
+                with canvas.faded(clamp(6 * run)):
+                    view.draw_change(
+                        canvas, marks.head(points, head)[1], self._count(time, run), pulse
+                    )
 
-    def _share(self, time: float) -> float:
-        """How much of the whole change the line has made so far."""
-        value, whole = (
-            marks.head(self._data, self._head.at(time))[1],
-            self._last[1] - self._since[1],
-        )
-        return clamp((value - self._since[1]) / whole) if whole else 1
+    def _count(self, time: float, run: float) -> float:
+        """The count keeps roughly to the line, but never goes back or arrives early."""
+        told = marks.between(self._data, self._since[0], self._head.at(time))[:, 1]
+        whole = self._last[1] - self._since[1]
+        if run == 1 or not whole:
+            return 1
+        return mix(run, clamp(np.nanmax((told - self._since[1]) / whole, initial=0)), 0.7)
 
     def spot(self, time: float) -> Spot:
         x, y = self._scales(time)
@@ -158,7 +161,7 @@ class LineScene(Drawing):
         return x, y
 
     def _points(self, x: Scale, y: Scale) -> Array:
-        return np.column_stack([x(self._data[:, 0]), y(self._values)])
+        return np.column_stack([x.each(self._data[:, 0]), y.each(self._values)])
 
 
 class _View:
@@ -185,13 +188,13 @@ class _View:
         room = 96 if chart.change else 140
         under = max((room - (y.start - y(level)) for level in levels), default=0)
         over = max((room - (y(level) - y.end) for level in levels), default=0)
-        self.y = y = y._replace(start=y.start - max(0, under), end=y.end + max(0, over))
-        space.add_line(np.column_stack([x(seen[:, 0]), y(seen[:, 1])]))
+        self.y = y = Scale(y.low, y.high, y.start - max(0, under), y.end + max(0, over))
+        space.add_line(np.column_stack([x.each(seen[:, 0]), y.each(seen[:, 1])]))
         self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
 
         # The more a line doubles back, the thinner it must be to stay legible.
         told = marks.between(seen, since[0], np.inf)
-        length = np.nansum(np.abs(np.diff(y(told[:, 1]))))
+        length = np.nansum(np.abs(np.diff(y.each(told[:, 1]))))
         self.line_width = clamp(24 * (x.end - x(told[0, 0]) + 100) / (length + 1), 3.5, 9)
 
         last = marks.head(data, np.inf)
@@ -263,9 +266,9 @@ class _View:
             if callout:
                 callout.draw(canvas, arrivals[index])
 
-    def draw_change(self, canvas: Canvas, progress: float, pulse: float) -> None:
+    def draw_change(self, canvas: Canvas, level: float, progress: float, pulse: float) -> None:
         if self._measured:
-            (x, start), (_, end) = self._arrow
+            x, start = self._arrow[0]
             canvas.line(
                 (self._from[0] + marks.HALO, start),
                 (x, start),
@@ -273,7 +276,7 @@ class _View:
                 3,
                 dash=(1, 11),
             )
-            marks.arrow(canvas, (x, start), (x, mix(start, end, progress)), self._colour)
+            marks.arrow(canvas, (x, start), (x, level), self._colour)
         if self._change:
             counter, box = self._change
             with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):

@@ -56,7 +56,7 @@ class LinesScene(Drawing):
         self._series = [
             _Series(
                 each,
-                np.column_stack([x(days), y(each[:, 1])]),
+                np.column_stack([x.each(days), y.each(each[:, 1])]),
                 *looks.get(trace.subject, (palette.muted, 4)),
                 name,
             )
@@ -69,12 +69,12 @@ class LinesScene(Drawing):
             space.add_line(series.points)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x)
         end = speech.landing(marks.head(data[0], np.inf)[1])
-        self._head = Journey(speech.move(0.1, end), days[0], days[-1])
+        self._head = Journey(speech.move(speech.first, end), days[0], days[-1])
         self._crossing, self._crossed = None, DONE
         if mark := chart.crossing:
             day, cue = mark.date.toordinal(), speech.cue_of(mark) or speech.landing()
             self._head = Journey.by_way_of(
-                speech.move(0.1, speech.latest), days[0], days[-1], day, cue
+                speech.move(speech.first, speech.latest), days[0], days[-1], day, cue
             )
             point = x(day), y(mark.value)
             space.take(around(point, 40, 40))
@@ -83,7 +83,7 @@ class LinesScene(Drawing):
             )
             # It waits until the names have gone by.
             right = self._crossing.box.right if self._crossing else 0
-            clear = float(np.interp(right - _GAP + 8, x(days), days))
+            clear = float(np.interp(right - _GAP + 8, x.each(days), days))
             self._crossed = speech.arrival(self._head.reaches(max(day, clear)))
         self._axis = ValueAxis(style, space, y, chart.format, x.end)
         self._places = self._place_names(box.top + self._pitch / 2, floor - self._pitch / 2 + 8)

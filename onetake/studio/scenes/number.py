@@ -39,7 +39,7 @@ class NumberScene(Drawing):
         if len(chart.trail) > 1:
             self._y = Scale.over(self._values, box.bottom - 70, top + whole + 70)
             xs = np.linspace(box.left + 4, box.right - marks.HALO, len(chart.trail))
-            self._trail = np.column_stack([xs, self._y(self._values)])
+            self._trail = np.column_stack([xs, self._y.each(self._values)])
 
         self._run = stage.speech.run_up(chart.figure.value, 4)
         self._head = Journey(self._run, box.left + 4, box.right - marks.HALO)
@@ -51,6 +51,8 @@ class NumberScene(Drawing):
         # A first frame that read "0.00%" would be untrue, so there the figure is stressed instead.
         self._count = DONE if stage.opening else self._run
         self._stress = stage.speech.move(self._run.end - 0.25, self._run.end + 0.3)
+        said = stage.speech.cue(chart.after.value) if chart.after else None
+        self._said = None if said is None else stage.speech.arrival(max(said - 0.3, self._run.end))
         self.moves = [self._run] if self._trail is not None or not stage.opening else [self._stress]
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
@@ -71,7 +73,12 @@ class NumberScene(Drawing):
             x, y = left + 6 + before.width, self._ends_y
             write(canvas, before, (left + 6, y), palette.muted)
             marks.arrow(canvas, (x + 26, y), (x + _ARROW - 34, y), palette.muted, 4)
-            write(canvas, after.at(counted), (x + _ARROW - 8, y), palette.text)
+            level = write(canvas, after.at(counted), (x + _ARROW - 8, y), palette.text)
+            if self._said and counted == 1:
+                whole = range(len(after.final.text))
+                marks.highlight(
+                    canvas, palette, after.final, level[:2], whole, self._said.out(time)
+                )
         if self._trail is not None:
             head, since = self._head.at(time), self._since
             story = marks.between(self._trail, since, head)

@@ -43,7 +43,7 @@ class RaceScene(Drawing):
         self._days = days = as_days(chart.dates)
         table = np.column_stack([as_array(each.values) for each in traces])
 
-        self._clock = Journey(speech.move(0.3 * speech.earliest, speech.latest), days[0], days[-1])
+        self._clock = Journey(speech.move(speech.first + 0.2, speech.latest), days[0], days[-1])
         if (
             chart.rival
             and len(traces) > 1

@@ -38,7 +38,7 @@ class SwarmScene(Drawing):
         self._middle, self._from, self._to = (top + self._floor) / 2, x(0), x(latest)
 
         reach = (self._floor - top) / 2 - 10
-        points, radii, self._opacity = _arrange(x(values) - x(0), reach)
+        points, radii, self._opacity = _arrange(x.each(values) - x(0), reach)
         points += (x(0), self._middle)
         as_large = values * np.sign(latest) >= abs(latest)
         colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}

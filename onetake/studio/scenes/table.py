@@ -12,7 +12,7 @@ from onetake.studio.drawing.typesetting import CENTRE, RIGHT, Block
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import mix, swell, uncovered, wave
+from onetake.studio.scenes.parts.motion import Span, mix, swell, uncovered, wave
 from onetake.studio.scenes.parts.style import Counter, write
 
 _MOST_ROWS = 7
@@ -28,6 +28,8 @@ class _Row:
     after: int
     name: Block
     value: Counter
+    named: Span | None
+    """When the narration names it."""
 
 
 class TableScene(Drawing):
@@ -65,7 +67,8 @@ class TableScene(Drawing):
             room -= _GAINS * _GAIN_PITCH + 8
         names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
         rows = [
-            _Row(row, earlier.index(row), at, names[at], values[at]) for at, row in enumerate(shown)
+            _Row(row, earlier.index(row), at, names[at], values[at], speech.said(row.label))
+            for at, row in enumerate(shown)
         ]
         # What climbs is drawn over what it passes.
         self._rows = sorted(
@@ -91,7 +94,11 @@ class TableScene(Drawing):
                 canvas.box(card, palette.accent, radius=_RADIUS)
                 marks.sheen(canvas, card, _RADIUS, pulse)
             else:
-                canvas.box(card, palette.text, radius=_RADIUS, opacity=0.085 * opacity)
+                canvas.box(card, palette.text, radius=_RADIUS, opacity=0.085)
+                if row.named and (
+                    light := row.named.out(time) - row.named.then(2).part(0.8, 1).linear(time)
+                ):
+                    canvas.box(card.inset(2), palette.text, radius=_RADIUS, stroke=4, opacity=light)
             with canvas.faded(opacity):
                 ink = palette.on(palette.accent) if focus else palette.text
                 self._draw_row(canvas, row, card, ink, time, pulse)

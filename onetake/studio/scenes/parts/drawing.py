@@ -20,9 +20,12 @@ class Stage:
     box: Box
     """The room under the headline."""
     speech: Speech
-    opening: bool
-    """The video's first scene, which must say something in its first frame."""
     subtitle: str = ""
+
+    @property
+    def opening(self) -> bool:
+        """Whether it is the video's first scene, which must say something in its first frame."""
+        return self.speech.opening
 
     def brief(self, format: Format) -> Format:
         """For a column of figures: without a unit that the subtitle already names."""

@@ -86,7 +86,8 @@ def _window_sums(grid: Array, rows: int, columns: int, margin: int) -> Array:
     sums = np.pad(grid, (margin + 1, margin)).cumsum(axis=0).cumsum(axis=1)
     rows, columns = rows + 2 * margin, columns + 2 * margin
     below, above = sums[rows:], sums[:-rows]
-    return below[:, columns:] - below[:, :-columns] - above[:, columns:] + above[:, :-columns]
+    strips: Array = below - above
+    return strips[:, columns:] - strips[:, :-columns]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, overload
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from onetake.studio.scenes.parts.motion import Array, mix
 from onetake.studio.scenes.parts.style import Style
 
 
-class Scale(NamedTuple):
+@dataclass(frozen=True)
+class Scale:
     low: float
     high: float
     start: float
@@ -29,19 +30,23 @@ class Scale(NamedTuple):
             low, high = low - margin, high + margin
         return cls(low, high, start, end)
 
-    @overload
-    def __call__(self, value: float) -> float: ...
-    @overload
-    def __call__(self, value: Array) -> Array: ...
-    def __call__(self, value: float | Array) -> float | Array:
+    def __call__(self, value: float) -> float:
         return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
+
+    def each(self, values: Array) -> Array:
+        return self.start + (values - self.low) / (self.high - self.low) * (self.end - self.start)
 
     def towards(self, other: "Scale", progress: float) -> "Scale":
         """A zoom at an even pace: the range shrinks by the same factor in each frame."""
         ratio = (other.high - other.low) / (self.high - self.low)
         if abs(ratio - 1) > 1e-6:
             progress = (ratio**progress - 1) / (ratio - 1)
-        return Scale(*(mix(a, b, progress) for a, b in zip(self, other, strict=True)))
+        return Scale(
+            *(
+                mix(a, b, progress)
+                for a, b in zip(vars(self).values(), vars(other).values(), strict=True)
+            )
+        )
 
 
 def as_array(values: Sequence[float | None]) -> Array:

@@ -12,7 +12,7 @@ from onetake.model.video import Word
 from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.motion import DONE, Span
 
-_FIRST_LANDING = 1.1
+_SHORTEST_MOVE = 1.0
 _LAST_REST = 0.9
 """Seconds in which the finished picture can be read."""
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
@@ -20,13 +20,16 @@ _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 class Speech:
     def __init__(
-        self, scene: Scene, words: Sequence[Word], seconds: float, *, continued: bool = False
+        self, scene: Scene, words: Sequence[Word], seconds: float, *, opening: bool, continued: bool
     ) -> None:
         """The words are timed from the scene's start. A continued picture is already complete."""
         self.words, self.seconds, self.continued = words, seconds, continued
         self._scene = scene
         self._ends = list(itertools.accumulate(len(word.text) for word in words))
-        self.earliest = min(_FIRST_LANDING, 0.4 * seconds)
+        self.opening = opening
+        # Movement waits for the transition from the scene before.
+        self.first = min(0.1 if opening else 0.4, 0.1 * seconds)
+        self.earliest = min(self.first + _SHORTEST_MOVE, 0.45 * seconds)
         self.latest = max(0.6 * seconds, seconds - _LAST_REST)
 
     def citations(self) -> list[tuple[Citation, Span]]:
@@ -66,7 +69,7 @@ class Speech:
     def run_up(self, value: float | None, longest: float) -> Span:
         """A movement of at most `longest` seconds that ends on the landing."""
         end = self.landing(value)
-        return self.move(max(0.2 * self.earliest, end - longest), end)
+        return self.move(max(self.first, end - longest), end)
 
     def arrival(self, at: float) -> Span:
         """The moment that a label takes to appear."""

@@ -20,13 +20,17 @@ class Travel:
         if start.line is not None and end.line is not None:
             self._lines = _zoomed(start, end) or (_resampled(start.line), _resampled(end.line))
 
+    @property
+    def has_line(self) -> bool:
+        return self._lines is not None
+
     def draw(self, canvas: Canvas, progress: float) -> None:
         start, end = self._start, self._end
         if self._lines:
             before, after = self._lines
             line = marks.between(before + (after - before) * progress, PAGE.left, PAGE.right)
             with canvas.clipped(self._room(progress)):
-                marks.curve(canvas, line, self._line_colour, 5, mix(1, 0.5, progress))
+                marks.curve(canvas, line, self._line_colour, 5, mix(1, 0.7, progress))
         box, radius = (
             mix_boxes(start.box, end.box, progress),
             mix(start.radius, end.radius, progress),
