@@ -113,6 +113,7 @@ class Posts:
         with self._database.write() as tx:
             if _processing(post := find_post(tx, ref)):
                 move_post(tx, post, PostState.SENDING, reason, tx.now + wait if wait else None)
+                post.run.updated_at = tx.now
             return status_of(post)
 
     def fail_processing(self, ref: PostRef, reason: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
+from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_exception
 
 with workflow.unsafe.imports_passed_through():
     from onetake.activities.making import MakingActivities, Stopped
@@ -83,7 +83,7 @@ class DailyVideo(RunWorkflow):
         try:
             with suppress(Superseded):
                 await self._make_video(slot)
-        except ActivityError as error:
+        except FailureError as error:
             if is_cancelled_exception(error):
                 raise
             bad_input = raised(error, InputError.__name__)

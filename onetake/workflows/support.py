@@ -78,14 +78,20 @@ def history_is_long() -> bool:
     return workflow.info().get_current_history_length() > _LONGEST_HISTORY
 
 
-def reason_of(error: ActivityError) -> str:
-    if isinstance(error.cause, ApplicationError):
-        return error.cause.message
-    return f"The step {error.activity_type} kept timing out or losing its worker."
+def reason_of(error: FailureError) -> str:
+    if cause := _application_error(error):
+        return cause.message
+    step = f"The step {error.activity_type}" if isinstance(error, ActivityError) else "A step"
+    return f"{step} kept timing out or losing its worker."
 
 
 def raised(error: FailureError, kind: str) -> bool:
-    return isinstance(error.cause, ApplicationError) and error.cause.type == kind
+    return (cause := _application_error(error)) is not None and cause.type == kind
+
+
+def _application_error(error: FailureError) -> ApplicationError | None:
+    # A local activity's error comes without a wrapper.
+    return next((each for each in (error, error.cause) if isinstance(each, ApplicationError)), None)
 
 
 def doubled(first: timedelta, times: int, longest: timedelta) -> timedelta:

@@ -6,8 +6,9 @@ from datetime import date
 import pytest
 from temporalio.client import WorkflowUpdateFailedError
 
+from onetake.activities.maker import Maker
 from onetake.activities.runs import Decision
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, PermanentError
 from onetake.model.names import Slot
 from onetake.workflows.daily_video import DailyVideo
 from tests.rig import RATES, SLOT
@@ -108,6 +109,15 @@ def test_a_wrong_key_fails_at_once_and_costs_no_attempt(rig, claude):
     assert (run.state, run.attempts, len(claude.seen("script"))) == ("failed", (), 1)
     assert rig.alerts()[0].remedy == f"onetake retry {SLOT.id}"
     assert rig.command("run", SLOT.pipeline, "--date", SLOT.date).status == 2
+
+
+def test_a_check_that_cannot_run_fails_the_slot_with_an_alert(rig, claude, monkeypatch):
+    def fail(*_):
+        raise PermanentError("No dictionary.")
+
+    monkeypatch.setattr(Maker, "check_script", fail)
+    run = make(rig)
+    assert (run.state, run.reason, rig.alerts()[0].kind) == ("failed", "No dictionary.", "failed")
 
 
 def test_the_daily_limit_stops_the_spending(rig, claude):

@@ -13,6 +13,7 @@ from onetake.workflows.daily_video import DailyVideo
 from tests.rig import SLOT
 from tests.servers import eventually
 from tests.standins.claude import ClaudeStandIn
+from tests.standins.discord import DiscordStandIn
 from tests.standins.server import Stall
 from tests.standins.x import XStandIn
 
@@ -95,6 +96,19 @@ def test_terminated_and_restarted_during_review_and_during_a_send(rig):
         stall.released.set()
     rig.settled()
     witnesses.saw_one_of_everything()
+
+
+@pytest.mark.parametrize("suffix", ["", ":x"], ids=["run", "post"])
+def test_after_a_reset_in_mid_send_the_run_still_hears_of_its_post(rig, suffix):
+    """The run has no timer to fall back on, and its announcement waits for that news."""
+    x, chat = rig.add_destination("x", XStandIn()), rig.add_destination("chat", DiscordStandIn())
+    send = x.inject("post", Stall(after_effect=False))
+    rig.serve("core", "x", "chat")
+    run_id = rig.publish("x", "chat")
+    assert send.reached.wait(60)
+    rig.temporal("workflow", "reset", "-w", run_id + suffix, "-t", "LastWorkflowTask", "--reason=a")
+    send.released.set()
+    assert (rig.settled(run_id).state, len(x.posts), len(chat.posts)) == ("published", 1, 1)
 
 
 def test_an_emptied_temporal_database(embedded_rig):
