@@ -45,6 +45,7 @@ def test_a_slot_from_start_to_reset(rig, follow):
     eventually(lambda: SLOT.id in follow("Find the runs that wait for approval"))
     finding = rig.run(SLOT.id).attempts[0].verdict.reviews[0].remarks[0].text
     assert finding in follow("Read a run's findings")
+    assert "awaiting_approval" in follow("Ask how a run stands")
     assert "write_script" in follow("Read a run's history")
     assert rig.client.identity in follow("See the workers on a queue")
     follow("Approve a video")
