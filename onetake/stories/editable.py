@@ -10,7 +10,7 @@ from onetake.model.facts import Facts
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.model.prose import sentences
 from onetake.model.script import Draft, DraftScene, SceneKind
-from onetake.stories.citations import cite, offered_forms, unknown_citation
+from onetake.stories.citations import cite, expand_text, offered_forms, unknown_citation
 
 MAX_CHARACTERS = 100_000
 
@@ -29,7 +29,7 @@ def write_draft(draft: Draft, facts: Facts) -> str:
     head = [f"title: {draft.title}"]
     head += (f"description: {line}".rstrip() for line in draft.description.splitlines())
     head += [f"tags: {', '.join(draft.tags)}"] if draft.tags else []
-    blocks = [[_HELP], head, *map(_scene_lines, draft.scenes), _legend(facts)]
+    blocks = [[_HELP], head, *(_scene_lines(each, facts) for each in draft.scenes), _legend(facts)]
     return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
 
 
@@ -43,12 +43,15 @@ def read_draft(text: str, facts: Facts, name: str = "The script") -> Draft:
     return reader.finish()
 
 
-def _scene_lines(scene: DraftScene) -> Iterator[str]:
+def _scene_lines(scene: DraftScene, facts: Facts) -> Iterator[str]:
     yield f"[{scene.kind} {scene.finding}]" if scene.finding else f"[{scene.kind}]"
     fields = scene.model_dump() | {"keywords": ", ".join(scene.keywords)}
     yield from (f"{key}: {fields[key]}" for key in _SCENE_KEYS if fields.get(key))
     looks_like_syntax = scene.narration.startswith(("#", "[")) or _FIELD.match(scene.narration)
     yield f"say: {scene.narration}" if looks_like_syntax else scene.narration
+    heard, citations = expand_text(scene.narration, facts)
+    if citations:
+        yield f"# Heard as: {heard}"
 
 
 def _legend(facts: Facts) -> Iterator[str]:
