@@ -85,6 +85,8 @@ def test_a_quoted_figure_lands_as_it_is_spoken(backdrop):
 def test_a_negated_word_does_not_land_alone():
     board = prose(Scene(headline="The truth", narration="It is not expensive."))
     assert stage_words(thumbnail(board)) == ["The truth"]
+    board = prose(Scene(narration="Returns are never guaranteed."))
+    assert stage_words(thumbnail(board))[-1] == "Returns"
 
 
 def test_narration_with_no_headline_takes_the_stage_and_follows_the_voice():

@@ -27,10 +27,11 @@ from onetake.studio.scenes.race import RaceScene
 from onetake.studio.scenes.statement import CHARACTERS, StatementScene
 from onetake.studio.scenes.swarm import SwarmScene
 from onetake.studio.scenes.table import TableScene
-from onetake.studio.scenes.text import TextScene
+from onetake.studio.scenes.text import TermsScene, TextScene
 
 Backdrop = Literal["generated", "clip", "picture"]
-_LIGHT_VEIL, _HEAVY_VEIL = 0.22, 0.55
+_LIGHT_VEILS = {"generated": 0, "clip": 0.22, "picture": 0.1}
+_HEAVY_VEIL = 0.55
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,10 @@ def compose_prose(
     if backdrop == "picture" and (headline or action):
         headline = f"{scene.item}. {headline}" if scene.item else headline
         heading = Heading(stage.style, stage.box, headline, scene.emphasis)
-        drawing: Drawing = TextScene(stage, "", "", over_picture=True)
+        drawing: Drawing = TermsScene(stage, headline, over_picture=True)
         if action:
             drawing = ClosingScene(stage, "", action, over_picture=True)
-        return Composition(drawing, captioned, heading, _LIGHT_VEIL)
+        return Composition(drawing, captioned, heading, _LIGHT_VEILS[backdrop])
     if action:
         return Composition(ClosingScene(stage, headline, action, over_picture=False), captioned)
     if scene.item and headline:
@@ -122,14 +123,14 @@ def compose_prose(
     if scene.kind == "number" and scene.figure:
         return Composition(FigureScene(stage, headline, scene.figure), words)
     if headline and not _echoes(headline, scene.narration):
-        return Composition(TextScene(stage, headline, scene.emphasis, over_picture=False), words)
+        return Composition(TextScene(stage, headline, scene.emphasis), words)
     if backdrop == "generated" or scene.kind == "closing":
         return Composition(StatementScene(stage, words, scene.emphasis), ())
     if words and (headline or stage.opening):
         first = phrases(words, CHARACTERS)[0]
         return Composition(StatementScene(stage, first, scene.emphasis), words[len(first) :])
-    drawing = TextScene(stage, "", "", over_picture=backdrop == "picture")
-    return Composition(drawing, words, veil=_LIGHT_VEIL)
+    drawing = TermsScene(stage, "", over_picture=backdrop == "picture")
+    return Composition(drawing, words, veil=_LIGHT_VEILS[backdrop])
 
 
 def _words(text: str) -> list[str]:

@@ -33,7 +33,7 @@ class ItemsScene(Drawing):
         for at, scene in enumerate(items[first : first + rows]):
             card = Box(box.left, box.top + at * pitch, box.right, box.top + (at + 1) * pitch - 16)
             room = card.width - _NUMBER_WIDTH - 28, card.height - 24
-            text = fit(style.typeface, scene.headline, 54, *room, leading=1.08)
+            text = fit(style.typeface, scene.headline, 60, *room, leading=1.08)
             self._rows.append((card, style.line(str(scene.item), 68, 84, HEAVY), text))
         self._arrival = (
             Span(0, min(0.45, stage.speech.earliest)) if new and not stage.opening else DONE

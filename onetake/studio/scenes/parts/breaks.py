@@ -7,12 +7,12 @@ from onetake.studio.drawing.typeface import HEAVY, Line, Typeface
 from onetake.studio.drawing.typesetting import Block, Row
 from onetake.studio.phrases import cost_of_cut
 
-_MOST_WORDS = 14
+_MOST_WORDS = 12
 _SMALLEST = 0.86
 
 
 def rebroken(typeface: Typeface, block: Block, width: float, whole: range) -> Block:
-    """The same number of rows, cut at pauses, and if possible not within the characters `whole`."""
+    """No more rows than before, cut at pauses, and if possible not within `whole`."""
     text, words = block.text, block.text.split(" ")
     if not 1 < len(block.rows) <= len(words) <= _MOST_WORDS:
         return block
@@ -29,15 +29,13 @@ def rebroken(typeface: Typeface, block: Block, width: float, whole: range) -> Bl
         return typeface.line(text[start:stop].rstrip(), HEAVY, right_to_left)
 
     options = [(float("inf"), block)]
-    for cuts in itertools.combinations(starts, len(block.rows) - 1):
+    counts = range(max(1, len(block.rows) - 2), len(block.rows))
+    for cuts in (each for count in counts for each in itertools.combinations(starts, count)):
         rows = [Row(a, line(a, b)) for a, b in itertools.pairwise((0, *cuts, len(text)))]
         widths = [row.line.width for row in rows]
         scale = min(1, width / max(widths) / block.size)
         if scale >= _SMALLEST:
-            cost = (
-                sum(costs[cut] for cut in cuts)
-                + 6 * (1 - min(widths) / max(widths))
-                + 25 * (1 - scale)
-            )
+            ragged = sum((1 - each / max(widths)) ** 2 for each in widths)
+            cost = sum(costs[cut] for cut in cuts) + 12 * ragged + 25 * (1 - scale)
             options.append((cost, Block(text, rows, scale * block.size, block.leading)))
     return min(options, key=lambda option: option[0])[1]

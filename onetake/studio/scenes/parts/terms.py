@@ -1,5 +1,6 @@
 """The figures and key words in spoken prose."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -52,7 +53,10 @@ def key_term(words: Sequence[Word], preferred: str = "") -> Term | None:
     scores = {
         at: min(len(word), 9) + 4 * (at + 1) / len(words) + 10 * (word in wanted)
         for at, word in enumerate(lower)
-        if len(word) > 3 and word.replace("-", "").isalpha() and not _COMMON.fullmatch(word)
+        if len(word) > 3
+        and word.replace("-", "").isalpha()
+        and not _COMMON.fullmatch(word)
+        and not is_negated(words, at)
     }
     if not scores:
         return None
@@ -60,9 +64,10 @@ def key_term(words: Sequence[Word], preferred: str = "") -> Term | None:
     return Term(range(best, best + 1), bare[best], words[best].start, is_figure=False)
 
 
-def is_negated(words: Sequence[Word], term: Term) -> bool:
-    """Such a term would say the opposite if it were shown alone."""
-    return any(_NEGATION.fullmatch(word.text.casefold()) for word in words[: term.places.start])
+def is_negated(words: Sequence[Word], place: int) -> bool:
+    """Whether a "not" comes earlier in the clause. Picked out alone, the word would mislead."""
+    clause = itertools.takewhile(lambda word: word.text[-1] not in ",;:.", reversed(words[:place]))
+    return any(_NEGATION.fullmatch(word.text.casefold()) for word in clause)
 
 
 class QuotedFigure:
@@ -74,7 +79,7 @@ class QuotedFigure:
         if self.final.size < size / 3:
             self.final = style.display(text, size / 2, width, 1.2 * size)
         numbers = list(_NUMBER.finditer(text))
-        countable = len(numbers) == 1 and len(self.final.rows) == 1
+        countable = len(numbers) == 1 and len(self.final.rows) == 1 and len(numbers[0][0]) > 1
         is_year = bool(re.fullmatch(r"\d{4}s?", text))
         self._number = numbers[0] if countable and not is_year else None
 
