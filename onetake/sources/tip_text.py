@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from onetake.sources.markup import markdown_text
+from onetake.sources.options import MAX_TEXT
 from onetake.sources.prose import tidy
 
 # Word's bullets are characters of its Symbol and Wingdings fonts, or an "o" before a tab.
@@ -85,7 +86,8 @@ def _items(lines: Iterator[_Line]) -> Iterator[_Item]:
                 and not line.is_bullet
                 and (in_paragraphs or in_bullet)
             ):
-                item.parts.append(f"{item.parts.pop()} {line.text}")
+                # Past the limit it will be refused, so the rest need not be copied.
+                item.parts.append(f"{item.parts.pop()} {line.text}"[: MAX_TEXT + 1])
             elif item and in_bullet and line.indent >= item.first.indent + 2:
                 item.parts.append(line.text)
             else:

@@ -38,6 +38,7 @@ def test_the_ecb_history_needs_no_settings(gather, shared):
         ("USD", {}, "the USD rate +5.00%, to 4.20"),
         ("GBPUSD=X", {}, "the pound +5.00% against the dollar, to $4.20"),
         ("GBPUSD=X", {"name": "cable"}, "cable +5.00%, to $4.20"),
+        ("BTC-USD", {}, "Bitcoin +5.00%, to $4.20"),
         ("10 Yr", {}, "the 10-year yield +20 bp, to 4.20%"),
         ("DGS3MO", {}, "the 3-month yield +20 bp, to 4.20%"),
         ("Mortgages (%)", {}, "Mortgages +20 bp, to 4.20%"),

@@ -4,9 +4,11 @@ import io
 import json
 import subprocess
 import sys
+import tomllib
 import zipfile
 from dataclasses import replace
 from datetime import date, timedelta
+from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
@@ -169,6 +171,7 @@ def test_name_says_what_is_measured(table, options, subject, measured):
         ("year,a,b,n\n2025,x,y,1\n2025,z,w,2", {}, "Set `by` to one of: a, b"),
         ("year,id,n\n2025,1,1\n2025,2,2", {"value": "n"}, "line 3: .*`by` or `where`.*year, id, n"),
         ("year,n\n2025,1\n2025 Q1,2", {}, "line 3: '2025 Q1' is a quarter"),
+        ("year,n\n2008-09,1\n2009-10,2", {}, "a month or a season"),
         (CSV, {"date": "when"}, "Set `date` to one of: year, tree, height"),
         (CSV, {"by": "trees"}, "Set `by` to one of"),
         (CSV, {"value": "tree", "where": {"tree": "Ash"}}, "'Ash' is not a number"),
@@ -188,7 +191,7 @@ def test_name_says_what_is_measured(table, options, subject, measured):
             "limit of 20,000,000",
         ),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_what_is_unclear_is_refused_with_the_setting(table, content, options, message):
     with pytest.raises(InputError, match=message):
@@ -231,6 +234,13 @@ def test_nothing_after_the_date_has_any_effect(read, earlier, later, step, kind)
 
     known = [(-step * back, *row) for back, row in enumerate(earlier)]
     assert outcome(later + known) == outcome(known)
+
+
+def test_the_example_show_has_a_table_on_any_date(gather):
+    example = files("onetake.cli") / "example"
+    source = tomllib.loads((example / "onetake.toml").read_text())["pipelines"]["world-in-numbers"]
+    options = source["source"] | {"file": str(example / "population.csv")}
+    assert gather(day="2040-02-29", **options).values.shape == (11, 62)
 
 
 def test_settings_load_nothing_heavy():

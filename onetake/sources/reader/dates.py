@@ -113,6 +113,12 @@ def is_written_date(text: str) -> bool:
     return not re.fullmatch(r"\d+(?:[.,]\d+)?", text) and is_date(text)
 
 
+def are_seasons(texts: Sequence[str]) -> bool:
+    """As in `2008-09, 2009-10`, which would otherwise pass for months."""
+    spans = [re.fullmatch(r"(\d{4})[-/](\d\d)", text) for text in texts]
+    return len(spans) > 1 and all(s and int(s[2]) == (int(s[1]) + 1) % 100 for s in spans)
+
+
 def only_order(texts: Sequence[str], place_of: Callable[[str], str]) -> DateOrder:
     """The one order of day, month and year that fits these dates."""
     matches = [match for text in texts if (match := _ANY_ORDER.fullmatch(text))]

@@ -20,6 +20,8 @@ _UNNAMED = "Price"
 _LONGEST_NAME = 80
 
 _PAIR = re.compile(r"([A-Z]{3})[/_ -]?([A-Z]{3})(?:=X)?")
+_COINS = {"BTC": "Bitcoin", "ETH": "Ethereum", "SOL": "Solana", "XRP": "XRP", "DOGE": "Dogecoin"}
+_COIN = re.compile(rf"({'|'.join(_COINS)})[/_ -]?(USD[TC]?|EUR|GBP)")
 # As the Treasury writes it, and as FRED does.
 _MATURITY = re.compile(r"(\d+(?:\.\d+)?)[ -]?(mo|months?|yr|years?)|DGS(\d+)(MO)?", re.I)
 _YIELD = re.compile(r"(?<![a-z])(?<!high.)yields?$|[(\[]%[)\]]", re.I)
@@ -185,6 +187,9 @@ def _market_words(key: str, base: str | None) -> _Words | None:
         return _exchange_rate(base, code)
     if pair and {pair[1], pair[2]} <= currencies.NAMES.keys():
         return _exchange_rate(pair[1], pair[2])
+    if coin := _COIN.fullmatch(code):
+        unit = currencies.SIGNS.get(coin[2], "")
+        return _Words(f"{coin[1]}/{coin[2]}", _COINS[coin[1]], aliases=(coin[1],), unit=unit)
     if code in currencies.NAMES:
         # Nothing says which way round it is quoted, so "the dollar fell" could be false.
         return _Words(code, f"the {code} rate", is_exchange_rate=True)

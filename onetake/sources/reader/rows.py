@@ -112,6 +112,11 @@ def _read_dates(
                     f"{grid.place(row)}: {quote(text)} is not a date, or not in the order of the "
                     "others. Write it like 2026-11-23, 2026-11, 2026 Q4 or 2026."
                 )
+    if dates.are_seasons(texts):
+        raise InputError(
+            f"{grid.place(rows[texts[0]][0])}: {quote(texts[0])} could be a month or a season. "
+            "Date a season by the year in which it ends, and a month like 2026-11-01."
+        )
     if len(lengths) > 1:
         (one, first), (other, text), *_ = lengths.items()
         raise InputError(
