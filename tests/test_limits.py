@@ -42,7 +42,7 @@ def refusal(rig, *arguments, status=2):
     ("name", "arguments", "limit"),
     [
         (".env", ("status",), "1 MB"),
-        ("rates.csv", PREVIEW, "10 MB"),
+        ("rates.csv", PREVIEW, "200 MB"),
         ("script.txt", RENDER, "0.25 MB"),
         ("meta.json", (*PUBLISH, "--meta", "meta.json"), "1 MB"),
         ("video.mp4", PUBLISH, "16 GB"),
@@ -66,7 +66,7 @@ def test_a_download_that_unpacks_to_a_gigabyte(rig):
             "kind": "prices",
             "url": f"{web.url}/pages/rates.csv",
         }
-        assert "limit of 10 MB" in refusal(rig, *PREVIEW, status=1)
+        assert "limit of 200 MB" in refusal(rig, *PREVIEW, status=1)
 
 
 def test_a_script_too_long_to_speak(rig):

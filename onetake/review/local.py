@@ -191,7 +191,7 @@ def _sameness(submission: Submission) -> Iterator[Deduction]:
 
 
 def _stillness(submission: Submission) -> Iterator[Deduction]:
-    """The picture changes with each scene, and again with each citation."""
+    """Each scene, and each citation in it, gives the picture a new point to make."""
     timeline = submission.timeline
     spans = pairwise((*timeline.scene_starts, timeline.seconds))
     holds = [
@@ -199,8 +199,8 @@ def _stillness(submission: Submission) -> Iterator[Deduction]:
         for scene, (start, end) in zip(submission.script.scenes, spans, strict=False)
     ]
     yield Deduction(
-        _lost(max(holds), fine=3, worst=10, points=1.5),
-        f"Scene {holds.index(max(holds)) + 1} shows nothing new for {max(holds):.0f} seconds. "
+        _lost(max(holds), fine=5, worst=14, points=2),
+        f"Scene {holds.index(max(holds)) + 1} dwells on one point for {max(holds):.0f} seconds. "
         "Split it.",
     )
 

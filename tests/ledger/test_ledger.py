@@ -25,7 +25,7 @@ from onetake.model.video import MediaRef
 
 TICKET = {"upload": 1}
 FRIDAY, SATURDAY = (Slot(pipeline="rates", date=date(2026, 11, day)) for day in (20, 21))
-FACTS = Facts(kind="market", key="2026-11-20", date=FRIDAY.date)
+FACTS = Facts(kind="table", key="2026-11-20", date=FRIDAY.date)
 
 
 class Clock:

@@ -1,14 +1,9 @@
 """Release 0.1.0 really runs, is killed with work in flight, and this code takes over."""
 
-import io
 import math
-import os
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
-
-import pytest
 
 from onetake.activities.lookup import if_found
 from onetake.activities.visibility import STATE
@@ -23,9 +18,6 @@ from tests.standins.x import XStandIn
 from tests.standins.youtube import YouTubeStandIn
 
 HERE = Path(__file__).parent
-RELEASE = "4e6cacb"
-SAVED = HERE / "0.1.0.tar.xz"
-"""For a clone without the history: `git archive 4e6cacb onetake | xz -9`."""
 PIPELINES = {
     "approval": "out",
     "deferred": "busy",
@@ -34,19 +26,6 @@ PIPELINES = {
     "cancelled": "busy",
 }
 APPROVAL, DEFERRED, HELD, UPLOAD, CANCELLED = (f"{name}-{SLOT.date}" for name in PIPELINES)
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """The arguments with which a subprocess imports the release."""
-    folder = tmp_path_factory.mktemp("released")
-    git = subprocess.run(
-        f"git archive {RELEASE} onetake", shell=True, cwd=HERE.parents[1], capture_output=True
-    )
-    archive = SAVED.read_bytes() if git.returncode else git.stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as source:
-        source.extractall(folder, filter="data")
-    return {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(folder)}}
 
 
 def test_what_the_release_left_in_flight_finishes_once(rig, released, new_ledger_url, tmp_path):

@@ -35,7 +35,7 @@ def make(rig):
 def test_reject_reject_accept(rig, claude):
     claude.scores = [4, 6, 8]
     claude.inject("script", answer(OVERLOADED))
-    # The facts were kept, so later attempts do not see the file change.
+    # The file is lost after the first script, so the stored facts serve the later ones.
     claude.inject("review", lambda effect: ((rig.folder / "rates.csv").unlink(), effect())[1])
     run = make(rig)
 
@@ -56,7 +56,7 @@ def test_reject_reject_accept(rig, claude):
         ("OnetakeState", "published"),
     }
     assert rig.call(described.static_summary()) == "rates for 2026-11-23"
-    assert finding in rig.call(described.memo())["findings"][0]
+    assert finding in " ".join(rig.call(described.memo())["findings"])
 
 
 def test_six_rejections_end_the_slot_until_a_person_grants_more(rig, claude):
@@ -84,7 +84,7 @@ def test_a_reviewer_who_refuses_is_no_approval(rig, claude):
 
 def test_a_false_figure_is_vetoed_before_any_render(rig, claude):
     configure(rig, max_retries=0)
-    scene = {"headline": "", "series": "", "figure": "", "keywords": [], "kind": "text"}
+    scene = {"headline": "", "finding": "", "emphasis": "", "keywords": [], "kind": "text"}
     lines = ("The euro rose 0.46% on the day.", "That is all there is for today.")
     claude.drafts.append(
         {"scenes": [scene | {"narration": line} for line in lines]}
@@ -123,7 +123,7 @@ def test_a_check_that_cannot_run_fails_the_slot_with_an_alert(rig, claude, monke
 def test_the_daily_limit_stops_the_spending(rig, claude):
     rig.settings["claude"]["daily_limit"] = 0.001
     run = make(rig)
-    assert (run.state, len(claude.requests)) == ("failed", 1)
+    assert (run.state, len(claude.seen("script")), claude.seen("review")) == ("failed", 1, [])
     assert "daily_limit" in run.reason
 
 
@@ -201,4 +201,4 @@ def test_no_answer_means_no_post(rig, claude):
     assert len(rig.settled().attempts) == 1
     kinds = [event.kind for event in rig.ledger.journal.timeline(SLOT.id)]
     assert kinds.count("run.awaiting_approval") == 2
-    assert len(claude.requests) == 4
+    assert (len(claude.seen("script")), len(claude.seen("review"))) == (1, 3)
