@@ -32,6 +32,7 @@ class BarsScene(Drawing):
         self._first = style.line(
             style.figure(chart.before), self._value.final.size, width - 48, HEAVY
         )
+        self._unknown = style.line("?", self._value.final.size, weight=HEAVY)
         self._difference = Counter(style, chart.difference, 0, 96, width)
 
         def scale(room: float) -> Scale:
@@ -46,7 +47,10 @@ class BarsScene(Drawing):
             self._y = y = scale(2 * _FIGURE_HEIGHT - 16)
             self._inside[0] = y(0) - y(self._before) > _FIGURE_HEIGHT
         self._entrance = stage.entrance()
-        self._change = stage.speech.run_up(chart.difference.value, 1.8)
+        spoken = (
+            chart.after if stage.speech.cue(chart.difference.value) is None else chart.difference
+        )
+        self._change = stage.speech.run_up(spoken.value, 4 if stage.opening else 2.2)
         self.moves = [self._entrance, self._change]
 
     def _bar(self, lane: int, start: float, end: float) -> Box:
@@ -93,7 +97,8 @@ class BarsScene(Drawing):
                 y, ink = edge + min(78, (second.bottom - edge) / 2), palette.on(palette.accent)
             else:
                 y, ink, top = top - 56, palette.text, top - _FIGURE_HEIGHT + 20
-            write(canvas, self._value.at(progress), (second.centre[0], y), ink, CENTRE)
+            figure = self._value.at(progress) if progress else self._unknown
+            write(canvas, figure, (second.centre[0], y), ink, CENTRE)
         if progress:
             at = second.centre[0], max(top - 62, self._stage.box.top + 40)
             write(canvas, self._difference.at(progress), at, colour, CENTRE, clamp(5 * progress))

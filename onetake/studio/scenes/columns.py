@@ -104,7 +104,7 @@ class ColumnsScene(Drawing):
     def _shade(self, value: float) -> float:
         if self._chart.diverging == "level":
             return 0.45 + 0.45 * abs(value) / self._largest
-        return 0.42
+        return 0.5
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         box = self._stage.box

@@ -40,10 +40,16 @@ class LineScene(Drawing):
             text = stage.style.number(value, chart.format)
             self._marks.append(Mark(date=dt.date.fromordinal(int(day)), value=value, text=text))
 
-        landing = speech.landing(chart.change.value if chart.change else self._last[1])
+        cues = [speech.cue_of(mark) for mark in self._marks]
+        figure = chart.change.value if chart.change else self._last[1]
+        landing = speech.landing(figure)
+        looks_back = chart.threshold and math.isclose(
+            chart.threshold.value, self._last[1], rel_tol=1e-6
+        )
+        if looks_back and speech.cue(figure) is None:
+            landing = max(speech.earliest, 0.6 * landing)
         start = self._since[0] if stage.opening else first
         self._head = Journey(speech.move(speech.first, landing), start, self._last[0])
-        cues = [speech.cue_of(mark) for mark in self._marks]
         for mark, cue in zip(self._marks, cues, strict=True):
             if cue is not None and cue < landing:
                 self._head.pass_through(mark.date.toordinal(), cue)
@@ -65,7 +71,7 @@ class LineScene(Drawing):
             self._close = self._view(chart.zoom_from)
             self._zoom = self._time_zoom(chart.zoom_from, landing)
         self._rule = DONE
-        if chart.threshold and math.isclose(chart.threshold.value, self._last[1], rel_tol=1e-6):
+        if looks_back:
             # The latest level is carried back to the last time that it was matched.
             self._rule = speech.move(
                 landing, max(landing + 0.5, *(each.start for each in self._arrivals))
@@ -246,9 +252,11 @@ class _View:
             return None
         bounds, found = self.space.bounds, None
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        for size in 128, 112, 96, 80:
-            counter = Counter(stage.style, chart.change, 0, size, 0.7 * bounds.width)
-            wish = max(bounds.left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
+        for size in 190, 128, 112, 96, 80:
+            counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
+            # A short figure can stay clear of the value axis's labels.
+            left = bounds.left + (190 if counter.width < 320 else 0)
+            wish = max(left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
             if box := self.space.find(counter.width, counter.final.size * 0.96, [wish], 24):
                 found = counter, box
                 if self.space.is_free(box.inset(-16)):

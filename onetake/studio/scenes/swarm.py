@@ -11,8 +11,9 @@ from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.labels import Callout, Space
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import DONE, Array, mix
+from onetake.studio.scenes.parts.motion import DONE, Array, Span, mix
 from onetake.studio.scenes.parts.scales import Scale, as_array, value_ticks
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -55,7 +56,7 @@ class SwarmScene(Drawing):
         highest = min(below.min(initial=self._middle) - 44, self._middle - 110)
         self._label_y = max(box.top + _LABEL_HEIGHT / 2, highest - _LABEL_HEIGHT / 2)
 
-        self._flight = stage.speech.run_up(latest, 5 if stage.opening else 1.6)
+        self._flight = stage.speech.run_up(latest, 8 if stage.opening else 2.4)
         self._gather = stage.entrance(1)
         if not stage.opening:
             self._gather = stage.speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
@@ -64,19 +65,39 @@ class SwarmScene(Drawing):
         self._sorting = stage.speech.arrival(self._flight.end + 1.3) if self._dim else DONE
         self.moves = [self._gather, self._flight, self._sorting]
 
+        # The largest of the others is pointed out if the narration gives it.
+        self._rival: tuple[Callout, Span] | None = None
+        rival = int((values * np.sign(latest)).argmax()) if len(values) else None
+        if (
+            rival is not None
+            and (cue := stage.speech.cue(values[rival]))
+            and cue > self._flight.end + 0.5
+        ):
+            space = Space(box._replace(top=self._middle + marks.HALO, bottom=self._floor))
+            for point in points[points[:, 1] > self._middle].tolist():
+                space.add_shape(around(point, 8, 8))
+            text, point = (
+                style.number(values[rival], chart.figure.format),
+                tuple(points[rival].tolist()),
+            )
+            if callout := Callout.place(
+                style, space, text, point, style.palette.text, below=True, reach=70
+            ):
+                self._rival = callout, stage.speech.arrival(cue)
+
     def _label(self, x: float, y: float) -> Box:
         half = self._label_width / 2
         x = clamp(x, self._box.left + half, self._box.right - half)
         return around((x, y), self._label_width, _LABEL_HEIGHT)
 
     def _dot(self, time: float) -> XY:
-        return mix(self._from, self._to, self._flight.smooth(time)), self._middle
+        return mix(self._from, self._to, self._flight.steady(time)), self._middle
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, gathered = self._palette, self._gather.smooth(time)
         dim = self._dim * self._sorting.smooth(time)
         canvas.cached((self, gathered, dim), lambda each: self._draw_dots(each, gathered, dim))
-        at, progress = self._dot(time), self._flight.smooth(time)
+        at, progress = self._dot(time), self._flight.steady(time)
         if progress:
             label = self._label(
                 at[0], mix(self._box.top + _LABEL_HEIGHT / 2, self._label_y, progress)
@@ -86,6 +107,10 @@ class SwarmScene(Drawing):
                 canvas.box(label, palette.accent, radius=18)
                 figure = self._counter.at(progress)
                 write(canvas, figure, label.centre, palette.on(palette.accent), CENTRE)
+        if self._rival:
+            callout, arrival = self._rival
+            callout.draw(canvas, arrival.linear(time))
+            canvas.circle(callout.point, 11 * arrival.out(time), palette.text)
         canvas.circle(at, marks.DOT + 6, palette.background)
         marks.dot(canvas, at, palette.accent, pulse=pulse)
 

@@ -53,7 +53,8 @@ class Speech:
             for each, span in self._own()
             if mark.cue and each.form == mark.cue
         )
-        return self.cue(mark.value) or self._when(dates.__contains__) or next(forms, None)
+        spoken = self.cue(mark.value), self._when(dates.__contains__)
+        return min(filter(None, spoken), default=next(forms, None))
 
     def landing(self, value: float | None = None) -> float:
         """When the scene's main movement ends: on its figure, or else on its first citation."""
