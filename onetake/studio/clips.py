@@ -52,12 +52,17 @@ class ClipFrames:
         picture = clip.info.picture
         assert picture
         self._clip, self._count, self._strict = clip, count, strict
+        self._path = f"file:{clip.path.absolute()}"
         # A slow clip's frames are repeated here, which is cheaper than being sent them again.
         self._fps = round(picture.fps, 3) if picture.steady and 1 <= picture.fps < FPS else FPS
         source = self._source(start, workdir, checkpoint)
         output = _filtered(source, picture, self._fps, tint, veil).output(
             "pipe:1", format="rawvideo", vframes=self._frames_before(count)
         )
+        if strict and not start and clip.info.seconds > count / FPS:
+            # Its end is read too, to find a file that was cut short.
+            end = ffmpeg.input(self._path, format_whitelist=SAFE_FORMATS, sseof=-0.5)["V:0"]
+            output = ffmpeg.merge_outputs(output, end.output("-", codec="copy", format="null"))
         threads = ["-filter_complex_threads", str(max(1, CORES // 2))]
         command = output.compile(["ffmpeg", "-v", "error", "-nostdin", *threads])
         self._process = Process(command, timeout=_TIMEOUT, checkpoint=checkpoint)
@@ -94,8 +99,7 @@ class ClipFrames:
             raise DamagedClip(self._clip)
 
     def _source(self, start: float, workdir: Path, checkpoint: Checkpoint) -> Stream:
-        info, seconds = self._clip.info, self._count / FPS
-        path = f"file:{self._clip.path.absolute()}"
+        info, path, seconds = self._clip.info, self._path, self._count / FPS
         options = {"format_whitelist": SAFE_FORMATS, "t": int(seconds) + 2, "threads": 2}
         if info.container not in _POOR_SEEKERS:
             options |= {"stream_loop": -1} | ({"ss": f"{start:.3f}"} if start else {})

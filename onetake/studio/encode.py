@@ -22,15 +22,15 @@ _TAGS = "setsar=1,setparams=range=tv:colorspace=bt709:color_primaries=bt709:colo
 # The platforms encode every upload again, so bits are spent to save time.
 X264 = (
     f"-c:v libx264 -preset ultrafast -profile:v high -level:v 4.1 -threads:v {CORES * 3 // 2} "
-    f"-x264-params 8x8dct=1:cabac=1:deblock=0,0:keyint={2 * FPS}:open-gop=0:stitchable=1"
+    f"-x264-params 8x8dct=1:keyint={2 * FPS}:open-gop=0:stitchable=1"
 ).split()
 
 Rate = Literal["graphics", "footage", "capped"]
 RATES: dict[Rate, list[str]] = {
     # Finer key frames keep the background's dither, which later frames then only repeat.
-    "graphics": ["-qp", "16", "-i_qfactor", "0.35"],
+    "graphics": ["-qp", "18", "-i_qfactor", "0.3"],
     "footage": ["-qp", "22"],
-    "capped": ["-crf", "19", "-maxrate", "9M", "-bufsize", "4M"],
+    "capped": ["-crf", "19", "-maxrate", "9M", "-bufsize", "4M", "-deblock", "0:0"],
 }
 """Rate control costs almost half as much again as a fixed quantiser, so it is the last resort."""
 

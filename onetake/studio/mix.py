@@ -27,7 +27,16 @@ _DUCKING = {"threshold": 0.02, "ratio": 8, "attack": 20, "release": 600, "mix": 
 """Speech lowers the music by about 9 dB. The unmixed quarter keeps it from vanishing."""
 _SILENCE_LUFS = -70
 _MAX_PASSES = 5
-_AAC = {"c:a": "aac", "aac_coder": "fast", "b:a": "192k", "map_metadata": -1, "map_chapters": -1}
+_AAC = {
+    "c:a": "aac",
+    "aac_coder": "fast",
+    "b:a": "128k",
+    "aac_ms": 1,
+    "aac_is": 0,
+    "aac_pns": 0,
+    "map_metadata": -1,
+    "map_chapters": -1,
+}
 _TIMEOUT = timedelta(minutes=5)
 
 

@@ -147,11 +147,16 @@ def test_a_slow_clip_keeps_its_pace(tmp_path):
     assert list(np.flatnonzero(steps) + 1) == [3, 5, 8, 10, 13]
 
 
-def test_damage_found_while_drawing_leaves_the_clip_out(tmp_path):
+@pytest.mark.parametrize("damage", ["hole", "end"])
+def test_damage_found_while_drawing_leaves_the_clip_out(tmp_path, damage):
     good = generate(tmp_path / "good.mp4", "color=black:90x160:d=1")
-    holed = generate(tmp_path / "holed.mp4", "testsrc2=180x320:d=3", "-pix_fmt", "yuv420p")
+    holed = generate(tmp_path / "holed.mp4", "testsrc2=180x320:d=9", "-movflags", "faststart")
     content = bytearray(holed.read_bytes())
-    content[3000:9000] = bytes(6000)
+    if damage == "hole":
+        at = content.index(b"mdat") + 2000
+        content[at : at + 6000] = bytes(6000)
+    else:
+        del content[-len(content) // 4 :]
     holed.write_bytes(content)
     cut = render(tmp_path, HOOK, facts=promo(holed, good), voice=Buzzer(0.4))
     assert cut.clips == (str(good),)

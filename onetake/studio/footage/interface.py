@@ -15,7 +15,7 @@ class Shot(Value):
 
 
 class Clip(Value):
-    """A file that has a picture and is not cut short. It may be shorter than its shot."""
+    """A file that has a picture. It may be shorter than its shot."""
 
     id: str
     path: Path
@@ -43,5 +43,5 @@ class Footage(Protocol):
     ) -> Selection:
         """Pick by keywords, avoiding the clip IDs in `recent`, which is newest first.
 
-        With `decode`, the part of each clip that will be shown is checked for damage.
+        With `decode`, each clip's end, and the part that will be shown, are checked for damage.
         """

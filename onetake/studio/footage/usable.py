@@ -21,7 +21,8 @@ _MAX_PIXELS = 80_000_000
 def usable_clip(path: Path, clip_id: str, seconds: float, checkpoint: Checkpoint) -> Clip:
     """Raises InputError, naming the file, unless its first `seconds` decode and its end is there.
 
-    The rest is never read, so a clip of hours costs no more than a short one.
+    The rest is never read, so a clip of hours costs no more than a short one. With no seconds,
+    a clip is only probed.
     """
     checkpoint()
     if not path.is_file():
@@ -32,7 +33,7 @@ def usable_clip(path: Path, clip_id: str, seconds: float, checkpoint: Checkpoint
     info = probe(path)
     if info.picture is None or not info.picture.width:
         raise InputError(f"{path}: has no picture.")
-    if not _decodes(path, seconds, info.seconds > seconds, checkpoint):
+    if seconds and not _decodes(path, seconds, info.seconds > seconds, checkpoint):
         raise InputError(f"{path}: damaged or cut short.")
     return Clip(id=clip_id, path=path, info=info)
 
@@ -59,17 +60,12 @@ def _still_format(path: Path) -> str | None:
 
 def _decodes(path: Path, seconds: float, has_more: bool, checkpoint: Checkpoint) -> bool:
     source = ["-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
-    inputs: list[str] = []
-    outputs: list[str] = []
-    if seconds:
-        inputs += ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
-        # Renumbered, because FFmpeg reports a phone clip's uneven timestamps as errors.
-        outputs += ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
+    inputs = ["-skip_loop_filter", "all", "-t", f"{seconds:.3f}", *source]
+    # Renumbered, because FFmpeg reports a phone clip's uneven timestamps as errors.
+    outputs = ["-map", "0:V:0", "-vf", "setpts=N/TB", "-f", "null", "-"]
     if has_more:
         inputs += ["-sseof", "-0.5", *source]
-        outputs += ["-map", f"{int(bool(seconds))}:V:0", "-c", "copy", "-f", "null", "-"]
-    if not inputs:
-        return True
+        outputs += ["-map", "1:V:0", "-c", "copy", "-f", "null", "-"]
     command = ["ffmpeg", "-v", "error", "-xerror", *inputs, *outputs]
     try:
         return not run(command, timeout=timedelta(minutes=5), checkpoint=checkpoint).log

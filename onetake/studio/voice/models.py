@@ -98,5 +98,7 @@ def _options(level: onnxruntime.GraphOptimizationLevel) -> onnxruntime.SessionOp
     options.intra_op_num_threads = 1
     # An arena would hold the longest sentence's memory for the life of a worker.
     options.enable_cpu_mem_arena = False
+    # A memory plan suits only inputs of one length.
+    options.enable_mem_pattern = False
     options.log_severity_level = 3
     return options
