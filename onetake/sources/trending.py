@@ -61,6 +61,8 @@ class TrendingSource(SourceBase):
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         self.require_one("feed", "url", "file")
+        if "geo" in self.model_fields_set and self.feed != "google-trends":
+            raise ValueError('geo goes with feed = "google-trends"')
         if self.base_url and not self.feed:
             raise ValueError("base_url goes with feed; for your own feed, url is enough")
         return self

@@ -1,6 +1,5 @@
 """Decides which columns hold the values, and what the subjects are."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -118,7 +117,3 @@ def stated_layout(columns: Columns) -> Layout:
         return columns.wide(values)
     heading = columns.grid.headings[values[0]]
     return Layout([Track(heading, values[0], columns.every_row, is_whole=True)])
-
-
-def is_total(key: str) -> bool:
-    return bool(re.fullmatch(r"((grand |sub-?)?totals?|all|overall|world)", key, re.I))

@@ -37,7 +37,7 @@ def market_layout(
     grid = columns.grid
     if len(columns.value) > 1:
         return columns.wide(columns.value)
-    if grid.levels and not columns.value and (tracks := _under_tickers(columns)):
+    if grid.levels and not (shape.value or shape.by) and (tracks := _under_tickers(columns)):
         return Layout(tracks)
     free = sorted(columns.numeric + columns.empty)
     known = _by_plain_heading({i: grid.headings[i] for i in free + columns.text})

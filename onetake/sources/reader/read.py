@@ -12,18 +12,16 @@ from onetake.model.measure import Cadence, Measure
 from onetake.model.table import Table
 from onetake.sources.options import Naming, Occasion, Shape, Telling
 from onetake.sources.reader.cadence import Days, cadence_of, days_fresh, end_of, start_of
-from onetake.sources.reader.currencies import MAJORS
-from onetake.sources.reader.grid import MAX_CELLS, Grid, fold, listed
-from onetake.sources.reader.layout import Columns, Layout, Track, is_total, stated_layout
-from onetake.sources.reader.market import is_price, market_layout
+from onetake.sources.reader.choice import choose, namings_of
+from onetake.sources.reader.grid import MAX_CELLS, Grid, listed
+from onetake.sources.reader.layout import Columns, Layout, Track, stated_layout
+from onetake.sources.reader.market import market_layout
 from onetake.sources.reader.naming import Namer
 from onetake.sources.reader.observations import Observer
 from onetake.sources.reader.rows import DatedRows, dated_rows
 from onetake.sources.reader.values import ValueReader
 
 _log = logging.getLogger(__name__)
-
-_SHOWN_BY_DEFAULT = 6
 
 
 def read_table(
@@ -40,14 +38,8 @@ def read_table(
     observer.flaw(layout.unnamed, "the row names no subject. Fill it in.")
 
     notes: list[str] = []
-    namings = _namings(grid, layout, telling)
-    if telling.series:
-        tracks = [_find(grid, layout, each.key, "series") for each in telling.series]
-        tracks = list({track.key: track for track in tracks}.values())
-    elif market and len(shape.value or ()) < 2:
-        tracks = _main_prices(layout, observer, notes)
-    else:
-        tracks = layout.tracks if shape.is_market else _without_totals(layout, notes)
+    namings = namings_of(grid, layout, telling)
+    tracks = choose(grid, layout, shape, telling, observer, notes, market=market)
     if len(tracks) * len(observer.days) > MAX_CELLS:
         raise InputError(
             f"{grid.name}: dates times subjects are over the limit of {MAX_CELLS:,}. "
@@ -106,50 +98,6 @@ def read_table(
     for note in table.notes:
         _log.warning("%s: %s", grid.name, note)
     return table
-
-
-def _find(grid: Grid, layout: Layout, key: str, setting: str) -> Track:
-    for track in layout.tracks:
-        if fold(key) == fold(track.key) or (
-            track.is_whole and fold(key) == fold(grid.headings[track.column])
-        ):
-            return track
-    raise InputError(
-        f"{grid.name}: no series named {key!r}, which `{setting}` asks for. "
-        f"Choose from: {listed(track.key for track in layout.tracks)}."
-    )
-
-
-def _namings(grid: Grid, layout: Layout, telling: Telling) -> dict[str, Naming]:
-    """The owner's words for each subject, from `names` and `series`."""
-    given: dict[str, dict[str, object]] = {}
-    for key, naming, setting in (
-        *((key, naming, "names") for key, naming in telling.names.items()),
-        *((each.key, each, "series") for each in telling.series),
-    ):
-        words = naming.model_dump(exclude_defaults=True, exclude={"key"})
-        given.setdefault(_find(grid, layout, key, setting).key, {}).update(words)
-    return {key: Naming.model_validate(words) for key, words in given.items()}
-
-
-def _main_prices(layout: Layout, observer: Observer, notes: list[str]) -> list[Track]:
-    live = list(filter(observer.is_live, layout.tracks))
-    live = [track for track in live if is_price(track.key)] or live
-    if len(live) > _SHOWN_BY_DEFAULT:
-        rank = {code: place for place, code in enumerate(MAJORS)}
-        live.sort(key=lambda track: rank.get(track.key.upper(), len(rank)))
-        notes.append(f"Showing {_SHOWN_BY_DEFAULT} of {len(live)} series. Set `series` to choose.")
-    return live[:_SHOWN_BY_DEFAULT]
-
-
-def _without_totals(layout: Layout, notes: list[str]) -> list[Track]:
-    """Among its parts, a total would top every rank and halve every share."""
-    parts = [track for track in layout.tracks if not is_total(track.key)]
-    if layout.by is None or len(parts) in (0, len(layout.tracks)):
-        return layout.tracks
-    totals = listed(track.key for track in layout.tracks if is_total(track.key))
-    notes.append(f"Left out as a total: {totals}. To keep it, list the subjects in `series`.")
-    return parts
 
 
 def _periods(
