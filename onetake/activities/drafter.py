@@ -62,7 +62,12 @@ class Drafter:
     def peek(self, slot: Slot) -> Facts:
         """What the slot's next script would be written from."""
         stored = self.slots.facts(slot.id)
-        return self.read_again(slot, stored) if stored else self.read(slot)
+        if not stored:
+            return self.read(slot)
+        if (facts := self.read_again(slot, stored)) is not stored:
+            return facts
+        note = f"The source no longer gives this material, so it is shown as {slot.id} stored it."
+        return stored.model_copy(update={"notes": (*stored.notes, note)})
 
     def assignment(self, slot: Slot, facts: Facts, earlier: Sequence[Attempt] = ()) -> Assignment:
         best, worst = rank_hooks(self.results.recent(slot.pipeline))

@@ -13,8 +13,8 @@ from onetake.model.facts import Facts
 from onetake.model.prose import plain, sentences
 from onetake.model.script import Assignment, PastScript, Script
 from onetake.model.verdict import Fault, Remark
+from onetake.stories.writers.retelling import is_same_material, last_tellings
 
-_TELLINGS_COMPARED = 3
 _SAME_WORDING = 0.75
 _SAME_SUBJECT = 0.65
 # Each CJK character counts as a word, as those scripts have no spaces.
@@ -25,11 +25,10 @@ def repetition_faults(script: Script, assignment: Assignment) -> Iterator[Remark
     facts = assignment.facts
     if any(_everything(script) == _everything(each.script) for each in assignment.rejected):
         yield Remark(text="This script was already rejected. Change what the remarks ask for.")
-    tellings = [past for past in assignment.recent if _material(past.facts) == _material(facts)]
-    for past in tellings[:_TELLINGS_COMPARED]:
-        if _same_telling(script, past.script, facts):
+    for earlier in last_tellings(assignment):
+        if _same_telling(script, earlier, facts):
             yield Remark(
-                text=f'The script is too close to "{past.script.title}", made from the same facts. '
+                text=f'The script is too close to "{earlier.title}", made from the same facts. '
                 "Use a new hook and new wording."
             )
             return
@@ -61,7 +60,7 @@ def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
         return _same_subject(script.narration, past.script.narration)
     # A tip's key starts with its round. Tips are expected to repeat in a later round.
     same_round = facts.key.rpartition(":")[0] == past.facts.key.rpartition(":")[0]
-    twin_tip = facts.kind == "tip" and same_round and _material(facts) != _material(past.facts)
+    twin_tip = facts.kind == "tip" and same_round and not is_same_material(facts, past.facts)
     if facts.kind == "story" or twin_tip:
         return _same_subject(
             f"{facts.headline} {facts.text}", f"{past.facts.headline} {past.facts.text}"
@@ -81,10 +80,6 @@ def _same_subject(one: str, other: str) -> bool:
 def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in the same order, from 0 to 1."""
     return SequenceMatcher(None, _words(one), _words(other), autojunk=False).ratio()
-
-
-def _material(facts: Facts) -> object:
-    return facts.headline, facts.text, [finding.text for finding in facts.findings]
 
 
 def _everything(script: Script) -> object:

@@ -46,6 +46,7 @@ FACTS = Facts(
     key="key",
     date=MONDAY,
     cadence="day",
+    name="points",
     latest=[
         Latest(subject=each, value=Figure(value=1, format=Format()), previous=None)
         for each in SUBJECTS
@@ -109,6 +110,7 @@ def test_true_sentences_pass(narration):
         ("It lost ３％, or ½ of it.", "is a figure"),
         ("Bitcoin lost twelve percent.", '"twelve"'),
         ("Bitcoin lost three percent.", '"three percent"'),
+        ("Köln are three points clear.", '"three points"'),
         ("Bitcoin lost half its value.", '"half"'),
         ("Bitcoin has doubled.", '"doubled"'),
         ("Bitcoin lost a third of its value.", '"a third"'),

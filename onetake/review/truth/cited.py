@@ -1,7 +1,7 @@
 """A table's story: every figure is a citation, and the words around it leave it true."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
@@ -24,7 +24,9 @@ _COMPARED = re.compile(
 )
 _RUNNER_UP = re.compile(r"\b(?:second|third|fourth|fifth|\d+(?:st|nd|rd|th))[ -](?:\w+est|worst)\b")
 _IDIOM = re.compile(r"^\W*ever\b|\bever since\b|\bat best\b", re.I)
-_FIRST_MARKER = 0xF0000  # Private use.
+# Private-use characters, which stand for names and citations.
+_FIRST_MARKER = 0xF0000
+_MARKER = "[\U000f0000-\U000fffff]"
 
 
 def cited_faults(draft: Draft, assignment: Assignment) -> Iterator[str]:
@@ -32,10 +34,7 @@ def cited_faults(draft: Draft, assignment: Assignment) -> Iterator[str]:
     reader = _Reader(assignment)
     drawn = [facts.finding(scene.finding) for scene in draft.scenes]
     in_scene = [
-        [
-            *_findings(list(parse(f"{scene.narration} {scene.headline}", facts))),
-            *filter(None, [own]),
-        ]
+        _findings(parse(f"{scene.narration} {scene.headline}", facts)) + ([own] if own else [])
         for scene, own in zip(draft.scenes, drawn, strict=True)
     ]
     in_script = [finding for findings in in_scene for finding in findings]
@@ -94,11 +93,8 @@ class _Reader:
                     continue
                 hidden[marker := chr(_FIRST_MARKER + len(hidden))] = part
                 masked += marker + ("\n\n" if isinstance(part, Cited) and part.is_sentence else "")
-        for sentence in sentences(
-            re.sub(r"(?<=[.!?]) (?=[\U000f0000-\U000fffff])", "\n\n", masked)
-        ):
-            pieces = re.split("([\U000f0000-\U000fffff])", sentence)
-            yield [hidden.get(piece, piece) for piece in pieces]
+        for sentence in sentences(re.sub(rf"(?<=[.!?]) (?={_MARKER})", "\n\n", masked)):
+            yield [hidden.get(piece, piece) for piece in re.split(f"({_MARKER})", sentence)]
 
     def _figure_faults(self, sentence: list[Part]) -> Iterator[str]:
         own = _own_words(sentence)
@@ -222,7 +218,7 @@ def _when(facts: Facts) -> str:
     return f"{cadence} {facts.date:{spelled.get(cadence, '%Y')}}".lower()
 
 
-def _findings(parts: Sequence[Part]) -> list[Finding]:
+def _findings(parts: Iterable[Part]) -> list[Finding]:
     return [part.finding for part in parts if isinstance(part, Cited)]
 
 

@@ -38,8 +38,10 @@ class Names:
                     terms[part].add(subject.key)
         given = [brief.label, brief.call_to_action, brief.disclaimer, facts.call_to_action]
         given += [facts.credit, facts.name, *(each.format.suffix for each in subjects)]
-        terms_ = {*self._own, *self._counterparts, *(each.strip(" .!") for each in given)}
-        self._terms = sorted(filter(_is_word, terms_), key=lambda term: (-len(term), term))
+        # A plain word, such as the unit "points", stays the writer's own and is checked.
+        phrases = (each.strip(" .!") for each in given if not each.strip().isalpha())
+        known = {*self._own, *self._counterparts, *phrases}
+        self._terms = sorted(filter(_is_word, known), key=lambda term: (-len(term), term))
         self._pattern = re.compile("|".join(map(_pattern, self._terms)) or "(?!)")
 
     def split(self, text: str) -> Iterator[str | Name]:

@@ -22,6 +22,7 @@ from onetake.stories.writers.retelling import last_tellings
 _LEEWAY = 1.25
 _LEAST_SECONDS = 2.2
 _SCENE_SECONDS = 5
+_LONG_HEADLINE = 80
 _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _DESCRIPTION_CHARACTERS = 400
@@ -122,7 +123,7 @@ def _draft(lines: list[_Line], topic: str, body: list[_Line], assignment: Assign
     hook, *rest = lines
     scenes = [_scene(line, stressed) for line in (hook, *_grouped(rest))]
     if not hook.item and (not scenes[0].headline or (facts.headline and not scenes[0].figure)):
-        title = headline(topic) or shortened(topic, 60)
+        title = headline(topic) or shortened(sentences(topic)[0].rstrip("."), _LONG_HEADLINE)
         scenes[0] = scenes[0].model_copy(
             update={"headline": title, "emphasis": emphasis(title, stressed)}
         )
@@ -207,5 +208,5 @@ def _scene(line: _Line, stressed: list[str]) -> DraftScene:
         shown = {"kind": "number", "headline": lead, "figure": punchline["figure"]}
         return scene.model_copy(update=shown)
     words = _STEP.sub("", line.text, count=1) if line.item else line.text
-    title = headline(words) or (shortened(words, 60) if line.item else "")
+    title = headline(words) or (shortened(words, _LONG_HEADLINE) if line.item else "")
     return scene.model_copy(update={"headline": title, "emphasis": emphasis(title, stressed)})

@@ -1,13 +1,20 @@
 """Material that comes round again: a recurring promo, or a tip in its list's next round."""
 
+from onetake.model.facts import Facts
 from onetake.model.script import Assignment, Script
 
 _REMEMBERED = 3
 
 
 def last_tellings(assignment: Assignment) -> list[Script]:
-    """The latest scripts made from this same material, which a new one must not resemble."""
-    material = {"headline", "text", "findings"}
-    today = assignment.facts.model_dump(include=material)
-    same = (past for past in assignment.recent if past.facts.model_dump(include=material) == today)
+    """The latest scripts made from this same material, newest first."""
+    same = (past for past in assignment.recent if is_same_material(past.facts, assignment.facts))
     return [past.script for past in same][:_REMEMBERED]
+
+
+def is_same_material(one: Facts, other: Facts) -> bool:
+    ours, theirs = (
+        (facts.headline, facts.text, *(finding.text for finding in facts.findings))
+        for facts in (one, other)
+    )
+    return ours == theirs
