@@ -14,6 +14,7 @@ from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from tests.console.support import await_approval, decisions
 from tests.rig import SLOT
+from tests.stories.material import EURO
 
 RUN = f"/runs/{SLOT.id}"
 NOON = datetime(2026, 11, 23, 12, tzinfo=UTC)
@@ -32,6 +33,16 @@ def test_an_empty_channel_says_what_to_do(rig, connect):
     assert "No results yet" in words(web.get("/results"))
     assert web.get("/runs/absent", headers={"Accept": "text/html"}).status_code == 404
     assert web.get("/?from=9999-12-31").status_code == 422
+
+
+def test_a_run_shows_its_findings_and_why_it_waits(rig, connect):
+    web = connect()
+    rig.ledger.slots.open(SLOT)
+    rig.ledger.slots.keep_facts(SLOT.id, EURO.model_copy(update={"doubts": ("A slipped point?",)}))
+    await_approval(rig)
+    page = words(web.get(RUN))
+    assert "The euro fell 0.46%" in page
+    assert "Check the data: A slipped point?" in page
 
 
 def test_the_week_is_in_local_days(rig):
