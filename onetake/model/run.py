@@ -96,7 +96,7 @@ class Run(Outline):
     def warnings(self) -> tuple[str, ...]:
         """What was left out of the video, and why."""
         return (
-            *(self.facts.notes if self.facts else ()),
+            *((*self.facts.doubts, *self.facts.notes) if self.facts else ()),
             *(self.video.warnings if self.video else ()),
         )
 

@@ -42,7 +42,7 @@ def test_a_run_shows_its_findings_and_why_it_waits(rig, connect):
     await_approval(rig)
     page = words(web.get(RUN))
     assert "The euro fell 0.46%" in page
-    assert "Check the data: A slipped point?" in page
+    assert page.index("A slipped point?") < page.index("Approve")
 
 
 def test_the_week_is_in_local_days(rig):
