@@ -1,11 +1,13 @@
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from onetake.media.probe import probe
 from onetake.media.process import carry_on
 from onetake.model.publishing import Refused
-from onetake.publishing.platforms.x.video import conform, examine
+from onetake.publishing.platforms.video import conform, examine
+from onetake.publishing.platforms.x.video import VIDEO
 
 H264 = "-c:v libx264 -preset ultrafast -pix_fmt yuv420p"
 HDR = "-pix_fmt yuv420p10le -color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc"
@@ -21,12 +23,12 @@ def encode(path, options="", *, size="96x64", rate=10, seconds=0.6):
 def conformed(video, max_resolution=1080):
     folder = video.parent / f"{video.stem}-out"
     folder.mkdir()
-    return conform(video, folder, max_resolution=max_resolution, checkpoint=carry_on)
+    return conform(video, folder, replace(VIDEO, max_resolution=max_resolution), carry_on)
 
 
 def test_our_own_renders_go_as_they_are_unless_a_lower_resolution_is_set(tmp_path):
     video = encode(tmp_path / "a.mp4", size="1080x1920", rate=2, seconds=1)
-    assert conform(video, tmp_path, max_resolution=1080, checkpoint=carry_on) == video
+    assert conform(video, tmp_path, VIDEO, carry_on) == video
     picture = probe(conformed(video, 720)).picture
     assert (picture.width, picture.height) == (720, 1280)
 
@@ -76,11 +78,11 @@ def test_fit_streams_in_another_container_are_copied(tmp_path):
 )
 def test_a_video_that_conversion_cannot_mend_is_refused(tmp_path, name, options, source, reason):
     with pytest.raises(Refused, match=reason):
-        examine(encode(tmp_path / name, options, **source))
+        examine(encode(tmp_path / name, options, **source), VIDEO)
 
 
 def test_a_damaged_file_is_refused(tmp_path):
     video = tmp_path / "a.mp4"
     video.write_text("Not a video")
     with pytest.raises(Refused, match="not a readable"):
-        examine(video)
+        examine(video, VIDEO)

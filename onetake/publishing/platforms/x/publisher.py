@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 
 from onetake.model.errors import InputError
 from onetake.model.publishing import Payload, Publisher, Receipt, Refused, Sighting, Ticket
+from onetake.publishing.platforms.video import examine
 from onetake.publishing.platforms.x.api import XApi
 from onetake.publishing.platforms.x.errors import MediaGone
 from onetake.publishing.platforms.x.settings import XSection
 from onetake.publishing.platforms.x.text import compose
 from onetake.publishing.platforms.x.upload import MAX_UPLOADS, Progress, Upload, Uploader
-from onetake.publishing.platforms.x.video import examine
+from onetake.publishing.platforms.x.video import VIDEO
 
 _CLOCK_MARGIN = timedelta(minutes=10)
 _ID_OR_ADDRESS = re.compile(
@@ -26,7 +27,7 @@ class XPublisher(Publisher):
         self._account_id: str | None = None
 
     def check(self, payload: Payload) -> None:
-        examine(payload.video)
+        examine(payload.video, VIDEO)
 
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]

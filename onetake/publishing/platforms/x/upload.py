@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NoReturn
@@ -10,10 +11,11 @@ from typing import NoReturn
 from onetake.media.files import MEGABYTE
 from onetake.model.publishing import NotYet, Refused, Ticket
 from onetake.model.value import Value
+from onetake.publishing.platforms.video import conform
 from onetake.publishing.platforms.x.api import Media, XApi
 from onetake.publishing.platforms.x.errors import MediaGone
 from onetake.publishing.platforms.x.settings import XSection
-from onetake.publishing.platforms.x.video import conform
+from onetake.publishing.platforms.x.video import VIDEO
 
 MAX_UPLOADS = 3
 """How many uploads of one video X may turn down before the post fails."""
@@ -90,12 +92,8 @@ class Uploader:
     def _send(self, video: Path) -> tuple[Upload, Media]:
         """Always from the first byte, since X does not say which chunks it has."""
         with tempfile.TemporaryDirectory(prefix="onetake-x-") as folder:
-            video = conform(
-                video,
-                Path(folder),
-                max_resolution=self._section.max_resolution,
-                checkpoint=self._checkpoint,
-            )
+            rules = replace(VIDEO, max_resolution=self._section.max_resolution)
+            video = conform(video, Path(folder), rules, self._checkpoint)
             started = self._api.start_upload(video.stat().st_size)
             self._note(sending=started.id, upload=None)
             with video.open("rb") as file:
