@@ -19,7 +19,6 @@ from onetake.model.publishing import (
     Sighting,
     TryLater,
 )
-from onetake.publishing.platforms.discord.publisher import DiscordPublisher
 from onetake.publishing.platforms.discord.settings import DiscordSection
 from tests.standins.discord import CHANNEL_ID, TOKEN, DiscordStandIn
 from tests.standins.server import (
@@ -41,7 +40,7 @@ def payload(title="Euro slips", **links):
 
 
 def publisher_for(url, **options):
-    return DiscordPublisher(DiscordSection(kind="discord", webhook_url=url, **options))
+    return DiscordSection(kind="discord", webhook_url=url, **options).publisher()
 
 
 def announce(publisher, announced=None):
@@ -59,7 +58,7 @@ def discord():
 
 @pytest.fixture
 def publisher(discord):
-    return DiscordPublisher(DiscordSection.model_validate(discord.section(None)))
+    return DiscordSection.model_validate(discord.section(None)).publisher()
 
 
 def test_one_announcement_is_edited_as_links_arrive(discord, publisher):

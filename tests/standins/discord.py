@@ -1,7 +1,11 @@
-"""A Discord webhook on loopback. It stores whatever it is sent, every time."""
+"""A Discord channel on loopback, for a webhook or a bot.
+
+It stores whatever it is sent, every time, except a bot's enforced nonce that it saw lately.
+"""
 
 import itertools
 import re
+import time
 from dataclasses import dataclass
 
 from tests.standins.server import Reply, StandIn, require, route
@@ -9,7 +13,10 @@ from tests.standins.server import Reply, StandIn, require, route
 WEBHOOK_ID = "1300000000000000001"
 TOKEN = "fake-discord-webhook-token-8Hc4"
 CHANNEL_ID = "1200000000000000002"
-_WEBHOOK = r"/api/webhooks/(\d+)/([\w-]+)"
+BOT_TOKEN = "fake-discord-bot-token-2Wd9"
+BOT_ID = "1100000000000000003"
+_MESSAGES = r"/api/v10/channels/(\d+)/messages"
+_WEBHOOK = r"/api/v10/webhooks/(\d+)/([\w-]+)"
 
 
 def error(status, code, message, **more):
@@ -27,9 +34,12 @@ class Message:
     visible: bool = True
     """Set it to False to delete the message."""
     content: None = None
+    author: str = WEBHOOK_ID
 
 
 class DiscordStandIn(StandIn):
+    """A webhook."""
+
     secrets = (TOKEN,)
     commit_request = "send"
     changing_requests = ("send", "edit")
@@ -51,7 +61,7 @@ class DiscordStandIn(StandIn):
         self.webhook_url = f"{self.url}/api/webhooks/{WEBHOOK_ID}/{TOKEN}"
         self.forum = False
         self.limit_headers = {"X-RateLimit-Remaining": 4, "X-RateLimit-Reset-After": 2}
-        self._ids = itertools.count(1400000000000000001)
+        self._sequence = itertools.count()
 
     def section(self, folder):
         return {"kind": "discord", "webhook_url": self.webhook_url}
@@ -78,13 +88,14 @@ class DiscordStandIn(StandIn):
         if self.forum and not thread_id:
             return self.FORUM_NEEDS_THREAD
         flags = request.json().get("flags", 0)
-        self.posts.append(Message(str(next(self._ids)), _text_of(request), thread_id, flags))
+        self.posts.append(Message(self._new_id(), _text_of(request), thread_id, flags))
         return self._show(self.posts[-1])
 
     @route("PATCH", _WEBHOOK + r"/messages/(\d+)", "edit")
     def _edit(self, request, webhook_id, token, message_id):
-        if refusal := self._turn_away(request, webhook_id, token):
-            return refusal
+        return self._turn_away(request, webhook_id, token) or self._rewrite(request, message_id)
+
+    def _rewrite(self, request, message_id):
         wanted = (message_id, request.query.get("thread_id"))
         for message in self.posts:
             if message.visible and (message.id, message.thread_id) == wanted:
@@ -94,16 +105,98 @@ class DiscordStandIn(StandIn):
         return self.MESSAGE_DELETED
 
     def _turn_away(self, request, webhook_id, token):
-        agent = request.headers.get("User-Agent", "")
-        require(re.fullmatch(r"DiscordBot \(\S+, \S+\)", agent), f"User-Agent {agent}")
+        _require_agent(request)
         require("Authorization" not in request.headers, "a webhook takes no Authorization")
         if webhook_id != WEBHOOK_ID:
             return self.DEAD_WEBHOOK
         return self.UNAUTHORIZED if token != TOKEN else None
 
+    def _new_id(self):
+        return str((int(time.time() * 1000) - 1420070400000 << 22) + next(self._sequence))
+
     def _show(self, message):
-        body = {"id": message.id, "channel_id": CHANNEL_ID, "content": message.title}
-        return Reply(200, body, self.limit_headers)
+        return Reply(200, _json(message), self.limit_headers)
+
+
+class DiscordBotStandIn(DiscordStandIn):
+    secrets = (BOT_TOKEN,)
+    lookup_requests = ("list",)
+
+    BAD_TOKEN = error(401, 0, "401: Unauthorized")
+    UNKNOWN_CHANNEL = error(404, 10003, "Unknown Channel")
+    MISSING_ACCESS = error(403, 50001, "Missing Access")
+    MISSING_PERMISSIONS = error(403, 50013, "Missing Permissions")
+    NOT_A_TEXT_CHANNEL = error(400, 50008, "Cannot send messages in a non-text channel")
+
+    def __init__(self):
+        super().__init__()
+        self.others = []
+        """Messages that the bot did not send."""
+        self.nonce_seconds = 180
+        self.may_read_history = True
+        self._nonces = {}
+
+    def section(self, folder):
+        keys = {"bot_token": BOT_TOKEN, "channel_id": CHANNEL_ID}
+        return {"kind": "discord", "base_url": self.url} | keys
+
+    def say(self, text):
+        self.others.append(Message(self._new_id(), text, author="1000000000000000009"))
+
+    @route("GET", "/api/v10/users/@me", "me")
+    def _me(self, request):
+        return self._refuse(request) or Reply(200, {"id": BOT_ID, "username": "Test Bot"})
+
+    @route("GET", r"/api/v10/channels/(\d+)", "channel")
+    def _channel(self, request, channel_id):
+        details = {"id": CHANNEL_ID, "name": "videos", "type": 0}
+        return self._refuse(request, channel_id) or Reply(200, details)
+
+    @route("POST", _MESSAGES, "send")
+    def _create(self, request, channel_id):
+        if refusal := self._refuse(request, channel_id):
+            return refusal
+        body, text = request.json(), _text_of(request)
+        nonce = body.get("nonce")
+        require(len(str(nonce)) <= 25, "a nonce has at most 25 characters")
+        first, sent_at = self._nonces.get(nonce, (None, 0))
+        if nonce and body.get("enforce_nonce") and time.time() - sent_at < self.nonce_seconds:
+            return self._show(first) if first.visible else self.MESSAGE_DELETED
+        message = Message(self._new_id(), text, flags=body.get("flags", 0), author=BOT_ID)
+        self.posts.append(message)
+        self._nonces[nonce] = (message, time.time())
+        return self._show(message)
+
+    @route("GET", _MESSAGES, "list")
+    def _list(self, request, channel_id):
+        limit = int(request.query.get("limit", 50))
+        require(1 <= limit <= 100, f"limit {limit}")
+        shown = [each for each in self.posts + self.others if each.visible]
+        shown.sort(key=lambda each: int(each.id))
+        if after := request.query.get("after"):
+            shown = [each for each in shown if int(each.id) > int(after)][:limit]
+        page = [_json(each) for each in shown[::-1][:limit] if self.may_read_history]
+        return self._refuse(request, channel_id) or Reply(200, page)
+
+    @route("PATCH", _MESSAGES + r"/(\d+)", "edit")
+    def _change(self, request, channel_id, message_id):
+        return self._refuse(request, channel_id) or self._rewrite(request, message_id)
+
+    def _refuse(self, request, channel_id=CHANNEL_ID):
+        _require_agent(request)
+        if request.headers.get("Authorization") != f"Bot {BOT_TOKEN}":
+            return self.BAD_TOKEN
+        return self.UNKNOWN_CHANNEL if channel_id != CHANNEL_ID else None
+
+
+def _json(message):
+    author = {"id": message.author}
+    return {"id": message.id, "channel_id": CHANNEL_ID, "content": message.title, "author": author}
+
+
+def _require_agent(request):
+    agent = request.headers.get("User-Agent", "")
+    require(re.fullmatch(r"DiscordBot \(\S+, \S+\)", agent), f"User-Agent {agent}")
 
 
 def _text_of(request):
