@@ -48,11 +48,13 @@ def payload_of(video, *, metadata=None, **fields):
     return Payload(video=video, sha256=digest, metadata=metadata, **defaults | fields)
 
 
-def seed_slot(channel, slot, to, *, padding=0, expire_after=timedelta(hours=48)):
+def seed_slot(channel, slot, to, *, padding=0, seconds=1, expire_after=timedelta(hours=48)):
     """Takes a slot through the ledger's steps to its queued posts, with a tiny prepared video."""
     slots, attempt = channel.ledger.slots, AttemptRef(run_id=slot.id, number=1)
     with tempfile.TemporaryDirectory() as folder:
-        video = tiny_video(Path(folder, "video.mp4"), seed=slot.id, padding=padding)
+        video = tiny_video(
+            Path(folder, "video.mp4"), seed=slot.id, padding=padding, seconds=seconds
+        )
         Image.new("RGB", (180, 320), "navy").save(thumbnail := Path(folder, "thumbnail.jpg"))
         (captions := Path(folder, "captions.srt")).write_text(
             "1\n00:00:00,000 --> 00:00:01,000\nHello.\n"

@@ -77,6 +77,20 @@ class Posts:
                 post.resumable = miss.kind == "resumable"
             return current
 
+    def record_absence(self, ref: PostRef, *, last_send: int | None) -> bool:
+        """The platform ruled out a post, which allows a new send. False while one is under way."""
+        with self._database.write() as tx:
+            post = find_post(tx, ref)
+            missing = _still_missing(post, Outcome(kind="absent", send_id=last_send))
+            if not missing or any(send.quiet_at > tx.now for send in post.open_sends):
+                return False
+            for send in post.open_sends:
+                send.outcome = "no effect"
+            _stop_looking(post)
+            move_post(tx, post, PostState.QUEUED, "The platform says that nothing was posted.")
+            wake(tx, ref.run_id)
+            return True
+
     def hold(self, ref: PostRef, miss: Outcome, *, stop_looking: bool) -> PostStatus:
         """Looking has not settled it, so a person is asked to."""
         reason = "It may or may not have been posted, so it will not be sent again. Check there."

@@ -133,7 +133,7 @@ class Outcome(Value):
         "posted", "released", "processing", "embargoed", "deferred", "needs person", "refused",
         "not sent", "unknown",
         # Looking
-        "not seen", "resumable", "no answer",
+        "not seen", "resumable", "absent", "no answer",
         # The ledger no longer allowed the step
         "superseded",
     ]  # fmt: skip

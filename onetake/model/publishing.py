@@ -43,6 +43,8 @@ class Sighting(Enum):
     """The platform itself ensures that `commit` with this ticket makes at most one post in all."""
     NOT_SEEN = "not seen"
     """The post was not found, but it may still appear."""
+    ABSENT = "absent"
+    """The platform says that this ticket made no post, and that it never can."""
 
 
 class Refused(OnetakeError):

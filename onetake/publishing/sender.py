@@ -3,7 +3,7 @@
     prepare ─▶ claim ─▶ commit ─▶ release ─▶ follow-ups
                           │ unknown
                           ▼
-                       look up ─▶ found | resumable | not seen
+                       look up ─▶ found | resumable | absent | not seen
 
 Only `commit` can make a post, and only the winner of a claim calls it. Every step is safe to
 repeat, and to run beside an older attempt. The Publish workflow decides when each is taken.
@@ -132,6 +132,10 @@ class Sender:
         else:
             if isinstance(sighting, Receipt):
                 return self.record(run_id, self._posted(run, sighting))
+            if sighting is Sighting.ABSENT:
+                if self.posts.record_absence(self._ref(run_id), last_send=claim):
+                    return Outcome(kind="absent", send_id=claim)
+                sighting = Sighting.NOT_SEEN
             miss = Outcome(kind=sighting.value, send_id=claim)
         return miss if self.posts.record_miss(self._ref(run_id), miss) else _SUPERSEDED
 

@@ -13,6 +13,8 @@ PLATFORMS: tuple[type[DestinationSection], ...] = tuple(
         "folder.settings:FolderSection",
         "youtube.settings:YouTubeSection",
         "x.settings:XSection",
+        "bluesky.settings:BlueskySection",
+        "instagram.settings:InstagramSection",
         "discord.settings:DiscordSection",
     )
 )
