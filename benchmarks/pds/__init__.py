@@ -1,0 +1,1 @@
+"""The Bluesky adapter against the real account server (PDS)."""
