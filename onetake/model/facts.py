@@ -25,6 +25,8 @@ class Facts(Value):
     reading: tuple[str, ...] = ()
     """For the owner: how a table was read."""
     cadence: Cadence | None = None
+    rows: int = 0
+    """How many dates the table has up to this one."""
     latest: tuple[Latest, ...] = ()
     findings: tuple[Finding, ...] = ()
     """Best first."""

@@ -21,9 +21,9 @@ FindingKind = Literal[
     "stake",
 ]
 
-Role = Literal["any", "quiet", "context", "sequel"]
-"""Where a finding fits in a story. A `quiet` one says that nothing much happened, `context` never
-leads, and a `sequel` tells what came after a moment in history."""
+Role = Literal["any", "news", "quiet", "context", "sequel"]
+"""Where a finding fits in a story. `news` is what has just happened, and `quiet` says that nothing
+much did. `context` never leads, nor does a `sequel`, which follows a moment in history."""
 
 
 class Finding(Value):

@@ -11,7 +11,9 @@ from onetake.model.script import Citation, Draft, DraftScene, Scene, Script
 HEADLINE = "headline"
 """A form that every finding has, for titles and headlines."""
 
-_TEMPLATE_ONLY = re.compile(r"\w+_headline|\w*aside|rest|level|title|again|change|opener")
+_TEMPLATE_ONLY = re.compile(
+    r"\w+_headline|\w+_emphasis|\w*aside|rest|level|title|again|change|change_again|opener"
+)
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )[\"“‘]?$")
 

@@ -77,7 +77,7 @@ def _whole_period(table: Table, day: dt.date) -> Table:
     return table
 
 
-def _views(table: Table, day: dt.date, language: str) -> tuple[list[View], list[str]]:
+def views_of(table: Table, day: dt.date, language: str) -> tuple[list[View], list[str]]:
     """One for each subject that has values, and notes on what was left out."""
     views, notes = [], []
     peers = Peers.of(table)
@@ -128,7 +128,7 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
         raise NothingToSay(
             f"The latest figures, for {table.as_of or date}, were already published."
         )
-    every, notes = _views(table, day, language)
+    every, notes = views_of(table, day, language)
     views = [view for view in every if view.series.date() == date]
     if not views:
         raise NothingToSay(f"{table.origin} has no value for {date}.")
@@ -136,6 +136,8 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
         notes.append(f"Left out, with no value for {date}: {', '.join(missing[:_MOST_LISTED])}.")
     candidates = marked_down(_candidates(views), history.told)
     recaps = [each for each in candidates if each.found.name == table.period]
+    if table.period and not recaps:
+        notes.append(f"There is no recap, as the data does not cover the {table.period}.")
     leads = [each for each in candidates if each.found.role != "context"]
     lead = max(recaps or leads, key=lambda each: each.weight)
     doubts = [reason for view in views if (reason := doubt(view.series))]
@@ -143,7 +145,7 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
 
 
 def _from_history(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
-    views, notes = _views(table, day, language)
+    views, notes = views_of(table, day, language)
     moments = [
         (weight * _prominence(view), kind, view, row)
         for view in views
@@ -185,7 +187,7 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
 
 
 def _can_lead(found: Found, kind: FindingKind) -> bool:
-    return found.kind == kind and found.role == "any"
+    return found.kind == kind and found.role in ("any", "news")
 
 
 def _facts(
@@ -211,6 +213,7 @@ def _facts(
         name=table.name,
         reading=table.reading,
         cadence=table.cadence,
+        rows=len(lead.view.peers.dates),
         latest=tuple(map(_latest, listed)),
         findings=findings,
         doubts=tuple(doubts[:_MOST_LISTED]),

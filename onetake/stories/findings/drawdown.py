@@ -9,7 +9,7 @@ import numpy as np
 from onetake.model.charts import Chart
 from onetake.model.measure import Cadence
 from onetake.stories.findings import drawing
-from onetake.stories.findings.english import capital, only
+from onetake.stories.findings.english import only
 from onetake.stories.findings.figures import percent
 from onetake.stories.findings.series import Series, last_highest
 from onetake.stories.findings.view import Found, Moment, View
@@ -80,7 +80,9 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
     top, depth = float(series.values[peak]), -series.change_between(peak)
     deepest = -series.change_between(peak, peak + int(series.values[peak:-1].argmin()))
     is_new_stage = _stage(series, depth) > _stage(series, deepest)
-    weight = _depth_weight(series, depth) * (1.2 if is_new_stage else 0.9 if is_new_low else 0.6)
+    weight = _depth_weight(series, depth) * (
+        1.2 if is_new_stage else (0.85 if is_new_low else 0.6) * view.in_turn(2)
+    )
     is_slight = depth < _least(series)
     if is_slight or series.cadence is Cadence.YEAR:
         weight = 0.25 if is_slight else _depth_weight(series, depth) + 0.1
@@ -122,8 +124,9 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
         },
         phrases={
             "ending_headline": only(has_climb, f"The way back: up {climb}"),
-            "number_headline": capital(view.headline(f"since {view.its} {word}", " ")),
-        },
+            "ending_emphasis": only(has_climb, f"up {climb}"),
+        }
+        | view.over_number(f"since {view.its} {word}"),
         headline=headline,
         emphasis=emphasis,
         subtitle=view.caption,
@@ -167,7 +170,7 @@ def _rebound(view: View, trough: int) -> Found:
         kind="drawdown",
         name="rebound",
         about=str(series.date(trough)),
-        weight=weight * (0.9 if is_new_high else 0.6),
+        weight=weight * (0.9 if is_new_high else 0.6) * view.in_turn(2),
         since=series.date(trough),
         figure=figures.change(low, series.value),
         phrase=rise + view.against,
@@ -178,7 +181,7 @@ def _rebound(view: View, trough: int) -> Found:
             "follow": f"{view.it_is} {only(series.signs[-1] < 0, 'still ')}{rise}",
             "again": f"from {_which(view, trough, 'low')}, {view.it_is} up {size}",
         },
-        phrases={"number_headline": capital(view.headline(f"since {view.its} low", " "))},
+        phrases=view.over_number(f"since {view.its} low"),
         headline=view.headline(f"up {size} from {view.its} low", " "),
         emphasis=size,
         subtitle=view.caption,

@@ -63,8 +63,8 @@ def find(view: View) -> Iterator[Found]:
         if roundness >= 1 and (view.peers.values[-1] >= level).sum() == 1:
             yield _found(view, level, sign, last, 0.4)
     elif wait >= _least_wait(series) and (roundness >= 0.9 or not series.is_cumulative):
-        weight = view.surprise(min(wait, 60 if series.is_cumulative else 1500)) * roundness
-        yield _found(view, level, sign, last, min(0.95, weight))
+        weight = view.surprise(min(wait, 60 if series.is_cumulative else 1500)) * (roundness + 0.1)
+        yield _found(view, level, sign, last, min(0.65 if series.is_cumulative else 0.95, weight))
 
 
 def _found(view: View, level: float, sign: int, last: int | None, weight: float) -> Found:

@@ -22,9 +22,9 @@ def find(view: View) -> Iterator[Found]:
     yield _reading(view) if len(series) < 2 or series.is_sparse else _change(view)
 
 
-def _against_usual(view: View) -> float | None:
+def _against_usual(view: View, rows: int = _RECENT) -> float | None:
     """The last change as a multiple of the recent average."""
-    sizes = np.abs(view.series.changes[-_RECENT:])
+    sizes = np.abs(view.series.changes[-rows:])
     earlier = sizes[:-1][~np.isnan(sizes[:-1])]
     if len(earlier) < _ENOUGH or not earlier.any() or not view.series.joined[-1]:
         return None
@@ -36,7 +36,9 @@ def _weight(view: View, usual: float | None) -> float:
     if usual is None:
         # With no past to judge by, one percent or ten basis points is a usual change.
         usual = abs(np.nan_to_num(series.change_between(-2))) * (1 if series.in_percent else 10)
-    return 0.12 + (0.1 if series.is_cumulative else 0.45) * usual / (usual + 1)
+    # In a wild month, one more large move is less of a story.
+    usual = min(usual, _against_usual(view, _ENOUGH + 5) or usual)
+    return 0.12 + (0.1 if series.is_cumulative else 0.4) * usual / (usual + 1)
 
 
 def _change(view: View) -> Found:
@@ -66,6 +68,7 @@ def _change(view: View) -> Found:
     return Found(
         kind="move",
         weight=_weight(view, usual),
+        role=view.change_role,
         since=series.date(start),
         figure=figures.change(before, after),
         phrase=f"{way}{view.against} {during}",
@@ -76,7 +79,8 @@ def _change(view: View) -> Found:
             "follow": f"{during}, {it} {went}{to}",
             "again": only(is_one_step, again),
             "change": f"{during}, {it} {went}",
-            "detail": _size_in_context(view, usual),
+            "change_again": only(is_one_step, f"{periods.meanwhile}, {it} {went}"),
+            "detail": _size_in_context(view, usual, start),
             "lead_aside": f"elsewhere {during}, {name} {moved}",
             "aside": f"{name} {moved}",
             "same_aside": only(view.against, f"{view.against.strip()}, {it} {went}"),
@@ -98,10 +102,15 @@ def _verb(view: View, usual: float | None) -> str:
     return (("slipped", "edged up"), ("tumbled", "jumped"))[usual > 1][bool(is_rise)]
 
 
-def _size_in_context(view: View, usual: float | None) -> str:
-    if usual is None or view.series.is_cumulative or usual < 1.85:
-        return ""
-    return f"{view.that_is} {times(usual)} {view.its} usual move"
+def _size_in_context(view: View, usual: float | None, start: int) -> str:
+    series = view.series
+    if usual is not None:
+        is_large = usual >= 1.85 and not series.is_cumulative
+        return f"{view.that_is} {times(usual)} {view.its} usual move" if is_large else ""
+    before = float(series.values[start])
+    is_new = before != series.value and view.subject.measure is not Measure.RATE
+    level = view.figures.level(before, series.value)
+    return only(is_new and not view.is_league, f"before that, {view.it} stood at {level}")
 
 
 def _charts(view: View, start: int) -> list[Chart]:
@@ -122,6 +131,8 @@ def _reading(view: View) -> Found:
         "follow": f"{when}, {view.it} {verb}",
         "again": f"{view.it} {verb}",
     }
+    if len(series) == 1:
+        sentences["detail"] = "there is no earlier figure to compare it with"
     if series.is_sparse and not series.value:
         none = f"there {view.was} no {view.short}" if view.bare[0].islower() else ""
         none = none or f"{view.name} stayed at zero"
@@ -130,6 +141,7 @@ def _reading(view: View) -> Found:
     return Found(
         kind="move",
         weight=0.18 + 0.25 * float((series.values[-_RECENT:] < series.value).mean()),
+        role=view.change_role,
         since=series.date(-2) if series.is_sparse else None,
         figure=view.figures.exact(series.value),
         phrase=f"at {level}{view.against} {when}",

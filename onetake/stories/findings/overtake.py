@@ -109,7 +109,10 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
             "detail": _lead_then(view, at),
             "ending" if payoff_headline else "payoff": payoff,
         },
-        phrases={"ending_headline": payoff_headline},
+        phrases={
+            "ending_headline": payoff_headline,
+            "ending_emphasis": only(payoff_headline, view.short),
+        },
         headline=f"{view.short} {'passed' if is_size else 'rose above'} {without_article(name)}",
         emphasis=view.short,
         subtitle=view.caption,

@@ -159,15 +159,15 @@ class Periods:
         return f"{only(self.series.has_holes(row), 'in the data ')}since {self.name(row)}"
 
     @property
-    def ago(self) -> str:
-        return "earlier" if self.is_past else "ago"
-
-    @property
     def extent(self) -> str:
-        """How much history there is: `20 years`. A row stands for its whole period."""
+        """How much history there is: `20 years`. A row stands for its whole period, and holes for
+        nothing.
+        """
         series = self.series
+        days_a_row = 1.4 if series.rests_at_weekends else series.row_days
         own = DAYS[series.cadence] if series.stride == 1 else 0
-        return duration(series.days_since(0) + own, hedged=False)
+        days = series.days_since(0) + own
+        return duration(len(series) * days_a_row if series.has_holes(0) else days, hedged=False)
 
     @property
     def ever(self) -> str:

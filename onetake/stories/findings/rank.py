@@ -87,6 +87,7 @@ def find(view: View) -> Iterator[Found]:
         + only(view.series.cadence is not Cadence.YEAR, f":{view.series.date()}"),
         rivals=tuple(peers.subjects[each].key for each in rivals[:2]),
         weight=_weight(view, place),
+        role="news" if view.is_league else "any",
         figure=Figure(value=place.rank, format=Format(prefix="#")),
         phrase=words,
         verb=verb,
@@ -152,35 +153,38 @@ def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, st
     name, when = view.bare, view.periods.when
     level = view.figures.level(view.series.value)
     is_amount, is_last = view.subject.measure is Measure.AMOUNT, place.rank == place.count
-    word = ranked(place.rank, "largest" if is_amount else "highest")
-    if place.rank > 10:
-        word = ordinal(place.rank)
+    joint, among = only(place.tied, "joint "), f"of the {number(place.count)} in the table"
+    nth = joint + ("last" if is_last else ordinal(place.rank))
+    size = joint + ranked(place.rank, "largest" if is_amount else "highest")
     if is_last:
-        word = "smallest" if is_amount else "lowest"
-    word, among = only(place.tied, "joint ") + word, f"of the {number(place.count)} in the table"
-    verb = f"ranked {word} {among}"
+        size = "smallest" if is_amount else "lowest"
+    verb = f"ranked {nth} {among}"
     if view.is_owner and (place.rank <= 10 or is_last):
-        verb = f"had the {word} {view.topic} {among}"
+        verb = f"had the {size} {view.topic} {among}"
     earlier = ""
     if place.start is not None and place.climb:
         then = view.periods.at(view.series.row_at(view.peers.date(place.start)))
         earlier = f"{then}, {name} ranked {only(place.was_tied, 'joint ')}{ordinal(place.before)}"
     sentences = {
-        "lead": f"{when}, {name} {verb}: {level}",
-        "follow": f"{when}, {name} ranked {word} {among}",
-        "again": f"{name} ranked {word} {among}",
-        "rest": f"that {'made' if view.is_past else 'makes'} {name} the {word} {among}",
+        "lead": f"{when}, {name} {verb}, at {level}",
+        "follow": f"{when}, {name} ranked {nth} {among}",
+        "again": f"{name} ranked {nth} {among}",
+        "rest": f"that {'put' if view.is_past else 'puts'} {name} {nth} {among}",
         "detail": only(place.rank == 1, f"{view.that_is} {gap}") or earlier,
         "payoff": only(place.rank == 1, earlier),
     }
-    return f"{word} {among}", verb, sentences, f"{view.short}: {word} of {place.count}"
+    return f"{nth} {among}", verb, sentences, f"{view.short}: {nth} of {place.count}"
 
 
 def _weight(view: View, place: Place) -> float:
     if place.is_new_leader:
-        return 0.65 if place.tied else 0.86
+        weight = 0.86 if view.is_league else 0.75
+        if not view.is_league and view.series.cadence is not Cadence.YEAR:
+            away = run_lengths(view.peers.ranks_of(place.column)[:-1] != 1)[-1]
+            weight = 0.3 + 0.7 * view.surprise(away)
+        return weight * (0.75 if place.tied else 1)
     if place.rank == 1:
-        return 0.5 if view.is_league else 0.25
+        return 0.5 if view.is_league else 0.22
     climb = place.climb / max(place.count, 10)
     change = 1.2 * climb if climb > 0 else -0.8 * climb + (0.25 if place.before == 1 else 0)
     return min(0.6, 0.26 + change) * (1 - 0.5 * place.rank / place.count)
@@ -204,8 +208,9 @@ def _story_so_far(view: View, place: Place) -> str:
     if (ranks[low:-1] == 1).any():
         return ""
     joint = only((peers.ranks_in(low) == lowest).sum() > 1, "joint ")
-    elapsed = periods.elapsed(series.row_at(peers.date(low)))
-    return f"{elapsed} {periods.ago}, {view.bare} stood {joint}{ordinal(lowest)}"
+    return (
+        f"{periods.at(series.row_at(peers.date(low)))}, {view.bare} stood {joint}{ordinal(lowest)}"
+    )
 
 
 def _charts(view: View, place: Place) -> list[Chart]:

@@ -68,9 +68,9 @@ def find(view: View) -> Iterator[Found]:
     known, change = np.abs(changes[~np.isnan(changes)]), abs(changes[series.last])
     if len(known) < _ENOUGH or not series.joined[-1] or np.isnan(change):
         return
-    bigger = float((known > change).mean())
-    if (known[-250:] < change).mean() < _QUIET and bigger > 0.6:
-        yield _quiet(view, bigger)
+    bigger, quieter = float((known > change).mean()), float((known[-250:] < change).mean())
+    if quieter < _QUIET and bigger > 0.6:
+        yield _quiet(view, bigger, 0.42 if quieter < _QUIET / 2 else 0.28)
     elif change:
         at = standing(view)
         wait = series.last - (at.matched or 0)
@@ -130,7 +130,8 @@ def _largest(view: View, at: Standing, matched: int | None) -> Found:
             headline = f"the {word} {what} in {span}"
         if len(view.table.subjects) > 1:
             headline = view.headline(headline)
-        weight = _weight(view, at.once_in)
+        is_echo = at.place > 3 and at.matched is not None and series.last - at.matched < _ENOUGH
+        weight = _weight(view, at.once_in) * (0.8 if is_echo else 1)
     else:
         scope, span = periods.since(matched), periods.elapsed(matched)
         headline = view.headline(f"{word} {what} in {span}")
@@ -148,6 +149,7 @@ def _largest(view: View, at: Standing, matched: int | None) -> Found:
     return Found(
         kind="rarity",
         weight=weight,
+        role=view.change_role,
         since=series.date(-2),
         figure=figures.change(before, after),
         phrase=f"{view.its} {claim}",
@@ -193,7 +195,8 @@ def _one_in(view: View, at: Standing) -> Found:
     rare = f"a {move} that big comes {often}"
     return Found(
         kind="rarity",
-        weight=_weight(view, at.once_in) - 0.08,
+        weight=(_weight(view, at.once_in) - 0.08) * 0.85,
+        role=view.change_role,
         since=series.date(-2),
         figure=figures.change(before, after),
         phrase=f"a {move} that comes {often}",
@@ -212,7 +215,7 @@ def _one_in(view: View, at: Standing) -> Found:
     )
 
 
-def _quiet(view: View, bigger: float) -> Found:
+def _quiet(view: View, bigger: float, weight: float) -> Found:
     series, periods, figures = view.series, view.periods, view.figures
     before, after = float(series.values[-2]), series.value
     way, level = figures.way(before, after), figures.level(after, before)
@@ -223,7 +226,7 @@ def _quiet(view: View, bigger: float) -> Found:
     most = f"{counted(min(9, int(10 * bigger)), periods.noun)} in ten"
     return Found(
         kind="rarity",
-        weight=0.31,
+        weight=weight,
         role="quiet",
         since=series.date(-2),
         figure=figures.change(before, after),
@@ -265,7 +268,7 @@ def _for_the_season(view: View) -> Iterator[Found]:
     yield Found(
         kind="rarity",
         weight=0.3 if is_usual else 0.22 + 0.6 * view.surprise(once_in),
-        role="quiet" if is_usual else "any",
+        role="quiet" if is_usual else view.change_role,
         figure=figure,
         phrase=side,
         verb=f"{view.was} {side}",
@@ -297,10 +300,11 @@ def moments(view: View) -> Iterator[Moment]:
     if series.is_seasonal and not series.is_sparse:
         sizes, worth = _departures(series), 0.8
     elif series.trends and not series.is_cumulative:
-        sizes, worth = np.where(series.joined, np.nan_to_num(series.changes), 0), 0.95
+        sizes, worth = np.where(series.joined, np.nan_to_num(series.changes), 0), 1.0
     else:
         return
     for sign in 1, -1:
         rows = np.argsort(-sign * sizes, kind="stable")[: min(_PLACES, len(series) // 50)]
         for place, row in enumerate(rows.tolist(), 1):
-            yield row, _weight(view, len(series) / place) * worth
+            size = abs(sizes[row]) / (np.abs(sizes).max() or 1)
+            yield row, _weight(view, len(series) / place) * worth * (0.7 + 0.3 * float(size))

@@ -12,7 +12,7 @@ from onetake.model.finding import Role
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.calendar import first_day, is_complete, period_changes
-from onetake.stories.findings.english import capital, counted, only, ordinal
+from onetake.stories.findings.english import counted, only, ordinal
 from onetake.stories.findings.periods import month_name
 from onetake.stories.findings.series import DAYS, Series, last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
@@ -74,11 +74,13 @@ def _periods(view: View) -> Iterator[_Stretch]:
         is_slight = series.last - start < 3 or (period is Cadence.WEEK and not is_whole)
         if period is not asked and (is_slight or (view.is_past and not is_whole)):
             continue
-        weight, detail = 0.12 + 0.2 * _unusual(series, start), ""
+        weight, detail = 0.15 + 0.25 * _unusual(series, start), ""
         if is_whole:
             wait, detail = _against_earlier(view, period)
             rare = view.surprise(wait * DAYS[period] / series.row_days) * 0.9
-            weight = max(weight + 0.14, rare if detail else 0)
+            weight = max(weight + 0.1, rare if detail else 0)
+        else:
+            weight *= view.in_turn(1)
         yield _Stretch(
             name=period.value,
             start=start,
@@ -244,7 +246,7 @@ def _found(view: View, stretch: _Stretch) -> Found:
             "again": again,
             "detail": detail,
         },
-        phrases={"number_headline": capital(view.headline(words, " "))},
+        phrases=view.over_number(words),
         headline=headline,
         emphasis=way.removeprefix("up ").removeprefix("down "),
         subtitle=view.caption,

@@ -156,7 +156,10 @@ def _of_all(view: View, sign: int) -> Found | None:
             "payoff": _fate(view, sign),
             "ending": cluster,
         },
-        phrases={"ending_headline": capital(cluster)} if cluster else {},
+        phrases={
+            "ending_headline": capital(cluster),
+            "ending_emphasis": cluster.partition("are ")[2],
+        },
         headline=f"{periods.now}: {word} {span}"
         if is_yearly and len(view.table.subjects) == 1
         else view.headline(f"{word} {span}"),
@@ -221,6 +224,8 @@ def _cluster(view: View, sign: int) -> str:
     series = view.series
     if series.cadence is not Cadence.YEAR or series.stride > 1 or len(series) < 30:
         return ""
+    if len(view.table.subjects) > 1:
+        return ""  # The sentence names no subject.
     values, word = sign * series.values, view.extreme(sign)
     for count in range(10, 4, -1):
         if values[-count:].min() > values[:-count].max() and series.joined[1 - count :].all():

@@ -52,7 +52,9 @@ def _anchors(view: View) -> list[_Anchor]:
             # A price wanders by about the square root of the time.
             size = worth * change / ((series.usual_change or 1) * (series.last - row) ** 0.5)
             if change >= _LEAST_PERCENT:
-                anchors.append(_Anchor(row, words, 0.2 + 0.2 * size / (1 + size)))
+                anchors.append(
+                    _Anchor(row, words, (0.21 + 0.23 * size / (1 + size)) * view.in_turn(0))
+                )
     return sorted(anchors, key=lambda each: -each.weight)
 
 

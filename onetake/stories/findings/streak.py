@@ -233,7 +233,8 @@ def _calm(view: View) -> Iterator[Found]:
         kind="streak",
         name="calm",
         about=f"calm:{series.date(run.start)}",
-        weight=view.surprise(run.once_in) * (0.7 if run.length % 10 == 0 else 0.5),
+        weight=view.surprise(run.once_in) * 0.6,
+        role="context" if run.length % 10 else "any",
         since=series.date(run.start - 1),
         figure=Figure(value=run.length, format=Format()),
         phrase=f"{count} {without}",
@@ -247,7 +248,7 @@ def _calm(view: View) -> Iterator[Found]:
         headline=view.headline(f"{count} of calm"),
         emphasis=count,
         subtitle="Each day's change",
-        charts=lambda: [drawing.change_columns(view, run.start)],
+        charts=lambda: [drawing.change_columns(view, run.start, count)],
     )
 
 

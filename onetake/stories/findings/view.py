@@ -83,6 +83,11 @@ class View:
         return self.is_past or self.series.cadence is Cadence.YEAR
 
     @property
+    def change_role(self) -> Role:
+        """The latest change is the news, except in a long view and in a league, where rank is."""
+        return "any" if self.is_dated or self.is_league else "news"
+
+    @property
     def whole(self) -> "View":
         """The view from the end of the data."""
         return self.later or self
@@ -100,6 +105,10 @@ class View:
         """The weight of what happens once in so many rows. Rarer rows each count for more."""
         rarity = max(rows, 1) * math.sqrt(self.series.row_days)
         return min(0.95, math.log10(rarity) / 4)
+
+    def in_turn(self, turn: int) -> float:
+        """For the weight of what is true day after day. Three such findings take turns to lead."""
+        return 1.0 if self.series.row_days > 1 or len(self.series) % 3 == turn else 0.75
 
     @property
     def is_league(self) -> bool:
@@ -205,6 +214,11 @@ class View:
         is_needed = len(self.table.subjects) > 1 or len(named) <= _HEADLINE_CHARACTERS
         return named if is_needed else words
 
+    def over_number(self, words: str) -> dict[str, str]:
+        """Forms for the headline of a number scene, which shows the figure itself."""
+        headline = english.capital(self.headline(words, " "))
+        return {"number_headline": headline, "number_emphasis": words}
+
     def write(self, figure: Figure) -> str:
         return write_figure(figure.value, figure.format, self.language)
 
@@ -233,5 +247,5 @@ class View:
         if self.is_league and not self.topic:
             what = unit or self.table.name
         if what == self.short and not unit:
-            return "Daily values" if self.series.row_days == 1 else ""
+            return only(self.is_investment and self.series.row_days == 1, "Daily close")
         return english.capital(what) + only(unit and unit != what, f", {unit}")

@@ -11,7 +11,7 @@ from onetake.model.errors import InputError, NothingNew
 from onetake.model.facts import HISTORY, Facts
 from onetake.model.finding import Finding, FindingKind
 from onetake.model.pace import usual_seconds
-from onetake.model.script import Assignment, Draft, DraftScene, Script
+from onetake.model.script import Assignment, Draft, DraftScene, SceneKind, Script
 from onetake.model.verdict import Fault
 from onetake.stories.citations import cite, expand, expand_text
 
@@ -48,7 +48,7 @@ _DATE = re.compile(
 # A small number is the same figure only with the same unit.
 _FIGURE = re.compile(
     r"\d[\d,]*[.,]\d+|\d{3,}|\d+ ?[^\s\d.,:]+|"
-    r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?:session|month|year)"
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?:session|week|month|year)"
 )
 
 
@@ -69,7 +69,7 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
             least, limit = _seconds(last.script), float("inf")
         if last.has(Fault.TOO_LONG) or last.has(Fault.TOO_SHORT):
             spent.discard(last.script.told[0])
-    leads = [f for f in facts.findings if f.role in ("any", "quiet") and f.id not in spent]
+    leads = [f for f in facts.findings if f.role not in ("context", "sequel") and f.id not in spent]
     for finding in [f for f in facts.findings if f.id == lead] or leads:
         scripts = (expand(draft, facts) for draft in _drafts(assignment, finding, bool(least)))
         fresh = [s for s in scripts if (lead or s.narration not in tried) and _seconds(s) > least]
@@ -93,14 +93,8 @@ def _drafts(assignment: Assignment, lead: Finding, is_fuller: bool) -> Iterator[
     for count in range(most, -1, -1):
         story = _Story(facts, lead)
         story.open(_opener(assignment, lead))
-        story.go_on(count, _turn(facts), last_ending)
+        story.go_on(count, last_ending)
         yield story.draft(facts.call_to_action or assignment.brief.call_to_action)
-
-
-def _turn(facts: Facts) -> int:
-    """Goes up by one from each weekday to the next, so that days running differ."""
-    weeks, weekday = divmod(facts.date.toordinal() - 1, 7)
-    return weeks * 5 + weekday
 
 
 def _opener(assignment: Assignment, lead: Finding) -> str:
@@ -108,8 +102,8 @@ def _opener(assignment: Assignment, lead: Finding) -> str:
     if "opener" in lead.forms:
         return "opener"
     forms = [form for form in ("hook", "lead") if form in lead.forms]
-    if assignment.facts.cadence == "day" and _turn(assignment.facts) % 2:
-        forms.reverse()
+    if assignment.facts.cadence == "day" and not assignment.facts.rows % 2:
+        forms.reverse()  # Even drafts with no past to go by then differ from day to day.
     last = [past.script.hook.split()[:2] for past in assignment.recent[:1]]
     return min(forms, key=lambda form: lead.forms[form].split()[:2] in last)
 
@@ -135,7 +129,7 @@ class _Story:
             sentences += self._say(lead, "detail")
         self._show(lead, sentences + self._say(lead, "payoff"))
 
-    def go_on(self, count: int, turn: int, last_ending: str) -> None:
+    def go_on(self, count: int, last_ending: str) -> None:
         """Adds up to `count` scenes. The last is a payoff, other than the last video's."""
         if not count:
             return
@@ -154,12 +148,12 @@ class _Story:
             if "ending" in each.forms
             and (each is self.lead or (each.kind == "drawdown" and each.id != last_ending))
         ]
-        if endings and (endings[0] is self.lead or not turn % 3):
+        if endings and (endings[0] is self.lead or not self.facts.rows % 3):
             self._add_ending(endings[0])
         elif totals:
             # Close contenders take turns.
             close = [each for each in totals[:3] if each.weight >= 0.7 * totals[0].weight]
-            self._add(close[turn % len(close)], *totals)
+            self._add(close[self.facts.rows % len(close)], *totals)
         elif len(self.scenes) < 3:
             self._add(*self._context(1))
 
@@ -193,10 +187,9 @@ class _Story:
         options = [f for f in self._untold() if f.kind not in _TOTALS or f.kind in spare]
         options = [each for each in options if each.role != "sequel"]
         is_long_view = self.facts.cadence == "year" or self.facts.key.startswith(HISTORY)
-        news: tuple[FindingKind, ...] = () if is_long_view else ("rarity", "move")
-        if self._own("rank") and (self.facts.cadence != "year" or self.lead.kind == "overtake"):
-            news = ("rank",)
-        first = [each for kind in news for each in options if each.kind == kind]
+        first = sorted((f for f in options if f.role == "news"), key=lambda f: f.kind == "move")
+        if self.lead.kind == "overtake":
+            first += [each for each in options if each.kind == "rank"]
         rest = [each for each in options if each.kind != "move"]
         least = _WORTH_RECALLING if is_long_view else _WORTH_SAYING
         weighty = [each for each in rest if each.weight >= least]
@@ -212,7 +205,7 @@ class _Story:
         for finding in options:
             forms = ["lead"]
             if finding.subjects[0] == self.subject or finding.kind in _AMONG_SUBJECTS:
-                forms = ["follow", "again", "change"]
+                forms = ["follow", "again", "change", "change_again"]
             last = self.told[-1]
             if last.subjects[0] == finding.subjects[0] and last.kind == _RESTS_ON.get(finding.kind):
                 forms.insert(0, "rest")
@@ -224,10 +217,7 @@ class _Story:
 
     def _add_ending(self, finding: Finding) -> None:
         for sentence in self._say(finding, "ending"):
-            kind, headline = finding.charts[-1].kind, cite(finding, "ending_headline")
-            self.scenes.append(
-                DraftScene(kind=kind, finding=finding.id, narration=sentence, headline=headline)
-            )
+            self.scenes.append(_scene(finding.charts[-1].kind, finding, [sentence], "ending"))
 
     def _other_moves(self) -> list[Finding]:
         """On a board of prices or yields, where no ranks set the subjects side by side."""
@@ -248,14 +238,7 @@ class _Story:
                 sentences += said
                 moves.append(move)
         if moves:
-            self.scenes.append(
-                DraftScene(
-                    kind="board",
-                    finding=moves[0].id,
-                    narration=" ".join(sentences),
-                    headline=cite(moves[0], "board_headline"),
-                )
-            )
+            self.scenes.append(_scene("board", moves[0], sentences, "board"))
             self.told += moves
             self.subject = ""
 
@@ -291,23 +274,35 @@ class _Story:
         kinds = [chart.kind for chart in finding.charts if chart.kind != "board"]
         # Nothing but its first chart proves a record, a milestone or a streak.
         choices = kinds[:1] if finding.kind in ("record", "milestone", "streak") else kinds[:2]
-        kind = min(choices, key=lambda k: (k in used[-1:], k == "number" != kinds[0], k in used))
-        # A number scene shows the figure, so its headline need not.
-        is_plain = kind == "number" and "number_headline" in finding.forms
-        self.scenes.append(
-            DraftScene(
-                kind=kind,
-                finding=finding.id,
-                narration=" ".join(sentences),
-                headline=cite(finding, "number_headline") if is_plain else "",
-            )
-        )
+
+        def dullness(kind: str) -> tuple[bool, bool, bool]:
+            # One line zooms into the next, which beats a bare number unless it is the third.
+            is_bare = kind == "number" != kinds[0]
+            return used[-2:] == [kind, kind], is_bare, kind in used
+
+        kind = min(choices, key=dullness)
+        self.scenes.append(_scene(kind, finding, sentences, kind))
         self.told.append(finding)
         words = expand_text(" ".join(sentences), self.facts)[0].casefold()
         is_named = self._name(finding) in words or self.subject == finding.subjects[0]
         self.subject = (
             finding.subjects[0] if is_named and finding.kind not in _AMONG_SUBJECTS else ""
         )
+
+
+def _scene(kind: SceneKind, finding: Finding, sentences: Sequence[str], use: str) -> DraftScene:
+    """Under the finding's headline for this use, if it has one, and otherwise its usual one."""
+    headline, emphasis = (
+        cite(finding, form) if form in finding.forms else ""
+        for form in (f"{use}_headline", f"{use}_emphasis")
+    )
+    return DraftScene(
+        kind=kind,
+        finding=finding.id,
+        narration=" ".join(sentences),
+        headline=headline,
+        emphasis=emphasis,
+    )
 
 
 def _figures(words: str) -> set[str]:
