@@ -38,9 +38,10 @@ no link or @mention. Credits and the owner's disclaimer are appended for you.\
 _CITING = """\
 # Findings and citations
 Software has analysed a table, and <facts> lists its findings, best first. `weight` runs from 0 \
-for the routine to 1 for the extraordinary. You choose among them, order them and give them a \
-voice. You never write a figure yourself. You write a citation, and software replaces it with the \
-exact words shown beside it under `citations`. If `{tea.move}` stood for "down 21% in a month":
+for the routine to 1 for the extraordinary, and `kind` is a label, not a claim that you may make. \
+You choose among the findings, order them and give them a voice. You never write a figure \
+yourself. You write a citation, and software replaces it with the exact words shown beside it \
+under `citations`. If `{tea.move}` stood for "down 21% in a month":
 
   You write: Tea is having a clearance sale, {tea.move}.
   They hear: Tea is having a clearance sale, down 21% in a month.
