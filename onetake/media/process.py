@@ -87,7 +87,14 @@ class Process:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._stack.close()
+
+    @property
+    def has_logged(self) -> bool:
+        return os.fstat(self._log.fileno()).st_size > 0
 
     def write(self, content: memoryview) -> None:
         """Raises the program's error if it has stopped reading."""

@@ -1,9 +1,10 @@
 """A clip's frames, decoded by FFmpeg to lie behind a scene."""
 
+import uuid
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Self
 
 import ffmpeg
 import numpy as np
@@ -22,6 +23,7 @@ from onetake.studio.mix import Stream
 _POOR_SEEKERS = ("avi", "mpeg", "mpegts")
 """Looping these freezes the picture or hangs FFmpeg, so a lossless copy is looped instead."""
 _MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
+_FFMPEG = ["ffmpeg", "-v", "error", "-nostdin"]
 _TIMEOUT = timedelta(hours=1)
 
 
@@ -30,18 +32,18 @@ class DamagedClip(InputError):
         super().__init__(f"{clip.path}: damaged or cut short. Remove or replace it.")
 
 
-class ClipFrames:
-    """Starts to decode at once. Leaving `with` stops it.
+class Decoder:
+    """Starts at once, from frame `start` of the clip, and goes on until it is closed.
 
-    Iterating yields one array for each of the scene's frames: the same one while the picture
-    stays the same. If `strict`, it raises DamagedClip for any error that FFmpeg reports.
+    A clip shorter than `count` frames is looped. If `strict`, any error that FFmpeg reports raises
+    DamagedClip.
     """
 
     def __init__(
         self,
         clip: Clip,
         *,
-        start: float,
+        start: int,
         count: int,
         tint: Colour,
         veil: float,
@@ -49,72 +51,63 @@ class ClipFrames:
         workdir: Path,
         checkpoint: Checkpoint,
     ) -> None:
-        picture = clip.info.picture
+        picture, path = clip.info.picture, f"file:{clip.path.absolute()}"
         assert picture
-        self._clip, self._count, self._strict = clip, count, strict
-        self._path = f"file:{clip.path.absolute()}"
+        self.clip, self.veil, self.pixels = clip, veil, picture.width * picture.height
+        self.position = self._start = start
+        """The frame at which the next `take` begins."""
+        self._strict = strict
         # A slow clip's frames are repeated here, which is cheaper than being sent them again.
         self._fps = round(picture.fps, 3) if picture.steady and 1 <= picture.fps < FPS else FPS
-        source = self._source(start, workdir, checkpoint)
-        output = _filtered(source, picture, self._fps, tint, veil).output(
-            "pipe:1", format="rawvideo", vframes=self._frames_before(count)
-        )
-        if strict and not start and clip.info.seconds > count / FPS:
+        self._read = 0
+        self._frame, self._spare = np.empty(nv12.SHAPE, np.uint8), np.empty(nv12.SHAPE, np.uint8)
+
+        is_short = clip.info.seconds < count / FPS
+        options: dict[str, object] = {"format_whitelist": SAFE_FORMATS, "threads": 2}
+        if clip.info.container not in _POOR_SEEKERS:
+            options |= {"stream_loop": -1} | ({"ss": f"{start / FPS:.3f}"} if start else {})
+        elif is_short:
+            path = self._lossless_copy(path, workdir, checkpoint)
+            options |= {"stream_loop": -1}
+        source = ffmpeg.input(path, reinit_filter=0, **options)["V:0"]
+        output = _filtered(source, picture, self._fps, tint, veil).output("-", format="rawvideo")
+        if strict and not start and not is_short:
             # Its end is read too, to find a file that was cut short.
-            end = ffmpeg.input(self._path, format_whitelist=SAFE_FORMATS, sseof=-0.5)["V:0"]
+            end = ffmpeg.input(path, format_whitelist=SAFE_FORMATS, sseof=-0.5)["V:0"]
             output = ffmpeg.merge_outputs(output, end.output("-", codec="copy", format="null"))
-        threads = ["-filter_complex_threads", str(max(1, CORES // 2))]
-        command = output.compile(["ffmpeg", "-v", "error", "-nostdin", *threads])
+        command = output.compile([*_FFMPEG, "-filter_complex_threads", str(max(1, CORES // 2))])
         self._process = Process(command, timeout=_TIMEOUT, checkpoint=checkpoint)
 
-    def __enter__(self) -> Self:
-        return self
+    def take(self, count: int) -> Iterator[nv12.Frame]:
+        """The next frames. An array is repeated for as long as the picture stays the same."""
+        first = self.position - self._start
+        self.position += count
+        return self._frames(range(first, first + count))
 
-    def __exit__(self, *error: object) -> None:
-        self._process.__exit__()
+    def close(self) -> None:
+        self._process.close()
 
-    def __iter__(self) -> Iterator[nv12.Frame]:
-        frame, spare = np.empty(nv12.SHAPE, np.uint8), np.empty(nv12.SHAPE, np.uint8)
-        for number in range(self._count):
-            if self._frames_before(number + 1) > self._frames_before(number):
-                frame, spare = spare, frame
-                if self._process.read_into(frame.data) < frame.size:
-                    self._finish()
-                    raise DamagedClip(self._clip)
-            yield frame
-        self._finish()
+    def _frames(self, numbers: range) -> Iterator[nv12.Frame]:
+        for number in numbers:
+            if self._read <= number * self._fps / FPS:
+                self._read += 1
+                self._frame, self._spare = self._spare, self._frame
+                if self._process.read_into(self._frame.data) < self._frame.size:
+                    with suppress(FFmpegFailed) if self._strict else nullcontext():
+                        self._process.finish()
+                    raise DamagedClip(self.clip)
+            yield self._frame
+        if self._strict and self._process.has_logged:
+            raise DamagedClip(self.clip)
 
-    def _frames_before(self, number: int) -> int:
-        """How many of the clip's frames are needed for that many of the video's."""
-        return int((number - 1) * self._fps / FPS) + 1 if number else 0
-
-    def _finish(self) -> None:
-        try:
-            complained = bool(self._process.finish().log)
-        except FFmpegFailed:
-            if not self._strict:
-                raise
-            complained = True
-        if complained and self._strict:
-            raise DamagedClip(self._clip)
-
-    def _source(self, start: float, workdir: Path, checkpoint: Checkpoint) -> Stream:
-        info, path, seconds = self._clip.info, self._path, self._count / FPS
-        options = {"format_whitelist": SAFE_FORMATS, "t": int(seconds) + 2, "threads": 2}
-        if info.container not in _POOR_SEEKERS:
-            options |= {"stream_loop": -1} | ({"ss": f"{start:.3f}"} if start else {})
-        elif info.seconds < seconds:
-            copy = f"file:{workdir / f'loop-{id(self)}.mkv'}"
-            command = ffmpeg.input(path, **options)["V:0"].output(copy, vcodec="ffv1")
-            arguments = command.compile(["ffmpeg", "-v", "error", "-y"])
-            try:
-                log = run(arguments, timeout=_TIMEOUT, checkpoint=checkpoint).log
-            except FFmpegFailed:
-                raise DamagedClip(self._clip) from None
-            if log and self._strict:
-                raise DamagedClip(self._clip)
-            path, options = copy, options | {"stream_loop": -1}
-        return ffmpeg.input(path, reinit_filter=0, **options)["V:0"]
+    def _lossless_copy(self, path: str, workdir: Path, checkpoint: Checkpoint) -> str:
+        copy = f"file:{workdir / f'loop-{uuid.uuid4().hex}.mkv'}"
+        source = ffmpeg.input(path, format_whitelist=SAFE_FORMATS, t=self.clip.info.seconds + 2)
+        command = source["V:0"].output(copy, vcodec="ffv1").compile(_FFMPEG)
+        with suppress(FFmpegFailed):
+            if not (run(command, timeout=_TIMEOUT, checkpoint=checkpoint).log and self._strict):
+                return copy
+        raise DamagedClip(self.clip)
 
 
 def _filtered(stream: Stream, picture: Picture, fps: float, tint: Colour, veil: float) -> Stream:

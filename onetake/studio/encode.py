@@ -1,7 +1,6 @@
 """Frames to H.264, and the finished file."""
 
 import os
-from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal, Self
@@ -40,7 +39,6 @@ class Encoder:
 
     def __init__(self, workdir: Path, checkpoint: Checkpoint) -> None:
         self._workdir, self._checkpoint = workdir, checkpoint
-        self._stack = ExitStack()
         self._reels: list[_Reel] = []
         self._too_large: set[Rate] = set()
 
@@ -48,7 +46,8 @@ class Encoder:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._stack.close()
+        for reel in self._reels:
+            reel.process.close()
 
     def write(self, frame: Frame, *, filmed: bool) -> None:
         rate: Rate = "footage" if filmed else "graphics"
@@ -57,7 +56,6 @@ class Encoder:
         if not self._reels or self._reels[-1].rate != rate:
             self._end_reel()
             reel = _Reel(self._workdir / f"reel-{len(self._reels)}.mp4", rate, self._checkpoint)
-            self._stack.enter_context(reel.process)
             self._reels.append(reel)
         reel = self._reels[-1]
         reel.write(frame)
@@ -77,8 +75,8 @@ class Encoder:
 
     def _end_reel(self) -> None:
         if self._reels:
-            self._reels[-1].process.finish()
-            self._stack.close()
+            with self._reels[-1].process as process:
+                process.finish()
 
 
 class _Reel:

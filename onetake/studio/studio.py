@@ -10,6 +10,7 @@ from onetake.model.pace import usual_seconds
 from onetake.model.script import Brief, Script
 from onetake.model.video import FPS, Cut
 from onetake.studio import mix, requirements
+from onetake.studio.backdrops import Backdrops
 from onetake.studio.brand import BrandSection
 from onetake.studio.clips import DamagedClip
 from onetake.studio.drawing.typeface import MissingFont, Typeface
@@ -50,7 +51,7 @@ class Studio:
 
         # Whatever can be refused is refused before a voice is paid for.
         requirements.check_skia()
-        from onetake.studio.film import Film
+        from onetake.studio.film import write_film
 
         typeface = Typeface(self._brand.font, brief.language if brief else "en")
         _require_fonts(typeface, script, facts, brief)
@@ -73,8 +74,14 @@ class Studio:
                 selection = footage.choose(shots, recent_clips, checkpoint, decode=decode)
             chosen = dict(zip(filmed, selection.clips, strict=True))
             clips = [chosen.get(at) for at in range(len(passages))]
-            film = Film(storyboard, narration, clips, strict=not decode, workdir=workdir)
-            film.write(video, thumbnail)
+            backdrops = Backdrops(
+                clips,
+                tint=storyboard.palette.background,
+                strict=not decode,
+                workdir=workdir,
+                checkpoint=narration.checkpoint,
+            )
+            write_film(storyboard, narration, backdrops, video, thumbnail)
             return selection
 
         narration = Narration(

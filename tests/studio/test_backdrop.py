@@ -1,5 +1,7 @@
 """Clips and images as people really have them."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,7 +9,7 @@ from PIL import Image
 from onetake.media.probe import probe
 from onetake.media.process import carry_on
 from onetake.model.script import Scene
-from onetake.studio.clips import ClipFrames
+from onetake.studio.clips import Decoder
 from onetake.studio.drawing.nv12 import to_image
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.encode import MAX_BITS_PER_SECOND
@@ -36,8 +38,8 @@ GREEN, BLACK = (40, 170, 70), Colour(0, 0, 0)
 def shown(tmp_path, path, veil=0):
     clip = Clip(id="clip", path=path, info=probe(path))
     options = {"tint": BLACK, "veil": veil, "strict": True, "checkpoint": carry_on}
-    with ClipFrames(clip, start=0, count=2, workdir=tmp_path, **options) as decoded:
-        return np.asarray(to_image(list(decoded)[-1])).astype(np.int16)
+    with closing(Decoder(clip, start=0, count=2, workdir=tmp_path, **options)) as decoder:
+        return np.asarray(to_image(list(decoder.take(2))[-1])).astype(np.int16)
 
 
 def assert_upright(picture):
@@ -158,7 +160,7 @@ def test_damage_found_while_drawing_leaves_the_clip_out(tmp_path, damage):
     else:
         del content[-len(content) // 4 :]
     holed.write_bytes(content)
-    cut = render(tmp_path, HOOK, facts=promo(holed, good), voice=Buzzer(0.4))
+    cut = render(tmp_path, HOOK, facts=promo(holed, good), voice=Buzzer(0.7))
     assert cut.clips == (str(good),)
     assert "holed.mp4: damaged" in cut.warnings[0]
     assert luma(cut.video, 8)[:, 220].max() < 30
@@ -170,6 +172,7 @@ def test_grainy_footage_is_brought_down_to_the_bit_rate(tmp_path):
     sizes = [int(packet["size"]) for packet in packets(cut.video)]
     assert sum(sizes[:5]) * 6 * 8 > 2 * MAX_BITS_PER_SECOND
     assert sum(sizes[30:]) * 8 < 1.2 * MAX_BITS_PER_SECOND
+    assert not ffmpeg("-v", "error", "-i", cut.video, "-f", "null", "-").stderr
 
 
 def test_a_tall_picture_keeps_clear_of_the_headline(tmp_path):

@@ -65,16 +65,18 @@ def test_a_cached_drawing_is_made_again_only_when_its_key_or_opacity_changes():
 
 DRAWINGS = [
     lambda on, x: on.box(Box(x, 40, x + 90, 130), RED, radius=12),
+    lambda on, x: on.box(Box(30, 70, x * 1.4, 160), GREEN, radius=30, opacity=0.6),
+    lambda on, x: on.box(Box(30, 20, x + 200, 110), BLUE, radius=30, stroke=12),
     lambda on, x: on.circle((x, 90), 50, GREEN, opacity=0.5),
     lambda on, x: on.stroke(Path.through([(x, 0), (150, 90), (20, 200)]), BLUE, 9),
     lambda on, x: on.dots([(x, 80), (120, 100), (x, 1919)], 14, RED, opacity=0.7),
     lambda on, x: on.text(fit(INTER, "Ågy", 90), (x, 50), BLUE, edge=5, edge_colour=RED),
     lambda on, x: on.image(TILE, Box(x, 60, x + 70, 300)),
 ]
-FRAME = st.lists(st.tuples(st.integers(0, 5), st.sampled_from([-20, 100, 100.5, 1050])), max_size=6)
+FRAME = st.lists(st.tuples(st.integers(0, 7), st.sampled_from([-20, 100, 100.5, 1050])), max_size=6)
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=120, deadline=None, derandomize=True)
 @given(FRAME, st.data())
 def test_a_frame_is_the_same_whatever_was_drawn_before_it(marks, data):
     def canvas(chosen):

@@ -1,7 +1,7 @@
 """Turns a canvas into a frame, drawing only the parts that differ from the last one."""
 
-import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from PIL import Image
@@ -9,8 +9,8 @@ from PIL import Image
 from onetake.model.video import HEIGHT, WIDTH
 from onetake.studio.drawing import nv12
 from onetake.studio.drawing.canvas import Canvas
-from onetake.studio.drawing.geometry import Box
-from onetake.studio.drawing.marks import Mark
+from onetake.studio.drawing.geometry import IDENTITY, Box
+from onetake.studio.drawing.marks import Mark, Rounded
 from onetake.studio.drawing.nv12 import Frame
 from onetake.studio.drawing.painter import Painter
 
@@ -46,31 +46,44 @@ def to_image(canvas: Canvas, backdrop: Frame | None = None) -> Image.Image:
 
 
 def _changed(before: Sequence[Mark], after: Sequence[Mark]) -> list[Box]:
-    """The bounds of the marks that came, went, or changed their place in the order."""
+    """Where marks came, went, grew, or changed their place in the order."""
     unmatched = dict(enumerate(before))
-    places = {mark: place for place, mark in unmatched.items()}
+    places = {_identity(mark): place for place, mark in unmatched.items()}
     boxes, last = [], -1
     for mark in after:
-        place = places.get(mark, -1)
-        if place > last:
-            last = place
-            del unmatched[place]
-        else:
+        place = places.get(_identity(mark), -1)
+        if place <= last:
             boxes.append(mark.bounds)
+            continue
+        last, old = place, unmatched.pop(place)
+        if isinstance(mark.shape, Rounded) and old.shape != mark.shape:
+            near, far = sorted((old.bounds.right, mark.bounds.right))
+            corner = mark.shape.radius + mark.pen.width
+            boxes.append(Box(near - corner, mark.bounds.top, far, mark.bounds.bottom))
     return boxes + [mark.bounds for mark in unmatched.values()]
+
+
+def _identity(mark: Mark) -> Hashable:
+    """A bar that only grows to the right stays the same mark, so only its end is painted again."""
+    shape, pen, transform, clips, _ = mark
+    if isinstance(shape, Rounded) and transform is IDENTITY and not clips:
+        (left, top, right, bottom), radius = shape
+        if right - left > 2 * radius:
+            return left, top, bottom, radius, pen
+    return mark
 
 
 def _bands(boxes: Sequence[Box]) -> list[Box]:
     """Boxes that cover these and share no row. Their sides are even, as chroma is half-size."""
-    bands: list[Box] = []
-    for left, top, right, bottom in sorted(boxes, key=lambda box: box.top):
-        left, top = max(0, left - _BLEED), max(0, top - _BLEED)
-        right, bottom = min(WIDTH, right + _BLEED), min(HEIGHT, bottom + _BLEED)
+    merged: list[Box] = []
+    for box in sorted(boxes, key=operator.attrgetter("top")):
+        # Twice the bleed, and what rounding may add.
+        if merged and box.top < merged[-1].bottom + 2 * _BLEED + 4:
+            box = box.union(merged.pop())
+        merged.append(box)
+    bands = []
+    for box in merged:
+        left, top, right, bottom = box.inset(-_BLEED).intersection(_SCREEN)
         if left < right and top < bottom:
-            box = Box(
-                left // 2 * 2, top // 2 * 2, math.ceil(right / 2) * 2, math.ceil(bottom / 2) * 2
-            )
-            if bands and box.top < bands[-1].bottom:
-                box = box.union(bands.pop())
-            bands.append(box)
+            bands.append(Box(left // 2 * 2, top // 2 * 2, -(-right // 2) * 2, -(-bottom // 2) * 2))
     return bands

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from onetake.model.errors import InputError
@@ -36,6 +36,7 @@ class Block:
     rows: Sequence[Row]
     size: float
     leading: float
+    _inks: dict[tuple[float, range | None], Box | None] = field(default_factory=dict, init=False)
 
     @functools.cached_property
     def width(self) -> float:
@@ -63,8 +64,14 @@ class Block:
 
     def ink(self, at: XY, align: float = LEFT, only: range | None = None) -> Box | None:
         """The box around what is drawn, or None if nothing is."""
+        if (align, only) not in self._inks:
+            self._inks[align, only] = self._ink(align, only)
+        ink = self._inks[align, only]
+        return ink and ink.moved(*at)
+
+    def _ink(self, align: float, only: range | None) -> Box | None:
         whole, size = None, self.size
-        for line, (x, y), part in self.placed(at, align, only):
+        for line, (x, y), part in self.placed((0, 0), align, only):
             if ink := line.ink if part is None else line.ink_of(part):
                 left, top, right, bottom = ink
                 box = Box(x + left * size, y + top * size, x + right * size, y + bottom * size)
