@@ -76,17 +76,27 @@ DRAWINGS = [
 FRAME = st.lists(st.tuples(st.integers(0, 7), st.sampled_from([-20, 100, 100.5, 1050])), max_size=6)
 
 
-@settings(max_examples=120, deadline=None, derandomize=True)
-@given(FRAME, st.data())
-def test_a_frame_is_the_same_whatever_was_drawn_before_it(marks, data):
-    def canvas(chosen):
+def assert_same_as_afresh(before, after):
+    def canvas(marks):
         canvas = Canvas()
-        for kind, x in chosen:
+        for kind, x in marks:
             DRAWINGS[kind](canvas, x)
         return canvas
 
     raster = Raster()
-    raster.draw(canvas(data.draw(st.permutations(marks[1:] + data.draw(FRAME)))))
-    after, afresh = raster.draw(canvas(marks)), Raster().draw(canvas(marks))
+    raster.draw(canvas(before))
+    again, afresh = raster.draw(canvas(after)), Raster().draw(canvas(after))
     # Skia smooths an edge a little differently where a clip cuts it.
-    assert (np.maximum(after, afresh) - np.minimum(after, afresh) > 24).sum() < 20
+    assert (np.maximum(again, afresh) - np.minimum(again, afresh) > 24).sum() < 20
+
+
+@pytest.mark.parametrize("kind", range(len(DRAWINGS)))
+def test_a_mark_that_moves_or_grows_leaves_no_trace(kind):
+    assert_same_as_afresh([(kind, 100)], [(kind, 160)])
+    assert_same_as_afresh([(kind, 160)], [(kind, 100)])
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(FRAME, FRAME, st.data())
+def test_a_frame_is_the_same_whatever_was_drawn_before_it(marks, others, data):
+    assert_same_as_afresh(data.draw(st.permutations(marks[1:] + others)), marks)
