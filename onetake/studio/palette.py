@@ -55,7 +55,11 @@ class Palette:
         colours = {role: _readable(theme[role], grounds, MARK_CONTRAST) for role in _ROLES[3:]}
         colours["text"] = _readable(theme["text"], grounds, TEXT_CONTRAST)
         colours |= {"background": background, "glow": glow} | given
-        muted = _readable(colours["text"].towards(background, 0.38), grounds, TEXT_CONTRAST)
+        muted = colours["text"].towards(background, 0.38)
+        if _is_dark(background):
+            # A plain grey looks dull on a coloured ground.
+            muted = muted.towards(_brightened(grounds[1], 220), 0.25)
+        muted = _readable(muted, grounds, TEXT_CONTRAST)
         return cls(**colours, muted=muted)
 
     def trend(self, direction: float) -> Colour:
@@ -88,9 +92,14 @@ def _is_dark(colour: Colour) -> bool:
 def _glow(background: Colour, accent: Colour) -> Colour:
     if not _is_dark(background):
         return background.towards(accent, 0.12)
-    levels = [max(level, 1) for level in background]
-    glow = Colour(*(min(255, level * (1 + 56 / max(levels))) for level in levels))
+    glow = _brightened(background, max(background) + 56)
     return glow if contrast(glow, _WHITE) >= TEXT_CONTRAST else background.towards(_BLACK, 0.25)
+
+
+def _brightened(colour: Colour, brightest: float) -> Colour:
+    """The same hue, with its strongest channel at that level."""
+    levels = [max(level, 1) for level in colour]
+    return Colour(*(level * min(255, brightest) / max(levels) for level in levels))
 
 
 def _readable(colour: Colour, grounds: tuple[Colour, Colour], ratio: float) -> Colour:

@@ -27,8 +27,8 @@ class SwarmScene(Drawing):
         style, box = stage.style, stage.box
         self._palette, self._box = style.palette, box
         values, latest = as_array(chart.values), chart.figure.value
-        if len(values) and values[-1] == latest:
-            values = values[:-1]
+        if len(values) and np.abs(values - latest).min() <= 0.51 / 10**chart.figure.format.decimals:
+            values = np.delete(values, np.abs(values - latest).argmin())
         values = np.random.default_rng(0).permutation(values)
         x = Scale.over([0, latest, *values], box.left + 44, box.right - 44)
         ticks = value_ticks(style, x, chart.figure.format, 6)

@@ -21,7 +21,7 @@ class Heading:
             self._block = style.display(headline, 0.9 * _SIZE, box.width, 272, emphasis)
         self._emphasis = find(self._block, emphasis)
         self._subtitle = fit(style.typeface, subtitle, 36, box.width, 72, MEDIUM)
-        self._subtitle_at = box.left, box.top + self._block.height + 12
+        self._subtitle_at = box.left, box.top + self._block.height + 16
         bottom = self._subtitle_at[1] + self._subtitle.height
         self.below = box._replace(top=bottom + 34) if headline or subtitle else box
 

@@ -127,8 +127,8 @@ class Callout:
             else style.name(text, size, widest, 2 * size, HEAVY)
         )
         note = style.name(date, 32, 0.5 * space.bounds.width, 40, BOLD if filled else MEDIUM)
-        width = max(block.width, note.width) + size * filled * 0.8
-        height = block.height + note.height + size * filled * 0.42
+        width = max(block.width, note.width) + 44 * filled
+        height = block.height + note.height + 24 * filled
         (x, y), across, down = point, width / 2 + reach, (height / 2 + reach) * (1 if below else -1)
         inside = clamp(x, space.bounds.left + width / 2, space.bounds.right - width / 2)
         wishes = [(inside, y + down), (x - across, y), (x + across, y), (inside, y - down)]

@@ -22,7 +22,7 @@ def dot(canvas: Canvas, at: XY, colour: Colour, arrival: float = 1, pulse: float
         return
     size = overshoot(arrival)
     if 0 < pulse < 1:
-        reach = mix(HALO, 2.1 * HALO, ease_out(pulse))
+        reach = mix(HALO, 1.8 * HALO, ease_out(pulse))
         canvas.circle(at, reach, colour, opacity=0.8 * (1 - pulse), stroke=4)
     canvas.circle(at, HALO * size, colour, opacity=0.24)
     canvas.circle(at, DOT * size * (1 + 0.3 * swell(pulse)), colour)
