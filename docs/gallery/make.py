@@ -31,7 +31,7 @@ CHARTS = [
     ("line", "euro", "drawdown"),
     ("race", "population", "overtake"),
     ("columns", "climate", "record"),
-    ("swarm", "euro", "rarity"),
+    ("swarm", "climate", "rarity"),
     ("lines", "iowa", "overtake"),
     ("bars", "euro", "stake"),
     ("table", "league", "rank"),
@@ -126,7 +126,8 @@ def main() -> None:
         save_all=True,
         append_images=rest,
         duration=1000 // ANIMATION_FPS,
-        quality=62,
+        quality=60,
+        kmax=0,
     )
 
 

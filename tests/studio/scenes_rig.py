@@ -72,7 +72,8 @@ def collisions(canvas):
         (a.shape.block.text, b.shape.block.text)
         for a, b in itertools.combinations(marks, 2)
         if a.bounds.overlaps(b.bounds)
-        if a.shape.block is not b.shape.block or (a.shape.only is None and a.bounds != b.bounds)
+        if a.shape.block is not b.shape.block
+        or (a.shape.only is None and not a.bounds.contains(b.bounds))
     ]
 
 

@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import MEDIUM
-from onetake.studio.drawing.typesetting import RIGHT, Block
+from onetake.studio.drawing.typesetting import Block
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import DONE, Array, Span, mix, mix_boxes
+from onetake.studio.scenes.parts.motion import DONE, Array, Span, mix, mix_boxes, swell
 from onetake.studio.scenes.parts.scales import Scale, as_array
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -67,12 +67,16 @@ class BoardScene(Drawing):
         places = {row.subject: at for at, row in enumerate(shown)}
         turns = [(span.start - 0.2, places[key]) for key, span in cited if key in places]
         if not turns:
-            step = max(1.0, speech.seconds / len(shown))
+            step = max(1.6, speech.seconds / len(shown))
             turns = [(at * step, at) for at in range(len(shown)) if at * step < speech.latest]
         turns = [turn for at, turn in enumerate(turns) if not at or turn[1] != turns[at - 1][1]]
         self._lit = [row for _, row in turns]
         self._turns = [DONE, *(Span(time, time + 0.3) for time, _ in turns[1:])]
-        self.moves = [stage.entrance(1), *self._turns]
+        self._tracings = [
+            Span(max(time, stage.entrance(1).end), max(time + 1.6, speech.earliest))
+            for time, _ in turns
+        ]
+        self.moves = [stage.entrance(1), *self._turns, *self._tracings]
 
     def _figures(self, row: BoardRow) -> tuple[Block, Counter]:
         style, size = self._stage.style, self._size
@@ -98,37 +102,61 @@ class BoardScene(Drawing):
         change = float(rounded(row.change.value, row.change.format.decimals))
         return _Row(card, *texts, self._stage.style.palette.trend(change), values, trail, entrance)
 
-    def _turn(self, time: float) -> tuple[_Row, _Row, float]:
-        """The row that was lit, the one that is, and how far the light has come."""
-        turn = bisect.bisect(self._turns, time, key=lambda span: span.start) - 1
-        was, now = self._rows[self._lit[max(0, turn - 1)]], self._rows[self._lit[turn]]
-        return was, now, self._turns[turn].smooth(time)
+    def _turn(self, time: float) -> int:
+        return bisect.bisect(self._turns, time, key=lambda span: span.start) - 1
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
-        palette = self._stage.style.palette
-        was, now, turned = self._turn(time)
+        palette, turn = self._stage.style.palette, self._turn(time)
+        was, now = self._rows[self._lit[max(0, turn - 1)]], self._rows[self._lit[turn]]
+        turned = self._turns[turn].smooth(time)
         for row in self._rows:
             light = turned if row is now else 1 - turned if row is was else 0
-            card, y, arrival = row.card, row.card.centre[1], row.entrance.out(time)
-            canvas.box(card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
+            canvas.box(row.card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
             with canvas.faded(mix(0.86, 1, light)):
-                x = card.left + _PADDING
-                write(canvas, row.name, (x, y - row.value.height / 2), palette.text)
-                write(canvas, row.value, (x, y + row.name.height / 2), palette.muted)
-                change = row.change.at(arrival)
-                write(canvas, change, (card.right - _PADDING, y), row.colour, RIGHT, arrival)
-                if row.trail is not None:
-                    head = mix(row.trail[0, 0], row.trail[-1, 0], arrival)
-                    marks.curve(canvas, marks.between(row.trail, 0, head), palette.muted, 4)
-                    marks.retrace(canvas, row.trail, palette.accent, 5, pulse * (row is now))
-                    canvas.circle(marks.head(row.trail, head), 8, row.colour)
+                self._draw_row(canvas, row, row.entrance.out(time))
+            if light:
+                traced = self._tracings[turn].smooth(time) if row is now else 1
+                with canvas.faded(light):
+                    self._draw_lit(canvas, row, traced, pulse)
         frame = mix_boxes(was.card, now.card, turned)
         with canvas.faded(0.5):
             marks.sheen(canvas, frame, _RADIUS, pulse, palette.muted)
         canvas.box(frame.inset(2), palette.accent, radius=_RADIUS, stroke=4)
 
+    def _draw_row(self, canvas: Canvas, row: _Row, arrival: float) -> None:
+        palette, x, y = self._stage.style.palette, row.card.left + _PADDING, row.card.centre[1]
+        write(canvas, row.name, (x, y - row.value.height / 2), palette.text)
+        write(canvas, row.value, (x, y + row.name.height / 2), palette.muted)
+        change = row.change.at(arrival)
+        write(
+            canvas,
+            change,
+            (row.card.right - _PADDING - change.width, y),
+            row.colour,
+            opacity=arrival,
+        )
+        if row.trail is not None:
+            head = mix(row.trail[0, 0], row.trail[-1, 0], arrival)
+            marks.curve(canvas, marks.between(row.trail, 0, head), palette.muted, 4)
+            canvas.circle(marks.head(row.trail, head), 8, row.colour)
+
+    def _draw_lit(self, canvas: Canvas, row: _Row, traced: float, pulse: float) -> None:
+        """The row's line is traced, and then its change is filled in."""
+        palette, figure = self._stage.style.palette, row.change.final
+        if row.trail is not None and traced:
+            head = mix(row.trail[0, 0], row.trail[-1, 0], clamp(traced / 0.8))
+            marks.curve(canvas, marks.between(row.trail, 0, head), palette.accent, 6)
+            canvas.circle(marks.head(row.trail, head), 10 + 4 * swell(pulse), palette.accent)
+        at = row.card.right - _PADDING - figure.width, row.card.centre[1] - figure.height / 2
+        whole, filled = range(len(figure.text)), clamp((traced - 0.7) / 0.3)
+        marks.highlight(canvas, replace(palette, accent=row.colour), figure, at, whole, filled)
+
+    def strongest_time(self, seconds: float) -> float:
+        """While the first row to be lit still is."""
+        return min([self._tracings[0].end, *(each.start for each in self._turns[1:])])
+
     def spot(self, time: float) -> Spot | None:
-        row = self._turn(time)[1]
+        row = self._rows[self._lit[self._turn(time)]]
         if row.trail is None:
             return None
         end = around(marks.head(row.trail, np.inf), 16, 16)

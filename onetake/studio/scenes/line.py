@@ -117,7 +117,7 @@ class LineScene(Drawing):
             marks.between(points, max(head, x.start), x.end),
             palette.muted,
             min(5, width),
-            0.5,
+            0.65,
         )
         marks.curve(
             canvas, marks.between(points, x.start, min(since, head)), palette.muted, min(5, width)

@@ -83,7 +83,7 @@ class NumberScene(Drawing):
             head, since = self._head.at(time), self._since
             story = marks.between(self._trail, since, head)
             marks.area(canvas, story, self._colour, self._y.end, self._stage.box.bottom)
-            marks.curve(canvas, marks.between(self._trail, head, np.inf), palette.muted, 5, 0.5)
+            marks.curve(canvas, marks.between(self._trail, head, np.inf), palette.muted, 5, 0.6)
             marks.curve(canvas, marks.between(self._trail, 0, min(head, since)), palette.muted, 6)
             marks.curve(canvas, story, self._colour, 10)
             marks.retrace(canvas, marks.between(self._trail, 0, head), palette.text, 6, pulse)

@@ -44,6 +44,8 @@ class TableScene(Drawing):
         earlier = sorted(shown, key=lambda row: row.previous_rank or row.rank)
         self._pitch = min(_PITCH[1], box.height / len(shown))
 
+        longest = max(style.line(row.label, 42).width for row in shown)
+        value_width = clamp(box.width - 280 - longest, 250, 440)
         self._top = box.top + (box.height - len(shown) * self._pitch) / 3
         values = [
             Counter(
@@ -51,7 +53,7 @@ class TableScene(Drawing):
                 Figure(value=row.value.value, format=stage.brief(row.value.format)),
                 row.value.value if row.previous is None else row.previous,
                 52,
-                250,
+                value_width,
             )
             for row in shown
         ]
@@ -74,7 +76,9 @@ class TableScene(Drawing):
         self._rows = sorted(
             rows, key=lambda r: (r.standing.subject == chart.focus, r.before - r.after)
         )
-        run = speech.run_up(None, 2.2)
+        # The headline already tells the outcome, so an opening table does not wait long for it.
+        end = min(speech.landing(), 2.4) if stage.opening else speech.landing()
+        run = speech.move(max(speech.first, end - 2.2), end)
         self._count, self._swap = run.part(0, 0.55), run.part(0.45, 1)
         self._arrows = speech.arrival(run.end)
         self.moves = [run, self._arrows]

@@ -17,7 +17,8 @@ class Heading:
         self.texts = headline, emphasis, subtitle
         self._palette, self._at = style.palette, (box.left, box.top)
         self._block = style.display(headline, _SIZE, box.width, 200, emphasis)
-        if self._block.size < 0.82 * _SIZE:
+        splits = any(row.start in find(self._block, emphasis)[1:] for row in self._block.rows)
+        if splits or self._block.size < 0.82 * _SIZE:
             self._block = style.display(headline, 0.9 * _SIZE, box.width, 272, emphasis)
         self._emphasis = find(self._block, emphasis)
         self._subtitle = fit(style.typeface, subtitle, 36, box.width, 72, MEDIUM)

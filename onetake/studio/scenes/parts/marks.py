@@ -119,7 +119,8 @@ def highlight(
 ) -> None:
     """A band of the accent colour, drawn across some of a block's words."""
     for box in block.boxes(at, only=part) if progress else ():
-        left, right = box.left - 0.09 * block.size, box.right + 0.09 * block.size
+        padding = max(12, 0.09 * block.size)
+        left, right = box.left - padding, box.right + padding
         band = Box(
             left,
             box.top + 0.03 * block.size,

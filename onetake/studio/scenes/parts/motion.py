@@ -67,7 +67,7 @@ class Journey:
     ) -> "Journey":
         """Passes one place near a time. It ends early rather than crawl through what is left."""
         share, seconds = Span(start, end).linear(place), span.end - span.start
-        time = clamp(time, *span.part(0.5 * share, 0.7 + 0.3 * share))
+        time = clamp(time, *span.part(0.65 * share, 0.7 + 0.3 * share))
         finish = min(span.end, time + max(0.8, 1.5 * (1 - share) * seconds)) if share < 1 else time
         journey = cls(Span(span.start, finish), start, end)
         journey.pass_through(place, time)
