@@ -36,6 +36,26 @@ class Receipt(Value):
     url: str | None = None
     public: bool = True
     """Whether anyone can see it, once any embargo has passed. Only such posts are announced."""
+    earlier: bool = False
+    """It was there before this post's turn. It is neither changed nor announced."""
+    staged: bool = False
+    """The platform shows that it was never released, so `release` can tell that from hidden."""
+
+
+class RecentPost(Value):
+    """A post that an account lists. It may be anyone's work."""
+
+    remote_id: str
+    url: str | None = None
+    posted_at: datetime | None = None
+    text: str = ""
+    """To compare with `Publisher.wording`. Links, HTML escapes and spacing are ignored."""
+    marker: str | None = None
+    """The `Payload.marker` that it carries, if any."""
+    label: str | None = None
+    """What the ticket that made it holds under "label", if it is listed before `commit`."""
+    digest: str | None = None
+    """The start of its file's SHA-256, if it carries that, is whole, and can be seen."""
 
 
 class Sighting(Enum):
@@ -106,6 +126,21 @@ class Publisher(ABC):
     The defaults suit a platform where a post is visible and complete as soon as it is made.
     """
 
+    must_list: ClassVar[bool] = False
+    """Nothing is ever sent unless `recent_posts` answers. Otherwise only a new ledger insists."""
+
+    def account(self) -> str | None:
+        """A lasting ID of the account, such as `x:123`. No secret. None if it cannot be told."""
+        return None
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        """The account's posts since then, hidden ones too, up to a few hundred. Changes nothing."""
+        return ()
+
+    def wording(self, payload: Payload) -> str:
+        """The text that this post would have. Offline."""
+        return ""
+
     def check(self, payload: Payload) -> None:  # noqa: B027
         """Raise Refused, naming the field, if the platform could never take this. Offline."""
 
@@ -132,6 +167,10 @@ class Publisher(ABC):
     def identify(self, remote_id: str) -> Receipt:
         """The receipt for an ID that a person gave. Offline. Raises InputError if malformed."""
 
+    def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
+        """Check what `identify` gave. None if the account has no such post. Changes nothing."""
+        return receipt
+
     def release(self, payload: Payload, receipt: Receipt) -> Receipt:
         """Make a stored post visible and read it back, where that is a step of its own.
 
@@ -147,8 +186,15 @@ class Publisher(ABC):
         """Names of the side steps that follow this post. Offline."""
         return ()
 
+    def is_followed_up(self, name: str, payload: Payload, receipt: Receipt) -> bool | None:
+        """Whether a side step that must not repeat has been done. None if it can be repeated."""
+        return None
+
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
-        """Do a side step, unless it is done already. Its failure never touches the post."""
+        """Do a side step. Its failure never touches the post.
+
+        One that must not repeat is called under a claim, and its errors mean what `commit`'s do.
+        """
         raise Refused(f"This destination has no side step {name}.")
 
     @abstractmethod
