@@ -20,7 +20,6 @@ KEYS = {
     "access_token": "77-fake-x-access-token-6Tz5",
     "access_token_secret": "fake-x-token-secret-3Vb8",
 }
-ACCOUNT_ID = "7700001"
 MAX_CHUNK_BYTES = 1024 * 1024
 
 
@@ -116,6 +115,7 @@ class XStandIn(StandIn):
 
     def __init__(self):
         super().__init__()
+        self.account_id = str(7_700_000_000 + self._server.server_port)
         self.posts = []
         self.media = {}
         self.processing = []
@@ -149,7 +149,7 @@ class XStandIn(StandIn):
     @route("GET", "/2/users/me", "me")
     def _me(self, request):
         self._verify(request)
-        account = {"id": ACCOUNT_ID, "name": "Test Channel", "username": "testchannel"}
+        account = {"id": self.account_id, "name": "Test Channel", "username": "testchannel"}
         return Reply(200, {"data": account}, {"x-access-level": self.access_level})
 
     @route("POST", "/2/media/upload/initialize", "initialize")
@@ -223,7 +223,7 @@ class XStandIn(StandIn):
     def _timeline(self, request, account_id):
         self._verify(request)
         query = request.query
-        require(account_id == ACCOUNT_ID, "another account's timeline")
+        require(account_id == self.account_id, "another account's timeline")
         require(5 <= int(query["max_results"]) <= 100, "max_results")
         require("attachments" in query["tweet.fields"].split(","), "attachments not asked for")
         start = datetime.strptime(query["start_time"], "%Y-%m-%dT%H:%M:%SZ").replace(tzinfo=UTC)
@@ -241,6 +241,15 @@ class XStandIn(StandIn):
         if first + len(page) < len(listed):
             body["meta"]["next_token"] = str(first + len(page))
         return Reply(200, body)
+
+    @route("GET", r"/2/tweets/(\d+)", "lookup")
+    def _lookup(self, request, post_id):
+        self._verify(request)
+        for post in self.posts:
+            if post.id == post_id and post.visible:
+                return Reply(200, {"data": _listing(post) | {"author_id": self.account_id}})
+        missing = problem(404, "Not Found Error", "Could not find it.", "resource-not-found")
+        return Reply(200, {"errors": [missing.body]})
 
     def _live(self, media_id):
         media = self.media.get(media_id)
@@ -297,4 +306,5 @@ def _rewritten(post):
 def _listing(post):
     # The key's prefix differs from the upload's, as it may on X.
     media = {"attachments": {"media_keys": [f"7_{post.media_id}"]}} if post.media_id else {}
-    return {"id": post.id, "text": _rewritten(post)} | media
+    created_at = datetime.fromtimestamp(post.created_at, UTC).isoformat()
+    return {"id": post.id, "text": _rewritten(post), "created_at": created_at} | media

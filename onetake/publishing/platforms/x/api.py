@@ -45,7 +45,13 @@ class _Attachments(Value):
 
 class Post(Value):
     id: Id
+    text: str = ""
+    created_at: datetime | None = None
     attachments: _Attachments = _Attachments()
+
+
+class _Authored(Value):
+    author_id: Id
 
 
 class _Paging(Value):
@@ -147,6 +153,15 @@ class XApi:
             yield from page.data
             if not (token := page.meta.next_token):
                 return
+
+    def author_of(self, post_id: str) -> str | None:
+        """None if X says that there is no such post."""
+        reply = json_object(
+            self._client.get_tweet(post_id, tweet_fields="author_id", user_auth=True)
+        )
+        if "data" not in reply and "/resource-not-found" in str(reply.get("errors")):
+            return None
+        return self._read(_Authored, reply.get("data")).author_id
 
     def _call(self, shape: type[Reply], method: str, path: str, **options: object) -> Reply:
         reply = self._client.request(method, path, user_auth=True, **options)

@@ -1,11 +1,20 @@
 """X's steps in the claim protocol."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 
 from onetake.model.errors import InputError
-from onetake.model.publishing import Payload, Publisher, Receipt, Refused, Sighting, Ticket
+from onetake.model.publishing import (
+    Payload,
+    Publisher,
+    Receipt,
+    RecentPost,
+    Refused,
+    Sighting,
+    Ticket,
+)
 from onetake.publishing.platforms.video import examine
 from onetake.publishing.platforms.x.api import XApi
 from onetake.publishing.platforms.x.errors import MediaGone
@@ -15,6 +24,8 @@ from onetake.publishing.platforms.x.upload import MAX_UPLOADS, Progress, Upload,
 from onetake.publishing.platforms.x.video import VIDEO
 
 _CLOCK_MARGIN = timedelta(minutes=10)
+_MOST_LISTED = 300
+"""X charges for each post that it lists."""
 _ID_OR_ADDRESS = re.compile(
     r"(?:(?:https?://)?(?:\w+\.)?(?:x|twitter)\.com/[\w/]+/status/)?([0-9]{1,19})(?:[/?#].*)?",
     re.IGNORECASE,
@@ -26,6 +37,25 @@ class XPublisher(Publisher):
         self._section = section
         self._account_id: str | None = None
 
+    def account(self) -> str:
+        return f"x:{self._own_id()}"
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        with XApi(self._section, repeatable=True) as api:
+            posts = islice(api.timeline(self._own_id(), since), _MOST_LISTED)
+            return [
+                RecentPost(
+                    remote_id=post.id,
+                    url=_receipt(post.id).url,
+                    posted_at=post.created_at,
+                    text=post.text,
+                )
+                for post in posts
+            ]
+
+    def wording(self, payload: Payload) -> str:
+        return compose(payload.metadata, links=self._section.links, hashtags=self._section.hashtags)
+
     def check(self, payload: Payload) -> None:
         examine(payload.video, VIDEO)
 
@@ -33,11 +63,8 @@ class XPublisher(Publisher):
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket:
         section = self._section
-        text = compose(payload.metadata, links=section.links, hashtags=section.hashtags)
+        notes = (ticket or {}) | {"account_id": self._own_id(), "text": self.wording(payload)}
         with XApi(section, repeatable=True) as api:
-            # `look_up` needs the ID. X charges for this call, so it is made once.
-            self._account_id = self._account_id or api.account().id
-            notes = (ticket or {}) | {"account_id": self._account_id, "text": text}
             return Uploader(api, section, Progress.model_validate(notes), keep).ready(payload.video)
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
@@ -69,9 +96,20 @@ class XPublisher(Publisher):
             )
         return _receipt(match[1])
 
+    def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
+        with XApi(self._section, repeatable=True) as api:
+            return receipt if api.author_of(receipt.remote_id) == self._own_id() else None
+
     def diagnose(self) -> str:
         with XApi(self._section, repeatable=True) as api:
             return f"posts as @{api.account().username}"
+
+    def _own_id(self) -> str:
+        """X charges for this call, so it is made once."""
+        if self._account_id is None:
+            with XApi(self._section, repeatable=True) as api:
+                self._account_id = api.account().id
+        return self._account_id
 
 
 def _receipt(post_id: str) -> Receipt:
