@@ -136,7 +136,6 @@ def peer_render(script: str, packages: Sequence[str], folder: Path, *arguments: 
     command = [python, _HERE / script, folder, *arguments]
     timing = timed(lambda: call(command, MPT_HOME=str(folder / "home")))
     picture = probe(folder / "video.mp4").picture
-    # bar_chart_race trims a few pixels.
-    if not picture or abs(picture.width - WIDTH) > 10 or abs(picture.height - HEIGHT) > 10:
+    if not picture or (picture.width, picture.height) != (WIDTH, HEIGHT):
         sys.exit("The peer's video has another size, so it did not do the same job.")
     return timing._replace(seconds=float((folder / "seconds").read_text()))
