@@ -10,6 +10,7 @@ Install the server outside this repository first, with Node 22 or newer:
 
 import argparse
 import json
+import logging
 import random
 import shutil
 import sys
@@ -103,6 +104,8 @@ def main():
         parser.error("Node or the server is not installed. See --help.")
     print(f"@atproto/pds {json.loads(package.read_text())['version']}")
     clear_ambient_settings()
+    # Each fault would print a traceback.
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="onetake-pds-") as name:
         (data := Path(name, "server")).mkdir()
         with real_server(options.folder.resolve(), options.node, data) as server:

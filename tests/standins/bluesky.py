@@ -112,8 +112,8 @@ class VideoService(StandIn):
             case ["encoding"]:
                 job.states.pop(0)
             case []:
-                # Processing keeps the video, and drops a short padding box at its end.
-                content = re.sub(rb"(?s)\0\0\0\x18free.{16}\Z", b"", job.content)
+                # Processing keeps the video, and drops the box that makes a repeated upload differ.
+                content = re.sub(rb"(?s)\0\0\0\x18freeonetake:.{8}\Z", b"", job.content)
                 job.blob = job.blob or self.store(content, job.token)
                 status |= {"state": "JOB_STATE_COMPLETED", "blob": job.blob}
         return Reply(200, {"jobStatus": status})

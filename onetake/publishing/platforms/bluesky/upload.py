@@ -125,4 +125,4 @@ def _status(body: Json) -> Json:
 
 def _padding_box() -> bytes:
     """An MP4 box that players skip, with random content."""
-    return (24).to_bytes(4) + b"free" + secrets.token_bytes(16)
+    return (24).to_bytes(4) + b"freeonetake:" + secrets.token_bytes(8)
