@@ -58,7 +58,7 @@ def test_preview_reports_the_crash_of_2020_and_leaves_no_run(embedded_rig, share
     done = rig.command(
         "preview", SLOT.pipeline, "--date", date(2020, 3, 16), "--out", out, "--json"
     )
-    assert (done.status, "11.98%" in done.json["narration"]) == (0, True)
+    assert (done.status, "12%" in done.json["narration"]) == (0, True)
     assert probe(out).sound
     assert (rig.ledger.runs.latest(1), rig.delivered()) == ([], [])
 

@@ -9,7 +9,6 @@ from collections import deque
 
 from PIL import Image
 
-from onetake.model.pace import usual_seconds
 from onetake.stories.claude.client import Claude
 from onetake.stories.claude.settings import ClaudeSection
 from tests.standins.server import Reply, StandIn, require, route
@@ -148,17 +147,13 @@ class ClaudeStandIn(StandIn):
         hook = scene | {"kind": "text", "narration": " ".join(words[3:]).capitalize() + "."}
         said = hook["narration"]
         if "findings" in facts:
-            # The shortest citation, since these videos are rendered in tests.
-            cited = (
-                (words, each, name)
-                for each in facts["findings"]
-                for name, words in each["citations"].items()
-                if name == f"{{{each['id']}}}"
-            )
-            said, finding, citation = min(cited, key=lambda each: usual_seconds(each[0]))
+            # A short citation, since these videos are rendered in tests.
+            finding = facts["findings"][0]
+            citation = f"{{{finding['id']}.headline}}"
+            said = finding["citations"].get(citation, "")
             hook |= {"kind": finding["scenes"][0], "finding": finding["id"]}
             hook["narration"] = f"{citation}."
-        ending = words[:3] if usual_seconds(said) > 1 else words[:6]
+        ending = words[:3] if len(said) > 16 else words[:5]
         closing = scene | {"kind": "closing", "narration": " ".join(ending).capitalize() + "."}
         return {
             "scenes": [hook, closing],
