@@ -86,7 +86,7 @@ def views_of(table: Table, day: dt.date, language: str) -> tuple[list[View], lis
         known = ~np.isnan(values) & ((values != 0) | (subject.measure is not Measure.PRICE))
         if known.any():
             series, left_out = sound_part(
-                Series(subject, table.cadence, table.dates[known], values[known])
+                Series(subject, table.cadence, table.dates[known], values[known], table.dates)
             )
             views.append(
                 View(series=series, peers=peers, table=table, today=day, language=language)
@@ -107,7 +107,14 @@ def _notable_columns(table: Table) -> list[int]:
 
 def _candidates(views: Sequence[View]) -> list[Candidate]:
     found = [(view, each) for view in views for finder in _FINDERS for each in finder.find(view)]
-    return [Candidate(view, each, each.weight * _prominence(view)) for view, each in found]
+    # One quiet subject does not make a quiet day.
+    calm = sum(each.role == "quiet" for _, each in found) / len(views)
+    return [
+        Candidate(
+            view, each, each.weight * _prominence(view) * (calm if each.role == "quiet" else 1)
+        )
+        for view, each in found
+    ]
 
 
 def _prominence(view: View) -> float:

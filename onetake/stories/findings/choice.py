@@ -19,6 +19,7 @@ _MOST_BYTES = 85_000
 # What is left of a weight if its kind led the last video, the one before it, and so on.
 _SAME_KIND = (0.55, 0.75, 0.85, 0.92, 0.96)
 _SAME_FINDING = 0.75
+_LEAST_LEFT = 0.35
 _EXTRAORDINARY = 0.85
 
 
@@ -44,7 +45,8 @@ def marked_down(candidates: Sequence[Candidate], told: Sequence[Sequence[Told]])
             left *= factor if video[0].kind == candidate.found.kind else 1
             is_told = any(each.key == candidate.key for each in video)
             left *= max(factor, _SAME_FINDING) if is_told else 1
-        return candidate.weight * (left**0.25 if candidate.weight >= _EXTRAORDINARY else left)
+        left = left**0.25 if candidate.weight >= _EXTRAORDINARY else left
+        return candidate.weight * max(left, _LEAST_LEFT)
 
     return [replace(each, weight=weight(each)) for each in candidates]
 
@@ -76,10 +78,11 @@ def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, .
 
 
 def _with_board(candidate: Candidate, views: Sequence[View]) -> Candidate:
-    found = candidate.found
+    found, tally = candidate.found, move.tally(views)
     on_board = replace(
         found,
-        phrases=found.phrases | {"board_headline": move.tally(views)},
+        phrases=found.phrases
+        | {"board_headline": tally, "board_emphasis": tally.partition(",")[0]},
         charts=lambda: [*found.charts(), move.board(views)],
     )
     return replace(candidate, found=on_board)

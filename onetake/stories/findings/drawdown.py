@@ -198,7 +198,8 @@ def _recovered(view: View) -> Iterator[Found]:
     if series.value < top or peak < 2 or not depth >= 1.5 * _least(series):
         return
     size, elapsed = figures.size(top, float(series.values[trough])), view.periods.elapsed(peak)
-    mended = f"{view.has} won back all of a fall of {size}"
+    mended = f"{view.has} won back all {view.it} lost in a fall of {size}"
+    back = f"back {'at' if series.value == top else 'above'} {_which(view, peak, 'peak')}"
     marks = [view.mark(peak), view.mark(trough), view.mark(-1)]
     yield Found(
         kind="drawdown",
@@ -206,7 +207,7 @@ def _recovered(view: View) -> Iterator[Found]:
         weight=min(0.97, _depth_weight(series, depth) + 0.35),
         since=series.date(peak),
         figure=figures.change(float(series.values[trough]), series.value),
-        phrase=f"back {'at' if series.value == top else 'above'} {_which(view, peak, 'peak')}",
+        phrase=back + view.against,
         verb=mended + view.against,
         sentences={
             "lead": f"{view.as_of}{view.name} {mended}{view.against}",
@@ -215,6 +216,7 @@ def _recovered(view: View) -> Iterator[Found]:
             ),
             "follow": f"{view.it} {mended}",
             "detail": f"the round trip took {elapsed}",
+            "payoff": f"{view.it_is} {back}",
         },
         headline=view.headline("all the way back"),
         emphasis="all the way back",

@@ -130,6 +130,8 @@ class Figures:
             decimals = max(0, decimals_for(size / scale, 3))
         elif size >= 1000:
             decimals = 0
+        elif self.measure is Measure.PRICE and size < 1:
+            decimals = min(decimals, decimals_for(size, 4))
         others = [other / scale for other in beside if other != value]
         while decimals < _MOST_DECIMALS and any(
             rounded(other, decimals) == rounded(value / scale, decimals) for other in others

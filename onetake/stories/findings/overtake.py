@@ -1,5 +1,6 @@
 """Overtake: one subject passes another and stays ahead, as renewables passed nuclear in 2009."""
 
+import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -20,7 +21,7 @@ from onetake.stories.findings.series import Floats, last_where
 from onetake.stories.findings.view import Found, Moment, View
 
 _RIVALS = 12
-_RECENT_ROWS = 4
+_RECENT_DAYS = 4
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def _passes(view: View) -> Iterator[_Pass]:
 
 
 def find(view: View) -> Iterator[Found]:
-    last = len(view.peers.dates) - 1
+    peers, last = view.peers, len(view.peers.dates) - 1
+    recent = peers.date() - dt.timedelta(days=_RECENT_DAYS)
     is_yearly = view.series.cadence is Cadence.YEAR
 
     def weight(each: _Pass) -> float:
@@ -69,7 +71,7 @@ def find(view: View) -> Iterator[Found]:
         age = last - each.row
         return each.weight * (0.85 if is_yearly and age else 0.5**age)
 
-    passes = [each for each in _passes(view) if is_yearly or last - each.row <= _RECENT_ROWS]
+    passes = [each for each in _passes(view) if is_yearly or peers.date(each.row) >= recent]
     if passes:
         best = max(passes, key=lambda each: (view.is_past and each.row == last, weight(each)))
         yield _found(view, best, weight(best))

@@ -131,7 +131,10 @@ class Periods:
             return self.when
         if series.cadence is Cadence.WEEK and not self.is_past:
             return f"in {self.elapsed(series.last - 1)}"
-        return f"between {self.exact(series.date(-2), year=self._needs_year(-2))} and {self.now}"
+        before = self.exact(series.date(-2), year=self._needs_year(-2))
+        if self.is_fresh and series.days_since(-2) < 7:
+            before = weekday_name(series.date(-2))
+        return f"between {before} and {self.now}"
 
     @property
     def meanwhile(self) -> str:

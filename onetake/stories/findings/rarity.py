@@ -25,7 +25,7 @@ _ENOUGH = 20
 _PLACES = 10
 _DOTS = 5500
 _QUIET = 0.3
-_DAYS_OF_A_MONTH = 60
+_DAYS_OF_A_MONTH = 33  # More than this year's.
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,11 @@ def find(view: View) -> Iterator[Found]:
     known, change = np.abs(changes[~np.isnan(changes)]), abs(changes[series.last])
     if len(known) < _ENOUGH or not series.joined[-1] or np.isnan(change):
         return
-    bigger, quieter = float((known > change).mean()), float((known[-250:] < change).mean())
-    if quieter < _QUIET and bigger > 0.6:
+    bigger, quieter = (
+        int((known > change).sum()) / len(known),
+        float((known[-250:] < change).mean()),
+    )
+    if quieter < _QUIET and bigger >= 0.7:
         yield _quiet(view, bigger, 0.42 if quieter < _QUIET / 2 else 0.28)
     elif change:
         at = standing(view)

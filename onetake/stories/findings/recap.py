@@ -3,12 +3,14 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from onetake.model.charts import Chart
 from onetake.model.finding import Role
+from onetake.model.locale import write_date
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.calendar import first_day, is_complete, period_changes
@@ -40,7 +42,7 @@ def find(view: View) -> Iterator[Found]:
     if len(series) < 3:
         return
     if not series.trends:
-        yield from _averaged(view, view.table.period or Cadence.MONTH)
+        yield from _totalled(view, view.table.period or Cadence.MONTH)
     for stretch in (*_periods(view), *_form(view), *_year_ago(view), *_long_run(view)):
         if series.values[stretch.start] != series.value or stretch.name == view.table.period:
             yield _found(view, stretch)
@@ -269,67 +271,82 @@ def _charts(view: View, start: int, is_long: bool) -> list[Chart]:
     return charts
 
 
-def _total(series: Series, first: dt.date, last: dt.date) -> tuple[int, float] | None:
-    """The first row and the average between two dates, or for rain the sum. None with a gap."""
-    start, end = series.row_at(first - _DAY) + 1, series.row_at(last)
+class _Total(NamedTuple):
+    start: int
+    value: float
+
+
+def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
+    """The average between two dates, or for rain the sum. None if the data has a gap there."""
+    start, end = series.row_at(first - _DAY) + 1, series.row_near(last)
     is_covered = start > 0 or series.date(0) == first
-    if end - start < 1 or not is_covered or not series.joined[max(start, 1) : end + 1].all():
+    if end is None or end <= start or not is_covered:
         return None
-    if series.row_near(last) is None:
+    if not series.joined[max(start, 1) : end + 1].all():
         return None
     values = series.values[start : end + 1]
-    return start, float(values.sum() if series.is_sparse else values.mean())
+    return _Total(start, float(values.sum() if series.is_sparse else values.mean()))
 
 
-def _averaged(view: View, period: Cadence) -> Iterator[Found]:
+def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total, str] | None:
+    """The same dates a year earlier, or else the period before, and the words that lead to it."""
+    series, date, year = view.series, view.series.date(), relativedelta(years=1)
+    first = first_day(date, period)
+    if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
+        same = f"a year ago, the same stretch {'came to' if series.is_sparse else 'averaged'}"
+        return then, "a year earlier, it was" if is_whole else same
+    if is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
+        return then, f"the {period} before, it was"
+    return None
+
+
+def _totalled(view: View, period: Cadence) -> Iterator[Found]:
     """A period of what does not trend is told by its average, or for rain by its sum."""
     series, figures, date = view.series, view.figures, view.series.date()
     first, is_whole = first_day(date, period), _is_whole(view, period)
-    now = _total(series, first, date)
-    is_early = (date - first).days < 6 and not view.table.period
-    if not now or is_early or (view.is_past and not is_whole):
+    if not (now := _total(series, first, date)):
         return
-    if series.is_sparse and not now[1] and not is_whole and not view.table.period:
-        return  # The streak says it better.
-    (start, value), words = now, _period_words(view, period, is_whole)
-    words = "over the week" if words == "on the week" else words
-    level = figures.level(value)
-    past = "came to" if series.is_sparse else "averaged"
-    verb = f"{past} {level}"
+    # A streak tells a dry start to the month better.
+    is_slight = view.is_past or (date - first).days < 6 or (series.is_sparse and not now.value)
+    if is_slight and not is_whole and not view.table.period:
+        return
+    words = _period_words(view, period, is_whole).replace("on the week", "over the week")
+    level, earlier = figures.level(now.value), _earlier_total(view, period, is_whole)
+    verb = f"{'came to' if series.is_sparse else 'averaged'} {level}"
     if not is_whole:
         verb = f"{view.has} {'come to' if series.is_sparse else 'averaged'} {level}"
-    year, detail = relativedelta(years=1), ""
-    if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
-        detail = "a year earlier, it was" if is_whole else f"a year ago, the same stretch {past}"
-    elif is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
-        detail = f"the {period} before, it was"
-    if detail and then:
-        detail += f" {figures.level(then[1])}"
-    rows = np.arange(
-        max(0, 2 * start - len(series), len(series) - drawing.MOST_COLUMNS), len(series)
-    )
+
+    def charts() -> Iterator[Chart]:
+        if earlier and min(now.value, earlier[0].value) >= 0:
+            labels = view.label(series.date(earlier[0].start)), view.label(first)
+            if period is not Cadence.WEEK:
+                labels = (
+                    write_date(series.date(earlier[0].start), period, view.language),
+                    write_date(first, period, view.language),
+                )
+            yield drawing.bars(figures.exact(earlier[0].value), figures.exact(now.value), labels)
+        start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)
+        yield drawing.columns(view, np.arange(start, len(series)), since=max(start, now.start))
+
     yield Found(
         kind="recap",
         name=period.value,
         about=f"{period}:{first}:{is_whole}",
         weight=0.45 if is_whole else 0.26,
-        since=series.date(start),
-        figure=figures.exact(value),
+        since=series.date(now.start),
+        figure=figures.exact(now.value),
         phrase=f"{'a total' if series.is_sparse else 'an average'} of {level} {words}",
         verb=f"{verb} {words}",
         sentences={
             "lead": f"{view.name} {verb} {words}",
             "hook": f"{words}, {view.name} {verb}",
             "follow": f"{words}, {view.it} {verb}",
-            "detail": detail,
+            "detail": f"{earlier[1]} {figures.level(earlier[0].value)}" if earlier else "",
         },
         headline=view.headline(f"{level} {words}"),
         emphasis=level,
         subtitle=view.caption,
-        charts=lambda: [
-            drawing.columns(view, rows, since=max(start, int(rows[0]))),
-            drawing.line(view, start, threshold=None if series.is_sparse else value),
-        ],
+        charts=lambda: list(charts()),
     )
 
 

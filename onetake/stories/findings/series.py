@@ -33,6 +33,8 @@ class Series:
     cadence: Cadence
     dates: Dates
     values: Floats
+    table_dates: Dates
+    """Every date of its table, including those on which only other subjects have a value."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -95,9 +97,14 @@ class Series:
 
     @cached_property
     def joined(self) -> Flags:
-        """Steps of one period. A holiday is no gap."""
-        longest = _LONGEST_HOLIDAY if self.rests_at_weekends else self.row_days * 1.45
-        return (self.intervals > 0) & (self.intervals <= longest)
+        """Steps of one period. A weekday on which no subject has a value is a holiday."""
+        if not self.rests_at_weekends:
+            return (self.intervals > 0) & (self.intervals <= self.row_days * 1.45)
+        weekdays = self.table_dates[np.is_busday(self.table_dates)]
+        passed = np.searchsorted(weekdays, self.dates, "left")
+        passed[1:] -= np.searchsorted(weekdays, self.dates[:-1], "right")
+        joined: Flags = (self.intervals > 0) & (self.intervals <= _LONGEST_HOLIDAY) & (passed == 0)
+        return joined
 
     @cached_property
     def counted(self) -> Flags:

@@ -110,9 +110,11 @@ def _exchanged(view: View, anchor: _Anchor, name: str, base: Format) -> Found:
     change = after.value - before.value
     stake, gap = write_figure(size, base, "en"), write_figure(abs(change), money, "en")
     gap = said = f"{gap} {'more' if change > 0 else 'less'}"
-    if not money.prefix:
-        currency = get_currency_name(code, count=2, locale="en")
-        said = f"{abs(change):,.0f} {'more' if change > 0 else 'fewer'} {currency}"
+    against = only(not money.prefix, view.against)
+    if against:
+        coins = get_currency_name(code, count=2, locale="en").split()[-1]
+        said = f"{abs(change):,.0f} {'more' if change > 0 else 'fewer'} {coins}"
+    buys = f"{only(against, f'{against.strip()}, ')}{stake} now buys {said} than {words}"
     return Found(
         kind="stake",
         name=name,
@@ -120,14 +122,14 @@ def _exchanged(view: View, anchor: _Anchor, name: str, base: Format) -> Found:
         weight=anchor.weight + 0.07,
         since=series.date(anchor.row),
         figure=Figure(value=change, format=money.model_copy(update={"signed": True})),
-        phrase=f"{said} for every {stake} than {words}",
-        verb=f"buys {said} for every {stake} than {words}",
+        phrase=f"{said} for every {stake}{against} than {words}",
+        verb=f"buys {said} for every {stake}{against} than {words}",
         sentences={
-            "lead": f"{stake} now buys {said} than {words}",
-            "hook": f"change {stake} now, and you get {said} than {words}",
-            "follow": f"{stake} now buys {said} than {words}",
+            "lead": buys,
+            "hook": only(not against, f"change {stake} now, and you get {said} than {words}"),
+            "follow": buys,
         },
-        headline=f"Your {stake} now buys {gap}",
+        headline=f"your {stake} now buys {gap}",
         emphasis=gap,
         subtitle=f"{stake} in {code}, before fees",
         charts=lambda: [drawing.bars(before, after, drawing.then_and_now(view, anchor.row))],

@@ -47,7 +47,7 @@ def _flags(series: Series, sign: int) -> Flags:
     months = series.months % 12
     counts = np.bincount(months)
     means = np.bincount(months, series.values) / np.maximum(counts, 1)
-    has_average = counts[months] * series.row_days >= 60  # Two years of that month.
+    has_average = counts[months] * series.row_days >= 45  # More than one year of that month.
     flags: Flags = has_average & (np.sign(np.round(series.values - means[months], 9)) == sign)
     return flags
 

@@ -90,8 +90,9 @@ def _drafts(assignment: Assignment, lead: Finding, is_fuller: bool) -> Iterator[
     facts = assignment.facts
     most = (1 if lead.role == "quiet" else 3) + (2 if is_fuller else 0)
     last_ending = next((p.script.told[-1] for p in assignment.recent[:1] if p.script.told), "")
+    stale = {told.key for past in assignment.recent[:2] for told in past.script.covered}
     for count in range(most, -1, -1):
-        story = _Story(facts, lead)
+        story = _Story(facts, lead, stale)
         story.open(_opener(assignment, lead))
         story.go_on(count, last_ending)
         yield story.draft(facts.call_to_action or assignment.brief.call_to_action)
@@ -112,6 +113,8 @@ def _opener(assignment: Assignment, lead: Finding) -> str:
 class _Story:
     facts: Facts
     lead: Finding
+    stale: set[str]
+    """The keys of what the last two videos told."""
     scenes: list[DraftScene] = field(default_factory=list)
     told: list[Finding] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
@@ -191,6 +194,7 @@ class _Story:
         if self.lead.kind == "overtake":
             first += [each for each in options if each.kind == "rank"]
         rest = [each for each in options if each.kind != "move"]
+        rest = [f for f in rest if f.key not in self.stale or f.weight >= _WORTH_RECALLING]
         least = _WORTH_RECALLING if is_long_view else _WORTH_SAYING
         weighty = [each for each in rest if each.weight >= least]
         rest = weighty if weighty or is_long_view else rest[:1]

@@ -144,7 +144,7 @@ def test_an_old_slipped_decimal_point_costs_one_value():
 
 
 def test_no_day_of_the_sp500_is_a_doubt(sp500):
-    series = Series(sp500.subjects[0], sp500.cadence, sp500.dates, sp500.values[:, 0])
+    series = Series(sp500.subjects[0], sp500.cadence, sp500.dates, sp500.values[:, 0], sp500.dates)
     assert sound_part(series)[1] == []
     # Smaller moves are below every threshold of a doubt.
     rows = np.flatnonzero(np.abs(np.diff(np.log(series.values))) > 0.02) + 1

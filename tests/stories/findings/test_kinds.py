@@ -70,8 +70,12 @@ class Plain:
         series = self.view.series
         longest = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}[self.cadence]
         longest = longest_closure if series.rests_at_weekends else longest * series.stride
+        skipped = [date for date in self.rows if date not in self.at and date.weekday() < 5]
+        skipped = skipped if series.rests_at_weekends and longest_closure == 5 else []
         return [
-            self.change(self.at[a], self.at[b]) if (b - a).days <= longest else None
+            self.change(self.at[a], self.at[b])
+            if (b - a).days <= longest and not any(a < date < b for date in skipped)
+            else None
             for a, b in pairwise(self.dates)
         ]
 

@@ -60,6 +60,8 @@ def test_a_holiday_or_a_stray_row_is_no_gap_but_a_hole_is():
     assert "on Monday" in said(table_of([100] * 10 + [101], dates=stray), "alder.move")
     hole = table_of([99, 100, 101], dates=["2026-01-05", "2026-01-06", "2026-01-20"])
     assert "between January 6 and Tuesday" in said(hole, "alder.move")
+    missing = table_of({"Alder": [99, 100, None, 101], "Birch": [50, 51, 52, 53]})
+    assert "between Thursday and Monday" in said(missing, "alder.move")
 
 
 def test_a_streak_needs_a_known_start():
