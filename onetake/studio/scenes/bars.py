@@ -60,9 +60,8 @@ class BarsScene(Drawing):
     def _levels(self, time: float) -> tuple[float, float]:
         """The first bar's value and the second's."""
         grown = mix(0.55, 1, self._entrance.out(time))
-        return self._before * grown, mix(
-            self._before, self._after, self._change.smooth(time)
-        ) * grown
+        now = mix(self._before, self._after, self._change.smooth(time))
+        return self._before * grown, now * grown
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, progress = self._stage.style.palette, self._change.smooth(time)

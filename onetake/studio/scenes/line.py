@@ -40,43 +40,41 @@ class LineScene(Drawing):
             text = stage.style.number(value, chart.format)
             self._marks.append(Mark(date=dt.date.fromordinal(int(day)), value=value, text=text))
 
-        cues = [speech.cue_of(mark) for mark in self._marks]
+        level = chart.threshold
+        looks_back = bool(level and math.isclose(level.value, self._last[1], rel_tol=1e-6))
         figure = chart.change.value if chart.change else self._last[1]
         landing = speech.landing(figure)
-        looks_back = chart.threshold and math.isclose(
-            chart.threshold.value, self._last[1], rel_tol=1e-6
-        )
         if looks_back and speech.cue(figure) is None:
             landing = max(speech.earliest, 0.6 * landing)
-        start = self._since[0] if stage.opening else first
-        self._head = Journey(speech.move(speech.first, landing), start, self._last[0])
-        for mark, cue in zip(self._marks, cues, strict=True):
-            if cue is not None and cue < landing:
-                self._head.pass_through(mark.date.toordinal(), cue)
-        self._head.pass_through(self._since[0], 0.4 * landing)
+        self._head, self._arrivals = self._time_tracing(landing)
         self._run = speech.move(self._head.reaches(self._since[0]), landing)
-        self._arrivals = [
-            speech.arrival(max(cue or 0, self._head.reaches(mark.date.toordinal())))
-            for mark, cue in zip(self._marks, cues, strict=True)
-        ]
-        if stage.opening:
-            self._arrivals = [
-                DONE if mark.date.toordinal() <= start and cue is None else arrival
-                for mark, cue, arrival in zip(self._marks, cues, self._arrivals, strict=True)
-            ]
+        # A record's level is carried back to the last time that it was matched.
+        matched = max(landing + 0.5, *(each.start for each in self._arrivals))
+        self._rule = speech.move(landing, matched) if looks_back else DONE
 
         self._wide = self._close = self._view(chart.dates[0])
         self._zoom = DONE
         if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
             self._close = self._view(chart.zoom_from)
             self._zoom = self._time_zoom(chart.zoom_from, landing)
-        self._rule = DONE
-        if looks_back:
-            # The latest level is carried back to the last time that it was matched.
-            self._rule = speech.move(
-                landing, max(landing + 0.5, *(each.start for each in self._arrivals))
-            )
         self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals]
+
+    def _time_tracing(self, landing: float) -> tuple[Journey, list[Span]]:
+        """The line's head, which reaches each mark as it is named, and when each label appears."""
+        speech = self._stage.speech
+        start = self._since[0] if speech.opening else self._data[0, 0]
+        head = Journey(speech.move(speech.first, landing), start, self._last[0])
+        cues = [(mark.date.toordinal(), speech.cue_of(mark)) for mark in self._marks]
+        for day, cue in cues:
+            if cue is not None and cue < landing:
+                head.pass_through(day, cue)
+        head.pass_through(self._since[0], 0.4 * landing)
+        return head, [
+            DONE
+            if speech.opening and day <= start and cue is None
+            else speech.arrival(max(cue or 0, head.reaches(day)))
+            for day, cue in cues
+        ]
 
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
         """Before the story's stretch is traced, unless the wide view has something to show."""
@@ -111,17 +109,11 @@ class LineScene(Drawing):
             canvas.stroke(rule, palette.text, 3, opacity=0.7, dash=(10, 12))
         story = marks.between(points, max(since, x.start), head)
         marks.area(canvas, story, self._colour, y.end, view.space.bounds.bottom)
-        width = view.line_width
-        marks.curve(
-            canvas,
-            marks.between(points, max(head, x.start), x.end),
-            palette.muted,
-            min(5, width),
-            0.65,
-        )
-        marks.curve(
-            canvas, marks.between(points, x.start, min(since, head)), palette.muted, min(5, width)
-        )
+        width, thin = view.line_width, min(5, view.line_width)
+        context = marks.between(points, x.start, min(since, head))
+        to_come = marks.between(points, max(head, x.start), x.end)
+        marks.curve(canvas, to_come, palette.muted, thin, 0.65)
+        marks.curve(canvas, context, palette.muted, thin)
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)
 
@@ -215,29 +207,10 @@ class _View:
             level = y(chart.threshold.value)
             space.add_line(np.array([(box.left, level), (box.right, level)]))
 
-        points = [(x(mark.date.toordinal()), y(mark.value)) for mark in labelled]
-        for point in points:
-            space.take(around(point, 40, 40))
-        self._callouts: dict[int, Callout | None] = {}
-        for index in sorted(range(len(points)), key=lambda each: -points[each][0]):
-            mark, point = labelled[index], points[index]
-            main = mark.date.toordinal() == last[0] and not chart.change
-            if mark.date >= start:
-                self._callouts[index] = Callout.place(
-                    style,
-                    space,
-                    mark.text,
-                    point,
-                    colour if main else style.palette.text,
-                    size=56 if main else 42,
-                    filled=main,
-                    below=point[1] > (y.start + y.end) / 2,
-                    reach=40 if main else 30,
-                )
+        self._callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
         self._level = None
-        if (threshold := chart.threshold) and all(
-            abs(y(threshold.value) - each[1]) > 0.01 for each in points
-        ):
+        threshold = chart.threshold
+        if threshold and all(abs(y(threshold.value) - y(mark.value)) > 0.01 for mark in labelled):
             whole = {"decimals": 0} if threshold.value.is_integer() else {}
             text = style.number(threshold.value, threshold.format.model_copy(update=whole))
             at = box.left, y(threshold.value)
@@ -245,6 +218,36 @@ class _View:
         self._change = self._place_change(stage, chart)
         marked = chart.threshold.value if chart.threshold else None
         self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
+
+    def _place_marks(
+        self, stage: Stage, labelled: list[Mark], main_day: float | None
+    ) -> dict[int, Callout | None]:
+        """The labels of the marks in view, by their place in the list. The latest chooses first."""
+        style, x, y = stage.style, self.x, self.y
+        shown = sorted(
+            (
+                (mark.date.toordinal(), index, mark)
+                for index, mark in enumerate(labelled)
+                if mark.date.toordinal() >= x.low
+            ),
+            reverse=True,
+        )
+        for day, _, mark in shown:
+            self.space.take(around((x(day), y(mark.value)), 40, 40))
+        return {
+            index: Callout.place(
+                style,
+                self.space,
+                mark.text,
+                (x(day), y(mark.value)),
+                self._colour if day == main_day else style.palette.text,
+                size=56 if day == main_day else 42,
+                filled=day == main_day,
+                below=y(mark.value) > (y.start + y.end) / 2,
+                reach=40 if day == main_day else 30,
+            )
+            for day, index, mark in shown
+        }
 
     def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
         """As large as the emptiest corner allows."""

@@ -45,7 +45,7 @@ class LinesScene(Drawing):
         widths = [each.width for each in names[:_MOST_NAMED]]
         widths += [style.line(text, 38, _NAME_WIDTH).width for text in ends[:_MOST_NAMED]]
         self._label_width = max(widths)
-        self._pitch = max(each.height for each in names[:_MOST_NAMED]) + 54
+        self._pitch = max(each.height for each in names[:_MOST_NAMED]) + 62
 
         floor = box.bottom - AXIS_HEIGHT
         values = np.concatenate([each[:, 1] for each in data])

@@ -127,6 +127,8 @@ def highlight(
             mix(left, right, progress),
             box.bottom + 0.05 * block.size,
         )
+        if block.rows[0].line.right_to_left:
+            band = band.moved(right - band.right, 0)
         canvas.box(band, palette.accent, radius=0.14 * block.size)
         with canvas.clipped(band):
             canvas.text(block, at, palette.on(palette.accent), only=part)

@@ -39,7 +39,11 @@ class Style:
         self, text: str, size: float, width: float, height: float, emphasis: str = ""
     ) -> Block:
         """Large type, wrapped and set tight. The emphasis stays on one line if it can."""
-        block = fit(self.typeface, text, size, width, height, weight=HEAVY, leading=1.08)
+        # Scripts from Hebrew on, in Unicode's order, reach further above and below the line.
+        is_tall = any(each.isalpha() and each >= "\u0590" for each in text)
+        block = fit(
+            self.typeface, text, size, width, height, HEAVY, leading=1.24 if is_tall else 1.08
+        )
         return rebroken(self.typeface, block, width, find(block, emphasis))
 
     def names(
