@@ -41,6 +41,8 @@ def a_post_with_no_relay(account, post):
     assert post.publisher.diagnose() == f"posts as @{account.handle}"
     receipt = post.send()
     assert account.records() == {receipt.remote_id: post.ticket["record"]}
+    (listed,) = post.publisher.recent_posts(post.since - timedelta(hours=1))
+    assert post.publisher.confirm(post.publisher.identify(listed.url), None) == receipt
 
 
 @case

@@ -18,7 +18,7 @@ from onetake.publishing.platforms.bluesky.record import post_record, record_key
 from onetake.publishing.platforms.bluesky.settings import BlueskySection
 from tests.platforms.attempts import Attempts
 from tests.samples import payload_of, tiny_video
-from tests.standins.bluesky import DID, HANDLE, BlueskyStandIn, validate
+from tests.standins.bluesky import HANDLE, BlueskyStandIn, Post, validate
 from tests.standins.server import answer, answer_after_effect, drop_reply, drop_request
 
 
@@ -53,8 +53,8 @@ def test_a_video_is_posted_with_one_login_and_its_likes_are_collected(sky, post)
     assert (len(sky.seen("login")), len(sky.seen("upload"))) == (1, 1)
 
     made.likes = 7
-    by_handle = post.publisher.identify(receipt.url.replace(DID, HANDLE)).remote_id
-    gone = [f"at://{DID}/app.bsky.feed.post/{record_key(str(n))}" for n in range(30)]
+    by_handle = post.publisher.identify(receipt.url.replace(sky.did, HANDLE)).remote_id
+    gone = [f"at://{sky.did}/app.bsky.feed.post/{record_key(str(n))}" for n in range(30)]
     results = section_for(sky).collector().collect([*gone, made.id, by_handle], date.min)
     assert [each.likes for each in results.values()] == [None] * 30 + [7, 7]
 
@@ -67,6 +67,20 @@ def test_a_lost_reply_is_found_with_no_login_and_a_repeat_is_harmless(sky, post,
     post.publisher = first
     assert post.commit() == post.look()
     assert (len(sky.posts), len(sky.seen("login"))) == (1, 1)
+
+
+def test_the_account_lists_its_posts_and_checks_one_that_a_person_names(sky, post):
+    receipt, publisher = post.send(), post.publisher
+    for number, when in enumerate(["2020-01-01T00:00:00Z"] * 120 + ["soon"]):
+        key = record_key(str(number)).replace("3", "4", 1)
+        sky.posts.append(Post(receipt.remote_id[:-13] + key, {"createdAt": when, "text": ""}, b""))
+    (listed,) = publisher.recent_posts(post.since - timedelta(hours=1))
+    assert (listed.remote_id, listed.text) == (receipt.remote_id, publisher.wording(post.payload))
+    assert publisher.account() == f"bluesky:{sky.did}"
+    links = [receipt.url.replace(sky.did, name) for name in (HANDLE, "other.test")]
+    links.append(receipt.url[:-13] + "2" * 13)
+    checked = [publisher.confirm(publisher.identify(link), None) for link in links]
+    assert checked == [receipt, None, None]
 
 
 def test_a_lost_request_is_written_again(sky, post):
@@ -89,7 +103,7 @@ def test_after_the_ledger_is_lost_only_the_same_post_is_adopted(sky, post, tmp_p
     receipt = post.send()
     same = Attempts(post.publisher, post.payload)
     lose(sky, same, None)
-    assert same.look() == receipt
+    assert same.look() == receipt.model_copy(update={"earlier": True})
     other_video = {"video": tiny_video(tmp_path / "b.mp4", seed="b")}
     for change in (other_video, {"metadata": Metadata(title="Other words")}):
         other = Attempts(post.publisher, post.payload.model_copy(update=change))

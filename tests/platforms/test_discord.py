@@ -20,7 +20,7 @@ from onetake.model.publishing import (
     TryLater,
 )
 from onetake.publishing.platforms.discord.settings import DiscordSection
-from tests.standins.discord import CHANNEL_ID, TOKEN, DiscordStandIn
+from tests.standins.discord import TOKEN, DiscordStandIn
 from tests.standins.server import (
     Reply,
     Stall,
@@ -202,8 +202,15 @@ def test_trouble_with_an_edit_does_not_close_the_webhook(discord, publisher):
         publisher.follow_up("link to x", payload(x=X_LINK), receipt)
 
 
+def test_a_message_that_a_person_names_is_checked(discord, publisher):
+    receipt = announce(publisher)
+    assert publisher.confirm(receipt, None) == receipt
+    assert publisher.confirm(publisher.identify("5"), None) is None
+    assert publisher.account() == f"discord:{discord.webhook_id}"
+
+
 def test_diagnose_posts_nothing(discord, publisher):
-    assert publisher.diagnose() == f"posts as Test Hook in channel {CHANNEL_ID}"
+    assert publisher.diagnose() == f"posts as Test Hook in channel {discord.channel_id}"
     with pytest.raises(NeedsPerson):
         publisher_for(discord.webhook_url + "x").diagnose()
     assert not discord.posts

@@ -8,7 +8,7 @@ from onetake.model.publishing import NeedsPerson, OutcomeUnknown, Refused, Sight
 from onetake.publishing.platforms.discord.settings import DiscordSection
 from tests.platforms.attempts import Attempts
 from tests.platforms.test_discord import X_LINK, YOUTUBE_LINK, payload
-from tests.standins.discord import BOT_TOKEN, CHANNEL_ID, DiscordBotStandIn
+from tests.standins.discord import BOT_TOKEN, DiscordBotStandIn
 from tests.standins.server import answer, drop_reply, drop_request
 
 
@@ -106,8 +106,16 @@ def test_a_refusal_names_what_to_mend(discord, reply, remedy):
         Attempts(bot_for(discord), payload()).send()
 
 
+def test_only_the_bots_own_message_can_be_named_as_the_announcement(discord):
+    receipt = Attempts(bot := bot_for(discord), payload()).send()
+    discord.say("**Euro slips**")
+    given = (receipt.remote_id, discord.others[0].id, "5")
+    assert [bot.confirm(bot.identify(each), None) for each in given] == [receipt, None, None]
+    assert bot.account() == f"discord:{discord.channel_id}"
+
+
 def test_diagnose_names_the_bot_and_the_channel_given_as_a_link(discord):
-    bot = bot_for(discord, channel_id=f"https://discord.com/channels/1/{CHANNEL_ID}")
+    bot = bot_for(discord, channel_id=f"https://discord.com/channels/1/{discord.channel_id}")
     assert bot.diagnose() == "posts as Test Bot in #videos"
 
 

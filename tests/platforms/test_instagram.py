@@ -61,6 +61,13 @@ def test_a_reel_is_posted_and_its_results_are_collected(gram, post):
     assert (made.id, made.title, made.is_ai_generated) == (receipt.remote_id, "Euro slips", True)
     by_link = post.publisher.identify(f"{receipt.url}?igsh=abc")
     assert by_link.url == receipt.url
+    stranger = post.publisher.identify("instagram.com/p/Other")
+    checked = [post.publisher.confirm(each, None) for each in (by_link, receipt, stranger)]
+    assert checked == [receipt, receipt, None]
+    gram.add_post("Old", created_at=time.time() - 7200)
+    (listed,) = post.publisher.recent_posts(post.since - timedelta(hours=1))
+    assert (listed.remote_id, listed.text) == (made.id, post.publisher.wording(post.payload))
+    assert post.publisher.account() == f"instagram:{gram.account_id}"
     made.figures = {"views": 120}
     ids = [made.id, *gram.containers, by_link.remote_id, "1809"]
     results = section_for(gram).collector().collect(ids, date.min)

@@ -19,7 +19,7 @@ import regex
 
 from tests.standins.server import Reply, StandIn, require, route
 
-HANDLE, DID = "maker.test", "did:plc:fakefakefakefakefake2345"
+HANDLE = "maker.test"
 PASSWORD = "fake-bsky-app-password-5Kd1"
 _SESSION_PREFIX, _SERVICE_PREFIX = "fake-bsky-access-", "fake-bsky-service-"
 _POSTS = "app.bsky.feed.post"
@@ -146,6 +146,7 @@ class BlueskyStandIn(VideoService):
 
     def __init__(self):
         super().__init__()
+        self.did = f"did:plc:{cid(self.url.encode(), 0x71)[-24:]}"
         self.posts = []
         """Every record ever made, deleted ones included."""
         self.blobs = {}
@@ -188,7 +189,7 @@ class BlueskyStandIn(VideoService):
             return self.UNAUTHORIZED
         self._sessions.add(token := f"{_SESSION_PREFIX}{next(self._numbers)}")
         document = {"service": [{"id": "#atproto_pds", "serviceEndpoint": self.server}]}
-        account = {"did": DID, "handle": HANDLE, "emailConfirmed": self.email_confirmed}
+        account = {"did": self.did, "handle": HANDLE, "emailConfirmed": self.email_confirmed}
         return Reply(200, account | {"accessJwt": token, "didDoc": document})
 
     @xrpc("GET", "com.atproto.server.getServiceAuth", "grant")
@@ -212,7 +213,9 @@ class BlueskyStandIn(VideoService):
         if not post:
             if (content := self.blobs.get(record["embed"]["video"]["ref"]["$link"])) is None:
                 return self.BLOB_NOT_FOUND
-            self.posts.append(post := Post(f"at://{DID}/{_POSTS}/{body['rkey']}", record, content))
+            self.posts.append(
+                post := Post(f"at://{self.did}/{_POSTS}/{body['rkey']}", record, content)
+            )
         return Reply(200, {"uri": post.id, "cid": cid(json.dumps(record).encode(), 0x71)})
 
     @xrpc("GET", "com.atproto.repo.getRecord", "get")
@@ -220,6 +223,15 @@ class BlueskyStandIn(VideoService):
         if post := self._find(request.query):
             return Reply(200, {"uri": post.id, "value": post.record})
         return error(400, "RecordNotFound", "Could not locate record")
+
+    @xrpc("GET", "com.atproto.repo.listRecords", "list")
+    def _list(self, request):
+        require(request.query["repo"] == self.did and int(request.query["limit"]) <= 100, "query")
+        before = request.query.get("cursor", "z")
+        shown = [post for post in self.posts if post.visible and post.id[-13:] < before]
+        page = sorted(shown, key=lambda post: post.id, reverse=True)[: int(request.query["limit"])]
+        records = [{"uri": post.id, "value": post.record} for post in page]
+        return Reply(200, {"records": records} | ({"cursor": page[-1].id[-13:]} if page else {}))
 
     @xrpc("GET", "app.bsky.feed.getPosts", "counts")
     def _counts(self, request):
@@ -230,8 +242,10 @@ class BlueskyStandIn(VideoService):
         return self._turn_away(request) or Reply(200, {"posts": views})
 
     def _find(self, fields):
-        require(fields["repo"] in (DID, HANDLE) and fields["collection"] == _POSTS, "not a post")
-        uri = f"at://{DID}/{_POSTS}/{fields['rkey']}"
+        require(
+            fields["repo"] in (self.did, HANDLE) and fields["collection"] == _POSTS, "not a post"
+        )
+        uri = f"at://{self.did}/{_POSTS}/{fields['rkey']}"
         return next((post for post in self.posts if post.visible and post.id == uri), None)
 
     def _turn_away(self, request):

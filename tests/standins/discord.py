@@ -10,11 +10,10 @@ from dataclasses import dataclass
 
 from tests.standins.server import Reply, StandIn, require, route
 
-WEBHOOK_ID = "1300000000000000001"
 TOKEN = "fake-discord-webhook-token-8Hc4"
-CHANNEL_ID = "1200000000000000002"
 BOT_TOKEN = "fake-discord-bot-token-2Wd9"
 BOT_ID = "1100000000000000003"
+_IDS = itertools.count(1200000000000000001)
 _MESSAGES = r"/api/v10/channels/(\d+)/messages"
 _WEBHOOK = r"/api/v10/webhooks/(\d+)/([\w-]+)"
 
@@ -34,7 +33,7 @@ class Message:
     visible: bool = True
     """Set it to False to delete the message."""
     content: None = None
-    author: str = WEBHOOK_ID
+    author: str = "1"
 
 
 class DiscordStandIn(StandIn):
@@ -58,7 +57,8 @@ class DiscordStandIn(StandIn):
         super().__init__()
         self.posts = []
         """Announcements and alerts alike."""
-        self.webhook_url = f"{self.url}/api/webhooks/{WEBHOOK_ID}/{TOKEN}"
+        self.webhook_id, self.channel_id = str(next(_IDS)), str(next(_IDS))
+        self.webhook_url = f"{self.url}/api/webhooks/{self.webhook_id}/{TOKEN}"
         self.forum = False
         self.limit_headers = {"X-RateLimit-Remaining": 4, "X-RateLimit-Reset-After": 2}
         self._sequence = itertools.count()
@@ -76,7 +76,12 @@ class DiscordStandIn(StandIn):
 
     @route("GET", _WEBHOOK, "webhook")
     def _webhook(self, request, webhook_id, token):
-        details = {"id": WEBHOOK_ID, "name": "Test Hook", "channel_id": CHANNEL_ID, "token": TOKEN}
+        details = {
+            "id": self.webhook_id,
+            "name": "Test Hook",
+            "channel_id": self.channel_id,
+            "token": TOKEN,
+        }
         return self._turn_away(request, webhook_id, token) or Reply(200, details)
 
     @route("POST", _WEBHOOK, "send")
@@ -95,6 +100,14 @@ class DiscordStandIn(StandIn):
     def _edit(self, request, webhook_id, token, message_id):
         return self._turn_away(request, webhook_id, token) or self._rewrite(request, message_id)
 
+    @route("GET", _WEBHOOK + r"/messages/(\d+)", "message")
+    def _message(self, request, webhook_id, token, message_id):
+        return self._turn_away(request, webhook_id, token) or self._read(self.posts, message_id)
+
+    def _read(self, messages, message_id):
+        found = (each for each in messages if each.visible and each.id == message_id)
+        return next(map(self._show, found), self.MESSAGE_DELETED)
+
     def _rewrite(self, request, message_id):
         wanted = (message_id, request.query.get("thread_id"))
         for message in self.posts:
@@ -107,7 +120,7 @@ class DiscordStandIn(StandIn):
     def _turn_away(self, request, webhook_id, token):
         _require_agent(request)
         require("Authorization" not in request.headers, "a webhook takes no Authorization")
-        if webhook_id != WEBHOOK_ID:
+        if webhook_id != self.webhook_id:
             return self.DEAD_WEBHOOK
         return self.UNAUTHORIZED if token != TOKEN else None
 
@@ -137,7 +150,7 @@ class DiscordBotStandIn(DiscordStandIn):
         self._nonces = {}
 
     def section(self, folder):
-        keys = {"bot_token": BOT_TOKEN, "channel_id": CHANNEL_ID}
+        keys = {"bot_token": BOT_TOKEN, "channel_id": self.channel_id}
         return {"kind": "discord", "base_url": self.url} | keys
 
     def say(self, text):
@@ -149,7 +162,7 @@ class DiscordBotStandIn(DiscordStandIn):
 
     @route("GET", r"/api/v10/channels/(\d+)", "channel")
     def _channel(self, request, channel_id):
-        details = {"id": CHANNEL_ID, "name": "videos", "type": 0}
+        details = {"id": self.channel_id, "name": "videos", "type": 0}
         return self._refuse(request, channel_id) or Reply(200, details)
 
     @route("POST", _MESSAGES, "send")
@@ -178,20 +191,24 @@ class DiscordBotStandIn(DiscordStandIn):
         page = [_json(each) for each in shown[::-1][:limit] if self.may_read_history]
         return self._refuse(request, channel_id) or Reply(200, page)
 
+    @route("GET", _MESSAGES + r"/(\d+)", "message")
+    def _any_message(self, request, channel_id, message_id):
+        return self._refuse(request, channel_id) or self._read(self.posts + self.others, message_id)
+
     @route("PATCH", _MESSAGES + r"/(\d+)", "edit")
     def _change(self, request, channel_id, message_id):
         return self._refuse(request, channel_id) or self._rewrite(request, message_id)
 
-    def _refuse(self, request, channel_id=CHANNEL_ID):
+    def _refuse(self, request, channel_id=None):
         _require_agent(request)
         if request.headers.get("Authorization") != f"Bot {BOT_TOKEN}":
             return self.BAD_TOKEN
-        return self.UNKNOWN_CHANNEL if channel_id != CHANNEL_ID else None
+        return self.UNKNOWN_CHANNEL if channel_id not in (None, self.channel_id) else None
 
 
 def _json(message):
     author = {"id": message.author}
-    return {"id": message.id, "channel_id": CHANNEL_ID, "content": message.title, "author": author}
+    return {"id": message.id, "content": message.title, "author": author}
 
 
 def _require_agent(request):

@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl
 
 from tests.standins.server import Reply, StandIn, require, route
 
-ACCOUNT_ID = "17841400000000001"
 TOKEN = "fake-instagram-token-7Ns3"
+_IDS = itertools.count(17841400000000001)
 _ACCOUNT = r"/v27\.0/(178414\d+)"
 
 
@@ -72,6 +72,7 @@ class InstagramStandIn(StandIn):
 
     def __init__(self):
         super().__init__()
+        self.account_id = str(next(_IDS))
         self.posts = []
         self.others = []
         """Posts that did not come through the API."""
@@ -87,7 +88,7 @@ class InstagramStandIn(StandIn):
         self._numbers = itertools.count(1)
 
     def section(self, folder):
-        keys = {"account_id": ACCOUNT_ID, "access_token": TOKEN}
+        keys = {"account_id": self.account_id, "access_token": TOKEN}
         return {"kind": "instagram", "base_url": self.url} | keys
 
     def quota_reply(self, seconds=3600):
@@ -197,11 +198,11 @@ class InstagramStandIn(StandIn):
             return "EXPIRED"
         return container.states[0] if container.video else "IN_PROGRESS"
 
-    def _turn_away(self, request, account=ACCOUNT_ID):
+    def _turn_away(self, request, account=None):
         require("access_token" not in request.query, "a token in an address")
         if request.headers.get("Authorization") != f"OAuth {TOKEN}":
             return self.BAD_TOKEN
-        return self.NO_OBJECT if account != ACCOUNT_ID else None
+        return self.NO_OBJECT if account not in (None, self.account_id) else None
 
 
 def validate(caption):

@@ -27,8 +27,12 @@ def record_key(marker: str) -> str:
     return "".join(_KEY_DIGITS[number >> shift & 31] for shift in range(60, -1, -5))
 
 
+def compose(metadata: Metadata, *, hashtags: int) -> str:
+    return fit_text(metadata, TextRules(fits=_fits, hashtags=hashtags))
+
+
 def post_record(metadata: Metadata, blob: Json, size: tuple[int, int], *, hashtags: int) -> Json:
-    text = fit_text(metadata, TextRules(fits=_fits, hashtags=hashtags))
+    text = compose(metadata, hashtags=hashtags)
     record: Json = {
         "$type": POSTS,
         "text": text,

@@ -19,6 +19,10 @@ _DEFAULT_WAIT = timedelta(minutes=1)
 _MEND = "restart onetake, and run `onetake resume {destination}`."
 
 
+class NoSuchMessage(Refused):
+    """It was deleted, or never existed."""
+
+
 class DiscordApi:
     def __init__(self, *, timeout: timedelta, bot_token: str | None = None) -> None:
         self._timeout = timeout
@@ -76,7 +80,7 @@ def _refusal(reply: requests.Response, *, bot: bool) -> OnetakeError:
             return TransientError("Discord limits edits to old messages.", retry_after=wait)
         return TryLater("Discord's rate limit is reached.", until=datetime.now(UTC) + wait)
     if code == _UNKNOWN_MESSAGE:
-        return Refused("The message was deleted in Discord, and stays deleted.")
+        return NoSuchMessage("The message was deleted in Discord, and stays deleted.")
     if code == _FORUM_NEEDS_THREAD:
         cause = "The channel is a forum. Add ?thread_id=ID to webhook_url"
     elif code == _NO_TEXT:

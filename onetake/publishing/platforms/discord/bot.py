@@ -31,6 +31,9 @@ class DiscordBot(DiscordPublisher):
         self._api = DiscordApi(timeout=timeout, bot_token=token)
         self._user: Json | None = None
 
+    def account(self) -> str:
+        return f"discord:{self._channel_id}"
+
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket:
@@ -69,6 +72,9 @@ class DiscordBot(DiscordPublisher):
         message = message | {"nonce": nonce, "enforce_nonce": True}
         return self._api.send("POST", f"{self._channel}/messages", message, repeatable=repeatable)
 
+    def _sent(self, message_id: str) -> bool:
+        return self._is_own(self._api.get(f"{self._channel}/messages/{message_id}"))
+
     def _edit(self, message_id: str, message: Json) -> None:
         self._api.send("PATCH", f"{self._channel}/messages/{message_id}", message)
 
@@ -83,6 +89,9 @@ class DiscordBot(DiscordPublisher):
         self._user = self._user or dict(self._api.get(f"{self._root}/users/@me"))
         return self._user
 
+    def _is_own(self, message: Json) -> bool:
+        return bool(message["author"]["id"] == self._me()["id"])
+
     def _own_messages(self, since: datetime) -> Iterator[Json]:
         """Oldest first. An ID begins with its time, so a time can stand for one."""
         after = (since - _ID_EPOCH) // timedelta(milliseconds=1) << 22
@@ -90,7 +99,7 @@ class DiscordBot(DiscordPublisher):
             query = {"after": str(after), "limit": str(_PAGE_SIZE)}
             page = self._api.get(f"{self._channel}/messages", query)
             page.sort(key=lambda message: int(message["id"]))
-            yield from (each for each in page if each["author"]["id"] == self._me()["id"])
+            yield from filter(self._is_own, page)
             if len(page) < _PAGE_SIZE:
                 return
             after = int(page[-1]["id"])

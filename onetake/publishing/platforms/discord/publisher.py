@@ -5,6 +5,7 @@ from abc import abstractmethod
 
 from onetake.model.errors import InputError
 from onetake.model.publishing import Payload, Publisher, Receipt, Ticket
+from onetake.publishing.platforms.discord.api import NoSuchMessage
 from onetake.publishing.platforms.discord.messages import alert_text, announcement
 from onetake.publishing.platforms.http import Json
 
@@ -22,6 +23,10 @@ class DiscordPublisher(Publisher):
     @abstractmethod
     def _edit(self, message_id: str, message: Json) -> None: ...
 
+    @abstractmethod
+    def _sent(self, message_id: str) -> bool:
+        """Whether this sender wrote the message. Raises NoSuchMessage."""
+
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         message = {"content": announcement(payload)}
         return Receipt(remote_id=self._post(message, key=payload.marker, repeatable=False)["id"])
@@ -31,6 +36,12 @@ class DiscordPublisher(Publisher):
         if not match:
             raise InputError("That is not a Discord message. Use Copy Message Link, and give that.")
         return Receipt(remote_id=match[1])
+
+    def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
+        try:
+            return receipt if self._sent(receipt.remote_id) else None
+        except NoSuchMessage:
+            return None
 
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
         """Edit the announcement. The claim protocol asks for this when another link arrives."""

@@ -21,6 +21,10 @@ class DiscordWebhook(DiscordPublisher):
         self._query = {name: value for name, value in parse_qsl(parts.query) if name != "wait"}
         self._api = DiscordApi(timeout=timeout)
 
+    def account(self) -> str | None:
+        match = re.search(r"/webhooks/(\d+)/", self._url)
+        return f"discord:{match[1]}" if match else None
+
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket:
@@ -41,6 +45,10 @@ class DiscordWebhook(DiscordPublisher):
         # Without `wait`, Discord answers 204 even for a message that it did not save.
         query = self._query | {"wait": "true"}
         return self._api.send("POST", self._url, message, query, repeatable=repeatable)
+
+    def _sent(self, message_id: str) -> bool:
+        """A webhook is shown only its own messages."""
+        return bool(self._api.get(f"{self._url}/messages/{message_id}", self._query))
 
     def _edit(self, message_id: str, message: Json) -> None:
         self._api.send("PATCH", f"{self._url}/messages/{message_id}", message, self._query)

@@ -5,13 +5,24 @@ The container's status settles it: PUBLISHED at once, or EXPIRED a day later.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from onetake.model.errors import InputError, OnetakeError, TransientError
-from onetake.model.publishing import OutcomeUnknown, Payload, Publisher, Receipt, Sighting, Ticket
+from onetake.model.publishing import (
+    OutcomeUnknown,
+    Payload,
+    Publisher,
+    Receipt,
+    RecentPost,
+    Sighting,
+    Ticket,
+)
+from onetake.model.results import RECENT
 from onetake.publishing.platforms.instagram.api import InstagramApi, Media
+from onetake.publishing.platforms.instagram.caption import compose
 from onetake.publishing.platforms.instagram.errors import NotFound
 from onetake.publishing.platforms.instagram.settings import InstagramSection
 from onetake.publishing.platforms.instagram.upload import VIDEO, Container, Progress, Uploader
@@ -21,6 +32,7 @@ from onetake.publishing.platforms.video import examine
 _CLOCK_MARGIN = timedelta(minutes=2)
 _LISTING_DELAY = timedelta(minutes=1)
 """How long a published Reel's address is waited for."""
+_MOST_LISTED = 300
 _ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?instagram\.com/(?:[\w.]+/)?(?:reels?|p)/([\w-]+)(?:[/?#].*)?"
 )
@@ -30,6 +42,18 @@ class InstagramPublisher(Publisher):
     def __init__(self, section: InstagramSection) -> None:
         self._section = section
         self._api = InstagramApi(section)
+
+    def account(self) -> str:
+        return f"instagram:{self._section.account_id}"
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        return [
+            RecentPost(remote_id=it.id, url=it.permalink, posted_at=it.timestamp, text=it.caption)
+            for it in islice(self._api.media_since(since), _MOST_LISTED)
+        ]
+
+    def wording(self, payload: Payload) -> str:
+        return compose(payload.metadata, hashtags=self._section.hashtags)
 
     def check(self, payload: Payload) -> None:
         examine(payload.video, VIDEO)
@@ -71,9 +95,17 @@ class InstagramPublisher(Publisher):
         if re.fullmatch(r"[0-9]{1,25}", given):
             return Receipt(remote_id=given)
         if match := _ADDRESS.fullmatch(given):
-            url = f"https://www.instagram.com/reel/{match[1]}/"
+            url = _address_of(match[1])
             return Receipt(remote_id=url, url=url)
         raise InputError("That is not a Reel. Use Copy link in Instagram, and give that.")
+
+    def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
+        """A link does not hold the post's ID, so the account's posts are searched."""
+        for media in self._api.media_since(datetime.now(UTC) - RECENT):
+            link = _ADDRESS.fullmatch(media.permalink or "")
+            if receipt.remote_id in (media.id, link and _address_of(link[1])):
+                return Receipt(remote_id=media.id, url=media.permalink)
+        return None
 
     def diagnose(self) -> str:
         account = self._api.account("GET", params={"fields": "username"})
@@ -98,6 +130,10 @@ class InstagramPublisher(Publisher):
         listed = list(self._api.media_since(container.created_at - _CLOCK_MARGIN))
         same = [each for each in listed if each.caption.split() == container.caption.split()]
         return same or [each for each in listed if not each.caption]
+
+
+def _address_of(code: str) -> str:
+    return f"https://www.instagram.com/reel/{code}/"
 
 
 def _container(ticket: Ticket) -> Container:
