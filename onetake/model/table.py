@@ -22,6 +22,8 @@ class Table:
     cadence: Cadence
     name: str = ""
     """What is measured, where the subjects' names do not say: `population`."""
+    by: str = ""
+    """The heading of the column that names the subjects, if one does: `country`."""
     period: Cadence | None = None
     """The owner asked for a recap of the latest week, month or year."""
     tell: Literal["latest", "history"] = "latest"

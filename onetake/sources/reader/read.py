@@ -83,6 +83,7 @@ def read_table(
         values=np.ascontiguousarray(values[kept][:, filled]),
         cadence=cadence,
         name=namer.what_is_measured(subjects),
+        by="" if layout.by is None else grid.headings[layout.by],
         period=Cadence(telling.period) if telling.period else None,
         tell=telling.tell,
         high=telling.high or "",

@@ -79,19 +79,19 @@ def _whole_period(table: Table, day: dt.date) -> Table:
 
 def views_of(table: Table, day: dt.date, language: str) -> tuple[list[View], list[str]]:
     """One for each subject that has values, and notes on what was left out."""
-    views, notes = [], []
-    peers = Peers.of(table)
+    every, notes, sound = [], [], table.values.copy()
     for column in _notable_columns(table):
         subject, values = table.subjects[column], table.values[:, column]
         known = ~np.isnan(values) & ((values != 0) | (subject.measure is not Measure.PRICE))
         if known.any():
-            series, left_out = sound_part(
-                Series(subject, table.cadence, table.dates[known], values[known], table.dates)
-            )
-            views.append(
-                View(series=series, peers=peers, table=table, today=day, language=language)
-            )
+            given = Series(subject, table.cadence, table.dates[known], values[known], table.dates)
+            series, left_out = sound_part(given)
+            if left_out:
+                sound[~np.isin(table.dates, series.dates), column] = np.nan
+            every.append(series)
             notes += left_out
+    peers = Peers.of(replace(table, values=sound))
+    views = [View(series=s, peers=peers, table=table, today=day, language=language) for s in every]
     return views, notes
 
 
@@ -158,8 +158,8 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
         for view in views
         for kind, moments_of in _MOMENTS.items()
         for row, weight in moments_of(view)
-        if weight >= _WORTH_A_VIDEO
     ]
+    moments = [each for each in moments if each[0] >= _WORTH_A_VIDEO]
     spent = {*history.used, *history.rejected}
     told = {each.key for video in history.told for each in video}
     lately = [video[0] for video in history.told[-3:] if video]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from onetake.model.finding import Finding, Told
 from onetake.model.locale import is_english
-from onetake.model.measure import Measure, Subject
+from onetake.model.measure import Subject
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.stories.findings import move
 from onetake.stories.findings.english import capital, sentence
@@ -79,10 +79,10 @@ def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, .
 
 def _with_board(candidate: Candidate, views: Sequence[View]) -> Candidate:
     found, tally = candidate.found, move.tally(views)
+    over_board = {"board_headline": tally, "board_emphasis": tally.partition(",")[0]}
     on_board = replace(
         found,
-        phrases=found.phrases
-        | {"board_headline": tally, "board_emphasis": tally.partition(",")[0]},
+        phrases=found.phrases | over_board,
         charts=lambda: [*found.charts(), move.board(views)],
     )
     return replace(candidate, found=on_board)
@@ -101,15 +101,6 @@ def _slugs(subjects: Sequence[Subject]) -> dict[str, str]:
     return slugs
 
 
-def _in_topic(view: View, found: Found) -> dict[str, str]:
-    """The sentences, opening with what is measured where the subject's name does not say it."""
-    lead, topic = found.sentences["lead"], view.topic
-    if not topic or topic in lead or view.subject.measure in (Measure.PRICE, Measure.YIELD):
-        return found.sentences
-    opener = f"in {topic}, {lead}" if lead.startswith(view.name) else f"{topic}: {lead}"
-    return found.sentences | {"hook": "", "opener": opener}
-
-
 def _title(view: View, headline: str) -> str:
     """The headline, with the subject and the date if it lacks them."""
     if view.short.lower() not in headline.lower():
@@ -122,7 +113,7 @@ def _title(view: View, headline: str) -> str:
 
 def _stored(candidate: Candidate, slug: str, weight: float) -> Finding:
     view, found = candidate.view, candidate.found
-    sentences = {form: sentence(text) for form, text in _in_topic(view, found).items() if text}
+    sentences = {form: sentence(text) for form, text in found.sentences.items() if text}
     forms = {"": found.phrase, "verb": found.verb, **found.phrases, **sentences}
     forms = {form: words for form, words in forms.items() if words}
     headline, subtitle = capital(found.headline), found.subtitle

@@ -96,7 +96,7 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
         hook = f"in {took}, {view.name} {view.has} fallen {size} from {view.its} {word}"
     state = only(not is_slight, view.now if is_new_low else only(series.signs[-1] > 0, "still "))
 
-    headline, emphasis = view.headline(f"{size} off {view.its} {word}"), size
+    headline, emphasis = view.headline(f"{size} off the {word}"), size
     leaves = "left" if view.is_dated else "leaves"
     fraction = next((words for at, words in _FRACTIONS.items() if 0 <= depth - at < 2), "")
     if fraction and view.is_investment and is_new_low:
@@ -126,7 +126,7 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
             "ending_headline": only(has_climb, f"The way back: up {climb}"),
             "ending_emphasis": only(has_climb, f"up {climb}"),
         }
-        | view.over_number(f"since {view.its} {word}"),
+        | view.over_number(f"since the {word}"),
         headline=headline,
         emphasis=emphasis,
         subtitle=view.caption,
@@ -181,8 +181,8 @@ def _rebound(view: View, trough: int) -> Found:
             "follow": f"{view.it_is} {only(series.signs[-1] < 0, 'still ')}{rise}",
             "again": f"from {_which(view, trough, 'low')}, {view.it_is} up {size}",
         },
-        phrases=view.over_number(f"since {view.its} low"),
-        headline=view.headline(f"up {size} from {view.its} low", " "),
+        phrases=view.over_number("since the low"),
+        headline=view.headline(f"up {size} from the low", " "),
         emphasis=size,
         subtitle=view.caption,
         charts=lambda: _charts(view, trough),

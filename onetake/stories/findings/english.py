@@ -9,6 +9,11 @@ _NUMBERS = "zero one two three four five six seven eight nine ten"
 _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
 _PLURAL = re.compile(r"[^\W\d][^\Wsuiao]s$|(?<![A-Z])people$|\bchildren$")
 _SINGULAR = {"series", "news", "united states", "netherlands", "philippines", "economics"}
+_GROUPS = """
+    airline app artist author brand category channel city club company country county department
+    driver game industry language nation party platform player product province region school sector
+    site source state station store team town
+"""
 
 
 def only(condition: object, text: str) -> str:
@@ -57,6 +62,12 @@ def capital(text: str) -> str:
 
 def sentence(text: str) -> str:
     return capital(text) + ("" if text.endswith((".", "?")) else ".")
+
+
+def group(heading: str) -> str:
+    """`countries` for a column headed `Country`, or nothing for a heading such as `code`."""
+    noun = heading.casefold().replace("_", " ").removesuffix(" name")
+    return only(noun in _GROUPS.split(), noun[:-1] + "ies" if noun.endswith("y") else noun + "s")
 
 
 def possessive(name: str) -> str:

@@ -158,6 +158,8 @@ class Figures:
         if self._is_percentage:
             written = digits(size, max(self.format.decimals, decimals_for(size, 1)))
             return f"{written} percentage point{only(written != '1', 's')}"
+        if 1e5 <= size < 1e6 and (rough := float(f"{size:.3g}")) != size:
+            return f"about {self.level(rough)}"
         written = self.level(size, 0)
         count = re.fullmatch(r"(\d|10)( [a-z]{4,})", written)
         return number(int(count[1])) + count[2] if count else written

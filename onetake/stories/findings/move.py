@@ -38,7 +38,7 @@ def _weight(view: View, usual: float | None) -> float:
         usual = abs(np.nan_to_num(series.change_between(-2))) * (1 if series.in_percent else 10)
     # In a wild month, one more large move is less of a story.
     usual = min(usual, _against_usual(view, _ENOUGH + 5) or usual)
-    return 0.12 + (0.1 if series.is_cumulative else 0.4) * usual / (usual + 1)
+    return 0.12 + (0.1 if series.is_cumulative else 0.36) * usual / (usual + 1)
 
 
 def _change(view: View) -> Found:

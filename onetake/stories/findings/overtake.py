@@ -105,7 +105,7 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
         verb=f"{verb} {when}",
         sentences={
             "lead": f"{view.bare} {verb}{topic} {when}" if is_exact else fronted + topic,
-            "hook": only(is_exact, fronted + topic),
+            "hook": _turnaround(view, at, when) or only(is_exact, fronted + topic),
             "follow": fronted,
             "again": only(crossed == series.last, f"on the way, {view.bare} {verb}"),
             "detail": _lead_then(view, at),
@@ -128,6 +128,19 @@ def _lead(view: View, name: str, ahead: float, behind: float, other: str = "") -
     if view.subject.measure is Measure.AMOUNT and ahead >= 2 * behind > 0:
         return f"{name} {was} {times(ahead / behind)} as big{only(other, f' as {other}')}"
     return f"{name} {was} {view.figures.gap(ahead - behind)} ahead{only(other, f' of {other}')}"
+
+
+def _turnaround(view: View, at: _Pass, when: str) -> str:
+    """An opening from the rival's large lead to the pass, so that time moves one way."""
+    peers = view.peers
+    own, theirs = (float(peers.values[0, each]) for each in (at.column, at.rival))
+    is_amount = view.subject.measure is Measure.AMOUNT
+    if not (is_amount and view.is_owner and view.is_dated and theirs >= 2 * own > 0):
+        return ""
+    rival = possessive(peers.subjects[at.rival].name)
+    then = f"{view.periods.at(0)}, {rival} {view.topic} {view.was} {times(theirs / own)}"
+    was = "were" if is_plural(view.bare) else "was"
+    return f"{then} {possessive(view.bare)}. {capital(when)}, {view.bare} {was} ahead"
 
 
 def _lead_then(view: View, at: _Pass) -> str:

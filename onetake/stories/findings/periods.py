@@ -139,7 +139,7 @@ class Periods:
     @property
     def meanwhile(self) -> str:
         """For the last change, once its date has been said."""
-        return f"on the {self.noun}" if self._has_days else f"in that {self.noun} alone"
+        return f"on the {self.noun}" if self._has_days else f"in one {self.noun}"
 
     def _needs_year(self, row: int) -> bool:
         is_far = self.series.days_since(row) > 150 or self.is_past

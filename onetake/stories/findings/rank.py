@@ -11,8 +11,8 @@ from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
     capital,
     counted,
+    group,
     listed,
-    number,
     only,
     ordinal,
     ranked,
@@ -153,7 +153,7 @@ def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, st
     name, when = view.bare, view.periods.when
     level = view.figures.level(view.series.value)
     is_amount, is_last = view.subject.measure is Measure.AMOUNT, place.rank == place.count
-    joint, among = only(place.tied, "joint "), f"of the {number(place.count)} in the table"
+    joint, among = only(place.tied, "joint "), f"of {view.among}"
     nth = joint + ("last" if is_last else ordinal(place.rank))
     size = joint + ranked(place.rank, "largest" if is_amount else "highest")
     if is_last:
@@ -173,7 +173,12 @@ def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, st
         "detail": only(place.rank == 1, f"{view.that_is} {gap}") or earlier,
         "payoff": only(place.rank == 1, earlier),
     }
-    return f"{nth} {among}", verb, sentences, f"{view.short}: {nth} of {place.count}"
+    return (
+        f"{nth} {among}",
+        verb,
+        sentences,
+        f"{view.short}: {nth} of {place.count} {group(view.table.by)}".strip(),
+    )
 
 
 def _weight(view: View, place: Place) -> float:

@@ -307,7 +307,7 @@ def moments(view: View) -> Iterator[Moment]:
     else:
         return
     for sign in 1, -1:
-        rows = np.argsort(-sign * sizes, kind="stable")[: min(_PLACES, len(series) // 50)]
+        rows = np.argsort(-sign * sizes, kind="stable")[: min(_PLACES // 2, len(series) // 50)]
         for place, row in enumerate(rows.tolist(), 1):
             size = abs(sizes[row]) / (np.abs(sizes).max() or 1)
             yield row, _weight(view, len(series) / place) * worth * (0.7 + 0.3 * float(size))

@@ -14,7 +14,8 @@ from onetake.model.locale import write_date
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.calendar import first_day, is_complete, period_changes
-from onetake.stories.findings.english import counted, only, ordinal
+from onetake.stories.findings.english import comparative, counted, only, ordinal
+from onetake.stories.findings.figures import times
 from onetake.stories.findings.periods import month_name
 from onetake.stories.findings.series import DAYS, Series, last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
@@ -225,10 +226,11 @@ def _found(view: View, stretch: _Stretch) -> Found:
     follow = f"{it} {verb}"
     if not stretch.is_over:
         follow = f"{view.it_is} {only(series.signs[-1] * (after - before) < 0, 'still ')}{way}"
-    detail, again = stretch.detail, f"{follow} {words}"
+    detail, again, named_again = stretch.detail, f"{follow} {words}", ""
     if stretch.name == "run" and view.is_dated:
         headline = view.headline(verb if view.subject.measure is Measure.AMOUNT else way, " ")
         again = f"in {view.periods.elapsed(0)}, {follow}"
+        named_again = f"in {view.periods.elapsed(0)}, {name} {verb}{view.against}"
         if view.subject.measure is not Measure.RATE:
             detail = f"{it} went {figures.journey(before, after)}"
     return Found(
@@ -246,6 +248,7 @@ def _found(view: View, stretch: _Stretch) -> Found:
             "hook": f"{words}, {name} {verb}{view.against}",
             "follow": f"{words}, {follow}",
             "again": again,
+            "named_again": named_again,
             "detail": detail,
         },
         phrases=view.over_number(words),
@@ -289,15 +292,27 @@ def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
 
 
 def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total, str] | None:
-    """The same dates a year earlier, or else the period before, and the words that lead to it."""
+    """The same dates a year earlier, or else the period before, and what that is called."""
     series, date, year = view.series, view.series.date(), relativedelta(years=1)
     first = first_day(date, period)
     if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
-        same = f"a year ago, the same stretch {'came to' if series.is_sparse else 'averaged'}"
-        return then, "a year earlier, it was" if is_whole else same
+        return then, "a year earlier" if is_whole else "the same stretch last year"
     if is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
-        return then, f"the {period} before, it was"
+        return then, f"the {period} before"
     return None
+
+
+def _compared(view: View, now: float, then: _Total, name: str) -> str:
+    """`That's 3.8 °C warmer than a year earlier.`"""
+    difference = round(now - then.value, view.subject.format.decimals)
+    if not difference:
+        return f"{view.that_is} about the same as {name}"
+    if view.subject.measure is Measure.AMOUNT and now >= 2 * then.value > 0:
+        return f"{view.that_is} {times(now / then.value)} as much as {name}"
+    more = "more" if difference > 0 else "less"
+    if view.subject.measure is not Measure.AMOUNT:
+        more = comparative(view.extreme(1 if difference > 0 else -1)) or more
+    return f"{view.that_is} {view.figures.gap(difference)} {more} than {name}"
 
 
 def _totalled(view: View, period: Cadence) -> Iterator[Found]:
@@ -341,7 +356,7 @@ def _totalled(view: View, period: Cadence) -> Iterator[Found]:
             "lead": f"{view.name} {verb} {words}",
             "hook": f"{words}, {view.name} {verb}",
             "follow": f"{words}, {view.it} {verb}",
-            "detail": f"{earlier[1]} {figures.level(earlier[0].value)}" if earlier else "",
+            "detail": _compared(view, now.value, *earlier) if earlier else "",
         },
         headline=view.headline(f"{level} {words}"),
         emphasis=level,

@@ -143,7 +143,7 @@ def _of_all(view: View, sign: int) -> Found | None:
     span = f"{'of' if is_yearly else 'in'} {known.periods.extent}"
     return Found(
         kind="record",
-        weight=min(0.97, weight + 0.08),
+        weight=min(0.97, weight + 0.12),
         figure=figures.exact(series.value),
         phrase=best,
         verb=f"{reached}, {best}",

@@ -8,7 +8,7 @@ import numpy as np
 from onetake.model.charts import Grid
 from onetake.model.locale import rounded
 from onetake.model.measure import Cadence, Figure, Format, Measure
-from onetake.stories.findings.english import capital, is_plural, number, only
+from onetake.stories.findings.english import capital, is_plural, only
 from onetake.stories.findings.view import Found, Moment, View
 
 _LEAST = 2
@@ -52,13 +52,12 @@ def _said(share: float) -> str:
     return f"{whole}%"
 
 
-def _in_parts(view: View, share: float) -> str:
+def _in_parts(share: float) -> str:
+    """`almost two fifths`, if it is near such a part."""
     for mark, words in _PARTS.items():
-        if abs(share - mark) < 1.5:
-            hedge = (
-                "almost " if share < mark - 1e-9 else "just over " if share > mark + 1e-9 else ""
-            )
-            return f"{view.that_is} {hedge}{words}"
+        miss = round(share - mark, 9)
+        if abs(miss) < 1.5:
+            return only(miss, "almost " if miss < 0 else "just over ") + words
     return ""
 
 
@@ -68,7 +67,7 @@ def find(view: View) -> Iterator[Found]:
     if share is None or not _LEAST <= share <= 99 or series.is_sparse:
         return
     count, now = int(view.peers.present[-1]), _said(share)
-    total = f"the total for all {number(count)} in the table"
+    total = f"the total for {view.among}"
     if count <= _FEW:
         total = view.topic if view.topic and not view.topic.islower() else "the total"
     earlier = _earlier(view)
@@ -77,7 +76,15 @@ def find(view: View) -> Iterator[Found]:
     was = f"{periods.at(earlier[0])}, it was {_said(earlier[1])}" if earlier else ""
     shift = share - earlier[1] if earlier else 0
     verb = f"made up {now} of {total}"
-    current = f"now {'make' if is_plural(view.bare) else 'makes'} up {now} of {total}"
+    current = f"now {'make' if is_plural(view.bare) else 'makes'} up"
+    current, parts = "then made up" if view.is_past else current, _in_parts(share)
+    journey = punch = ""
+    if earlier:
+        shares = f"from {_said(earlier[1])} to {now}"
+        journey = f"{view.bare} went from {_said(earlier[1])} of {total} {periods.at(earlier[0])}"
+        journey += f" to {now} {periods.when}"
+        punch = f"{shares}: {view.bare} {current} {parts} of {total}"
+        punch = punch if parts else f"{view.bare} went {shares} of {total}"
     format = Format(suffix="%")
     figure = Figure(value=share, format=format)
     yield Found(
@@ -89,14 +96,10 @@ def find(view: View) -> Iterator[Found]:
         sentences={
             "lead": f"{view.bare} {verb} {periods.when}",
             "hook": f"{periods.when}, {view.bare} {verb}",
-            "follow": f"by {periods.now}, {view.bare} {verb}"
-            if view.is_dated
-            else f"{view.bare} {current}",
-            "again": only(
-                view.is_dated, f"{view.bare} {'then ' + verb if view.is_past else current}"
-            ),
+            "follow": journey or f"{view.bare} {verb} {periods.when}",
+            "again": punch or only(not journey, f"{view.bare} {current} {now} of {total}"),
             "detail": was,
-            "payoff": only(not was, _in_parts(view, share)),
+            "payoff": only(parts and not was, f"{view.that_is} {parts}"),
         },
         headline=f"{view.short}: {now} of the total",
         emphasis=now,

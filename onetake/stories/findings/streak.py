@@ -142,7 +142,7 @@ def _going(view: View, run: Run) -> Found:
         },
         headline=view.headline(f"{moves} in a row"),
         emphasis=moves,
-        subtitle=f"Each {periods.noun}'s change",
+        subtitle=view.caption,
         charts=lambda: _charts(view, run),
     )
 
@@ -167,7 +167,7 @@ def _ended(view: View, run: Run) -> Found:
         },
         headline=f"the end of {streak}",
         emphasis=streak,
-        subtitle=f"Each {periods.noun}'s change",
+        subtitle=view.caption,
         charts=lambda: _charts(view, run),
     )
 

@@ -144,7 +144,18 @@ class View:
     @cached_property
     def name(self) -> str:
         """The subject of a sentence about its values."""
-        return f"{english.possessive(self.bare)} {self.topic}" if self.is_owner else self.bare
+        if self.is_owner:
+            return f"{english.possessive(self.bare)} {self.topic}"
+        if self.topic and self.table.by and not self.is_investment:
+            joint = "from" if self.subject.measure is Measure.AMOUNT else "for"
+            return f"{self.topic} {joint} {self.bare}"
+        return self.bare
+
+    @property
+    def among(self) -> str:
+        """The subjects that a rank or a share is among: `the 62 countries listed`."""
+        count, group = english.number(int(self.peers.present[-1])), english.group(self.table.by)
+        return f"the {count} {group} listed" if group else f"the {count} in the table"
 
     @property
     def short(self) -> str:

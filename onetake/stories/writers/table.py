@@ -39,6 +39,7 @@ _TOTALS = ("stake", "recap")
 _RESTS_ON = {"rarity": "move", "streak": "move", "rank": "overtake"}
 _WORTH_SAYING = 0.24
 _WORTH_RECALLING = 0.36
+_TURNING_POINT = 0.55
 _OTHER_MOVES = 2
 # A script may run this far over its target, so that a short target still allows some context.
 _LEEWAY = 1.25
@@ -47,8 +48,8 @@ _DATE = re.compile(
 )
 # A small number is the same figure only with the same unit.
 _FIGURE = re.compile(
-    r"\d[\d,]*[.,]\d+|\d{3,}|\d+ ?[^\s\d.,:]+|"
-    r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?:session|week|month|year)"
+    r"\d[\d,]*[.,]\d+|\d{3,}|\d+ ?[^\s\d.,:]+|\btwice\b|"
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?:session|week|month|year|times)"
 )
 
 
@@ -89,19 +90,22 @@ def _drafts(assignment: Assignment, lead: Finding, is_fuller: bool) -> Iterator[
     """The story at each length, longest first."""
     facts = assignment.facts
     most = (1 if lead.role == "quiet" else 3) + (2 if is_fuller else 0)
-    last_ending = next((p.script.told[-1] for p in assignment.recent[:1] if p.script.told), "")
+    endings = [_ending(past.script) for past in assignment.recent[:3]]
     stale = {told.key for past in assignment.recent[:2] for told in past.script.covered}
     for count in range(most, -1, -1):
         story = _Story(facts, lead, stale)
         story.open(_opener(assignment, lead))
-        story.go_on(count, last_ending)
+        story.go_on(count, endings)
         yield story.draft(facts.call_to_action or assignment.brief.call_to_action)
+
+
+def _ending(script: Script) -> str:
+    """The ID of the finding in its last chart."""
+    return next((scene.finding for scene in reversed(script.scenes) if scene.finding), "")
 
 
 def _opener(assignment: Assignment, lead: Finding) -> str:
     """The form that opens. It starts otherwise than the last video did, if one can."""
-    if "opener" in lead.forms:
-        return "opener"
     forms = [form for form in ("hook", "lead") if form in lead.forms]
     if assignment.facts.cadence == "day" and not assignment.facts.rows % 2:
         forms.reverse()  # Even drafts with no past to go by then differ from day to day.
@@ -132,7 +136,7 @@ class _Story:
             sentences += self._say(lead, "detail")
         self._show(lead, sentences + self._say(lead, "payoff"))
 
-    def go_on(self, count: int, last_ending: str) -> None:
+    def go_on(self, count: int, last_endings: Sequence[str]) -> None:
         """Adds up to `count` scenes. The last is a payoff, other than the last video's."""
         if not count:
             return
@@ -143,13 +147,16 @@ class _Story:
             self._add_board()
         least = _WORTH_RECALLING if self.facts.cadence == "year" else 0
         totals = [each for each in self._untold() if each.kind in _TOTALS and each.weight >= least]
-        others = [each for each in totals if each.id != last_ending or len(self.scenes) < 2]
+        others = [
+            each for each in totals if each.id not in last_endings[:1] or len(self.scenes) < 2
+        ]
         totals = [each for each in totals if each.role == "sequel"] or others
         endings = [
             each
             for each in self.told
             if "ending" in each.forms
-            and (each is self.lead or (each.kind == "drawdown" and each.id != last_ending))
+            and (each is self.lead or each.kind == "drawdown")
+            and each.id not in last_endings
         ]
         if endings and (endings[0] is self.lead or not self.facts.rows % 3):
             self._add_ending(endings[0])
@@ -195,6 +202,8 @@ class _Story:
             first += [each for each in options if each.kind == "rank"]
         rest = [each for each in options if each.kind != "move"]
         rest = [f for f in rest if f.key not in self.stale or f.weight >= _WORTH_RECALLING]
+        # Whom it passed is a detour, unless that was a turning point.
+        rest = [f for f in rest if f.kind != "overtake" or f.weight >= _TURNING_POINT]
         least = _WORTH_RECALLING if is_long_view else _WORTH_SAYING
         weighty = [each for each in rest if each.weight >= least]
         rest = weighty if weighty or is_long_view else rest[:1]
@@ -207,14 +216,16 @@ class _Story:
     def _add(self, *options: Finding) -> None:
         """A scene for the first of these that has a sentence to add."""
         for finding in options:
-            forms = ["lead"]
+            forms = ["lead", "named_again"]
             if finding.subjects[0] == self.subject or finding.kind in _AMONG_SUBJECTS:
                 forms = ["follow", "again", "change", "change_again"]
             last = self.told[-1]
             if last.subjects[0] == finding.subjects[0] and last.kind == _RESTS_ON.get(finding.kind):
                 forms.insert(0, "rest")
             if sentences := self._say(finding, *forms):
-                if finding.kind in ("recap", *_AMONG_SUBJECTS):
+                # Only the lead looks back at length.
+                is_standing = finding.kind == "rank" and finding.role == "news"
+                if is_standing or (finding.kind == "recap" and self.facts.cadence != "year"):
                     sentences += self._say(finding, "detail")
                 self._show(finding, sentences)
                 return

@@ -78,13 +78,13 @@ def test_a_crash_opens_on_the_stakes(sp500):
             "iowa-electricity.csv",
             {"by": "source", "measure": "amount", "unit": "GWh"},
             "2018-01-15",
-            ["Renewables grew 15-fold", "In 2009, Renewables passed Nuclear", "39%", "it was 4%"],
+            ["Renewables grew 15-fold", "In 2009, Renewables passed Nuclear", "From 4% to 39%"],
         ),
         (
             "gapminder.json",
             {"by": "country", "value": "pop", "measure": "amount", "name": "population"},
             "2006-01-01",
-            ["By 2005, Nigeria had passed Japan in population", "eighth of the 62"],
+            ["twice Nigeria's. By 2005, Nigeria was ahead", "eighth of the 62 countries"],
         ),
         (
             "global-temp.csv",
