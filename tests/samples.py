@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 import subprocess
 import tempfile
 from datetime import timedelta
@@ -33,12 +34,23 @@ def _encoded(seconds, size):
 
 
 def tiny_video(path, *, seed="", padding=0, seconds=1, size="180x320"):
-    """A valid MP4. Each seed gives other bytes, and `padding` makes it span upload chunks."""
+    """A valid MP4. Each seed gives another video, and `padding` makes it span upload chunks."""
     filler = str(seed).encode() + hashlib.shake_128(b"padding").digest(padding)
     free_box = (len(filler) + 8).to_bytes(4, "big") + b"free" + filler
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(_encoded(seconds, size) + free_box)
+    # The sound's first frame names its encoder, in bytes that a decoder skips.
+    content = bytearray(_encoded(seconds, size))
+    start, end = re.compile(rb"Lavc[\d.]+").search(content, content.index(b"mdat")).span()
+    content[start:end] = hashlib.shake_128(str(seed).encode()).digest(end - start)
+    path.write_bytes(content + free_box)
     return path
+
+
+def remux(video, target, *options):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    command = ["ffmpeg", "-v", "error", "-i", video, "-c", "copy", *options, target]
+    subprocess.run(command, check=True)
+    return target
 
 
 def payload_of(video, *, metadata=None, **fields):

@@ -119,6 +119,26 @@ def test_another_spelling_of_a_key_or_value_counts(read, key):
     assert read({key: "private", "PUBLISH_AT": "2028-01-01"}).embargoed(NOW)
 
 
+def test_youtube_s_own_shape_gives_the_same(read):
+    def part(*keys):
+        return {key: FULL[key] for key in keys}
+
+    resource = part("localizations", "playlistIds", "playlistTitles") | {
+        "kind": "youtube#video",
+        "snippet": part("title", "description", "tags", "categoryId") | {"defaultLanguage": "en"},
+        "status": part("privacyStatus", "license", "embeddable", "publicStatsViewable")
+        | {"selfDeclaredMadeForKids": False, "containsSyntheticMedia": True},
+        "recordingDetails": {"recordingDate": "2026-11-23T00:00:00Z"},
+    }
+    assert read(resource) == read(FULL)
+    assert read({"status": {"privacyStatus": "private", "publishAt": "2028-01-01"}}).embargoed(NOW)
+
+
+def test_control_characters_in_a_file_s_name_do_not_reach_its_title():
+    video, limits = Path("a\x1b[31m\x07b\x9b\u202ec\x7f.mp4"), YouTubeSection.limits
+    assert read_metadata(None, video=video, now=NOW, zone=ZONE, limits=limits).title == "a [31m b c"
+
+
 def test_a_title_is_one_line(read):
     assert read({"title": " Two\nlines\t"}).title == "Two lines"
 
@@ -147,7 +167,9 @@ def test_a_string_may_stand_for_a_list(read):
         ({"privacyStatus": "private", "privacy_status": "public"}, "privacyStatus is given twice"),
         ({"privacy": "Private"}, "privacy would be ignored"),
         ({"private": True}, "private would be ignored"),
-        ({"status": {"publishAt": "2028-01-01"}}, "status.publishAt would be ignored"),
+        ({"youtube": {"publishAt": "2028-01-01"}}, "youtube.publishAt would be ignored"),
+        ({"status": {"privacyStatus": "private"}, "privacyStatus": "public"}, "given twice"),
+        ({"status": {"privacy": "private"}}, "privacy would be ignored"),
         ('{"title": "a",\n}', "line 2"),
         ("[]", "one object"),
         pytest.param("[" * 100_000, "nested deeper", id="very deep"),

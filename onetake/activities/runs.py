@@ -41,8 +41,8 @@ class Progress(Report):
 
 class Decision(Value):
     approve: bool
-    attempt: int
-    """The attempt that the person watched."""
+    attempt: int = 0
+    """The attempt that the person watched. A file has none."""
     note: str = ""
     title: str | None = None
     description: str | None = None

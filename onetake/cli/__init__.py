@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from onetake.cli import channel, decisions, runs, schedules, services, stats, storage, studio
+from onetake.cli import channel, decisions, files, runs, schedules, services, stats, storage, studio
 from onetake.cli.terminal import Exit, complain
 from onetake.model.errors import DiskFull, InputError, OnetakeError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (channel, runs, studio, decisions, services, schedules, stats, storage):
+for commands in (channel, runs, studio, decisions, files, services, schedules, stats, storage):
     app.add_typer(commands.app)
 
 

@@ -43,7 +43,7 @@ def reject(
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Send a video that awaits approval back to the writer."""
+    """Send a video that awaits approval back to the writer. A file is just not published."""
     channel = open_channel(config)
     channel.ledger.runs.reject(run_id, attempt=attempt, note=remark)
     _report(channel, run_id, as_json=as_json)

@@ -31,7 +31,7 @@ def show_run(
     ledger: Ledger, media: MediaStore, run: Run, zone: ZoneInfo, *, already: bool = False
 ) -> None:
     out.print(text(run.id, "bold") + (" is already " if already else " is ") + _state(run.state))
-    if run.reason and run.state.ended and not run.posts:
+    if run.reason and not run.posts and (run.state.ended or not run.pipeline):
         say(f"  {run.reason}")
     if run.attempts:
         score = "" if run.score is None else f", score {run.score:g}"
@@ -47,7 +47,8 @@ def show_run(
     for remedy in dict.fromkeys(alert.remedy for alert in alerts):
         say(f"  next: {remedy}", "bold")
     if not alerts and run.state in _RETRY_OPTIONS:
-        say(f"  to reopen it: onetake retry {run.id}{_RETRY_OPTIONS[run.state]}", "dim")
+        options = _RETRY_OPTIONS[run.state] if run.pipeline else ""
+        say(f"  to reopen it: onetake retry {run.id}{options}", "dim")
 
 
 def _show_post(post: Post, zone: ZoneInfo) -> None:

@@ -45,13 +45,13 @@ def publish(
     video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A finished video.")],
     to: Annotated[list[str], typer.Option(metavar="DEST", help="A destination. May repeat.")],
     meta: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Title and more, as -metaJSON.")
+        Path | None, typer.Option(metavar="FILE", help="Default: the .json beside it.")
     ] = None,
     no_wait: NoWait = False,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Publish a finished video. The same bytes reach a destination once."""
+    """Publish a finished video. The same video reaches a destination once."""
     channel = open_channel(config)
     _see_through(channel, channel.intake(to).accept(video, meta), wait=not no_wait, as_json=as_json)
 

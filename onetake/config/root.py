@@ -1,5 +1,6 @@
 """The whole of onetake.toml."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
@@ -22,10 +23,11 @@ from onetake.model.gate import Rules
 from onetake.model.metadata import Limits
 from onetake.model.names import CORE as CORE
 from onetake.model.names import RENDER as RENDER
-from onetake.model.post import Target
+from onetake.model.post import Route, Target
 from onetake.model.redaction import Redactor
 from onetake.model.script import Brief
 from onetake.model.settings import LocalPath, Section
+from onetake.model.watching import WatchedFolder
 from onetake.publishing.inbox.settings import WatchSection
 from onetake.publishing.platforms.registry import PLATFORMS, AnyDestination, kinds_with
 from onetake.publishing.platforms.settings import DestinationSection, GivesResults, TakesAlerts
@@ -89,13 +91,13 @@ class Config(Section):
 
     @property
     def scratch_dir(self) -> Path:
-        """For work in progress. Housekeeping removes what a crash leaves there."""
-        return self.data_dir / "scratch"
+        """For work in progress. Housekeeping empties it, so its name is none that an owner uses."""
+        return self.data_dir / "onetake-scratch"
 
     @property
     def cache_dir(self) -> Path:
         """For what can be fetched or made again. Housekeeping removes what is old."""
-        return self.data_dir / "cache"
+        return self.data_dir / "onetake-cache"
 
     @property
     def results_from(self) -> tuple[str, ...]:
@@ -111,6 +113,18 @@ class Config(Section):
 
     def destination(self, name: str) -> DestinationSection:
         return _look_up("destination", name, self.destinations)
+
+    def watched_folder(self, name: str) -> WatchedFolder:
+        section = _look_up("watched folder", name, self.watch)
+        paths = (section.path, os.path.relpath(section.path, self.data_dir))
+        return WatchedFolder(
+            name=name,
+            path=section.path,
+            locations=frozenset(os.fsencode(each).decode(errors="replace") for each in paths),
+            route=Route(targets=self.targets(section.publish)),
+            part_wait=section.part_wait,
+            configured=frozenset(self.watch),
+        )
 
     def targets(self, names: Sequence[str]) -> tuple[Target, ...]:
         sections = {name: self.destination(name) for name in names}
@@ -141,6 +155,10 @@ class Config(Section):
         section = self.destination(destination)
         return Rules(
             **{**dict(self.timing), **dict(section)},
+            schedules=tuple(
+                each.schedule for each in self.pipelines.values() if destination in each.publish
+            ),
+            timezone=self.timezone.key,
             stages_privately=section.stages_privately,
             can_look_up=section.can_look_up,
         )

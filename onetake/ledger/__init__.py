@@ -8,6 +8,8 @@ from sqlalchemy import URL
 
 from onetake.ledger.database import Clock, Database, LedgerMoved, LedgerUnavailable, utc_now
 from onetake.ledger.destinations import Destinations
+from onetake.ledger.fingerprints import Fingerprints
+from onetake.ledger.folders import KnownFolder
 from onetake.ledger.journal import Journal
 from onetake.ledger.outbox import Outbox
 from onetake.ledger.overdue import Overdue
@@ -40,6 +42,7 @@ class Ledger:
         self.slots = Slots(database)
         self.posts = Posts(database)
         self.destinations = Destinations(database)
+        self.fingerprints = Fingerprints(database)
         self.journal = Journal(database)
         self.outbox = Outbox(database)
         self.spending = Spending(database)
@@ -59,6 +62,9 @@ class Ledger:
 
     def retention(self, cutoff: datetime) -> Retention:
         return Retention(self._database, cutoff)
+
+    def known_folder(self, folder: WatchedFolder) -> KnownFolder:
+        return KnownFolder(self._database, folder)
 
     def watched_files(self, folder: WatchedFolder) -> WatchedFiles:
         return WatchedFiles(self._database, folder)

@@ -1,8 +1,9 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -99,6 +100,8 @@ class Database:
             raise LedgerUnavailable(
                 "The user in ledger.url lacks a permission. Make it the database's owner."
             ) from None
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:80]!r} is not UTF-8 text. Type it again.") from None
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise LedgerUnavailable(f"The ledger cannot be used: {cause}.") from None
@@ -115,6 +118,8 @@ def _engine(address: str | URL) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 20}
     match url.get_backend_name():
         case "sqlite":
+            if url.database:
+                _keep_private(url.database)
             # No isolation level: `read` and `write` begin their own transactions.
             arguments = {"timeout": _WAIT_SECONDS, "isolation_level": None}
             engine = create_engine(url, connect_args=arguments, **options)
@@ -141,6 +146,16 @@ def _engine(address: str | URL) -> Engine:
             event.listen(engine, "connect", _configure_postgres)
             return engine
     raise InputError("ledger.url: must start with postgresql+psycopg:// or sqlite:///.")
+
+
+def _keep_private(file: str) -> None:
+    """It holds the addresses of uploads in progress, and its folder may be open to everyone."""
+    with suppress(OSError):
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    for path in (Path(file + end) for end in ("", "-wal", "-shm")):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_mode & 0o007:
+                path.chmod(0o600)
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
-from onetake.ledger.tables import DestinationRow, PostRow, SendRow
+from onetake.ledger.tables import DestinationRow, PostRow, RunRow, SendRow
 from onetake.model.errors import InputError
 from onetake.model.gate import DAY, MONTH, Availability, Rules
 from onetake.model.post import Outcome, PostState
@@ -51,11 +51,17 @@ def availability(tx: Transaction, post: PostRow, rules: Rules) -> Availability:
             uses = {run_id: at for run_id, at in tx.execute(admitted) if at}
         uses |= counted_sends(tx, post.destination)
         uses.pop(post.run_id, None)
+    file_uses = None
+    if post.backlog_seen_at and not post.receipt and post.run.pipeline is None:
+        files = select(RunRow.id).filter_by(pipeline=None).where(RunRow.id.in_(uses))
+        file_uses = tuple(uses[run_id] for run_id in tx.scalars(files))
     return Availability(
         paused=paused(tx, post.destination),
         closed_until=row.closed_until,
         closed_reason=row.closed_reason,
         uses=tuple(uses.values()),
+        file_uses=file_uses,
+        spaced=post.spaced,
         ahead=_ahead(tx, post, rules) if post.backlog_seen_at else None,
         last_turn_at=row.last_turn_at,
     )

@@ -27,6 +27,7 @@ _PAST = (
     "duplicate",
     "missed",
     "set_aside",
+    "stays_private",
     "missing_part",
     "unconfirmed",
     "stuck",

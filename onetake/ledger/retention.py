@@ -1,7 +1,7 @@
 """Which media the ledger's runs still need."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import selectinload
@@ -9,12 +9,12 @@ from sqlalchemy.orm import selectinload
 from onetake.ledger.database import Database
 from onetake.ledger.journal import record
 from onetake.ledger.tables import EventRow, PostRow, RunRow
-from onetake.model.names import file_run_id
 from onetake.model.run import UNFINISHED, RunState
 from onetake.model.video import MediaRef, Video
 
 _REMOVED = "media.removed"
 _PAGE = 200
+_CLOCK_SKEW = timedelta(hours=1)
 _WITH_MEDIA = select(RunRow).options(selectinload(RunRow.attempts), selectinload(RunRow.posts))
 
 
@@ -24,6 +24,7 @@ class Retention:
     def __init__(self, database: Database, cutoff: datetime) -> None:
         self._database = database
         self._cutoff = cutoff
+        self._began = database.clock()
 
     def needed(self) -> set[str]:
         """The hashes of the files to keep. Two runs may share a file."""
@@ -51,11 +52,11 @@ class Retention:
             runs = tx.scalars(page.order_by(RunRow.id).limit(_PAGE))
             return {run.id: _all_files(run) for run in runs}
 
-    def published_lately(self, ref: MediaRef) -> bool:
-        """Whether someone has lately published these bytes as a file."""
-        lately = exists().where(RunRow.id == file_run_id(ref.sha256), self._current())
+    def needed_again(self, ref: MediaRef) -> bool:
+        """Whether a run has taken the file up since `needed` was asked."""
+        changed = _WITH_MEDIA.where(RunRow.updated_at >= self._began - _CLOCK_SKEW)
         with self._database.read() as tx:
-            return bool(tx.scalar(select(lately)))
+            return any(ref in _all_files(run) for run in tx.scalars(changed.where(self._current())))
 
     def mark_removed(self, run_id: str) -> None:
         with self._database.write() as tx:
@@ -71,6 +72,8 @@ def _video_for_a_retry(run: RunRow) -> Video | None:
         videos = (post for post in run.posts.values() if not post.announcement)
         reopens = any(post.state.abandoned and not post.withheld for post in videos)
         return run.video if reopens else None
+    if run.pipeline is None:
+        return None if run.state is RunState.REJECTED else run.video
     last = run.attempts[-1] if run.attempts else None
     return last.video if last and last.outcome != "rejected" else None
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import selectinload, undefer
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
-from onetake.ledger.files import queue_file
+from onetake.ledger.files import ask_approval, queue_file, queue_file_posts, release_late
 from onetake.ledger.journal import record, wake
 from onetake.ledger.series import add_part, skip_wait
 from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
@@ -28,6 +28,7 @@ from onetake.model.run import Outline, Run, RunState
 from onetake.model.series import Part
 from onetake.model.verdict import Fault, Remark, Verdict
 from onetake.model.video import MediaRef
+from onetake.model.watching import Extras
 
 _WHOLE_RUN = (
     undefer(RunRow.facts),
@@ -75,14 +76,15 @@ class Runs:
         *,
         stated: bool,
         part: Part | None = None,
+        extras: Extras | None = None,
     ) -> Run:
-        """Queue a finished video. A second request for the same bytes adds its destinations.
+        """Queue a finished video. A second request for the same video adds its destinations.
 
         `stated` is whether a person wrote the metadata, rather than it coming from a file name.
         A part given here waits for no other, though later parts in a watched folder wait for it.
         """
         with self._database.write() as tx:
-            run, added = queue_file(tx, file, metadata, route, stated=stated)
+            run, added = queue_file(tx, file, metadata, route, stated=stated, extras=extras)
             skip_wait(tx, run, [target.name for target in route.targets])
             if part and added:
                 add_part(tx, run, part)
@@ -93,12 +95,20 @@ class Runs:
             run = find_run(tx, run_id)
             if run.posts:
                 _reopen_posts(tx, run)
+            elif run.pipeline is None:
+                if run.state.ended:
+                    ask_approval(tx, run, "It may be a new export of a video that has gone out.")
             elif run.state is RunState.REJECTED and attempts:
                 run.granted_after = len(run.attempts)
                 run.allowed_attempts = run.granted_after + attempts
                 resume_making(tx, run)
             elif run.state.ended and run.state is not RunState.REJECTED:
                 resume_making(tx, run)
+            return _woken(tx, run)
+
+    def release(self, run_id: str) -> Run:
+        with self._database.write() as tx:
+            release_late(tx, run := find_run(tx, run_id))
             return _woken(tx, run)
 
     def cancel(self, run_id: str, reason: str, *, only: str | None = None) -> Run:
@@ -134,14 +144,21 @@ class Runs:
             if faults := run.route.limits.violations(edited.title, edited.description, edited.tags):
                 raise InputError(f"Not approved: the {'; the '.join(faults)}.")
             run.details = edited
-            record(tx, "attempt.approved", f"Attempt {len(run.attempts)}", run_id=run_id)
-            queue_posts(tx, run, run.route)
+            if run.pipeline:
+                record(tx, "attempt.approved", f"Attempt {len(run.attempts)}", run_id=run_id)
+                queue_posts(tx, run, run.route)
+            else:
+                record(tx, "file.approved", run_id=run_id)
+                queue_file_posts(tx, run, run.route)
             return _woken(tx, run)
 
     def reject(self, run_id: str, *, attempt: int | None, note: str) -> Run:
         with self._database.write() as tx:
             run = _awaiting(tx, run_id, attempt)
             text = f"The channel's owner rejected it. {note}".strip()
+            if run.pipeline is None:
+                move_run(tx, run, RunState.REJECTED, text)
+                return _woken(tx, run)
             veto = Remark(text=text, fault=Fault.OWNER_REJECTED)
             reject_attempt(tx, run, run.attempts[-1], (veto,))
             run.video = run.details = None

@@ -29,6 +29,8 @@ def add_part(
     waits_on: Collection[str] = (),
     patience: timedelta = timedelta(0),
 ) -> None:
+    if not run.posts:
+        return  # It awaits approval, as a likely repeat of a part that has its place.
     series = _series_for(tx, run, part, folder)
     others = _parts(tx, series)
     later = [other for other in others if other.number > part.number]

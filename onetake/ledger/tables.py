@@ -33,6 +33,7 @@ from onetake.model.run import RunState
 from onetake.model.script import Script
 from onetake.model.verdict import Verdict
 from onetake.model.video import Video
+from onetake.model.watching import Existing
 
 
 class Moment(TypeDecorator[dt.datetime]):
@@ -160,6 +161,8 @@ class PostRow(Base):
     backlog_seen_at: Mapped[dt.datetime | None]
     """Set while it is in the backlog, and renewed each time its workflow asks."""
     backlog_order: Mapped[float]
+    spaced: Mapped[bool] = mapped_column(default=False)
+    """It came with many other files, so it joins the backlog even if nothing stops it."""
     looked_enough: Mapped[bool] = mapped_column(default=False)
     """Nobody looks for it any more."""
     resumable: Mapped[bool] = mapped_column(default=False)
@@ -300,6 +303,29 @@ class WorkerRow(Base):
     seen_at: Mapped[dt.datetime]
 
 
+class FolderRow(Base):
+    """A place where a watched folder has been seen."""
+
+    __tablename__ = "folders"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    location: Mapped[str] = mapped_column(primary_key=True)
+
+
+class ExistingRow(Base):
+    """A video that a watched folder held when it was first seen."""
+
+    __tablename__ = "existing_files"
+
+    folder: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+    modified: Mapped[int] = mapped_column(BigInteger)
+    sha256: Mapped[str | None] = mapped_column(index=True)
+    """Of the first file with its picture and sound. None until it has been read."""
+    fate: Mapped[Existing] = mapped_column(Text)
+
+
 class WatchedFileRow(Base):
     """What was last made of a name in a watched folder, so that it is not read at every start."""
 
@@ -315,19 +341,32 @@ class WatchedFileRow(Base):
     problem: Mapped[str | None]
     holds: Mapped[bool] = mapped_column(default=False)
     """The problem keeps back the run's posts that have not gone out."""
+    passed_over: Mapped[bool] = mapped_column(default=False)
+    """It is one of the folder's existing videos, and was not to be published."""
 
 
 class HandledRow(Base):
-    """Bytes that a watched folder has queued, and never queues again."""
+    """A video that a watched folder has queued, and never queues again."""
 
     __tablename__ = "handled"
 
     sha256: Mapped[str] = mapped_column(primary_key=True)
     folder: Mapped[str] = mapped_column(primary_key=True)
-    path: Mapped[str]
     run_id: Mapped[str] = mapped_column(ForeignKey("runs.id"))
     sidecar: Mapped[str | None]
     """The hash of the sidecar that the run follows."""
+
+
+class FingerprintRow(Base):
+    """What a file's bytes hold."""
+
+    __tablename__ = "fingerprints"
+
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str | None] = mapped_column(index=True)
+    seconds: Mapped[float | None]
+    first: Mapped[str]
+    """The hash of the first file with the same digest. It names the run."""
 
 
 class ConversionRow(Base):

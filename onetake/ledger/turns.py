@@ -75,9 +75,9 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
     elif twin and twin.state is PostState.PUBLISHED:
         post.receipt = twin.receipt
-        move_post(tx, post, PostState.PUBLISHED, f"The same bytes went out as {twin.run_id}.")
+        move_post(tx, post, PostState.PUBLISHED, f"The same video went out as {twin.run_id}.")
     elif twin and twin.state.abandoned:
-        reason = f"{twin.run_id} has already sent the same bytes. Retry that run first."
+        reason = f"{twin.run_id} has already sent the same video. Retry that run first."
         move_post(tx, post, PostState.FAILED, reason)
     elif expiry and expiry <= tx.now:
         reason = f"It could not be sent in time. {post.reason or ''}".strip()
@@ -85,7 +85,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
     elif twin:
         brief = twin.state is PostState.SENDING
         state = PostState.QUEUED if brief else PostState.DEFERRED
-        move_post(tx, post, state, f"{twin.run_id} is sending the same bytes.")
+        move_post(tx, post, state, f"{twin.run_id} is sending the same video.")
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
         file_hold(tx, post.run_id)
@@ -101,7 +101,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
 
 
 def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
-    """Another run's post of the same bytes, which has reached this destination or may have."""
+    """Another run's post of the same video, which has reached this destination or may have."""
     same = select(PostRow).filter_by(destination=post.destination, sha256=post.sha256)
     others = tx.scalars(same.where(PostRow.run_id != post.run_id))
     return next((other for other in others if other.receipt or other.open_sends), None)
@@ -115,6 +115,8 @@ def _embargo(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
 
 
 def _obstacle(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
+    if post.spaced and not (post.admitted_at or post.receipt or post.open_sends):
+        post.backlog_seen_at = tx.now
     found = obstacle(availability(tx, post, rules), rules, tx.now)
     if found and not post.backlog_seen_at:
         # It joins the backlog now, so its time must allow for those ahead of it.

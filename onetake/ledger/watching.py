@@ -2,15 +2,19 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.files import amend, more_restricted, note_conversion, queue_file
+from onetake.ledger.files import amend, as_first_read, attach, more_restricted, queue_file
+from onetake.ledger.fingerprints import first_of, note_conversion
+from onetake.ledger.folders import existing_fate, set_aside_kind
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.series import add_part
 from onetake.ledger.tables import HandledRow, PartRow, RunRow, WatchedFileRow
+from onetake.model.gate import DAY, FRESH_FILES
+from onetake.model.run import RunState
 from onetake.model.video import MediaRef
-from onetake.model.watching import Content, Listed, Problem, Sidecar, WatchedFolder
+from onetake.model.watching import Content, Extras, Listed, Problem, Sidecar, WatchedFolder
 
 
 class WatchedFiles:
@@ -36,7 +40,28 @@ class WatchedFiles:
         with self._database.read() as tx:
             return self._handled(tx, content.sha256) is not None
 
-    def queue(self, file: Listed, content: Content, stored: MediaRef, sidecar: Sidecar) -> None:
+    def unsent(self, content: Content) -> bool:
+        """Whether a video that was handled may still go somewhere."""
+        with self._database.read() as tx:
+            handled = self._handled(tx, content.sha256)
+            assert handled
+            return tx.get_one(RunRow, handled.run_id).state is not RunState.PUBLISHED
+
+    def pass_over(self, file: Listed, content: Content) -> bool:
+        """True for a video that was there when the folder was first seen, and is not to go."""
+        with self._database.write() as tx:
+            return self._pass_over(tx, file, first_of(tx, content.sha256))
+
+    def queue(
+        self,
+        file: Listed,
+        content: Content,
+        stored: MediaRef,
+        sidecar: Sidecar,
+        extras: Extras,
+        *,
+        in_bulk: bool,
+    ) -> None:
         """`stored` is the file itself or its conversion."""
         with self._database.write() as tx:
             if handled := self._handled(tx, content.sha256):
@@ -45,26 +70,37 @@ class WatchedFiles:
             if stored.sha256 != content.sha256:
                 note_conversion(tx, stored.sha256, content.sha256)
             stated = sidecar.sha256 is not None
-            run, added = queue_file(tx, stored, sidecar.metadata, self._folder.route, stated=stated)
+            first = first_of(tx, content.sha256)
+            was_there = existing_fate(tx, self._folder.name, file, first) is not None
+            spaced = in_bulk or was_there or _files_in_a_day(tx) >= FRESH_FILES
+            run, added = queue_file(
+                tx, stored, sidecar.metadata, self._folder.route, stated=stated, extras=extras
+            )
+            for name in added:
+                run.posts[name].spaced = spaced
             self._add_part(tx, run, sidecar, added)
             # The conversion too, which a folder destination may bring back here.
-            for sha256 in {content.sha256, stored.sha256}:
-                self._mark_handled(tx, sha256, run.id, None)
+            for sha256 in {first, first_of(tx, stored.sha256)}:
+                tx.merge(HandledRow(sha256=sha256, folder=self._folder.name, run_id=run.id))
             record(tx, "file.queued", f"{self._folder.name}/{file.name}", run_id=run.id)
             wake(tx, run.id)
-            handled = tx.get_one(HandledRow, (content.sha256, self._folder.name))
+            handled = tx.get_one(HandledRow, (first, self._folder.name))
             self._apply_sidecar(tx, file, content, handled, sidecar)
 
-    def revisit(self, file: Listed, content: Content, sidecar: Sidecar | Problem | None) -> None:
-        """Bytes that were handled before: renamed, copied, or with a new sidecar."""
+    def revisit(
+        self, file: Listed, content: Content, sidecar: Sidecar | Problem | None, extras: Extras
+    ) -> None:
+        """A video that was handled before: renamed, copied, remuxed, or with a new sidecar."""
         with self._database.write() as tx:
             handled = self._handled(tx, content.sha256)
             assert handled
-            handled = self._mark_handled(tx, content.sha256, handled.run_id, handled.sidecar)
+            attach(tx, tx.get_one(RunRow, handled.run_id), extras)
             self._apply_sidecar(tx, file, content, handled, sidecar)
 
     def set_aside(self, file: Listed, problem: Problem) -> None:
         with self._database.write() as tx:
+            if self._pass_over(tx, file, None):
+                return
             row = self._row(tx, file)
             # A new problem does not end a hold. Only a valid file does.
             self._set_problem(
@@ -86,18 +122,15 @@ class WatchedFiles:
         return staying
 
     def _handled(self, tx: Transaction, sha256: str) -> HandledRow | None:
-        """Also finds rows from before this folder's section was renamed."""
-        return tx.get(HandledRow, (sha256, self._folder.name)) or tx.scalar(
-            select(HandledRow)
-            .filter_by(sha256=sha256, path=str(self._folder.path))
-            .where(HandledRow.folder.not_in(self._folder.configured))
-        )
+        name = self._folder.name
+        own = tx.get(HandledRow, (sha256, name))
+        return own or tx.get(HandledRow, (first_of(tx, sha256), name))
 
-    def _mark_handled(
-        self, tx: Transaction, sha256: str, run_id: str, sidecar: str | None
-    ) -> HandledRow:
-        place = {"folder": self._folder.name, "path": str(self._folder.path)}
-        return tx.merge(HandledRow(**place, sha256=sha256, run_id=run_id, sidecar=sidecar))
+    def _pass_over(self, tx: Transaction, file: Listed, first: str | None) -> bool:
+        if existing_fate(tx, self._folder.name, file, first) in (None, "publish"):
+            return False
+        self._row(tx, file).passed_over = True
+        return True
 
     def _apply_sidecar(
         self,
@@ -115,6 +148,7 @@ class WatchedFiles:
         elif isinstance(sidecar, Problem):
             problem = sidecar
         elif sidecar.sha256 not in (None, handled.sidecar):
+            sidecar = sidecar.model_copy(update={"metadata": as_first_read(run, sidecar.metadata)})
             if sidecar.metadata == run.details or self._amend(tx, run, sidecar):
                 handled.sidecar = sidecar.sha256
             else:
@@ -166,13 +200,12 @@ class WatchedFiles:
     def _row(self, tx: Transaction, file: Listed) -> WatchedFileRow:
         if (row := tx.get(WatchedFileRow, (self._folder.name, file.name))) is None:
             tx.add(row := WatchedFileRow(folder=self._folder.name, name=file.name, holds=False))
-        row.signature = file.signature
+        row.signature, row.passed_over = file.signature, False
         return row
 
     def _set_problem(self, tx: Transaction, row: WatchedFileRow, problem: Problem | None) -> None:
         text, holds = (problem.text, problem.holds) if problem else (None, False)
-        # Only one alert of a kind is open at a time, so the kind includes the file.
-        kind = f"set_aside:{self._folder.name}/{row.name}"
+        kind = set_aside_kind(self._folder.name, row.name)
         if text != row.problem:
             resolve_alerts(tx, kinds=[kind])
             if problem:
@@ -181,3 +214,8 @@ class WatchedFiles:
         if holds != row.holds and row.run_id:
             wake(tx, row.run_id)
         row.problem, row.holds = text, holds
+
+
+def _files_in_a_day(tx: Transaction) -> int:
+    lately = select(func.count()).select_from(RunRow).filter_by(pipeline=None)
+    return tx.scalar(lately.where(RunRow.created_at > tx.now - DAY)) or 0

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
+import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,8 @@ from onetake.model.video import MediaRef
 
 if TYPE_CHECKING:
     from onetake.media.bucket import Bucket
+
+_STORED = stat.S_IFREG | 0o444
 
 
 class MediaLost(PermanentError):
@@ -47,8 +51,10 @@ class MediaStore:
 
     def put(self, source: Path) -> MediaRef:
         """Copy a file in. The hash is of the copy, so the source may change at any time."""
+        # The suffix goes into the ledger, object names and upload headers.
+        suffix = source.suffix.lower() if re.fullmatch(r"\.\w{1,16}", source.suffix, re.A) else ""
         with source.open("rb") as file:
-            return self.put_chunks(iter(lambda: file.read(MEGABYTE), b""), source.suffix.lower())
+            return self.put_chunks(iter(lambda: file.read(MEGABYTE), b""), suffix)
 
     def put_chunks(self, chunks: Iterable[bytes], suffix: str) -> MediaRef:
         """Once this returns, every host can fetch the file."""
@@ -75,6 +81,40 @@ class MediaStore:
                 self.bucket.delete(ref.name)
         self.path(ref).unlink(missing_ok=True)
 
+    def confirm(self, *refs: MediaRef | None) -> None:
+        """Call once the ledger names these stored files. It is the other half of `unshare`."""
+        for ref in filter(None, refs):
+            if self.bucket and not self.bucket.has(ref.name):
+                self.bucket.upload(ref.name, self.path(ref))
+
+    def unshare(self, ref: MediaRef, needed: Callable[[], bool]) -> bool:
+        """Delete the bucket's copy, unless another host stores the same bytes meanwhile.
+
+        This deletes and then asks the ledger. That host writes to the ledger and then asks the
+        bucket. So one of the two sees the other, and uploads the file again.
+        """
+        if not self.bucket:
+            return True
+        with suppress(FileNotFoundError), ExitStack() as stack:
+            if not (spare := self.path(ref)).exists():
+                spare, _ = stack.enter_context(self._staged(self.bucket.download(ref.name), ""))
+            try:
+                self.bucket.delete(ref.name)
+            finally:
+                # A request that seems to have failed may still have deleted it.
+                if wanted := needed():
+                    self.bucket.upload(ref.name, spare)
+            return not wanted
+        return True
+
+    def holds(self, file: Path) -> bool:
+        """Whether this store wrote the file: it is read-only, and named by its hash."""
+        named = re.fullmatch(r"([0-9a-f]{64})(\..*)?", file.name)
+        try:
+            return bool(named and file.lstat().st_mode == _STORED and sha256_of(file) == named[1])
+        except FileNotFoundError:
+            return False
+
     def _download(self, bucket: "Bucket", ref: MediaRef) -> None:
         place = f"{bucket.url}/{ref.name}"
         try:
@@ -87,7 +127,7 @@ class MediaStore:
 
     @contextmanager
     def _staged(self, chunks: Iterable[bytes], suffix: str) -> Iterator[tuple[Path, MediaRef]]:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         digest = hashlib.sha256()
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".incoming-") as scratch:
             copy = Path(scratch, "file")
@@ -100,7 +140,7 @@ class MediaStore:
             yield copy, MediaRef(sha256=digest.hexdigest(), size=copy.stat().st_size, suffix=suffix)
 
     def _keep(self, copy: Path, ref: MediaRef) -> None:
-        copy.chmod(0o444)
+        copy.chmod(stat.S_IMODE(_STORED))
         copy.replace(self.path(ref))
         sync_folder(self.folder)
 

@@ -1,5 +1,6 @@
 """What is said about a video when it is published."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from typing import Literal, Self
@@ -9,6 +10,8 @@ from pydantic import AwareDatetime
 from onetake.model.value import Value
 
 Privacy = Literal["public", "unlisted", "private"]
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Localization(Value):
@@ -27,6 +30,8 @@ class Metadata(Value):
     """What the video is once any embargo has passed."""
     publish_at: AwareDatetime | None = None
     """An embargo: the video is seen nowhere before this."""
+    missed_release: AwareDatetime | None = None
+    """It was to be private until this time, which had passed when it was taken in."""
     language: str | None = None
     license: Literal["youtube", "creativeCommon"] | None = None
     embeddable: bool | None = None
@@ -41,6 +46,18 @@ class Metadata(Value):
     @property
     def restricted(self) -> bool:
         return self.privacy in ("private", "unlisted")
+
+    @property
+    def warning(self) -> str | None:
+        if self.missed_release is None:
+            return None
+        missed = f"{self.missed_release:%Y-%m-%d %H:%M %Z}"
+        return f"It stays private: its publishAt, {missed}, had passed when it was taken in."
+
+    def released(self) -> Self:
+        """As if it had been taken in before the release time that it missed."""
+        changes = {"privacy": "public", "publish_at": self.missed_release, "missed_release": None}
+        return self.model_copy(update=changes)
 
     def embargoed(self, now: datetime) -> bool:
         return self.publish_at is not None and self.publish_at > now
@@ -83,6 +100,10 @@ class Limits(Value):
 
     def violations(self, title: str, description: str, tags: Sequence[str]) -> list[str]:
         """Each starts with the name of its field."""
+        texts = {"title": title, "description": description, "tags": "".join(tags)}
+        # Python gives the bytes of an argument that is not UTF-8 as surrogates.
+        if broken := [field for field, text in texts.items() if _SURROGATE.search(text)]:
+            return [f"{field} is not UTF-8 text" for field in broken]
         found = [] if title.strip() else ["title is empty"]
         all_tags = ",".join(f'"{tag}"' if " " in tag else tag for tag in tags)
         for wording, size, limit in (
@@ -92,7 +113,7 @@ class Limits(Value):
         ):
             if size > limit:
                 found.append(f"{wording.format(size)}; the limit is {limit}")
-        for field, text in ("title", title), ("description", description), ("tags", "".join(tags)):
+        for field, text in texts.items():
             if any(sign in text for sign in self.forbidden):
                 found.append(f"{field} may not contain {' or '.join(self.forbidden)}")
         return found

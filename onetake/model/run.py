@@ -98,6 +98,7 @@ class Run(Outline):
         return (
             *(self.facts.notes if self.facts else ()),
             *(self.video.warnings if self.video else ()),
+            *filter(None, [self.metadata.warning if self.metadata else None]),
         )
 
 

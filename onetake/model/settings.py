@@ -39,16 +39,26 @@ def _beside_the_file(path: object, info: ValidationInfo) -> Path:
     return folder / os.path.expanduser(path)  # noqa: PTH111
 
 
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_LONGEST_DAYS = 36_500
+"""Durations are added to dates, and become Temporal's timers. Both have a range."""
 
 
 def _duration(value: object) -> object:
     if isinstance(value, timedelta):
         return value
-    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhd])", str(value).strip().lower())
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", str(value).strip().lower())
     if not match:
         raise ValueError('give a number and a unit, such as "30s", "5m", "48h" or "7d"')
-    return timedelta(**{_UNITS[match[2]]: float(match[1])})
+    if (seconds := float(match[1]) * _SECONDS[match[2]]) > _LONGEST_DAYS * _SECONDS["d"]:
+        raise ValueError(f'give at most "{_LONGEST_DAYS}d", which is 100 years')
+    return timedelta(seconds=seconds)
+
+
+def _at_most_a_day(duration: timedelta) -> timedelta:
+    if duration > timedelta(days=1):
+        raise ValueError('give at most "1d"')
+    return duration
 
 
 def _web_address(url: str) -> str:
@@ -65,6 +75,8 @@ def _secret_web_address(url: SecretStr) -> SecretStr:
 LocalPath = Annotated[Path, BeforeValidator(_beside_the_file)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 PositiveDuration = Annotated[Duration, Field(gt=timedelta(0))]
+ShortDuration = Annotated[PositiveDuration, AfterValidator(_at_most_a_day)]
+"""For one that goes to a socket, or is multiplied in a back-off."""
 BaseUrl = Annotated[str, AfterValidator(lambda url: _web_address(url).rstrip("/"))]
 SecretUrl = Annotated[SecretStr, AfterValidator(_secret_web_address)]
 Destinations = Annotated[

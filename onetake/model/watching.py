@@ -1,18 +1,26 @@
-"""What a watcher tells the ledger about a file."""
+"""What the ledger is told about a user's file, and about the folder that it came from."""
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from onetake.model.metadata import Metadata
 from onetake.model.post import Route
 from onetake.model.series import Part
 from onetake.model.value import Value
+from onetake.model.video import MediaRef
+
+Existing = Literal["ask", "publish", "skip"]
+"""What becomes of the videos that a folder holds when it is first seen."""
 
 
 class Listed(Value):
     """A name in a watched folder, at one moment."""
 
     name: str
+    size: int
+    modified: int
+    """In nanoseconds."""
     signature: str
     """Changes when the video, or a file that belongs to it, does."""
 
@@ -20,6 +28,20 @@ class Listed(Value):
 class Content(Value):
     sha256: str
     size: int
+
+
+class Fingerprint(Value):
+    digest: str | None = None
+    """Of the picture and sound. Without one, a file is known by its bytes alone."""
+    seconds: float | None = None
+
+
+class Extras(Value):
+    """The thumbnail and captions that lay beside a video."""
+
+    thumbnail: MediaRef | None = None
+    captions: MediaRef | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class Sidecar(Value):
@@ -40,6 +62,8 @@ class Problem(Value):
 class WatchedFolder(Value):
     name: str
     path: Path
+    locations: frozenset[str]
+    """Its path, absolute and from `data_dir`. Moving the channel leaves one of them unchanged."""
     route: Route
     part_wait: timedelta
     configured: frozenset[str]

@@ -10,6 +10,7 @@ repeat, and to run beside an older attempt. The Publish workflow decides when ea
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -17,7 +18,7 @@ from onetake.ledger import LedgerUnavailable
 from onetake.ledger.posts import Posts
 from onetake.ledger.runs import Runs
 from onetake.media.process import Checkpoint, carry_on
-from onetake.media.store import MediaStore
+from onetake.media.store import MediaLost, MediaStore
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
 from onetake.model.gate import Rules
 from onetake.model.names import PostRef, marker
@@ -81,6 +82,9 @@ class Sender:
         if not post.announcement:
             assert run.video
             self.media.fetch(run.video.file)
+            for extra in filter(None, (run.video.thumbnail, run.video.captions)):
+                with suppress(MediaLost):
+                    self.media.fetch(extra)
         ticket = post.ticket
 
         def keep(new: Ticket) -> None:

@@ -2,13 +2,13 @@
 
 import logging
 import os
-import re
 import shutil
 import uuid
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from onetake.config.housekeeping import HousekeepingSection
@@ -23,13 +23,12 @@ log = logging.getLogger(__name__)
 
 _ABANDONED_AFTER = timedelta(hours=6)
 """Longer than any render or copy, and than the gap between storing a file and recording it."""
-_STORED_NAME = re.compile(r"([0-9a-f]{64})(\..*)?")
 _RESERVE_BYTES = 16 * MEGABYTE
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cleanup:
-    """Safe beside any other work, and in several processes at once."""
+    """Removes only what onetake made. Safe beside any other work, and on several hosts at once."""
 
     ledger: Ledger
     media: MediaStore
@@ -49,11 +48,12 @@ class Cleanup:
         cutoff = now - max(self.section.keep_media, _ABANDONED_AFTER)
         retention = self.ledger.retention(cutoff)
         needed = retention.needed()
+        _clean_old_runs(self.media, retention, needed, cutoff)
+        # What no run names: a crash left it, or another host has cleaned its run.
         for file in list(folder.glob("*")):
-            stored = _STORED_NAME.fullmatch(file.name)
-            if stored and stored[1] not in needed and _older(file, cutoff):
+            unneeded = file.name.partition(".")[0] not in needed and _older(file, cutoff)
+            if unneeded and self.media.holds(file):
                 _remove_unless_stored_again(file, cutoff)
-        _clean_old_runs(self.media, retention, needed)
 
 
 def _remove_unless_stored_again(file: Path, cutoff: datetime) -> None:
@@ -67,30 +67,27 @@ def _remove_unless_stored_again(file: Path, cutoff: datetime) -> None:
             renamed.rename(file)
 
 
-def _clean_old_runs(media: MediaStore, retention: Retention, needed: Collection[str]) -> None:
-    """Delete old runs' media from the bucket, if there is one, and note it in their timelines."""
+def _clean_old_runs(
+    media: MediaStore, retention: Retention, needed: Collection[str], cutoff: datetime
+) -> None:
+    """Delete old runs' media, here and in any bucket, and note it in their timelines."""
+
+    def delete(ref: MediaRef) -> bool:
+        path, wanted = media.path(ref), partial(retention.needed_again, ref)
+        if (path.exists() and not _older(path, cutoff)) or wanted():
+            return False
+        if not media.unshare(ref, wanted):
+            return False
+        _remove_unless_stored_again(path, cutoff)
+        return not path.exists()
+
     last = ""
     while runs := retention.old_runs(after=last):
         for run_id, refs in runs.items():
             unneeded = [ref for ref in refs if ref.sha256 not in needed]
-            if unneeded and all(_delete_stored(media, retention, ref) for ref in unneeded):
+            if unneeded and all(map(delete, unneeded)):
                 retention.mark_removed(run_id)
             last = run_id
-
-
-def _delete_stored(media: MediaStore, retention: Retention, ref: MediaRef) -> bool:
-    """Returns whether it was deleted. A local copy that remains by now is recent, so it stays."""
-    path = media.path(ref)
-    if path.exists() or retention.published_lately(ref):
-        return False
-    if media.bucket:
-        with suppress(FileNotFoundError):
-            media.bucket.delete(ref.name)
-        if path.exists():
-            # Published again while the request was on its way.
-            media.bucket.upload(ref.name, path)
-            return False
-    return True
 
 
 def _older(path: Path, than: datetime) -> bool:
@@ -124,7 +121,10 @@ class DiskCheck:
     def check(self) -> None:
         free = shutil.disk_usage(self._folder).free
         if free < max(self._least, MEGABYTE):
-            self._reserve.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                # A file of another size is the owner's.
+                if self._reserve.stat().st_size == _RESERVE_BYTES:
+                    self._reserve.unlink()
             self._alert.open(
                 f"The disk of {self._folder} has only {free // MEGABYTE} MB free. "
                 "When it is full, no video can be made or taken in.",

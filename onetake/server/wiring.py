@@ -8,8 +8,8 @@ from temporalio.client import Client
 from onetake.config.channel import Channel
 from onetake.config.events import EventsSection
 from onetake.media.process import Checkpoint
-from onetake.model.watching import WatchedFolder
 from onetake.publishing.inbox.importer import FileImporter
+from onetake.publishing.inbox.listing import Listing
 from onetake.publishing.inbox.watcher import FolderWatcher
 from onetake.schedules import Schedules
 from onetake.server.events import Relay
@@ -22,24 +22,19 @@ def build_watcher(
     channel: Channel, name: str, checkpoint: Checkpoint, clock: Callable[[], float] = time.monotonic
 ) -> FolderWatcher:
     config, section = channel.config, channel.config.watch[name]
-    intake = channel.intake(section.publish)
-    folder = WatchedFolder(
-        name=name,
-        path=section.path,
-        route=intake.route,
-        part_wait=section.part_wait,
-        configured=frozenset(config.watch),
-    )
+    folder = config.watched_folder(name)
     importer = FileImporter(
         section=section,
-        intake=intake,
+        listing=Listing(section.path),
+        intake=channel.intake(section.publish),
         files=channel.ledger.watched_files(folder),
         scratch_dir=config.scratch_dir,
         redact=channel.redact,
         retry_after=config.timing.probe_interval,
         checkpoint=checkpoint,
     )
-    return FolderWatcher(importer, channel.ledger.service_alert(f"unreadable_folder:{name}"), clock)
+    unreadable = channel.ledger.service_alert(f"unreadable_folder:{name}")
+    return FolderWatcher(importer, channel.ledger.known_folder(folder), unreadable, clock)
 
 
 def build_schedules(channel: Channel, client: Client) -> Schedules:

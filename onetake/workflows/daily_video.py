@@ -11,7 +11,7 @@ from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_e
 
 with workflow.unsafe.imports_passed_through():
     from onetake.activities.making import MakingActivities, Stopped
-    from onetake.activities.runs import Decision, Report, RunActivities
+    from onetake.activities.runs import Report, RunActivities
     from onetake.model.errors import InputError
     from onetake.model.names import RENDER_QUEUE, AttemptRef, Slot
     from onetake.model.post import Superseded
@@ -46,7 +46,6 @@ _REVIEW = _limits(minutes=45, attempts=8, longest_wait=120)
 class DailyVideo(RunWorkflow):
     def __init__(self) -> None:
         super().__init__(RunState.MAKING)
-        self._in_review: int | None = None
 
     @workflow.run
     async def run(self, slot: Slot | None = None) -> Report:
@@ -58,7 +57,7 @@ class DailyVideo(RunWorkflow):
             while await self.has_work():
                 if self.progress.state is RunState.MAKING:
                     await self._attempt(slot)
-                await self._approval()
+                await self.approval()
                 await self.publish_everywhere()
         return self.result()
 
@@ -75,7 +74,7 @@ class DailyVideo(RunWorkflow):
         if isinstance(check, Stopped) or check.vetoes:
             return
         await self._step(MakingActivities.render_video, attempt, f"Render {label}", _RENDER)
-        self._in_review = attempt.number
+        self.in_review = attempt.number
         await self._step(MakingActivities.review_video, attempt, f"Review {label}", _REVIEW)
 
     async def _attempt(self, slot: Slot) -> None:
@@ -89,7 +88,7 @@ class DailyVideo(RunWorkflow):
             bad_input = raised(error, InputError.__name__)
             await bookkeep(RunActivities.fail_slot, slot.id, reason_of(error), bad_input)
         await self.refresh()
-        self._in_review = None
+        self.in_review = None
 
     async def _step(self, method: Any, argument: object, label: str, limits: dict[str, Any]) -> Any:
         result = await workflow.execute_activity_method(
@@ -98,32 +97,3 @@ class DailyVideo(RunWorkflow):
         if isinstance(result, Stopped):
             raise Superseded
         return result
-
-    async def _approval(self) -> None:
-        while self.progress.state is RunState.AWAITING_APPROVAL:
-            if time_left := self.progress.time_to_approve:
-                await self.sleep(time_left, "Awaiting approval")
-            else:
-                await bookkeep(RunActivities.lapse_approval, self.run_id)
-            await self.refresh()
-
-    @workflow.update
-    async def decide(self, decision: Decision) -> RunState:
-        """Approve or reject the video that awaits approval."""
-        state = await bookkeep(RunActivities.record_decision, self.run_id, decision)
-        self.wake()
-        return state
-
-    @decide.validator
-    def check_decision(self, decision: Decision) -> None:
-        # The ledger may be a moment ahead of this workflow, and then it alone can judge.
-        if not self.resumed or decision.attempt == self._in_review:
-            return
-        state, waiting = self.progress.state, self.progress.attempts
-        if state is not RunState.AWAITING_APPROVAL:
-            raise ApplicationError(f"{self.run_id} is {state}, so there is nothing to decide.")
-        if decision.attempt != waiting:
-            raise ApplicationError(
-                f"Attempt {decision.attempt} is not the one that waits. "
-                f"Watch attempt {waiting} first."
-            )

@@ -20,5 +20,6 @@ class PublishFile(RunWorkflow):
         require_id(run_id)
         async with self.resuming():
             while await self.has_work():
+                await self.approval()
                 await self.publish_everywhere()
         return self.result()

@@ -1,4 +1,4 @@
-"""What a slot and a finished file have in common: showing progress, and publishing."""
+"""What a slot and a finished file have in common: showing progress, approval and publishing."""
 
 import asyncio
 from collections import Counter
@@ -17,7 +17,7 @@ from temporalio.exceptions import (
 )
 
 with workflow.unsafe.imports_passed_through():
-    from onetake.activities.runs import Progress, Report, RunActivities
+    from onetake.activities.runs import Decision, Progress, Report, RunActivities
     from onetake.activities.visibility import DATE, PIPELINE, STATE
     from onetake.model.names import Slot, publish_queue
     from onetake.model.post import PostState, PublishInput
@@ -43,6 +43,7 @@ class RunWorkflow(Wakeable):
         self.run_id = workflow.info().workflow_id
         self.progress = Progress(state=state)
         self.resumed = False
+        self.in_review: int | None = None
         self._slot: Slot | None = None
         self._posts: dict[str, asyncio.Task[None]] = {}
         self._restarts: Counter[str] = Counter()
@@ -89,6 +90,35 @@ class RunWorkflow(Wakeable):
         self.woken = False
         self._show(await bookkeep(RunActivities.read_progress, self.run_id))
         stop_if_cancelled()
+
+    async def approval(self) -> None:
+        while self.progress.state is RunState.AWAITING_APPROVAL:
+            if time_left := self.progress.time_to_approve:
+                await self.sleep(time_left, "Awaiting approval")
+            else:
+                await bookkeep(RunActivities.lapse_approval, self.run_id)
+            await self.refresh()
+
+    @workflow.update
+    async def decide(self, decision: Decision) -> RunState:
+        """Approve or reject the video that awaits approval."""
+        state = await bookkeep(RunActivities.record_decision, self.run_id, decision)
+        self.wake()
+        return state
+
+    @decide.validator
+    def check_decision(self, decision: Decision) -> None:
+        # The ledger may be a moment ahead of this workflow, and then it alone can judge.
+        if not self.resumed or decision.attempt == self.in_review:
+            return
+        state, waiting = self.progress.state, self.progress.attempts
+        if state is not RunState.AWAITING_APPROVAL:
+            raise ApplicationError(f"{self.run_id} is {state}, so there is nothing to decide.")
+        if decision.attempt != waiting:
+            raise ApplicationError(
+                f"Attempt {decision.attempt} is not the one that waits. "
+                f"Watch attempt {waiting} first."
+            )
 
     async def publish_everywhere(self) -> None:
         """Side by side. An announcement becomes due when another post goes live."""

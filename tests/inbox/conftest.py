@@ -22,6 +22,8 @@ class Desk:
         self.rig = rig
         self.inbox = rig.folder / "inbox"
         self.seconds = 0.0
+        self.seen_empty = True
+        """Whether the ledger knew the folders before the first video came."""
         self.settings = rig.settings
         self.settings["destinations"]["other"] = {"kind": "folder", "path": "other"}
         self.settings["watch"] = {"drop": {"path": "inbox", "publish": ["out"]}}
@@ -31,6 +33,8 @@ class Desk:
     def channel(self):
         channel = Channel(load_config(self.rig.config_file))
         channel.ledger._database.clock = lambda: START + timedelta(seconds=self.seconds)
+        for name in channel.config.watch if self.seen_empty else ():
+            channel.ledger.known_folder(channel.config.watched_folder(name)).register([], "ask")
         self.rig.stack.callback(channel.ledger.close)
         return channel
 

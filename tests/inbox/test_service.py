@@ -14,7 +14,7 @@ from tests.samples import tiny_video
 from tests.servers import eventually
 from tests.standins.x import XStandIn
 
-QUICK = {"path": "inbox", "settle": "0.2s", "sidecar_wait": "0s"}
+QUICK = {"path": "inbox", "settle": "0.2s", "sidecar_wait": "0s", "existing": "publish"}
 
 
 @asynccontextmanager
@@ -80,4 +80,4 @@ def test_cancelling_stops_a_conversion(embedded_rig):
     eventually(lambda: all(thread.name != "watch-drop" for thread in threading.enumerate()))
     assert not ffmpeg.is_running()
     assert not rig.ledger.runs.latest(1) and not rig.alerts()
-    assert not list((rig.folder / "data" / "scratch").iterdir())
+    assert not list((rig.channel.config.scratch_dir).iterdir())

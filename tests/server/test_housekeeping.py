@@ -1,3 +1,4 @@
+import hashlib
 import os
 import time
 from datetime import date, timedelta
@@ -5,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from onetake.config.channel import Channel
+from onetake.config.load import load_config
 from onetake.ledger.tables import RunRow
+from onetake.model.errors import InputError
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome, PostState
 from onetake.model.publishing import Receipt
@@ -140,19 +144,21 @@ def test_a_publish_of_the_same_bytes_at_the_last_moment(rig, monkeypatch):
     assert rig.channel.media.fetch(run.video.file).exists()
 
 
-def test_leftovers_and_caches(rig):
+def test_leftovers_and_caches_go_and_the_owner_s_files_stay(rig):
     data = rig.channel.config.data_dir
     days_old = {
-        "cache/pexels/unused.mp4": 31,
-        "scratch/killed/reel.mp4": 1,
+        "onetake-cache/pexels/unused.mp4": 31,
+        "onetake-scratch/killed/reel.mp4": 1,
         "media/.incoming-killed/file": 1,
-        f"media/{'0' * 64}.mp4": 31,
     }
     staying = {
-        "cache/pexels/used.mp4": 29,
-        "scratch/at-work/reel.mp4": 0,
+        "onetake-cache/pexels/used.mp4": 29,
+        "onetake-scratch/at-work/reel.mp4": 0,
         "media/.incoming-at-work/file": 0,
-        f"media/{'1' * 64}.mp4": 29,
+        f"media/{'1' * 64}.mp4": 400,
+        f"media/{hashlib.sha256(b'x').hexdigest()}.mp4": 400,
+        "cache/pexels/123.mp4": 400,
+        "scratch/tmp_footage/reel.mp4": 400,
         "media/holiday.mp4": 400,
         "../own/footage.mp4": 400,
     }
@@ -161,10 +167,15 @@ def test_leftovers_and_caches(rig):
         path.write_text("x")
         backdate(days, path)
         backdate(400, path.parent)
-    for folder in ("cache", "scratch"):
+    for folder in ("onetake-cache", "onetake-scratch"):
         (data / folder / "link").symlink_to(rig.folder / "own")
         backdate(400, data / folder / "link")
+    media = rig.channel.media
+    old, recent = (media.path(media.put_chunks([content], ".mp4")) for content in (b"a", b"b"))
+    backdate(31, old)
+    backdate(29, recent)
     build_cleanup(rig.channel).run()
+    assert (old.exists(), recent.exists()) == (False, True)
     assert {name for name in days_old | staying if (data / name).exists()} == set(staying)
 
 
@@ -188,6 +199,61 @@ def test_with_a_bucket(rig, monkeypatch):
         monkeypatch.setattr(rig.channel.media.bucket, "delete", publish_first)
         build_cleanup(rig.channel).run()
         assert s3.names(table) == stored(rig) == set(names.values())
+
+
+@pytest.mark.parametrize("recorded", ["before the delete", "after the delete"])
+def test_bytes_that_another_host_publishes_as_they_are_deleted_survive(rig, monkeypatch, recorded):
+    with S3Server() as s3:
+        rig.settings["media"] = table = s3.new_bucket()
+        run_id = end_post(rig, rig.publish("out"))
+        grow_old(rig, run_id)
+        file = rig.run(run_id).video.file
+        rig.channel.media.path(file).unlink()
+        other = Channel(rig.channel.config)
+        rig.stack.callback(other.ledger.close)
+        other.media.folder = rig.folder / "other-host"
+
+        def publish():
+            other.intake(["copy"]).accept(rig.folder / "videos" / "clip.mp4")
+
+        def preceded(owner, name, first):
+            call = getattr(owner, name)
+            monkeypatch.setattr(owner, name, lambda *a, **k: (first(), call(*a, **k))[1])
+
+        if recorded == "before the delete":
+            preceded(rig.channel.media.bucket, "delete", publish)
+            build_cleanup(rig.channel).run()
+        else:
+            preceded(other.ledger.runs, "add_file", build_cleanup(rig.channel).run)
+            publish()
+        assert s3.names(table) == {file.name}
+        assert rig.channel.media.fetch(file).exists()
+
+
+def test_a_ledger_in_an_existing_folder_is_its_owner_s_alone(embedded_rig):
+    (data := embedded_rig.folder / "data").mkdir(mode=0o755)
+
+    def modes():
+        channel = Channel(load_config(embedded_rig.config_file))
+        embedded_rig.stack.callback(channel.ledger.close)
+        return [(data / f"ledger.db{end}").stat().st_mode & 0o777 for end in ("", "-wal", "-shm")]
+
+    assert modes() == [0o600] * 3
+    for file in data.iterdir():
+        file.chmod(0o644)
+    assert modes() == [0o600] * 3
+
+
+def test_the_longest_durations_work_and_longer_ones_are_refused(embedded_rig):
+    rig = embedded_rig
+    rig.settings["housekeeping"] = {"keep_media": "36500d", "keep_cache": "36500d"}
+    grow_old(rig, end_post(rig, rig.publish("out")))
+    build_cleanup(rig.channel).run()
+    assert stored(rig)
+    for huge in ("999999d", "9" * 400 + "s"):
+        rig.settings["housekeeping"]["keep_media"] = huge
+        with pytest.raises(InputError, match=r"keep_media.*36500d"):
+            load_config(rig.config_file)
 
 
 def test_little_room_is_one_alert_until_there_is_more(rig):

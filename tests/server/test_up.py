@@ -104,7 +104,7 @@ def test_a_lost_ledger_keeps_its_schedules_and_sends_nothing_again(embedded_rig)
     x = rig.add_destination("x", XStandIn())
     rig.add_pipeline(schedule="30 17 29 2 *", writer="template", panel="local")
     rig.settings["watch"] = {"drop": {"path": "inbox", "publish": ["x"], "settle": "0.1s"}}
-    rig.settings["watch"]["drop"]["sidecar_wait"] = "0s"
+    rig.settings["watch"]["drop"] |= {"sidecar_wait": "0s", "existing": "publish"}
     run_id = file_run_id(sha256_of(tiny_video(rig.folder / "inbox" / "clip.mp4")))
     up = Up(rig)
     up.until_healthy()

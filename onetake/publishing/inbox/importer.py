@@ -1,6 +1,5 @@
 """Queues one watched file that has stopped changing, or sets it aside with an alert."""
 
-import hashlib
 import logging
 import tempfile
 from dataclasses import dataclass
@@ -9,14 +8,14 @@ from pathlib import Path
 
 from onetake.ledger import LedgerUnavailable
 from onetake.ledger.watching import WatchedFiles
-from onetake.media.files import MEGABYTE, read_bytes
 from onetake.media.probe import MediaInfo
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError, OnetakeError
 from onetake.model.redaction import Redactor
 from onetake.model.video import MediaRef
-from onetake.model.watching import Content, Problem, Sidecar
+from onetake.model.watching import Content, Extras, Problem, Sidecar
 from onetake.publishing.inbox.containers import Ending, ending
+from onetake.publishing.inbox.extras import store_extras
 from onetake.publishing.inbox.intake import Intake
 from onetake.publishing.inbox.integrity import (
     check_size,
@@ -24,7 +23,7 @@ from onetake.publishing.inbox.integrity import (
     content_of,
     open_for_writing,
 )
-from onetake.publishing.inbox.listing import Entry, list_videos, printable
+from onetake.publishing.inbox.listing import Entry, Listing, printable
 from onetake.publishing.inbox.settings import WatchSection
 from onetake.publishing.inbox.vertical import make_vertical
 
@@ -40,6 +39,7 @@ class _Changed(Exception):
 @dataclass(frozen=True, kw_only=True)
 class FileImporter:
     section: WatchSection
+    listing: Listing
     intake: Intake
     files: WatchedFiles
     scratch_dir: Path
@@ -48,11 +48,11 @@ class FileImporter:
     """After a failure that is not the file's fault."""
     checkpoint: Checkpoint
 
-    def take(self, entry: Entry, quiet: timedelta) -> timedelta | None:
+    def take(self, entry: Entry, quiet: timedelta, *, in_bulk: bool) -> timedelta | None:
         """`quiet` is how long the video has not changed. Returns when to try again, if ever."""
         again = None
         try:
-            return self._take(entry, quiet)
+            return self._take(entry, quiet, in_bulk)
         except _Changed:
             return self.section.settle
         except LedgerUnavailable:
@@ -72,7 +72,7 @@ class FileImporter:
         self.files.set_aside(entry.listed, problem)
         return again
 
-    def _take(self, entry: Entry, quiet: timedelta) -> timedelta | None:
+    def _take(self, entry: Entry, quiet: timedelta, in_bulk: bool) -> timedelta | None:
         video, section = entry.path, self.section
         if open_for_writing(video):
             if quiet < section.stream_settle:
@@ -88,26 +88,38 @@ class FileImporter:
         if problem := self._grown(entry, content):
             self.files.set_aside(entry.listed, problem)
             return None
-        sidecar = self._sidecar(entry)
         info = check_video_file(video, self.checkpoint)
+        fingerprint = self.intake.fingerprint(video, info, self.checkpoint)
+        self._confirm(entry)
+        self.intake.ledger.fingerprints.add(content.sha256, fingerprint)
+        if self.files.handled(content):
+            self._revisit(entry, content)
+            return None
+        if self.files.pass_over(entry.listed, content):
+            return None
+        sidecar = self.intake.describe(entry)
         if quiet < section.stream_settle and ending(video) is Ending.UNKNOWN:
             wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
             log.info("%r %s.", entry.listed.name, wait)
             return section.stream_settle - quiet
         stored = self._store(video, info, content)
+        extras = store_extras(entry, self.intake.media)
         self._confirm(entry)
-        self.files.queue(entry.listed, content, stored, sidecar)
+        self.files.queue(entry.listed, content, stored, sidecar, extras, in_bulk=in_bulk)
+        self.intake.media.confirm(stored, extras.thumbnail, extras.captions)
         log.info("%r is queued.", entry.listed.name)
         return None
 
     def _revisit(self, entry: Entry, content: Content) -> None:
         sidecar: Sidecar | Problem | None
         try:
-            sidecar = self._sidecar(entry) if entry.sidecars or entry.blockers else None
+            sidecar = self.intake.describe(entry) if entry.sidecars or entry.blockers else None
         except InputError as error:
             sidecar = Problem(text=printable(str(error)), remedy=_REMEDY, holds=True)
+        extras = store_extras(entry, self.intake.media) if self.files.unsent(content) else Extras()
         self._confirm(entry)
-        self.files.revisit(entry.listed, content, sidecar)
+        self.files.revisit(entry.listed, content, sidecar, extras)
+        self.intake.media.confirm(extras.thumbnail, extras.captions)
 
     def _grown(self, entry: Entry, content: Content) -> Problem | None:
         """A recording that grew after it was queued must not be published as a new video."""
@@ -123,22 +135,6 @@ class FileImporter:
             remedy=f"onetake cancel {run_id}  # Then rename the file, to publish all of it.",
             holds=True,
         )
-
-    def _sidecar(self, entry: Entry) -> Sidecar:
-        video = entry.path
-        if entry.blockers:
-            raise InputError(
-                f"{video}: {entry.blockers[0].name} beside it looks unfinished. "
-                "Let that finish, give it its proper name, or remove it."
-            )
-        hashes = {
-            hashlib.sha256(read_bytes(path, limit=MEGABYTE)).hexdigest() for path in entry.sidecars
-        }
-        if len(hashes) > 1:
-            names = " and ".join(path.name for path in entry.sidecars)
-            raise InputError(f"{video}: its sidecars {names} differ. Keep one.")
-        metadata, part = self.intake.describe(video, next(iter(entry.sidecars), None))
-        return Sidecar(sha256=next(iter(hashes), None), metadata=metadata, part=part)
 
     def _store(self, video: Path, info: MediaInfo, content: Content) -> MediaRef:
         self.scratch_dir.mkdir(exist_ok=True)
@@ -159,6 +155,6 @@ class FileImporter:
 
     def _as_listed(self, entry: Entry) -> bool:
         try:
-            return list_videos(self.section.path).get(entry.listed.name) == entry
+            return self.listing.entry(entry.path.name) == entry
         except OSError:
             return False

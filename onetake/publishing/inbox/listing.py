@@ -2,9 +2,10 @@
 
 import os
 import re
+import stat
 import unicodedata
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,60 +14,107 @@ from onetake.model.watching import Listed
 _VIDEO = re.compile(r".+\.(mp4|m4v|mov|mkv|webm|avi|m?ts|m2ts|mpe?g|flv|wmv|ogv|3gp|mxf)", re.S)
 # Hidden files, with rsync's and macOS's among them, and temporary files of encoders and of yt-dlp.
 _TEMPORARY = re.compile(r"[.~].*|.*\.(te?mp|part|partial|f\d+)\.\w+", re.S)
+_DRAFT = re.compile(r"\.?(.+\.json)\..+", re.S)
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".download", ".aria2", ".tmp")
 
 
 class Entry(NamedTuple):
     path: Path
-    modified: int
     stamp: str
     """Changes when the video does."""
     sidecars: tuple[Path, ...]
     blockers: tuple[Path, ...]
     """Files that show it is unfinished, such as `clip.mp4.part` or `clip.json.tmp`."""
+    thumbnail: Path | None
+    captions: Path | None
     listed: Listed
 
 
-def list_videos(folder: Path) -> dict[str, Entry]:
-    files: dict[str, os.stat_result] = {}
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(FileNotFoundError):
-                # A broken link is listed, so that it is reported.
-                broken = entry.is_symlink() and not os.access(entry, os.F_OK)
-                if not entry.name.startswith("._") and (broken or entry.is_file()):
-                    files[entry.name] = entry.stat(follow_symlinks=not broken)
-    spellings, drafts = defaultdict(list), defaultdict(list)
-    for name in sorted(files):
-        spellings[folded := _folded(name)].append(name)
-        if draft := re.fullmatch(r"\.?(.+\.json)\..+", folded, re.S):
-            drafts[draft[1]].append(name)
+class Listing:
+    """Keeps the folder's names, so that one more look at a video does not list them all."""
 
-    videos = {}
-    for name, status in files.items():
-        if not _VIDEO.fullmatch(folded := _folded(name)) or _TEMPORARY.fullmatch(folded):
-            continue
-        stem = folded.rpartition(".")[0]
-        wanted = (f"{stem}.json", f"{folded}.json")
-        sidecars = [each for key in wanted for each in spellings.get(key, ())]
-        blockers = [each for end in _UNFINISHED for each in spellings.get(folded + end, ())]
-        if not sidecars:
-            blockers += [each for key in wanted for each in drafts.get(key, ())]
-        signature = " ".join(_stamp(files[each]) for each in (name, *sidecars, *blockers))
-        videos[printable(name)] = Entry(
-            path=folder / name,
-            modified=status.st_mtime_ns,
-            stamp=_stamp(status),
-            sidecars=tuple(folder / each for each in sidecars),
-            blockers=tuple(folder / each for each in blockers),
-            listed=Listed(name=printable(name), signature=signature),
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._stamp = ""
+        self._spellings: dict[str, list[str]] = {}
+        self._drafts: dict[str, list[str]] = {}
+
+    def videos(self) -> dict[str, Entry]:
+        self._read_names()
+        entries = (
+            self._entry(name)
+            for folded, names in self._spellings.items()
+            if _VIDEO.fullmatch(folded) and not _TEMPORARY.fullmatch(folded)
+            for name in names
         )
-    return videos
+        return {entry.listed.name: entry for entry in entries if entry}
+
+    def entry(self, name: str) -> Entry | None:
+        if _stamp(self.folder.stat()) != self._stamp:
+            self._read_names()
+        return self._entry(name)
+
+    def _read_names(self) -> None:
+        stamp, spellings, drafts = _stamp(self.folder.stat()), defaultdict(list), defaultdict(list)
+        for name in sorted(os.listdir(self.folder)):  # noqa: PTH208 (names are cheaper than paths)
+            if not name.startswith("._"):
+                spellings[folded := _folded(name)].append(name)
+                if draft := _DRAFT.fullmatch(folded):
+                    drafts[draft[1]].append(name)
+        self._stamp, self._spellings, self._drafts = stamp, spellings, drafts
+
+    def _entry(self, name: str) -> Entry | None:
+        path, folded = self.folder / name, _folded(name)
+        if (status := _status(path)) is None:
+            return None
+        stamps = [_stamp(status)]
+        stems = dict.fromkeys((folded.rpartition(".")[0] or folded, folded))
+
+        def find(index: dict[str, list[str]], stems: Iterable[str], *ends: str) -> tuple[Path, ...]:
+            names = (each for stem in stems for end in ends for each in index.get(stem + end, ()))
+            paths = (self.folder / each for each in names if each != name)
+            found = {each: status for each in paths if (status := _status(each))}
+            stamps.extend(map(_stamp, found.values()))
+            return tuple(found)
+
+        sidecars = find(self._spellings, stems, ".json")
+        blockers = find(self._spellings, [folded], *_UNFINISHED)
+        if not sidecars:
+            blockers += find(self._drafts, stems, ".json")
+        thumbnails = find(self._spellings, stems, ".jpg", ".jpeg", ".png")
+        captions = find(self._spellings, stems, ".srt")
+        return Entry(
+            path=path,
+            stamp=stamps[0],
+            sidecars=sidecars,
+            blockers=blockers,
+            thumbnail=next(iter(thumbnails), None),
+            captions=next(iter(captions), None),
+            listed=Listed(
+                name=printable(name),
+                size=status.st_size,
+                modified=status.st_mtime_ns,
+                signature=" ".join(stamps),
+            ),
+        )
+
+
+def list_videos(folder: Path) -> dict[str, Entry]:
+    return Listing(folder).videos()
 
 
 def printable(text: str) -> str:
     """Escapes the bytes of a file name that are not Unicode, so the ledger can store it."""
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _status(path: Path) -> os.stat_result | None:
+    """None for what is gone or is no file. A broken link counts, so that it is reported."""
+    try:
+        status = path.stat(follow_symlinks=os.access(path, os.F_OK))
+    except FileNotFoundError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
 
 
 def _folded(name: str) -> str:

@@ -3,11 +3,13 @@
 from datetime import timedelta
 
 from onetake.model.settings import Destinations, Duration, LocalPath, PositiveDuration, Section
+from onetake.model.watching import Existing
 
 
 class WatchSection(Section):
     path: LocalPath
     publish: Destinations
+    existing: Existing = "ask"
     vertical: bool = False
     settle: PositiveDuration = timedelta(seconds=5)
     stream_settle: PositiveDuration = timedelta(minutes=10)

@@ -1,4 +1,4 @@
-"""A finished video's metadata, from a file in youtubeuploader's -metaJSON format."""
+"""A finished video's metadata, from youtubeuploader's -metaJSON or YouTube's video resource."""
 
 import json
 import re
@@ -18,6 +18,10 @@ from onetake.model.metadata import Limits, Localization, Metadata, Privacy
 
 MAX_DEPTH = 20
 MAX_PLAYLISTS = 50
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""With those that reverse the direction of text."""
+_YOUTUBE_PARTS = ("snippet", "status", "recordingdetails")
 
 
 def _folded(name: str) -> str:
@@ -68,6 +72,8 @@ class _MetaJson(BaseModel):
     embeddable: bool | None = None
     public_stats_viewable: bool | None = None
     made_for_kids: bool | None = None
+    self_declared_made_for_kids: bool | None = None
+    default_audio_language: str | None = None
     contains_synthetic_media: bool | None = None
     recording_date: _Moment | None = None
     playlist_ids: _Playlists = []
@@ -75,15 +81,18 @@ class _MetaJson(BaseModel):
     localizations: dict[str, Localization] = {}
 
 
-_KEYS = {_folded(name): to_camel(name) for name in _MetaJson.model_fields}
+_KEYS = {_folded(name): to_camel(name) for name in _MetaJson.model_fields} | {
+    "defaultlanguage": "language",
+}
 
 
 def read_metadata(
     path: Path | None, *, video: Path, now: datetime, zone: ZoneInfo, limits: Limits
 ) -> Metadata:
     meta = _read(path) if path else _MetaJson()
-    # A file name need not be valid Unicode.
-    title = " ".join((meta.title or video.stem.encode(errors="replace").decode()).split())
+    # A file name need not be valid Unicode, and may hold anything but a slash.
+    name = _CONTROLS.sub(" ", video.stem.encode(errors="replace").decode())
+    title = " ".join((meta.title or name).split())
     if not meta.title and (problems := limits.violations(title, "", ())):
         raise InputError(
             f"{video}: its name gives the title, and {'; '.join(problems)}. "
@@ -93,16 +102,17 @@ def read_metadata(
     if problems := limits.violations(title, meta.description, tags) + _other_problems(meta, limits):
         raise InputError(f"{path}: {'; '.join(problems)}. Correct the file.")
 
-    privacy, publish_at = meta.privacy_status, meta.publish_at
+    privacy, publish_at, missed = meta.privacy_status, meta.publish_at, None
     if publish_at:
         try:
             publish_at = publish_at.replace(tzinfo=publish_at.tzinfo or zone).astimezone(UTC)
         except OverflowError:
             raise InputError(f"{path}: publishAt is out of range. Correct the file.") from None
         if publish_at <= now:
-            publish_at = None
+            missed, publish_at = publish_at if privacy == "private" else None, None
         elif privacy == "private":
             privacy = "public"  # The format's way to say "private until then".
+    declared = meta.self_declared_made_for_kids
     return Metadata(
         title=title,
         description=meta.description,
@@ -110,11 +120,12 @@ def read_metadata(
         category_id=str(meta.category_id) if meta.category_id else None,
         privacy=privacy,
         publish_at=publish_at,
-        language=meta.language,
+        missed_release=missed,
+        language=meta.language or meta.default_audio_language,
         license=meta.license,
         embeddable=meta.embeddable,
         public_stats_viewable=meta.public_stats_viewable,
-        made_for_kids=meta.made_for_kids,
+        made_for_kids=meta.made_for_kids if declared is None else declared,
         synthetic_media=meta.contains_synthetic_media,
         recording_date=meta.recording_date.date() if meta.recording_date else None,
         playlist_ids=tuple(filter(None, meta.playlist_ids)),
@@ -129,6 +140,7 @@ def _read(path: Path) -> _MetaJson:
         content = json.loads(text, object_pairs_hook=_object, strict=False)
         if not isinstance(content, dict):
             raise ValueError('it must hold one object, such as {"title": "My video"}')
+        content = _flattened(content)
         _refuse_misplaced_restrictions(content)
         return _MetaJson.model_validate(content)
     except json.JSONDecodeError as error:
@@ -155,6 +167,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"{key} is given twice, with different values")
         content[key] = value
     return content
+
+
+def _flattened(content: dict[str, Any]) -> dict[str, Any]:
+    """YouTube's own shape has the same keys, one level down."""
+    pairs: list[tuple[str, Any]] = []
+    for key, value in content.items():
+        is_part = _folded(key) in _YOUTUBE_PARTS and isinstance(value, dict)
+        pairs += value.items() if is_part else [(key, value)]
+    return _object(pairs)
 
 
 def _refuse_misplaced_restrictions(content: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from pydantic import Field
 from onetake.model.metadata import Limits
 from onetake.model.publishing import Alerter, Publisher
 from onetake.model.results import Collector
-from onetake.model.settings import Duration, PositiveDuration, Section
+from onetake.model.settings import Duration, Section, ShortDuration
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class DestinationSection(Section, ABC):
     monthly_cap: int | None = Field(default=None, ge=1)
     backlog_spacing: Duration = timedelta(minutes=5)
     concurrency: int = Field(default=2, ge=1, le=64)
-    request_timeout: PositiveDuration = timedelta(seconds=30)
+    request_timeout: ShortDuration = timedelta(seconds=30)
     max_attempts: int = Field(default=5, ge=1, le=100)
-    retry_interval: PositiveDuration = timedelta(seconds=1)
+    retry_interval: ShortDuration = timedelta(seconds=1)
 
     @property
     def can_look_up(self) -> bool:

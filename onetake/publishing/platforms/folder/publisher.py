@@ -1,4 +1,4 @@
-"""Publishes to a folder: `<run ID>.mp4`, with `<run ID>.json` beside it."""
+"""Publishes to a folder: `<run ID>.mp4`, with its metadata, thumbnail and captions beside it."""
 
 import errno
 import json
@@ -24,6 +24,9 @@ from onetake.model.publishing import (
     Ticket,
 )
 from onetake.publishing.platforms.folder.settings import FolderSection
+
+_COMPANIONS = {".jpg": ".jpg", ".png": ".png", ".srt": ".srt", ".meta": ".json"}
+"""The suffix of each staged file beside the video, and the suffix that it is given."""
 
 
 class FolderPublisher(Publisher):
@@ -55,22 +58,26 @@ class FolderPublisher(Publisher):
             try:
                 shutil.copyfile(payload.video, staged)
                 staged.with_suffix(".meta").write_text(content, encoding="utf-8")
+                for extra in filter(None, (payload.thumbnail, payload.captions)):
+                    if extra.exists():
+                        shutil.copyfile(extra, staged.with_suffix(extra.suffix))
                 with staged.open("rb") as file:
                     os.fsync(file.fileno())
                 sync_folder(self._folder)
                 keep(fresh)
             except (OSError, Superseded):
-                staged.unlink(missing_ok=True)
-                staged.with_suffix(".meta").unlink(missing_ok=True)
+                for suffix in (staged.suffix, *_COMPANIONS):
+                    staged.with_suffix(suffix).unlink(missing_ok=True)
                 raise
         return fresh
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         staged, target = self._staged(ticket), self._target(payload)
         try:
-            # The sidecar goes first, so that whoever sees the video finds it.
-            if (sidecar := staged.with_suffix(".meta")).exists():
-                sidecar.replace(target.with_suffix(".json"))
+            # These go first, so that whoever sees the video finds them.
+            for hidden, shown in _COMPANIONS.items():
+                if (companion := staged.with_suffix(hidden)).exists():
+                    companion.replace(target.with_suffix(shown))
             staged.replace(target)
             sync_folder(self._folder)
         except OSError as error:
