@@ -34,6 +34,17 @@ class Transaction(Session):
     now: datetime
     """The timestamp for all of the transaction's changes, read after it has the lock."""
 
+    def place(self) -> str:
+        """Changes when the ledger is copied or restored, and not when its folder is renamed."""
+        engine = self.get_bind().engine
+        if engine.dialect.name == "sqlite":
+            return str(Path(str(engine.url.database)).stat().st_ino)
+        # These numbers are given anew when a database or its tables are made.
+        ids = (
+            "SELECT oid, 'runs'::regclass::oid FROM pg_database WHERE datname = current_database()"
+        )
+        return ".".join(map(str, self.execute(text(ids)).one()))
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC)

@@ -16,6 +16,7 @@ from sqlalchemy import (
     MetaData,
     Text,
     TypeDecorator,
+    type_coerce,
 )
 from sqlalchemy.orm import (
     DeclarativeBase,
@@ -28,7 +29,7 @@ from sqlalchemy.orm import (
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.post import FollowUp, PostState, Route
-from onetake.model.publishing import Receipt, Ticket
+from onetake.model.publishing import Receipt, RecentPost, Ticket
 from onetake.model.run import RunState
 from onetake.model.script import Script
 from onetake.model.verdict import Verdict
@@ -88,7 +89,7 @@ class Base(DeclarativeBase):
         PostState: _states(PostState),
         **{
             shape: Document(shape)
-            for shape in (Facts, Metadata, Receipt, Route, Script, Verdict, Video)
+            for shape in (Facts, Metadata, Receipt, RecentPost, Route, Script, Verdict, Video)
         },
     }
 
@@ -111,6 +112,11 @@ class RunRow(Base):
     details: Mapped[Metadata | None]
     route: Mapped[Route | None]
     approve_by: Mapped[dt.datetime | None]
+    narration: Mapped[str | None] = mapped_column(index=True)
+    material: Mapped[str | None] = mapped_column(index=True)
+    """Digests of what the video says, and of what its writer was given."""
+    repeats: Mapped[str | None]
+    """Another pipeline's run that had already told an account the same."""
     created_at: Mapped[dt.datetime]
     updated_at: Mapped[dt.datetime] = mapped_column(index=True)
 
@@ -167,6 +173,10 @@ class PostRow(Base):
     """Nobody looks for it any more."""
     resumable: Mapped[bool] = mapped_column(default=False)
     """A look since the last claim has shown that the same upload can safely be continued."""
+    overruled: Mapped[bool] = mapped_column(default=False)
+    """A person says that the unknown post which held this one is another video."""
+    by_hand: Mapped[bool] = mapped_column(default=False)
+    """Its receipt is a person's word, which they can take back."""
 
     run: Mapped[RunRow] = relationship(back_populates="posts")
     sends: Mapped[list["SendRow"]] = relationship(order_by="SendRow.id")
@@ -187,6 +197,10 @@ class PostRow(Base):
     @property
     def in_doubt_since(self) -> dt.datetime | None:
         return min((send.claimed_at for send in self.open_sends), default=None)
+
+
+REMOTE_ID = type_coerce(PostRow.receipt, JSON)["remote_id"].as_string()
+"""A post's ID on its platform, for queries."""
 
 
 class SendRow(Base):
@@ -218,6 +232,32 @@ class DestinationRow(Base):
     closed_reason: Mapped[str | None]
     needs_person: Mapped[bool] = mapped_column(default=False)
     last_turn_at: Mapped[dt.datetime | None]
+
+    account: Mapped[str | None]
+    """Whose keys it has, once its platform has said."""
+    place: Mapped[str | None]
+    """Where the ledger was when the account last listed its posts."""
+    heard_at: Mapped[dt.datetime | None]
+    asked_at: Mapped[dt.datetime | None]
+    asking_until: Mapped[dt.datetime | None]
+    """Other destinations' posts wait for its answer until then."""
+
+
+class UnknownPostRow(Base):
+    """A post that an account listed, and that this ledger did not know then."""
+
+    __tablename__ = "unknown_posts"
+
+    account: Mapped[str] = mapped_column(primary_key=True)
+    remote_id: Mapped[str] = mapped_column(primary_key=True)
+    post: Mapped[RecentPost]
+    marker: Mapped[str | None] = mapped_column(index=True)
+    gist: Mapped[str | None] = mapped_column(index=True)
+    """A digest of its text, which is not kept."""
+    reported: Mapped[bool] = mapped_column(default=False)
+    """Publishing was paused since it was listed, so it pauses nothing again."""
+    holds: Mapped[str | None]
+    """The run whose post it last held."""
 
 
 class EventRow(Base):
