@@ -9,6 +9,7 @@ import typer
 from onetake.cli import (
     channel,
     decisions,
+    files,
     runs,
     schedules,
     services,
@@ -26,7 +27,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (channel, runs, stories, studio, decisions, services, schedules, stats, storage):
+for commands in (
+    channel,
+    runs,
+    stories,
+    studio,
+    decisions,
+    files,
+    services,
+    schedules,
+    stats,
+    storage,
+):
     app.add_typer(commands.app)
 
 

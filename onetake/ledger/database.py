@@ -1,8 +1,9 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,17 @@ class LedgerMoved(InputError):
 class Transaction(Session):
     now: datetime
     """The timestamp for all of the transaction's changes, read after it has the lock."""
+
+    def place(self) -> str:
+        """Changes when the ledger is copied or restored, and not when its folder is renamed."""
+        engine = self.get_bind().engine
+        if engine.dialect.name == "sqlite":
+            return str(Path(str(engine.url.database)).stat().st_ino)
+        # These numbers are given anew when a database or its tables are made.
+        ids = (
+            "SELECT oid, 'runs'::regclass::oid FROM pg_database WHERE datname = current_database()"
+        )
+        return ".".join(map(str, self.execute(text(ids)).one()))
 
 
 def utc_now() -> datetime:
@@ -99,6 +111,8 @@ class Database:
             raise LedgerUnavailable(
                 "The user in ledger.url lacks a permission. Make it the database's owner."
             ) from None
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:80]!r} is not UTF-8 text. Type it again.") from None
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise LedgerUnavailable(f"The ledger cannot be used: {cause}.") from None
@@ -115,6 +129,8 @@ def _engine(address: str | URL) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 20}
     match url.get_backend_name():
         case "sqlite":
+            if url.database:
+                _keep_private(url.database)
             # No isolation level: `read` and `write` begin their own transactions.
             arguments = {"timeout": _WAIT_SECONDS, "isolation_level": None}
             engine = create_engine(url, connect_args=arguments, **options)
@@ -141,6 +157,16 @@ def _engine(address: str | URL) -> Engine:
             event.listen(engine, "connect", _configure_postgres)
             return engine
     raise InputError("ledger.url: must start with postgresql+psycopg:// or sqlite:///.")
+
+
+def _keep_private(file: str) -> None:
+    """It holds the addresses of uploads in progress, and its folder may be open to everyone."""
+    with suppress(OSError):
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    for path in (Path(file + end) for end in ("", "-wal", "-shm")):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_mode & 0o007:
+                path.chmod(0o600)
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
