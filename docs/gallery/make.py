@@ -49,12 +49,12 @@ PROSE = {
         Scene(headline="Leave it alone", item=3, narration=""),
     ],
 }
-VIDEOS = "euro", "population", "iowa"
+VIDEOS = {"euro": "2026-11-19", "population": DATES["population"], "iowa": DATES["iowa"]}
 SHOWN = (0, 140, WIDTH - 80, 1590)
 """The part of a frame that has anything on it."""
 TILE = (300, 435)
 GAP = 12
-ANIMATION_FPS, ANIMATION_SECONDS = 15, 14
+ANIMATION_FPS, ANIMATION_SECONDS = 12, 11
 
 
 def still(scenes: list[Scene], facts: Facts | None, label: str, brand: BrandSection) -> Image.Image:
@@ -85,7 +85,7 @@ def chart(kind: str, pipeline: str, finding_kind: str) -> Image.Image:
 
 def video(pipeline: str, folder: Path) -> list[Image.Image]:
     out = folder / f"{pipeline}.mp4"
-    preview = ["preview", pipeline, "--date", DATES[pipeline], "--config", CONFIG, "--out", out]
+    preview = ["preview", pipeline, "--date", VIDEOS[pipeline], "--config", CONFIG, "--out", out]
     subprocess.run(["onetake", *preview], check=True)
     left, top, right, bottom = SHOWN
     filters = (
@@ -126,7 +126,7 @@ def main() -> None:
         save_all=True,
         append_images=rest,
         duration=1000 // ANIMATION_FPS,
-        quality=60,
+        quality=84,
         kmax=0,
     )
 

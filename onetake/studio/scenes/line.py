@@ -183,6 +183,9 @@ class _View:
         levels += [chart.threshold.value] if chart.threshold else []
         self.x = x = Scale.over(seen[:, 0], box.left + 4, box.right - (76 if chart.change else 28))
         y = Scale.over([*seen[:, 1], *levels], space.bounds.bottom - 44, box.top + 44)
+        # The last point's label must clear the line's last stretch too.
+        lately = marks.between(seen, mix(x.low, x.high, 0.8), np.inf)[:, 1]
+        levels += lately[~np.isnan(lately)].tolist()
         room = 96 if chart.change else 140
         under = max((room - (y.start - y(level)) for level in levels), default=0)
         over = max((room - (y(level) - y.end) for level in levels), default=0)

@@ -39,8 +39,9 @@ class SwarmScene(Drawing):
         self._middle, self._from, self._to = (top + self._floor) / 2, x(0), x(latest)
 
         reach = (self._floor - top) / 2 - 10
-        points, radii, self._opacity = _arrange(x.each(values) - x(0), reach)
-        points += (x(0), self._middle)
+        # The latest is placed first, so that the middle of its stack is kept free for it.
+        points, radii, self._opacity = _arrange(x.each(np.append(latest, values)) - x(0), reach)
+        points, radii = points[1:] + (x(0), self._middle), radii[1:]
         as_large = values * np.sign(latest) >= abs(latest)
         colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}
         self._groups = [
