@@ -1,4 +1,7 @@
-"""The real model, with a voice file of zeros, since not every model cache holds the real ones."""
+"""The real model, with a voice file of zeros, since not every model cache holds the real ones.
+
+That voice keeps time but cannot be understood. `benchmarks/speech --kind kokoro` checks a real one.
+"""
 
 import itertools
 import wave

@@ -96,7 +96,7 @@ UNITS: dict[str, Names] = {
     **{
         f"{letter}{symbol}": _regular(f"{prefix}{name}")
         for letter, prefix in {"k": "kilo", "M": "mega", "G": "giga", "T": "tera"}.items()
-        for symbol, name in {"W": "watt", "Wh": "watt hour", "t": "tonne"}.items()
+        for symbol, name in {"W": "watt", "Wh": "watt hour", "t": "ton"}.items()
         if letter + symbol not in ("kt", "Tt")
     },
     "ppm": ("part per million", "parts per million"),

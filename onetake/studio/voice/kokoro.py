@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 import threading
 from pathlib import Path
@@ -20,6 +21,8 @@ from onetake.studio.voice.track import Samples
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
 _RATE = 24_000
+_LAG = 0.06
+"""How many seconds after its sound the model's lengths place a phoneme."""
 _STYLE_SHAPE = (510, 256)
 """A voice is one row of numbers for each count of phonemes that the model can say at once."""
 _ACCENTS = {
@@ -84,7 +87,7 @@ class KokoroVoice(LocalVoice):
         waveform, lengths = model.session.run(None, inputs)
         # The lengths are those of a start mark, each phoneme and an end mark.
         ends = np.cumsum(lengths)
-        return waveform[0], (ends[:-1] / ends[-1] * waveform.size / _RATE).tolist()
+        return waveform[0], (ends[:-1] / ends[-1] * waveform.size / _RATE - _LAG).tolist()
 
 
 @functools.cache
@@ -93,7 +96,9 @@ def _model(compiled: Path) -> tuple[onnxruntime.InferenceSession, dict[str, list
     if not models.is_compiled(compiled):
         _compile(compiled)
     vocabulary = json.loads(models.settings_file(compiled).read_bytes())["model"]["vocab"]
-    return models.open_session(compiled), {symbol: [at] for symbol, at in vocabulary.items()}
+    # A sentence takes up to 300 MB, so the cores share one at a time.
+    session = models.open_session(compiled, threads=min(6, os.cpu_count() or 1))
+    return session, {symbol: [at] for symbol, at in vocabulary.items()}
 
 
 def _compile(compiled: Path) -> None:

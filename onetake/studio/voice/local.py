@@ -33,6 +33,8 @@ class _Breath(NamedTuple):
 
 
 class LocalVoice(ABC):
+    _sentences_at_once = 1
+
     def __init__(self, section: VoiceSection, language: str) -> None:
         self._section = section
         self._language = language
@@ -58,7 +60,7 @@ class LocalVoice(ABC):
         (model,) = results_of([self._load], checkpoint)
         breaths = [list(self._breaths(passage)) for passage in passages]
         calls = (functools.partial(self._say, model, each) for part in breaths for each in part)
-        with closing(results_of(calls, checkpoint)) as utterances:
+        with closing(results_of(calls, checkpoint, self._sentences_at_once)) as utterances:
             said = (itertools.islice(utterances, len(part)) for part in breaths)
             timeline = write_track(said, model.config.sample_rate, out, progress)
         _give_memory_back()

@@ -59,8 +59,11 @@ def compile_model(graph: "onnx.ModelProto", settings: Path, compiled: Path) -> N
         ) from None
 
 
-def open_session(compiled: Path) -> onnxruntime.InferenceSession:
+def open_session(compiled: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = _options(onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL)
+    options.intra_op_num_threads = threads
+    # A thread that spins while it waits would take a core from the encoder.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(compiled, options, ["CPUExecutionProvider"])
 
 
@@ -94,8 +97,6 @@ def catalogue(repository: str) -> str:
 def _options(level: onnxruntime.GraphOptimizationLevel) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
-    # Sentences side by side keep the cores busier than threads within one sentence.
-    options.intra_op_num_threads = 1
     # An arena would hold the longest sentence's memory for the life of a worker.
     options.enable_cpu_mem_arena = False
     # A memory plan suits only inputs of one length.

@@ -1,5 +1,7 @@
 """Speech made on this machine by Piper."""
 
+import os
+
 import numpy as np
 import piper
 
@@ -15,6 +17,9 @@ _OVERSHOOT = 1.25
 
 
 class PiperVoice(LocalVoice):
+    # Sentences side by side keep the cores busier than threads within one, but each holds memory.
+    _sentences_at_once = min(3, os.cpu_count() or 1)
+
     def __init__(self, section: VoiceSection, language: str = "en") -> None:
         piper_models.require_language(section.name, language)
         super().__init__(section, language)

@@ -1,6 +1,5 @@
 """Waits for calls that cannot be interrupted, in a way that can be."""
 
-import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -9,19 +8,16 @@ from onetake.media.process import POLL_SECONDS, Checkpoint
 
 Result = TypeVar("Result")
 
-_MAX_THREADS = 3
-"""Each thread holds a sentence's working memory."""
-
 
 def results_of(
-    calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint
+    calls: Iterable[Callable[[], Result]], checkpoint: Checkpoint, threads: int = 1
 ) -> Generator[Result, None, None]:
     """Runs the calls on threads, and yields their results in order.
 
     When it is stopped, calls that have not begun are dropped, and the rest are not waited for.
     """
     checkpoint()
-    pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1), thread_name_prefix="voice")
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="voice")
     try:
         for future in [pool.submit(call) for call in calls]:
             while wait([future], POLL_SECONDS).not_done:
