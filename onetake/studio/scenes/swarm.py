@@ -41,7 +41,7 @@ class SwarmScene(Drawing):
         reach = (self._floor - top) / 2 - 10
         # The latest is placed first, so that the middle of its stack is kept free for it.
         points, radii, self._opacity = _arrange(x.each(np.append(latest, values)) - x(0), reach)
-        points, radii = points[1:] + (x(0), self._middle), radii[1:]
+        points, radii = points[1:] + np.array([x(0), self._middle]), radii[1:]
         as_large = values * np.sign(latest) >= abs(latest)
         colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}
         self._groups = [
