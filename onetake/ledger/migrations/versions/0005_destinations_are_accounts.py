@@ -21,8 +21,9 @@ def upgrade() -> None:
     for column in ("narration", "material", "repeats"):
         op.add_column("runs", sa.Column(column, sa.Text()))
     for column in ("overruled", "by_hand"):
-        flag = sa.Column(column, sa.Boolean(), nullable=False, server_default=sa.false())
-        op.add_column("posts", flag)
+        op.add_column(
+            "posts", sa.Column(column, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     for column in ("account", "place"):
         op.add_column("destinations", sa.Column(column, sa.Text()))
     for column in ("heard_at", "asked_at", "asking_until"):
