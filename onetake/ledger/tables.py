@@ -32,6 +32,7 @@ from onetake.model.post import FollowUp, PostState, Route
 from onetake.model.publishing import Receipt, RecentPost, Ticket
 from onetake.model.run import RunState
 from onetake.model.script import Script
+from onetake.model.tokens import Tokens
 from onetake.model.verdict import Verdict
 from onetake.model.video import Video
 from onetake.model.watching import Existing
@@ -258,6 +259,21 @@ class UnknownPostRow(Base):
     """Publishing was paused since it was listed, so it pauses nothing again."""
     holds: Mapped[str | None]
     """The run whose post it last held."""
+
+
+class GrantRow(Base):
+    """An account's consent to an app, with the tokens that came of it."""
+
+    __tablename__ = "grants"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    app: Mapped[str]
+    account: Mapped[str | None]
+    destinations: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    tokens: Mapped[Tokens | None] = mapped_column(Document(Tokens))
+    """Left out of backups."""
+    locked_until: Mapped[dt.datetime | None]
+    """Someone is refreshing the tokens."""
 
 
 class EventRow(Base):

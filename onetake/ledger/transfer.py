@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import Table, func, select
+from sqlalchemy import Table, delete, func, select
 
 from onetake.ledger.database import Database, Transaction, mark_moved
+from onetake.ledger.grants import ask_for_sign_ins
 from onetake.ledger.recovery import hold_unfinished, pause_after_restore
-from onetake.ledger.tables import Base, Document, RunRow, WorkerRow
+from onetake.ledger.tables import Base, Document, GrantRow, RunRow, WorkerRow
 from onetake.model.errors import InputError
 from onetake.model.video import MediaRef, Video
 
@@ -24,6 +25,11 @@ class Transfer:
         with self._database.read() as tx:
             return _count_runs(tx)
 
+    def is_worth_moving(self) -> bool:
+        """Whether it holds a run or a sign-in."""
+        with self._database.read() as tx:
+            return bool(_count_runs(tx) or tx.scalar(select(GrantRow.id).limit(1)))
+
     def media_refs(self) -> set[MediaRef]:
         """Every file that the ledger names, including those that housekeeping has removed."""
         with self._database.read() as tx:
@@ -36,7 +42,7 @@ class Transfer:
             _require_stopped(tx, heartbeat, if_not_empty)
 
     def copy_to(self, target: "Transfer") -> datetime:
-        """Copy one consistent snapshot while work goes on. Returns the snapshot's time."""
+        """Copy one consistent snapshot while work goes on, without tokens. Returns its time."""
         with self._database.read() as source, target._database.write() as tx:
             _copy(source, tx)
             return source.now
@@ -46,7 +52,8 @@ class Transfer:
         with self._database.write() as source, target._database.write() as tx:
             _require_stopped(source, heartbeat, None)
             _require_stopped(tx, heartbeat, if_not_empty)
-            _copy(source, tx)
+            _copy(source, tx, with_tokens=True)
+            source.execute(delete(GrantRow))
             mark_moved(source)
             return _count_runs(tx)
 
@@ -69,6 +76,7 @@ class Transfer:
             if _count_runs(tx):
                 save_old()
             _copy(source, tx)
+            ask_for_sign_ins(tx)
             alert = pause_after_restore(tx, taken_at)
             return alert, [] if nothing_sent_since else hold_unfinished(tx, taken_at)
 
@@ -88,7 +96,7 @@ def _require_stopped(tx: Transaction, heartbeat: timedelta, if_not_empty: str | 
         raise InputError(if_not_empty)
 
 
-def _copy(source: Transaction, target: Transaction) -> None:
+def _copy(source: Transaction, target: Transaction, *, with_tokens: bool = False) -> None:
     """Replace all that the target holds. Both must have this release's tables."""
     tables = Base.metadata.sorted_tables
     for table in reversed(tables):
@@ -98,8 +106,10 @@ def _copy(source: Transaction, target: Transaction) -> None:
             continue  # Those workers are connected to the source.
         rows = table.select().order_by(*table.primary_key)
         batches = source.execute(rows.execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
+        secret = table is GrantRow.__table__ and not with_tokens
+        blank = {"tokens": None, "locked_until": None} if secret else {}
         for batch in batches.partitions():
-            target.execute(table.insert(), [dict(row) for row in batch])
+            target.execute(table.insert(), [{**row, **blank} for row in batch])
         _advance_sequence(target, table)
 
 

@@ -1,0 +1,109 @@
+"""Rotating OAuth tokens. See `model/tokens.py` for what each method promises.
+
+The lock on a refresh is a lease in the grant's row, so no transaction spans the request.
+"""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+
+from onetake.ledger.database import Database, Transaction
+from onetake.ledger.journal import raise_alert, resolve_alerts
+from onetake.ledger.tables import GrantRow
+from onetake.model.publishing import name_destination
+from onetake.model.tokens import Grant, Tokens
+
+_REMINDER, _NEEDS_PERSON = "sign_in", "needs_person"
+
+
+class LedgerTokenStore:
+    def __init__(self, database: Database, name: str, app: str, peers: Collection[str]) -> None:
+        """`peers` are all the configured destinations that use this app."""
+        self._database = database
+        self._name = name
+        self._app = app
+        self._peers = set(peers)
+
+    def read(self) -> Grant | None:
+        with self._database.read() as tx:
+            row = self._own(tx)
+            renamed = row is None and self._under_former_name(tx) is not None
+        if renamed:
+            with self._database.write() as tx:
+                if former := self._under_former_name(tx):
+                    former.destinations = (self._name,)
+                row = self._own(tx)
+        return Grant(account=row.account, tokens=row.tokens) if row else None
+
+    def sign_in(self, tokens: Tokens) -> None:
+        with self._database.write() as tx:
+            for row in tx.scalars(select(GrantRow)).all():
+                row.destinations = tuple(name for name in row.destinations if name != self._name)
+                if not row.destinations:
+                    tx.delete(row)
+            tx.add(GrantRow(app=self._app, destinations=(self._name,), tokens=tokens))
+            resolve_alerts(tx, destination=self._name, kinds=[_REMINDER, _NEEDS_PERSON])
+
+    def identify(self, tokens: Tokens, account: str) -> None:
+        with self._database.write() as tx:
+            if (row := self._holding(tx, tokens)) is None:
+                return
+            row.account = account
+            # An account has one live grant for each app, and these tokens have just worked.
+            for other in self._rows(tx):
+                if other is not row and other.account == account:
+                    row.destinations += tuple(self._peers.intersection(other.destinations))
+                    tx.delete(other)
+
+    def lock(self, tokens: Tokens, lease: timedelta) -> datetime | None:
+        with self._database.write() as tx:
+            row = self._holding(tx, tokens)
+            if row is None or (row.locked_until and row.locked_until > tx.now):
+                return None
+            row.locked_until = tx.now + lease
+            return row.locked_until
+
+    def unlock(self, tokens: Tokens, until: datetime) -> None:
+        with self._database.write() as tx:
+            if (row := self._holding(tx, tokens)) and row.locked_until == until:
+                row.locked_until = None
+
+    def rotate(self, spent: Tokens, new: Tokens) -> None:
+        # Even after the lease has ended: nobody else can have tokens that work.
+        with self._database.write() as tx:
+            if row := self._holding(tx, spent):
+                row.tokens, row.locked_until = new, None
+
+    def remind(self, text: str) -> None:
+        with self._database.write() as tx:
+            _ask_for_sign_in(tx, _REMINDER, text, self._name)
+
+    def _rows(self, tx: Transaction) -> list[GrantRow]:
+        return list(tx.scalars(select(GrantRow).filter_by(app=self._app)))
+
+    def _own(self, tx: Transaction) -> GrantRow | None:
+        return next((row for row in self._rows(tx) if self._name in row.destinations), None)
+
+    def _holding(self, tx: Transaction, tokens: Tokens) -> GrantRow | None:
+        return next((row for row in self._rows(tx) if row.tokens == tokens), None)
+
+    def _under_former_name(self, tx: Transaction) -> GrantRow | None:
+        """One name has gone and one has come. With more, a guess could pick the wrong account."""
+        rows = self._rows(tx)
+        left = [row for row in rows if self._peers.isdisjoint(row.destinations)]
+        new = self._peers.difference(*(row.destinations for row in rows))
+        return left[0] if len(left) == 1 and new == {self._name} else None
+
+
+def ask_for_sign_ins(tx: Transaction) -> None:
+    """After a restore."""
+    text = "Backups hold no tokens, so {destination} waits. Run `onetake auth {destination}`."
+    for row in tx.scalars(select(GrantRow)).all():
+        for name in row.destinations:
+            resolve_alerts(tx, destination=name, kinds=[_NEEDS_PERSON])
+            _ask_for_sign_in(tx, _NEEDS_PERSON, text, name)
+
+
+def _ask_for_sign_in(tx: Transaction, kind: str, text: str, name: str) -> None:
+    raise_alert(tx, kind, name_destination(text, name), f"onetake auth {name}", destination=name)
