@@ -10,8 +10,9 @@ from onetake.activities.visibility import STATE
 from onetake.config.adapters import build_sender
 from onetake.config.load import load_config
 from onetake.server.temporal.connection import connect
+from tests.inbox.conftest import Desk
 from tests.rig import SLOT, Rig
-from tests.samples import tiny_video
+from tests.samples import remux, tiny_video
 from tests.servers import eventually
 from tests.standins.server import Stall, answer, drop_reply
 from tests.standins.x import XStandIn
@@ -104,3 +105,25 @@ def test_what_the_release_left_in_flight_finishes_once(rig, released, new_ledger
         assert build_sender(new.channel, "x").look(HELD).receipt.remote_id == x.posts[0].id
     assert [len(each.posts) for each in (busy, x, youtube)] == [1, 1, 1]
     assert youtube.posts[0].content == (rig.folder / "upload.mp4").read_bytes()
+
+
+def test_the_release_s_files_keep_their_runs_and_its_folder_is_known(ledger_rig, released):
+    desk = Desk(rig := ledger_rig)
+    desk.seen_empty = False
+    kept, removed = desk.drop("kept.mp4"), desk.drop("removed.mp4")
+    command = [sys.executable, HERE / "released_watcher.py", rig.config_file]
+    subprocess.run(command, check=True, **released)
+    next((rig.folder / "data" / "media").glob(removed.removeprefix("file-") + "*")).unlink()
+
+    desk.section["publish"] = ["other"]
+    remux(desk.inbox / "kept.mp4", desk.inbox / "remux.mkv")
+    (desk.inbox / "removed.mp4").rename(desk.inbox / "renamed.mp4")
+    new = desk.drop("new.mp4")
+    desk.wait()
+    posts = {run.id: [*run.posts] for run in desk.runs()}
+    assert (posts, desk.alerts()) == ({kept: ["out"], removed: ["out"], new: ["other"]}, [])
+    accept = desk.channel.intake(["out"]).accept
+    assert [accept(desk.inbox / name).id for name in ("remux.mkv", "renamed.mp4")] == [
+        kept,
+        removed,
+    ]
