@@ -17,12 +17,14 @@ _PICTURE_FILTERS = {
     "mpeg4": "remove_extra=freq=all",
 }
 _SOUND_FILTERS = {"aac": "aac_adtstoasc"}
+_NO_DATA = b"f172e5acc891f8bf6981a829b5a83a3d"
+"""The hash of a track whose every packet a filter has refused."""
 
 
 def fingerprint_of(video: Path, info: MediaInfo, checkpoint: Checkpoint) -> Fingerprint:
     """Covers the first picture and sound tracks, which platforms play. Decodes nothing."""
     assert info.picture
-    arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
+    arguments = ["ffmpeg", "-v", "error", "-format_whitelist", SAFE_FORMATS]
     arguments += ["-i", f"file:{video}", "-map", "0:V:0", "-map", "0:a:0?", "-c", "copy"]
     arguments += ["-bsf:v", _PICTURE_FILTERS.get(info.picture.codec, "null")]
     if info.sound:
@@ -31,5 +33,6 @@ def fingerprint_of(video: Path, info: MediaInfo, checkpoint: Checkpoint) -> Fing
     try:
         hashes = run(arguments, timeout=timedelta(hours=12), checkpoint=checkpoint).stdout
     except FFmpegFailed:
-        return Fingerprint(digest=None, seconds=info.seconds)
-    return Fingerprint(digest=hashlib.sha256(hashes).hexdigest(), seconds=info.seconds)
+        hashes = _NO_DATA
+    digest = None if _NO_DATA in hashes else hashlib.sha256(hashes).hexdigest()
+    return Fingerprint(digest=digest, seconds=info.seconds)

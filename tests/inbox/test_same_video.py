@@ -35,6 +35,17 @@ def test_remuxes_keep_the_fingerprint(tmp_path, codecs, chain):
         assert digest(video := remux(video, target)) == expected, target.name
 
 
+def test_a_recorder_s_glitch_in_time_stamps_does_not_matter(tmp_path):
+    video = tiny_video(tmp_path / "a.mp4")
+    content = bytearray(remux(video, flv := tmp_path / "a.flv").read_bytes())
+    tag = 13
+    for _ in range(30):
+        tag += 15 + int.from_bytes(content[tag + 1 : tag + 4])
+    content[tag + 4 : tag + 7] = (100).to_bytes(3)
+    flv.write_bytes(content)
+    assert digest(flv) == digest(video)
+
+
 def test_other_sound_or_a_cut_is_another_video(tmp_path):
     video = tiny_video(tmp_path / "a.mp4")
     silent = remux(video, tmp_path / "silent.mp4", "-an")
