@@ -5,7 +5,7 @@ import functools
 from decimal import ROUND_HALF_UP, Decimal
 
 from babel import Locale, UnknownLocaleError
-from babel.dates import format_skeleton
+from babel.dates import format_date, format_skeleton
 from babel.numbers import format_compact_decimal, format_decimal
 
 from onetake.model.measure import Cadence, Format
@@ -45,9 +45,18 @@ def write_figure(value: float, format: Format, language: str) -> str:
     return f"{sign}{format.prefix}{digits}{format.suffix}"
 
 
-def write_date(date: dt.date, cadence: Cadence, language: str, *, year: bool = False) -> str:
-    """The period that a row stands for: `23 Nov`, `Nov 2026`, `Q4 2026` or `2026`."""
-    skeleton = {Cadence.YEAR: "y", Cadence.QUARTER: "yQQQ", Cadence.MONTH: "yMMM"}.get(
-        cadence, "yMMMd" if year else "MMMd"
-    )
-    return format_skeleton(skeleton, date, locale=locale_of(language))
+def write_date(
+    date: dt.date, cadence: Cadence, language: str, *, year: bool = False, spoken: bool = False
+) -> str:
+    """The period that a row stands for: `23 Nov`, `Nov 2026`, `Q4 2026` or `2026`.
+
+    A spoken one has no abbreviation.
+    """
+    locale = locale_of(language)
+    full = {Cadence.YEAR: "y", Cadence.QUARTER: "yQQQQ", Cadence.MONTH: "yMMMM"}
+    if spoken and year and cadence not in full:
+        return format_date(date, "long", locale=locale)
+    skeleton = full.get(cadence, "yMMMMd" if year else "MMMMd")
+    if not spoken:
+        skeleton = skeleton.replace("MMMM", "MMM").replace("QQQQ", "QQQ")
+    return format_skeleton(skeleton, date, locale=locale)

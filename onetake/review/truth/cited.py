@@ -128,9 +128,17 @@ class _Reader:
                 later = () if named_here else sentence[place + 1 :]
                 says_whose = (*self._names.within(part.words), *later)
                 is_clear = any(_means(name, part.finding) for name in (self._topic, *says_whose))
-                if self._topic and not is_clear:
+                if self._topic and not is_clear and not self._names_both_currencies(part):
                     yield self._misattributed(part, self._topic)
                 self._topic, named_here = self._name_of(part.finding), True
+
+    def _names_both_currencies(self, cited: Cited) -> bool:
+        """As "€1,000 now buys £12 less" does, which no earlier name can change."""
+        key = cited.finding.subjects[0]
+        rates = (each.subject for each in self._facts.latest if each.subject.against)
+        base = next((rate.base_sign for rate in rates if rate.key == key), "")
+        has_base = cited.is_sentence and bool(base) and base in cited.words
+        return has_base and self._names.is_identified(key, cited.words)
 
     def _sequence_faults(self, sentence: list[Part]) -> Iterator[str]:
         """Some forms lean on what came before: "That took a month", "It fell 1%"."""

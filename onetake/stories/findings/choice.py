@@ -123,11 +123,12 @@ def _stored(candidate: Candidate, slug: str, weight: float) -> Finding:
     if not is_english(view.language):
         emphasis, date = view.write(found.figure), view.label(view.series.date())
         value = view.write(view.figures.exact(view.series.value))
-        forms = {"": emphasis, "value": value, "date": date}
+        forms = {"": emphasis, "value": value, "date": view.label(view.series.date(), spoken=True)}
+        forms |= {form: view.write(figure) for form, figure in found.more_figures.items()}
         headline, subtitle = f"{view.subject.label} {emphasis}", date
         if found.since:
-            forms["since"] = view.label(found.since)
-            subtitle = f"{forms['since']} – {date}"
+            forms["since"] = view.label(found.since, spoken=True)
+            subtitle = f"{view.label(found.since)} – {date}"
     return Finding(
         id=f"{slug}.{found.name or found.kind}",
         key=candidate.key,

@@ -138,9 +138,10 @@ def _in_league(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, 
         hook = only(
             place.start is not None and not view.is_dated, f"still {words}: {name}, on {level}"
         )
+    is_leap = abs(place.climb) > 1 or (place.climb and place.rank > 1)
     comma = only("," in when, ",")
     sentences = {
-        "lead": f"{name} {verb} {when}{comma} on {level}{only(places, f', {places}')}",
+        "lead": f"{name} {verb} {when}{comma} on {level}{only(is_leap, f', {places}')}",
         "hook": hook,
         "follow": f"that {'left' if view.is_dated else 'leaves'} {name} {words}, on {level}",
         "detail": f"{view.that_is} {gap}",

@@ -83,6 +83,7 @@ def _invested(view: View, anchor: _Anchor, name: str, money: Format) -> Found:
         weight=anchor.weight,
         since=series.date(anchor.row),
         figure=view.figures.change(float(series.values[anchor.row]), series.value),
+        more_figures={"stake": before, "worth": after},
         phrase=f"{now} for every {stake} put in {words}",
         verb=f"{view.has} turned {stake} put in {words} into {worth}",
         sentences={
@@ -122,6 +123,7 @@ def _exchanged(view: View, anchor: _Anchor, name: str, base: Format) -> Found:
         weight=anchor.weight + 0.07,
         since=series.date(anchor.row),
         figure=Figure(value=change, format=money.model_copy(update={"signed": True})),
+        more_figures={"stake": Figure(value=size, format=base), "worth": after},
         phrase=f"{said} for every {stake}{against} than {words}",
         verb=f"buys {said} for every {stake}{against} than {words}",
         sentences={

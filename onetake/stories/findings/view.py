@@ -39,6 +39,8 @@ class Found:
     since: dt.date | None = None
     figure: Figure
     """What a citation gives in other languages."""
+    more_figures: dict[str, Figure] = field(default_factory=dict)
+    """Further citations in other languages, by form."""
     phrase: str
     verb: str
     sentences: dict[str, str]
@@ -233,10 +235,10 @@ class View:
     def write(self, figure: Figure) -> str:
         return write_figure(figure.value, figure.format, self.language)
 
-    def label(self, date: dt.date) -> str:
-        """A date for the screen."""
+    def label(self, date: dt.date, *, spoken: bool = False) -> str:
+        """A date in the pipeline's language, for the screen unless it is spoken."""
         has_year = self.is_past or date.year != self.series.date().year
-        return write_date(date, self.series.cadence, self.language, year=has_year)
+        return write_date(date, self.series.cadence, self.language, year=has_year, spoken=spoken)
 
     def mark(self, row: int, cue: str = "") -> Mark:
         date, value = self.series.date(row), float(self.series.values[row])

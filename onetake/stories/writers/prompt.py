@@ -50,8 +50,8 @@ Copy citations exactly, braces included. Read each of your sentences with the re
 place: it must be grammatical, and must not repeat what the citation already says. A citation \
 whose words end in a full stop is a whole sentence, so let it stand alone. Build most sentences \
 yourself around the shorter ones, so that the script has your voice. The first finding that you \
-cite is the video's lead. Two to four findings make a story. If every weight is low, say plainly \
-that little happened, and be brief.
+cite is the video's lead. Two to four findings make a story. If every weight is under 0.35, say \
+plainly that little happened, and be brief.
 
 # Rules that software enforces
 They apply alike to narration, headlines, title and description, and one breach discards the script.
@@ -70,7 +70,8 @@ _CITING_IN_ENGLISH = f"""\
 - State a citation as it is. Put no "not", "never" or "will" before it in its clause, and no \
 "almost", "nearly" or "more than" directly before it.
 - A `.detail` or `.payoff` continues its own finding, so the citation before it must be of that \
-finding. A `.value` is the latest value, never a change or a starting point: no "by" or "from".
+finding. A `.value` is the latest value, never a change or a starting point: no "by" or "from". \
+An `.ending` is a last sentence that stands alone, and a `.gap` is the distance to a rival.
 - Leave time to the citations. Write no weekday, month, "this week", "in years" or count of days, \
 years, points or places unless a finding cited in that sentence has the same words. Never write \
 "today" or "yesterday": people may watch days later.
@@ -82,8 +83,9 @@ in any other sense too: {", ".join(claim.words.replace("|", ", ") for claim in C
 _CITING_IN_OTHER_LANGUAGES = """\
 - In this language a citation is a bare figure or date, and a change carries its sign. The \
 plain one is the finding's key figure, `.value` the subject's latest value, `.date` that value's \
-date, and `.since` the date that it is compared with. The finding's `fact`, in English, tells you \
-what they mean. Your sentence must say the same: the same subject, direction and period. Word it \
+date, and `.since` the date that it is compared with. A `.stake` is a sum of money, and \
+`.worth` what it now comes to. The finding's `fact`, in English, tells you what they mean. \
+Your sentence must say the same: the same subject, direction and period. Word it \
 so that the signed figure reads well ("a change of −2%", never "fell by −2%"). A figure in a \
 `fact` that no citation gives must be left out, in words too. Claim no record that a `fact` does \
 not. Never write "today" or "yesterday": people may watch days later.\
@@ -121,7 +123,7 @@ except in a number scene.\
 """
 
 _CLOSE = """\
-The title is specific and honest, under 70 characters as the viewer sees it. The description is \
+The title is specific and honest, and best at about 60 characters once cited. The description is \
 one to three plain sentences. Give three to eight tags.
 
 # Who is speaking

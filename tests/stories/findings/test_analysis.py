@@ -141,12 +141,9 @@ def test_an_old_slipped_decimal_point_costs_one_value():
     values[20] *= 10
     table = table_of([*values, 104], format=Format())
     assert "its highest in two months of data" in said(table, "alder.record")
-    rival = [5000 + 10 * year for year in range(12)]
-    rival[8] //= 10
-    amounts = table_of(
-        {"Alder": rival, "Birch": [4000 + year for year in range(12)]}, "amount", "year"
-    )
-    assert not [each for each in facts_of(amounts).findings if each.kind == "overtake"]
+    rivals = {"Birch": [4000] * 12, "Cedar": [3000] * 12}
+    amounts = table_of({"Alder": [*range(5000, 5010), 501, 5011], **rivals}, "amount", "month")
+    assert "third" not in "".join(facts_of(amounts).finding("alder.rank").forms.values())
 
 
 def test_no_day_of_the_sp500_is_a_doubt(sp500):

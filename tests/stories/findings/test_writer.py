@@ -10,14 +10,16 @@ import pytest
 
 from onetake.model.errors import InputError, NothingNew, NothingToSay
 from onetake.model.facts import SourceHistory
-from onetake.model.script import RejectedScript
+from onetake.model.script import Draft, DraftScene, RejectedScript
 from onetake.model.verdict import Fault, Remark
 from onetake.review.script import check_script
 from onetake.sources.registry import open_source
 from onetake.sources.table import TableSource
+from onetake.stories.citations import expand
 from onetake.stories.writers.table import table_script
 from tests.stories.findings.tables import assignment_of, facts_of, random_table, table_of, videos
 from tests.stories.findings.test_analysis import walk
+from tests.stories.material import analysed, rate
 
 FALLING = facts_of(table_of([*walk(300), *(round(80 - day * 2.5, 2) for day in range(5))]))
 
@@ -145,3 +147,16 @@ def test_a_script_that_ran_long_keeps_its_lead():
 def test_an_unknown_lead_lists_the_choices():
     with pytest.raises(InputError, match=r"alder\.move"):
         table_script(assignment_of(FALLING), "alder.nothing")
+
+
+def test_a_stake_that_names_its_currencies_may_follow_another_currency():
+    rates = {
+        rate("GBP", "the pound", prefix="£", base_sign="€"): [0.9] * 30 + [0.85],
+        rate("JPY", "the yen", prefix="¥", base_sign="€"): [170] * 31,
+    }
+    facts = analysed(rates)
+    narration = "Travellers want yen. {gbp.stake.lead}"
+    draft = Draft(
+        scenes=[DraftScene(kind="bars", finding="gbp.stake", narration=narration)], title="Trips"
+    )
+    assert check_script(expand(draft, facts), assignment_of(facts)) == ()
