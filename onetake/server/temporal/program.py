@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -45,15 +46,18 @@ async def _download() -> Path:
 
     folder = cache_folder()
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        # The SDK offers its download only as part of starting a server.
-        server = await WorkflowEnvironment.start_local(download_dest_dir=str(folder))
-    except RuntimeError:
-        raise PermanentError(
-            f"Temporal is not installed, and its download failed. {_ADVICE}"
-        ) from None
-    await server.shutdown()
-    return next(folder.glob("temporal-cli-*")).replace(folder / "temporal")
+    # A folder of its own, so that the one file in it is the program, whatever the SDK calls it.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        try:
+            # The SDK offers its download only as part of starting a server.
+            server = await WorkflowEnvironment.start_local(download_dest_dir=scratch)
+        except RuntimeError:
+            raise PermanentError(
+                f"Temporal is not installed, and its download failed. {_ADVICE}"
+            ) from None
+        await server.shutdown()
+        (name,) = await asyncio.to_thread(os.listdir, scratch)
+        return await asyncio.to_thread(Path(scratch, name).replace, folder / "temporal")
 
 
 if __name__ == "__main__":
