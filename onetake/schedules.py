@@ -32,7 +32,8 @@ from onetake.model.names import CORE_QUEUE, publish_queue
 from onetake.model.schedule import PREFIX, results_schedule_id, schedule_id
 from onetake.model.value import Value
 
-_OWNER = "onetake_channel"
+OWNER = "onetake_channel"
+"""The memo that holds a channel's ID."""
 _CATCH_UP = timedelta(hours=12)
 _RESULTS_CRON = "15 6 * * *"
 _FIRINGS_LISTED = 5
@@ -66,7 +67,6 @@ class Schedules:
     results_from: Collection[str]
     zone: ZoneInfo
     late_after: timedelta
-    embedded: bool
 
     async def sync(self) -> None:
         """Create, update and remove this channel's Schedules. Safe on several hosts at once.
@@ -76,13 +76,13 @@ class Schedules:
         plans, foreign = self._plans(), []
         owner = await asyncio.to_thread(self.history.owner)
         expected = await asyncio.to_thread(self.history.expected)
-        for each in await self._compare(owner, expected):
+        for each in await self._compare(expected):
             handle = self.client.get_schedule_handle(each.id)
             match each.state:
                 case "missing":
                     with suppress(ScheduleAlreadyRunningError):
                         schedule = plans[each.id].schedule
-                        await self.client.create_schedule(each.id, schedule, memo={_OWNER: owner})
+                        await self.client.create_schedule(each.id, schedule, memo={OWNER: owner})
                 case "outdated":
                     await handle.update(partial(_update, plans[each.id].schedule))
                 case "unwanted":
@@ -96,13 +96,13 @@ class Schedules:
             await asyncio.to_thread(self.history.stop_expecting, pipeline)
         if foreign:
             raise InputError(
-                f"The Schedule {foreign[0]} is not this channel's, and was left alone. Give this "
-                "channel a temporal.namespace of its own, or, if that Schedule is a leftover, run "
+                f"The Schedule {foreign[0]} was not made by onetake, and was left alone. Rename "
+                "the pipeline or, if that Schedule is a leftover, run "
                 f"`temporal schedule delete --schedule-id {foreign[0]}`."
             )
 
     async def listings(self) -> list[Listing]:
-        return await self._compare(await asyncio.to_thread(self.history.owner), ())
+        return await self._compare(())
 
     def _plans(self) -> dict[str, _Plan]:
         def schedule(
@@ -129,7 +129,7 @@ class Schedules:
             plans[results_schedule_id(name)] = _Plan(None, _RESULTS_CRON, daily)
         return plans
 
-    async def _compare(self, owner: str, pipelines: Collection[str]) -> list[Listing]:
+    async def _compare(self, pipelines: Collection[str]) -> list[Listing]:
         plans = self._plans()
         # Temporal's list lags, so the IDs that we know of are looked up as well.
         everything = await self.client.list_schedules()
@@ -138,7 +138,7 @@ class Schedules:
         for name in dict.fromkeys((*plans, *listed, *map(schedule_id, pipelines))):
             plan = plans.get(name)
             live = await if_found(self.client.get_schedule_handle(name).describe())
-            state = await _state(plan, live, owner, embedded=self.embedded)
+            state = await _state(plan, live)
             if plan or state == "unwanted":
                 found.append(
                     Listing(
@@ -186,14 +186,11 @@ def _update(wanted: Schedule, current: ScheduleUpdateInput) -> ScheduleUpdate:
     return ScheduleUpdate(replace(wanted, state=current.description.schedule.state))
 
 
-async def _state(
-    plan: _Plan | None, live: ScheduleDescription | None, owner: str, *, embedded: bool
-) -> State:
+async def _state(plan: _Plan | None, live: ScheduleDescription | None) -> State:
     if live is None:
         return "missing"
-    mark = await live.memo_value(_OWNER, None)
-    # The embedded server is this channel's own, so another owner there is an earlier ledger.
-    if mark != owner and not (mark and embedded):
+    # The namespace is this channel's, so another channel's ID is from before a takeover.
+    if not await live.memo_value(OWNER, None):
         return "foreign"
     if plan is None:
         return "unwanted"

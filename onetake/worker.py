@@ -1,13 +1,15 @@
 """Which workflows and activities each task queue serves."""
 
+import asyncio
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client
-from temporalio.worker import Worker
+from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from onetake.activities.alerts import AlertActivities
@@ -19,7 +21,9 @@ from onetake.activities.results import ResultsActivities
 from onetake.activities.runs import RunActivities
 from onetake.activities.visibility import register_search_attributes
 from onetake.config.adapters import build_sender
-from onetake.config.channel import Channel
+from onetake.config.channel import Channel, Current
+from onetake.config.root import Config
+from onetake.model.errors import TransientError
 from onetake.model.names import CORE, CORE_QUEUE, RENDER, RENDER_QUEUE, publish_queue
 from onetake.publishing.platforms.settings import GivesResults, TakesAlerts
 from onetake.workflows.collect_results import CollectResults
@@ -43,21 +47,49 @@ GRACE = timedelta(seconds=10)
 _BOOKKEEPERS = 4
 
 
+@dataclass(frozen=True)
+class _Work:
+    queue: str
+    workflows: Sequence[type]
+    activities: Sequence[Callable[..., Any]]
+    concurrency: int
+
+
 async def build_worker(channel: Channel, client: Client, name: str) -> Worker:
+    """Each of its activities runs under the configuration as the file has it at that moment."""
+    attributes = await register_search_attributes(client) if name == CORE else ()
+    work = _work(channel, name, attributes)
+
+    def activities(latest: Channel) -> dict[str, Callable[..., Any]]:
+        known = name in latest.config.workers
+        found = _work(latest, name, attributes).activities if known else ()
+        return {each.__name__: each for each in found}
+
+    failures = SortFailures(channel.redact, channel.ledger.service_alert)
+    return _worker(client, work, [failures, _UseCurrent(Current(channel, activities))])
+
+
+def fixed_settings(config: Config, name: str) -> Hashable:
+    """What a worker cannot take up as it runs. A change to these calls for a new worker."""
+    section = config.destinations.get(name)
+    return section and (section.kind, section.concurrency)
+
+
+def _work(channel: Channel, name: str, search_attributes: tuple[str, ...]) -> _Work:
     config, ledger = channel.config, channel.ledger
-    bind = functools.partial(_worker, client, SortFailures(channel.redact, ledger.service_alert))
     making = MakingActivities(functools.cache(lambda: _maker(channel)), ledger.runs)
     if name == RENDER:
         # One at a time: a render already uses every core.
-        return bind(RENDER_QUEUE, (), [making.render_video], concurrency=1)
+        return _Work(RENDER_QUEUE, (), [making.render_video], concurrency=1)
     if name == CORE:
         runs = RunActivities(
             runs=ledger.runs,
             slots=ledger.slots,
             now=ledger.now,
-            require_pipeline=config.pipeline,
+            require_startable=config.require_startable,
+            hold=channel.reading.hold,
             heartbeat=config.timing.heartbeat,
-            search_attributes=await register_search_attributes(client),
+            search_attributes=search_attributes,
         )
         launch = LaunchActivities(
             schedules=ledger.schedules,
@@ -67,7 +99,7 @@ async def build_worker(channel: Channel, client: Client, name: str) -> Worker:
             limits=config.watchdog,
         )
         activities = _activities(making, runs, launch)
-        return bind(CORE_QUEUE, (Launch, DailyVideo, PublishFile), activities, concurrency=8)
+        return _Work(CORE_QUEUE, (Launch, DailyVideo, PublishFile), activities, concurrency=8)
 
     section = config.destination(name)
     served: dict[type, object] = {
@@ -85,7 +117,7 @@ async def build_worker(channel: Channel, client: Client, name: str) -> Worker:
             destination=name, collector=section.collector(), results=ledger.results, now=ledger.now
         )
     activities = _activities(*served.values())
-    return bind(publish_queue(name), [*served], activities, concurrency=section.concurrency)
+    return _Work(publish_queue(name), [*served], activities, concurrency=section.concurrency)
 
 
 def _maker(channel: Channel) -> "Maker":
@@ -99,25 +131,34 @@ def _activities(*holders: object) -> list[Any]:
     return [getattr(each, name) for each in holders for name in vars(type(each)) if name[0] != "_"]
 
 
-def _worker(
-    client: Client,
-    failures: SortFailures,
-    queue: str,
-    workflows: Sequence[type],
-    activities: Sequence[Callable[..., Any]],
-    *,
-    concurrency: int,
-) -> Worker:
+@dataclass(frozen=True)
+class _UseCurrent(Interceptor):
+    activities: Current[dict[str, Callable[..., Any]]]
+
+    def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
+        activities = self.activities
+
+        class Swap(ActivityInboundInterceptor):
+            async def execute_activity(self, input: ExecuteActivityInput) -> Any:
+                if not (current := (await asyncio.to_thread(activities)).get(input.fn.__name__)):
+                    raise TransientError("The configuration no longer has this destination.")
+                input.fn = current
+                return await self.next.execute_activity(input)
+
+        return Swap(next)
+
+
+def _worker(client: Client, work: _Work, interceptors: Sequence[Interceptor]) -> Worker:
     return Worker(
         client,
-        task_queue=queue,
-        workflows=workflows,
-        activities=activities,
+        task_queue=work.queue,
+        workflows=work.workflows,
+        activities=work.activities,
         workflow_runner=RUNNER,
-        interceptors=[failures],
+        interceptors=interceptors,
         # Threads of its own, so that a platform that hangs can use up no one else's.
-        activity_executor=ThreadPoolExecutor(concurrency + _BOOKKEEPERS, queue),
-        max_concurrent_activities=concurrency,
+        activity_executor=ThreadPoolExecutor(work.concurrency + _BOOKKEEPERS, work.queue),
+        max_concurrent_activities=work.concurrency,
         max_concurrent_local_activities=_BOOKKEEPERS,
         max_concurrent_workflow_tasks=16,
         max_cached_workflows=100,

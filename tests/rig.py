@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 
 from onetake.cli import app
 from onetake.config.channel import Channel
-from onetake.config.load import load_config
+from onetake.config.live import LiveConfig
 from onetake.model.names import Slot
 from onetake.server.host import Host
 from onetake.server.temporal.connection import connect
@@ -62,7 +62,7 @@ class History:
 
 
 class Rig:
-    """Change `settings`, or call the `add_` methods, before anything reads the configuration."""
+    """Change `settings`, or call the `add_` methods, and then `save` if workers already run."""
 
     def __init__(self, folder, server=None):
         self.folder = folder
@@ -112,9 +112,13 @@ class Rig:
             path.write_text(content)
         return path
 
+    def save(self):
+        """As an owner does beside running workers."""
+        return self.config_file
+
     @cached_property
     def channel(self):
-        channel = Channel(load_config(self.config_file))
+        channel = Channel(LiveConfig.load(self.config_file))
         self.stack.callback(channel.ledger.close)
         return channel
 
@@ -197,7 +201,8 @@ class Rig:
 
     def serve(self, *names):
         host = self.enter(Host(self.channel, self.client, resident=True))
-        self.call(host.serve(names or self.channel.config.workers))
+        self.call(host.serve(names) if names else host.serve_all())
+        return host
 
     # Runs
 

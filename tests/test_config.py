@@ -48,6 +48,17 @@ def test_however_it_is_saved_paths_are_beside_the_file(load, tmp_path, encoding)
         (FOLDER + PIPELINE.replace('["out"]', "[]"), "publish: empty"),
         ("claude = 'sk-ant'\n" + FOLDER, "claude: must be a table"),
         ("", "destinations: missing"),
+        (FOLDER + "daily_cap = " + "9" * 5000, "too many digits"),
+        (FOLDER + "daily_cap = 0x" + "f" * 5000, "out.daily_cap: a number has too many"),
+        (FOLDER + f"daily_cap = '{'8' * 4000}'", "out.daily_cap: a number has too many"),
+        (FOLDER + PIPELINE + "[defaults]\nmin_score = 11", r"^\S+ defaults.min_score: .*10.$"),
+        (FOLDER + "[defaults]\naproval = true", "defaults.aproval: .*Did you mean approval"),
+        (FOLDER + PIPELINE + "seconds = 1\n[defaults]\nseconds = 20", "my-rates.seconds"),
+        (
+            FOLDER + PIPELINE.replace('publish = ["out"]', "[defaults]\npublish = 'ot'"),
+            'defaults.publish: There is no destination "ot"',
+        ),
+        ("defaults = 'template'\n" + FOLDER, "defaults: must be a table"),
         ("a = ", "not valid TOML"),
         ("a = " + "[" * 5000, "onetake.toml"),
         ("#" * 2_000_000, "limit"),
@@ -82,6 +93,23 @@ def test_the_environment_beats_dotenv_which_beats_the_file(load, tmp_path, monke
     assert config.claude.api_key.get_secret_value() == "sk-${literal}"
 
 
+def test_a_pipelines_own_value_beats_the_defaults(load, monkeypatch):
+    monkeypatch.setenv("ONETAKE_DEFAULTS__APPROVAL", "true")
+    config = load(
+        FOLDER
+        + "[defaults]\nwriter = 'template'\npublish = 'out'\nsource = { kind = 'ecb' }\n"
+        + "brand = { theme = 'pop', accent = '#112233' }\n[pipelines.plain]\n"
+        + PIPELINE
+        + "writer = 'claude'\napproval = false\nbrand.theme = 'paper'"
+    )
+    found = [
+        (each.writer, each.approval, each.source.kind, each.brand.theme)
+        for each in config.pipelines.values()
+    ]
+    assert found == [("template", True, "ecb", "pop"), ("claude", False, "prices", "paper")]
+    assert config.pipeline("my-rates").brand.accent == config.pipeline("plain").brand.accent
+
+
 def test_an_error_does_not_repeat_a_secret(load):
     with pytest.raises(InputError) as error:
         load(FOLDER + "[destinations.chat]\nkind = 'discord'\nwebhook_url = 'htp:/hunter2'")
@@ -96,6 +124,7 @@ def test_an_error_does_not_repeat_a_secret(load):
         ("ONETAKE_PIPELINES__MY_RATES__APPROVAL: true", "line 3: write NAME=value"),
         ('ANTHROPIC_API_KEY="hunter2', "line 3: .*quotes"),
         ("ONETAKE_PIPELINES__MY_RATES__PUBLISH=out", "MY_RATES__PUBLISH: .*JSON"),
+        ("ONETAKE_DEFAULTS__WRITER=hunter2", "DEFAULTS__WRITER: defaults.writer"),
         ("ONETAKE_TIMEZONE=hunter2", "ONETAKE_TIMEZONE: timezone: unknown"),
         ("ONETAKE_DESTINATIONS__X__API_KEY=hunter2", "X__API_KEY: destinations.x.kind: missing"),
     ],

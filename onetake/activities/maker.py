@@ -40,6 +40,7 @@ def build_maker(channel: Channel) -> "Maker":
         scratch=config.scratch_dir,
         meter=channel.meter,
         targets=config.targets,
+        require_current=channel.require_current,
         parts_of=functools.cache(functools.partial(build_pipeline_parts, config)),
         drafter_of=functools.partial(build_drafter, channel),
     )
@@ -54,6 +55,8 @@ class Maker:
     meter: Callable[[str | None], DailyMeter]
     """Charges a run, or with None a preview."""
     targets: Callable[[Sequence[str]], tuple[Target, ...]]
+    require_current: Callable[[], None]
+    """Raises Superseded if the configuration has changed since this maker was built."""
     parts_of: Callable[[str], PipelineParts]
     drafter_of: Callable[[str], Drafter]
 
@@ -142,6 +145,7 @@ class Maker:
         for review in parts.panel.judge(submission, self.meter(run.id), watch, heard):
             self.slots.keep_review(ref, review)
 
+        self.require_current()
         verdict = self._undecided(ref)[2].verdict
         if verdict.passes(settings.min_score):
             targets = self.targets(settings.publish)
@@ -231,7 +235,10 @@ class Maker:
         run = self.runs.get(run_id)
         if run.state is not RunState.MAKING or not run.pipeline:
             raise Superseded
-        return run, self.parts_of(run.pipeline)
+        parts = self.parts_of(run.pipeline)
+        if self.slots.expire(run_id, parts.settings.expire_after):
+            raise Superseded
+        return run, parts
 
     def _undecided(self, ref: AttemptRef) -> tuple[Run, PipelineParts, Attempt]:
         run, parts = self._making(ref.run_id)

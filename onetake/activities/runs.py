@@ -34,6 +34,8 @@ class Progress(Report):
     findings: tuple[str, ...] = ()
     due: tuple[str, ...] = ()
     time_to_approve: timedelta = timedelta(0)
+    hold: str | None = None
+    """Why the configuration lets nothing be made."""
     heartbeat: timedelta | None = None
     search_attributes: tuple[str, ...] = ()
     """Those that the server knows."""
@@ -53,16 +55,17 @@ class RunActivities:
     runs: Runs
     slots: Slots
     now: Callable[[], datetime]
-    require_pipeline: Callable[[str], object]
+    require_startable: Callable[[Slot], None]
+    hold: str | None
     heartbeat: timedelta
     search_attributes: tuple[str, ...]
 
     @activity.defn(no_thread_cancel_exception=True)
-    def open_slot(self, slot: Slot) -> Progress:
+    def open_slot(self, slot: Slot, started_at: datetime) -> Progress:
         # A slot that the ledger knows goes on without its pipeline, or fails with an alert.
         if self.runs.state(slot.id) is None:
-            self.require_pipeline(slot.pipeline)
-        self.slots.open(slot)
+            self.require_startable(slot)
+        self.slots.open(slot, started_at)
         return self.read_progress(slot.id)
 
     @activity.defn(no_thread_cancel_exception=True)
@@ -84,6 +87,7 @@ class RunActivities:
             findings=tuple(findings[-_FINDINGS_SHOWN:]),
             due=run.due,
             time_to_approve=max((run.approve_by or now) - now, timedelta(0)),
+            hold=self.hold,
             heartbeat=self.heartbeat,
             search_attributes=self.search_attributes,
         )

@@ -1,6 +1,8 @@
 """Sees a run through, hosting whichever workers are not running elsewhere."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -8,6 +10,7 @@ from datetime import datetime, timedelta
 from temporalio.client import Client, WorkflowFailureError, WorkflowQueryFailedError
 from temporalio.service import RPCError
 
+from onetake.cli.terminal import note
 from onetake.config.channel import Channel
 from onetake.ledger import LedgerUnavailable
 from onetake.model.errors import TransientError
@@ -18,7 +21,7 @@ from onetake.server.dispatch import Dispatcher
 from onetake.server.host import Host
 from onetake.server.missing_workers import missing_workers
 from onetake.server.process import exit_within
-from onetake.server.temporal.connection import connect
+from onetake.server.temporal.ownership import connect_as_owner
 from onetake.server.upgrade import restart_old_workflows
 from onetake.workflows.publish import Publish
 
@@ -35,13 +38,13 @@ async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run]
     """Returns once the run has ended, or can only wait for a quota, a cap or a person."""
     ledger = channel.ledger
     try:
-        async with connect(channel.config) as client:
+        async with connect_as_owner(channel) as client:
             await restart_old_workflows(ledger.restarts, ledger.runs, client)
             await Dispatcher(ledger.journal, ledger.runs, client, None).wake(run.id)
             if not wait:
                 return run
             async with Host(channel, client, resident=False) as host:
-                return await _Follower(channel, client, host, run).follow(show)
+                return await _Follower(client, host, run).follow(show)
     except asyncio.CancelledError:
         # Ctrl-C. Python would wait at exit for a thread that a request has blocked.
         exit_within(_LAST_WORDS_SECONDS, _INTERRUPTED)
@@ -53,21 +56,28 @@ async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run]
 
 
 class _Follower:
-    def __init__(self, channel: Channel, client: Client, host: Host, run: Run) -> None:
-        self._channel = channel
+    def __init__(self, client: Client, host: Host, run: Run) -> None:
         self._client = client
         self._host = host
         self._run = run
         self._patience_ends: datetime | None = None
 
+    @property
+    def _channel(self) -> Channel:
+        return self._host.channel
+
     async def follow(self, show: Callable[[Run], None]) -> Run:
-        runs = self._channel.ledger.runs
+        runs, changed_at = self._channel.ledger.runs, time.monotonic()
         show(self._run)
         while True:
             with suppress(LedgerUnavailable):
                 if await asyncio.to_thread(runs.updated_at, self._run.id) != self._run.updated_at:
                     self._run = await asyncio.to_thread(runs.get, self._run.id)
                     show(self._run)
+                    changed_at = time.monotonic()
+                if time.monotonic() - changed_at > self._long_silence:
+                    self._explain_wait()
+                    changed_at = math.inf
                 await self._host.serve(
                     await asyncio.to_thread(missing_workers, self._channel, self._run)
                 )
@@ -78,7 +88,21 @@ class _Follower:
             await asyncio.wait_for(self._wind_down(), _WIND_DOWN_SECONDS)
         return runs.get(self._run.id)
 
+    @property
+    def _long_silence(self) -> float:
+        return 2 * self._channel.config.timing.heartbeat.total_seconds()
+
+    def _explain_wait(self) -> None:
+        elsewhere = ", ".join(sorted(self._channel.running_workers()))
+        workers = f"Other processes run {elsewhere}." if elsewhere else "No other process works."
+        note(
+            f"Still waiting for {self._run.id}, which is {self._run.state}. {workers} "
+            "Ctrl-C stops waiting, and keeps the run."
+        )
+
     async def _at_rest(self) -> bool:
+        if self._channel.reading.hold:
+            return True
         run, config = self._run, self._channel.config
         posts = [run.posts[name] for name in run.due if name in config.destinations]
         moving = (PostState.QUEUED, PostState.SENDING)

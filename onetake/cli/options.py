@@ -12,6 +12,7 @@ from onetake.model.errors import InputError
 
 if TYPE_CHECKING:
     from onetake.config.channel import Channel
+    from onetake.config.live import LiveConfig
     from onetake.config.root import Config
     from onetake.model.names import Slot
 
@@ -32,24 +33,28 @@ Destination = Annotated[str, typer.Argument(metavar="DEST", help="A destination'
 
 
 def open_config(path: Path, *, verbose: bool = False) -> "Config":
-    from onetake.config.load import load_config
+    return open_live_config(path, verbose=verbose).latest.config
+
+
+def open_live_config(path: Path, *, verbose: bool) -> "LiveConfig":
+    from onetake.config.live import LiveConfig
     from onetake.model.redaction import RedactingFormatter
 
-    config = load_config(path)
+    live = LiveConfig.load(path)
     handler = logging.StreamHandler()
-    handler.setFormatter(RedactingFormatter(config.redactor()))
+    handler.setFormatter(RedactingFormatter(live.redact))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("onetake").setLevel(logging.INFO if verbose else logging.WARNING)
     # The SDK would add a traceback for each failed activity. Our interceptor logs them.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
-    return config
+    return live
 
 
 def open_channel(path: Path, *, verbose: bool = False) -> "Channel":
-    config = open_config(path, verbose=verbose)
+    live = open_live_config(path, verbose=verbose)
     from onetake.config.channel import Channel
 
-    return Channel(config)
+    return Channel(live)
 
 
 def prepare_output(out: Path) -> None:

@@ -36,7 +36,8 @@ def run(
 ) -> None:
     """Make and publish a day's video. Joins it if it is running, reports it if it is finished."""
     channel = open_channel(config)
-    requested = channel.ledger.slots.request(choose_slot(channel.config, pipeline, day))
+    channel.config.require_startable(slot := choose_slot(channel.config, pipeline, day))
+    requested = channel.ledger.slots.request(slot)
     _see_through(channel, requested, wait=not no_wait, as_json=as_json)
 
 

@@ -18,7 +18,7 @@ _ADVICE = {
     "missing": "Temporal does not have it. `onetake schedules --sync` creates it.",
     "outdated": "It differs from the configuration. `onetake schedules --sync` updates it.",
     "unwanted": "The configuration no longer has it. `onetake schedules --sync` removes it.",
-    "foreign": "Someone else's Schedule has this ID. Give this channel a namespace of its own.",
+    "foreign": "A Schedule that onetake did not make has this ID. Delete that, or rename this.",
 }
 
 
@@ -51,11 +51,11 @@ def schedules(
 async def _fetch(channel: "Channel", *, apply: bool) -> list["Listing"]:
     from temporalio.service import RPCError
 
-    from onetake.server.temporal.connection import connect
+    from onetake.server.temporal.ownership import connect_as_owner
     from onetake.server.wiring import build_schedules
 
     try:
-        async with connect(channel.config) as client:
+        async with connect_as_owner(channel) as client:
             schedules = build_schedules(channel, client)
             if apply:
                 await schedules.sync()

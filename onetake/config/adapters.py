@@ -38,7 +38,8 @@ def build_sender(channel: Channel, destination: str) -> Sender:
     return Sender(
         destination=destination,
         publisher=config.destination(destination).publisher(),
-        rules=config.rules(destination),
+        rules=config.rules(destination).model_copy(update={"hold": channel.reading.hold}),
+        require_current=channel.require_current,
         runs=ledger.runs,
         posts=ledger.posts,
         media=channel.media,

@@ -1,23 +1,32 @@
 """A configuration with the ledger and media that it names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
+from onetake.config.live import LiveConfig
 from onetake.config.root import Config
 from onetake.ledger import Ledger, LedgerMoved
 from onetake.ledger.spending import DailyMeter
 from onetake.media.store import MediaStore
 from onetake.model.errors import InputError
-from onetake.model.post import Route
+from onetake.model.post import Route, Superseded
 
 if TYPE_CHECKING:
     from onetake.publishing.inbox.intake import Intake
 
+T = TypeVar("T")
+
 
 class Channel:
-    def __init__(self, config: Config) -> None:
+    """Its `config` never changes. `current` gives the channel as the file has it now."""
+
+    def __init__(self, source: Config | LiveConfig) -> None:
+        self._live = source if isinstance(source, LiveConfig) else LiveConfig(source)
+        self.reading = self._live.latest
+        config = self.config
         folder = config.data_dir
         try:
             # Only its owner may read it: the ledger holds the addresses of uploads in progress.
@@ -30,10 +39,26 @@ class Channel:
                 f"ledger.url names PostgreSQL, but {old} still holds runs. Run `onetake "
                 "move-storage`, or take that file away if they no longer matter."
             )
-        self.config = config
-        self.redact = config.redactor()
+        self.redact = self._live.redact
         self.media = open_media(config)
         self.ledger = open_ledger(config)
+
+    @property
+    def config(self) -> Config:
+        return self.reading.config
+
+    def current(self) -> Self:
+        """Itself, if no setting has changed. It reads the file, and may block for a moment."""
+        if (reading := self._live.read()) is self.reading:
+            return self
+        newer = copy(self)
+        newer.reading = reading
+        return newer
+
+    def require_current(self) -> None:
+        """Call it just before a decision. The workflow then repeats the step under new settings."""
+        if self.current() is not self or self.reading.hold:
+            raise Superseded
 
     def running_workers(self) -> set[str]:
         """The workers that `up` or `worker`, on any host, has announced within a heartbeat."""
@@ -48,6 +73,20 @@ class Channel:
     def meter(self, run_id: str | None) -> DailyMeter:
         limit = self.config.claude.daily_limit
         return DailyMeter(self.ledger.spending, run_id, limit, self.config.timezone)
+
+
+class Current(Generic[T]):
+    """Gives what `build` makes of the channel, and builds it again after each change."""
+
+    def __init__(self, channel: Channel, build: Callable[[Channel], T]) -> None:
+        self._build = build
+        self._built = channel, build(channel)
+
+    def __call__(self) -> T:
+        channel, built = self._built
+        if (newer := channel.current()) is not channel:
+            self._built = newer, (built := self._build(newer))
+        return built
 
 
 def open_ledger(config: Config) -> Ledger:

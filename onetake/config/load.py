@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from collections.abc import Iterable, Iterator
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from onetake.config.root import Config
+from onetake.config.pipeline import PipelineSection
+from onetake.config.root import Config, WrongRoute
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
 from onetake.model.settings import Section
@@ -25,10 +27,17 @@ _CUSTOMARY_KEYS = {
 }
 _SOURCE_KEYS = {"coins": "coingecko_api_key", "stocks": "twelve_data_api_key"}
 _SPELLING = "Join the keys with two underscores, as in ONETAKE_DESTINATIONS__X__API_KEY."
+_TOO_LONG = "a number has too many digits. Use at most 18, or put it in quotes if it is text."
 
 
 class _Overridable(Config, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ONETAKE_", env_nested_delimiter="__")
+
+    defaults: PipelineSection | None = None
+
+
+def dotenv_beside(path: Path) -> Path:
+    return path.absolute().with_name(".env")
 
 
 def load_config(path: Path) -> Config:
@@ -39,10 +48,13 @@ def load_config(path: Path) -> Config:
         document = tomllib.loads(read_text(path, limit=MEGABYTE))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
+    except ValueError:
+        # Python refuses to read a number of thousands of digits.
+        raise InputError(f"{path}: {_TOO_LONG}") from None
     except RecursionError:
         raise InputError(f"{path}: nested too deeply.") from None
 
-    dotenv = folder / ".env"
+    dotenv = dotenv_beside(path)
     saved = _saved_variables(dotenv)
     exported = {name.lower(): value for name, value in os.environ.items() if value}
     variables = saved | exported
@@ -61,15 +73,76 @@ def load_config(path: Path) -> Config:
         if (variable := _SOURCE_KEYS.get(str(source.get("kind")), "")) in variables:
             source.setdefault("api_key", variables[variable])
 
-    try:
-        return Config.model_validate(document, context={"folder": folder})
-    except ValidationError as error:
-        problems = []
-        for each in error.errors():
-            place = _place(each["loc"], document)
+    def refuse(problems: Iterable[tuple[str, str]]) -> None:
+        """Each problem is a place, and what to say of it."""
+        lines = []
+        for place, text in problems:
             set_by = (origins[key] for key in reversed(origins) if f"{place}.".startswith(key))
-            problems.append(f"{next(set_by, path)}: {_explain(each, place)}")
-        raise InputError("\n".join(dict.fromkeys(problems))) from None
+            lines.append(f"{next(set_by, path)}: {text}")
+        if lines:
+            raise InputError("\n".join(dict.fromkeys(lines)))
+
+    refuse(_long_numbers(document))
+    refuse(_problems_in_defaults(document, folder))
+    try:
+        config = Config.model_validate(_with_defaults(document), context={"folder": folder})
+    except ValidationError as error:
+        refuse(_problem(each, document) for each in error.errors())
+        raise
+    # A variable's value is text until it has been validated.
+    refuse(_long_numbers(config))
+    return config
+
+
+def _with_defaults(document: dict[str, Any]) -> dict[str, Any]:
+    def merge(own: object) -> object:
+        if not isinstance(own, dict):
+            return own
+        brands = defaults.get("brand"), own.get("brand")
+        # The keys of a source or a voice belong together, so those tables are replaced whole.
+        if isinstance(brands[0], dict) and isinstance(brands[1], dict):
+            return defaults | own | {"brand": brands[0] | brands[1]}
+        return defaults | own
+
+    merged = dict(document)
+    defaults: dict[str, Any] = merged.pop("defaults", {})
+    if isinstance(pipelines := merged.get("pipelines"), dict):
+        merged["pipelines"] = {name: merge(own) for name, own in pipelines.items()}
+    return merged
+
+
+def _problems_in_defaults(document: dict[str, Any], folder: Path) -> Iterator[tuple[str, str]]:
+    """Found before the pipelines inherit them, so that each is told once, in its own place."""
+    defaults = document.get("defaults", {})
+    try:
+        PipelineSection.model_validate(defaults, context={"folder": folder})
+    except ValidationError as error:
+        for each in error.errors():
+            if each["type"] != "missing" or len(each["loc"]) > 1:
+                each["loc"] = ("defaults", *each["loc"])
+                yield _problem(each, document)
+
+
+def _long_numbers(value: object) -> Iterator[tuple[str, str]]:
+    pending = [("", value)]
+    while pending:
+        place, value = pending.pop()
+        if isinstance(value, int) and abs(value) >= 10**18:
+            yield place, f"{place}: {_TOO_LONG}"
+        elif isinstance(value, dict | BaseModel):
+            pending += ((f"{place}.{key}".lstrip("."), each) for key, each in dict(value).items())
+        elif isinstance(value, list | tuple):
+            pending += ((place, each) for each in value)
+
+
+def _problem(error: ErrorDetails, document: dict[str, Any]) -> tuple[str, str]:
+    location = error["loc"]
+    if isinstance(cause := error.get("ctx", {}).get("error"), WrongRoute):
+        table, name = cause.table, cause.name
+        is_own = table != "pipelines" or "publish" in document[table][name]
+        location = (table, name, "publish") if is_own else ("defaults", "publish")
+    place = _place(location, document)
+    return place, _explain(error, place)
 
 
 def _sources(document: dict[str, Any]) -> list[dict[str, Any]]:

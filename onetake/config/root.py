@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Self, TypeVar
 from zoneinfo import ZoneInfo
@@ -23,6 +23,7 @@ from onetake.model.gate import Rules
 from onetake.model.metadata import Limits
 from onetake.model.names import CORE as CORE
 from onetake.model.names import RENDER as RENDER
+from onetake.model.names import Slot
 from onetake.model.post import Route, Target
 from onetake.model.redaction import Redactor
 from onetake.model.script import Brief
@@ -46,6 +47,14 @@ def _name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_name)]
+
+
+class WrongRoute(ValueError):
+    """A mistake in the `publish` of the section `[table.name]`."""
+
+    def __init__(self, message: str, table: str, name: str) -> None:
+        super().__init__(message)
+        self.table, self.name = table, name
 
 
 class Config(Section):
@@ -77,13 +86,12 @@ class Config(Section):
         if self.alerts and not isinstance(self.destinations.get(self.alerts), TakesAlerts):
             kinds = kinds_with(TakesAlerts)
             raise ValueError(f'alerts: "{self.alerts}" is not a destination of kind {kinds}')
-        routes = {f"pipelines.{name}": each.publish for name, each in self.pipelines.items()}
-        routes |= {f"watch.{name}": each.publish for name, each in self.watch.items()}
-        for place, names in routes.items():
-            try:
-                self.targets(names)
-            except InputError as error:
-                raise ValueError(f"{place}.publish: {error}") from None
+        for table, sections in (("pipelines", self.pipelines), ("watch", self.watch)):
+            for name, section in sections.items():
+                try:
+                    self.targets(section.publish)
+                except InputError as error:
+                    raise WrongRoute(str(error), table, name) from None
         return self
 
     @property
@@ -108,6 +116,14 @@ class Config(Section):
 
     def today(self) -> date:
         return datetime.now(self.timezone).date()
+
+    def require_startable(self, slot: Slot) -> None:
+        self.pipeline(slot.pipeline)
+        if slot.date > (tomorrow := self.today() + timedelta(days=1)):
+            raise InputError(
+                f"{slot.date} is after tomorrow ({tomorrow}). A run publishes at once, and would "
+                "use up that day's slot. `onetake preview` shows a video without doing so."
+            )
 
     def pipeline(self, name: str) -> PipelineSection:
         return _look_up("pipeline", name, self.pipelines)
@@ -162,11 +178,17 @@ class Config(Section):
             timezone=self.timezone.key,
             stages_privately=section.stages_privately,
             can_look_up=section.can_look_up,
+            approve_within={
+                name: each.approve_within for name, each in self.pipelines.items() if each.approval
+            },
         )
+
+    def secrets(self) -> Iterator[str]:
+        return _secrets(self)
 
     def redactor(self) -> Redactor:
         patterns = (pattern for each in PLATFORMS for pattern in each.secret_patterns)
-        return Redactor(_secrets(self), patterns)
+        return Redactor(self.secrets(), patterns)
 
 
 def _look_up(kind: str, name: str, sections: Mapping[str, T]) -> T:

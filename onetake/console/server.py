@@ -18,6 +18,14 @@ log = logging.getLogger(__name__)
 
 async def serve_console(app: ASGIApp, section: ConsoleSection) -> None:
     """Runs until cancelled."""
+    with _listen(section) as listener:
+        log.info("The console is at %s", section.local_url(listener.getsockname()[1]))
+        if section.public_url and not section.password:
+            log.warning("The console refuses a proxy's requests until console.password is set.")
+        await serve(app, listener)
+
+
+async def serve(app: ASGIApp, listener: socket.socket) -> None:
     server = _Server(
         uvicorn.Config(
             app,
@@ -30,18 +38,14 @@ async def serve_console(app: ASGIApp, section: ConsoleSection) -> None:
             timeout_graceful_shutdown=1,
         )
     )
-    with _listen(section) as listener:
-        log.info("The console is at %s", section.local_url(listener.getsockname()[1]))
-        if section.public_url and not section.password:
-            log.warning("The console refuses a proxy's requests until console.password is set.")
-        try:
-            await server.serve([listener])
-        finally:
-            if server.started:
-                # A paused video would hold its connection open for ever.
-                for connection in list(server.server_state.connections):
-                    connection.transport.abort()
-                await server.shutdown()
+    try:
+        await server.serve([listener])
+    finally:
+        if server.started:
+            # A paused video would hold its connection open for ever.
+            for connection in list(server.server_state.connections):
+                connection.transport.abort()
+            await server.shutdown()
 
 
 class _Server(uvicorn.Server):

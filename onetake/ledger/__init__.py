@@ -16,7 +16,7 @@ from onetake.ledger.overdue import Overdue
 from onetake.ledger.overview import Overview
 from onetake.ledger.posts import Posts
 from onetake.ledger.presence import Presence
-from onetake.ledger.recovery import pause_if_runs_missing
+from onetake.ledger.recovery import pause_after_takeover, pause_if_runs_missing
 from onetake.ledger.restarts import Restarts
 from onetake.ledger.results import PostResults
 from onetake.ledger.retention import Retention
@@ -71,6 +71,9 @@ class Ledger:
 
     def pause_if_runs_missing(self, finished: Mapping[str, datetime]) -> None:
         pause_if_runs_missing(self._database, finished)
+
+    def pause_after_takeover(self) -> None:
+        pause_after_takeover(self._database)
 
     def check_writable(self) -> str:
         """Take the write lock, or raise LedgerUnavailable. Returns the kind of database."""

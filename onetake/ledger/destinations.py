@@ -124,6 +124,10 @@ class Destinations:
                 resolve_alerts(tx, kinds=["restored"])
             _wake_posts(tx, name)
 
+    def wake_posts(self) -> None:
+        with self._database.write() as tx:
+            _wake_posts(tx, None)
+
     def keys_changed(self, name: str) -> None:
         with self._database.write() as tx:
             reopen(tx, name, quota_too=False)

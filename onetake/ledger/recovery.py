@@ -26,6 +26,12 @@ def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
     )
 
 
+def pause_after_takeover(database: Database) -> None:
+    with database.write() as tx:
+        _pause(tx, "Temporal knew another ledger, which may have made posts that this one lacks")
+        expect_from_now(tx)
+
+
 def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
     """Pause if the ledger lacks a run that Temporal completed. `finished` has their end times."""
     with database.write() as tx:

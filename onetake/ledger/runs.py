@@ -5,14 +5,16 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload, undefer
 
+from onetake.ledger.approval import NOT_IN_TIME, release_posts, withdraw
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
 from onetake.ledger.files import ask_approval, queue_file, queue_file_posts, release_late
 from onetake.ledger.journal import record, wake
 from onetake.ledger.series import add_part, skip_wait
-from onetake.ledger.slots import reject_attempt, resume_making, rival_for_facts
+from onetake.ledger.slots import reject_attempt, renew_request, resume_making, rival_for_facts
 from onetake.ledger.tables import AttemptRow, PostRow, RunRow
 from onetake.ledger.transitions import (
+    cancel_posts,
     find_run,
     move_post,
     move_run,
@@ -93,6 +95,7 @@ class Runs:
     def retry(self, run_id: str, *, attempts: int = 0) -> Run:
         with self._database.write() as tx:
             run = find_run(tx, run_id)
+            renew_request(tx, run)
             if run.posts:
                 _reopen_posts(tx, run)
             elif run.pipeline is None:
@@ -116,14 +119,7 @@ class Runs:
             run = find_run(tx, run_id)
             if not run.posts and not run.state.ended:
                 move_run(tx, run, RunState.CANCELLED, reason)
-            for post in sorted(run.posts.values(), key=lambda post: not post.announcement):
-                if only not in (None, post.destination):
-                    continue
-                if post.open_sends:
-                    # A request that has left cannot be called back, so the looking goes on.
-                    post.cancel_requested = True
-                elif not post.state.ended:
-                    move_post(tx, post, PostState.CANCELLED, reason)
+            cancel_posts(tx, run, reason, only)
             return _woken(tx, run)
 
     def approve(
@@ -143,6 +139,7 @@ class Runs:
             )
             if faults := run.route.limits.violations(edited.title, edited.description, edited.tags):
                 raise InputError(f"Not approved: the {'; the '.join(faults)}.")
+            release_posts(tx, run, edited)
             run.details = edited
             if run.pipeline:
                 record(tx, "attempt.approved", f"Attempt {len(run.attempts)}", run_id=run_id)
@@ -159,6 +156,9 @@ class Runs:
             if run.pipeline is None:
                 move_run(tx, run, RunState.REJECTED, text)
                 return _woken(tx, run)
+            if run.posts:
+                withdraw(tx, run, text)
+                return _woken(tx, run)
             veto = Remark(text=text, fault=Fault.OWNER_REJECTED)
             reject_attempt(tx, run, run.attempts[-1], (veto,))
             run.video = run.details = None
@@ -170,8 +170,8 @@ class Runs:
         with self._database.write() as tx:
             run = find_run(tx, run_id)
             if run.state is RunState.AWAITING_APPROVAL and _overdue(tx, run):
-                reason = "Nobody approved it in time."
-                move_run(tx, run, RunState.CANCELLED, reason, remedy=f"onetake retry {run_id}")
+                remedy = f"onetake retry {run_id}"
+                move_run(tx, run, RunState.CANCELLED, NOT_IN_TIME, remedy=remedy)
 
 
 def _woken(tx: Transaction, run: RunRow) -> Run:

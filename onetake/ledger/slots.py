@@ -1,13 +1,13 @@
 """Making a slot's video. The first result of each step is the one that stays."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import selectinload, undefer
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import record, wake
-from onetake.ledger.tables import AttemptRow, PostRow, RunRow, SendRow
+from onetake.ledger.tables import AttemptRow, EventRow, PostRow, RunRow, SendRow
 from onetake.ledger.transitions import add_run, find_run, move_run, queue_posts, snapshot
 from onetake.model.errors import TransientError
 from onetake.model.facts import Facts, SourceHistory
@@ -20,6 +20,7 @@ from onetake.model.verdict import Remark, Review, Verdict
 from onetake.model.video import Video
 
 _RECENT_SLOTS = 14
+_REQUESTED = "run.requested"
 
 
 def holds_its_facts() -> ColumnElement[bool]:
@@ -43,14 +44,18 @@ class Slots:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def open(self, slot: Slot) -> None:
+    def open(self, slot: Slot, started_at: datetime | None = None) -> None:
         """A start from Temporal: a schedule, its UI or its command line."""
         with self._database.write() as tx:
+            # The workflow may have waited for a worker, and that time counts towards expiry.
+            tx.now = min(tx.now, started_at or tx.now)
             _open(tx, slot)
 
     def request(self, slot: Slot) -> Run:
         """A person's start, which also gives a skipped slot another look."""
         with self._database.write() as tx:
+            if known := tx.get(RunRow, slot.id):
+                renew_request(tx, known)
             run = _open(tx, slot)
             if run.state is RunState.SKIPPED:
                 resume_making(tx, run)
@@ -150,6 +155,7 @@ class Slots:
                 tx, run, "attempt.passed", f"Attempt {ref.number} scored {attempt.verdict.score}."
             )
             if approve_within is None:
+                run.approve_by = None
                 queue_posts(tx, run, route)
                 return
             run.approve_by = tx.now + approve_within
@@ -158,6 +164,16 @@ class Slots:
                 reason = f"Check the data: {' '.join(run.facts.doubts)} {reason}"
             remedy = f"onetake approve {run.id} --attempt {ref.number}"
             move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
+
+    def expire(self, run_id: str, after: timedelta) -> bool:
+        """Skip a slot that has been in the making for this long. True if it was that old."""
+        opened = select(func.max(EventRow.at)).filter_by(run_id=run_id)
+        with self._database.read() as tx:
+            at = tx.scalar(opened.where(EventRow.kind.in_(("run.making", _REQUESTED))))
+            if at is None or tx.now < at + after:
+                return False
+        self.skip(run_id, f"It expired: it was opened at {at:%Y-%m-%d %H:%M %Z}, and left unmade.")
+        return True
 
     def skip(self, run_id: str, reason: str) -> None:
         self._end(run_id, RunState.SKIPPED, reason, "onetake retry {id}")
@@ -175,6 +191,12 @@ class Slots:
             if (run := find_run(tx, run_id)).state is RunState.MAKING:
                 move_run(tx, run, state, reason, remedy=remedy.format(id=run_id))
                 run.bad_input = bad_input
+
+
+def renew_request(tx: Transaction, run: RunRow) -> None:
+    """A person asks again for a slot that is half made, so its expiry counts from now."""
+    if run.state is RunState.MAKING:
+        record(tx, _REQUESTED, run_id=run.id)
 
 
 def resume_making(tx: Transaction, run: RunRow) -> None:

@@ -112,6 +112,17 @@ def move_post(
         settle(tx, post.run)
 
 
+def cancel_posts(tx: Transaction, run: RunRow, reason: str, only: str | None = None) -> None:
+    for post in sorted(run.posts.values(), key=lambda post: not post.announcement):
+        if only not in (None, post.destination):
+            continue
+        if post.open_sends:
+            # A request that has left cannot be called back, so the looking goes on.
+            post.cancel_requested = True
+        elif not post.state.ended:
+            move_post(tx, post, PostState.CANCELLED, reason)
+
+
 def settle(tx: Transaction, run: RunRow) -> None:
     """Derive the run's state, and which posts have work, from its posts."""
     videos = [_view(post) for post in run.posts.values() if not post.announcement]
@@ -125,6 +136,11 @@ def settle(tx: Transaction, run: RunRow) -> None:
         if waits_for_news and state.ended:
             _change(tx, post, PostState.CANCELLED, "Nothing public to announce.")
         post.due = not waits_for_news and _has_work(post)
+    if run.state is RunState.AWAITING_APPROVAL:
+        if not state.ended:
+            return
+        # It was never approved, so a retry asks again.
+        run.approve_by = None
     troubles = [f"{post.destination}: {post.reason}" for post in videos if post.state.abandoned]
     move_run(tx, run, state, " ".join(troubles) or None)
 

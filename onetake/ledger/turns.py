@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
+from onetake.ledger.approval import require_approval
 from onetake.ledger.database import Transaction
 from onetake.ledger.destinations import availability, destination_row, paused
 from onetake.ledger.journal import raise_alert
@@ -12,6 +13,7 @@ from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
 from onetake.model.post import PostState, PostStatus, Stage, Turn
+from onetake.model.run import RunState
 
 TIMEOUTS_IN_A_SEND = 4
 """One in which to begin, and one each to connect, write and read."""
@@ -38,6 +40,8 @@ def status_of(post: PostRow) -> PostStatus:
 
 def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
     """Writes only at a gated stage, where it admits the post, defers it or ends it."""
+    if stage_of(post) in GATED and not post.announcement and not post.cancel_requested:
+        require_approval(tx, post.run, rules.approve_within.get(post.run.pipeline or ""))
     opens = _pass_gate(tx, post, rules) if stage_of(post) in GATED else tx.now
     stage, side_step = stage_of(post), ""
     if stage is Stage.SIDE_STEPS:
@@ -49,7 +53,7 @@ def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
             ),
             key=lambda pending: pending[0],
         )
-        opens = tx.now + rules.recheck if paused(tx, post.destination) else opens
+        opens = tx.now + rules.recheck if rules.hold or paused(tx, post.destination) else opens
     elif stage is Stage.CANCELLED_LATE:
         opens = post.updated_at + TIMEOUTS_IN_A_SEND * rules.request_timeout
     return Turn(
@@ -88,7 +92,8 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
         move_post(tx, post, state, f"{twin.run_id} is sending the same video.")
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
-        file_hold(tx, post.run_id)
+        _held_by_settings(post, rules)
+        or file_hold(tx, post.run_id)
         or _embargo(tx, post, rules)
         or earlier_part_wait(tx, post)
         or _obstacle(tx, post, rules)
@@ -105,6 +110,14 @@ def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
     same = select(PostRow).filter_by(destination=post.destination, sha256=post.sha256)
     others = tx.scalars(same.where(PostRow.run_id != post.run_id))
     return next((other for other in others if other.receipt or other.open_sends), None)
+
+
+def _held_by_settings(post: PostRow, rules: Rules) -> Obstacle | None:
+    if rules.hold:
+        return Obstacle(kind="paused", reason=rules.hold, until=None)
+    if post.run.state is RunState.AWAITING_APPROVAL and not post.announcement:
+        return Obstacle(kind="order", reason="Awaiting approval.", until=post.run.approve_by)
+    return None
 
 
 def _embargo(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:

@@ -29,6 +29,10 @@ class Rules(Value):
     retry_interval: timedelta = timedelta(seconds=1)
     stages_privately: bool = False
     can_look_up: bool = True
+    hold: str | None = None
+    """Why the configuration lets nothing be sent."""
+    approve_within: dict[str, timedelta] = {}
+    """For each pipeline that asks for approval."""
     heartbeat: timedelta = timedelta(seconds=15)
     first_look: timedelta = timedelta(seconds=2)
     hold_after: timedelta = timedelta(minutes=2)

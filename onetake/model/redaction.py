@@ -14,10 +14,15 @@ _PATTERNS = (
 
 class Redactor:
     def __init__(self, secrets: Iterable[str], patterns: Iterable[str] = ()) -> None:
-        known = [each for each in secrets if len(each) >= _SHORTEST_SECRET]
+        self._patterns = (*patterns, *_PATTERNS)
+        self._secrets: set[str] = set()
+        self.add(secrets)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        self._secrets.update(each for each in secrets if len(each) >= _SHORTEST_SECRET)
         # Longest first, so that a secret which contains another is hidden whole.
-        known.sort(key=len, reverse=True)
-        self._pattern = re.compile("|".join((*map(re.escape, known), *patterns, *_PATTERNS)))
+        known = sorted(self._secrets, key=len, reverse=True)
+        self._pattern = re.compile("|".join((*map(re.escape, known), *self._patterns)))
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(_HIDDEN, text)

@@ -47,6 +47,8 @@ class Sender:
     destination: str
     publisher: Publisher
     rules: Rules
+    require_current: Callable[[], None]
+    """Raises Superseded if the configuration has changed since this sender was built."""
     runs: Runs
     posts: Posts
     media: MediaStore
@@ -102,6 +104,7 @@ class Sender:
             keep(prepared)
         assert ticket is not None
 
+        self.require_current()
         claim = self.posts.claim(ref, self.rules, ticket)
         if self.now() > claim.begin_by:
             outcome = Outcome(kind="not sent", reason="The worker stalled before it could send.")

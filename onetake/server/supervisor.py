@@ -80,7 +80,9 @@ class Supervisor:
                     trace = None if expected else error
                     log.error("%s stopped, and starts again: %s", name, cause, exc_info=trace)
             finally:
-                self._alive[name] = False
+                # A part that is cancelled may have left the configuration.
+                del self._alive[name]
+            self._alive[name] = False
             pause = min(policy.first_pause * 2 ** min(failures, 10), policy.longest_pause)
             failures, last_cause = failures + 1, cause
             if failures >= policy.failures_before_alert:

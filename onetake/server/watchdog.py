@@ -64,7 +64,7 @@ class Watchdog:
         await self.client.service_client.check_health(timeout=_RPC_TIMEOUT)
         expected = await asyncio.to_thread(self.history.expected)
         schedules = {}
-        # `onetake schedules --sync` may have added a pipeline that this process has not read.
+        # Another host may have added a pipeline that this host's file lacks.
         for name in sorted(expected.union(filter(self.crons.get, self.crons))):
             handle = self.client.get_schedule_handle(schedule_id(name))
             schedules[name] = live = await if_found(handle.describe(rpc_timeout=_RPC_TIMEOUT))
@@ -104,7 +104,7 @@ class Watchdog:
         if live is None:
             return f"Temporal has no Schedule {name}. `onetake schedules --sync` creates it."
         if pipeline not in self.crons:
-            return "onetake was started without this pipeline. Restart it."
+            return "The configuration on this host lacks this pipeline."
         if CORE not in workers:
             return f"{no_worker(CORE)} `onetake worker --only {CORE}` starts one."
         return f"Temporal was down and dropped the firing, or a Launch failed. See {name} there."

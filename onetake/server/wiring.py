@@ -46,7 +46,6 @@ def build_schedules(channel: Channel, client: Client) -> Schedules:
         results_from=config.results_from,
         zone=config.timezone,
         late_after=config.watchdog.late_after,
-        embedded=not config.temporal.address,
     )
 
 

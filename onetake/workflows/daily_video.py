@@ -34,12 +34,9 @@ def _limits(*, minutes: int, attempts: int, longest_wait: int) -> dict[str, Any]
 _FACTS = _limits(minutes=10, attempts=9, longest_wait=120)
 _SCRIPT = _limits(minutes=15, attempts=8, longest_wait=120)
 _CHECK = _limits(minutes=1, attempts=5, longest_wait=10)
-_RENDER = _limits(minutes=45, attempts=6, longest_wait=30) | {
-    "task_queue": RENDER_QUEUE,
-    # Else a render worker that returns after a week would bring out a week's stale videos.
-    "schedule_to_start_timeout": timedelta(hours=24),
-}
+_RENDER = _limits(minutes=45, attempts=6, longest_wait=30) | {"task_queue": RENDER_QUEUE}
 _REVIEW = _limits(minutes=45, attempts=8, longest_wait=120)
+_HOLD_RECHECK = timedelta(seconds=15)
 
 
 @workflow.defn(failure_exception_types=[ValidationError])
@@ -79,6 +76,10 @@ class DailyVideo(RunWorkflow):
 
     async def _attempt(self, slot: Slot) -> None:
         """After a rejection the run is still `making`, which brings the next attempt."""
+        if hold := self.progress.hold:
+            await self.sleep(self.progress.heartbeat or _HOLD_RECHECK, hold)
+            await self.refresh()
+            return
         try:
             with suppress(Superseded):
                 await self._make_video(slot)

@@ -64,7 +64,8 @@ class RunWorkflow(Wakeable):
         try:
             if slot:
                 self.woken = False
-                self._show(await bookkeep(RunActivities.open_slot, slot))
+                started_at = workflow.info().workflow_start_time
+                self._show(await bookkeep(RunActivities.open_slot, slot, started_at))
             else:
                 await self.refresh()
             yield
@@ -92,7 +93,8 @@ class RunWorkflow(Wakeable):
         stop_if_cancelled()
 
     async def approval(self) -> None:
-        while self.progress.state is RunState.AWAITING_APPROVAL:
+        """A run that already has posts is held back by their own workflows."""
+        while self.progress.state is RunState.AWAITING_APPROVAL and not self.progress.posts:
             if time_left := self.progress.time_to_approve:
                 await self.sleep(time_left, "Awaiting approval")
             else:

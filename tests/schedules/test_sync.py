@@ -10,7 +10,6 @@ from onetake.activities.lookup import if_found
 from onetake.model.cron import firings
 from onetake.model.errors import InputError
 from onetake.server.wiring import build_schedules
-from tests.rig import Rig
 from tests.schedules.clock import SCHEDULE, describe, handle, sync
 from tests.servers import eventually
 from tests.standins.youtube import YouTubeStandIn
@@ -54,23 +53,19 @@ def test_two_hosts_may_sync_at_once(rig):
     assert states(rig) == {SCHEDULE: "active"}
 
 
-def test_the_schedules_of_others_are_left_alone(rig, tmp_path_factory):
+def test_the_schedules_of_others_are_left_alone(rig):
     action = ScheduleActionStartWorkflow("Backup", id="backup", task_queue="elsewhere")
-    rig.add_pipeline("tips", schedule="0 7 * * *")
-    rig.call(rig.client.create_schedule("onetake-backup", Schedule(action, ScheduleSpec())))
-    with Rig(tmp_path_factory.mktemp("neighbour")) as neighbour:
-        neighbour.settings["temporal"] = rig.settings["temporal"]
-        neighbour.add_pipeline(schedule="0 8 * * *")
-        neighbour.add_pipeline("news", schedule="0 8 * * *")
-        sync(neighbour)
-    theirs = ["onetake-backup", "onetake-news", SCHEDULE]
+    theirs = ["onetake-backup", SCHEDULE]
+    for name in theirs:
+        rig.call(rig.client.create_schedule(name, Schedule(action, ScheduleSpec())))
     eventually(lambda: all(name in rig.temporal("schedule", "list").stdout for name in theirs))
 
+    rig.add_pipeline("tips", schedule="0 7 * * *")
     rig.add_pipeline(schedule="0 9 * * *")
-    with pytest.raises(InputError, match=f"{SCHEDULE} is not this channel's"):
+    with pytest.raises(InputError, match=f"{SCHEDULE} was not made by onetake"):
         sync(rig)
     assert states(rig) == {"onetake-tips": "active", SCHEDULE: "foreign"}
-    assert [describe(rig, name).info.last_updated_at for name in theirs] == [None] * 3
+    assert [describe(rig, name).info.last_updated_at for name in theirs] == [None] * 2
 
 
 def test_each_youtube_destination_has_its_results_collected(rig):

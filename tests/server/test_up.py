@@ -126,7 +126,46 @@ def test_a_lost_ledger_keeps_its_schedules_and_sends_nothing_again(embedded_rig)
     rig.post(run_id, "x", "deferred")
     assert len(x.posts) == 1
     assert [alert.kind for alert in rig.alerts()] == ["restored"]
-    eventually(lambda: f"it lacks {run_id}" in up.log())
+    eventually(lambda: "another ledger" in up.log())
+    up.stop()
+
+
+def test_up_takes_up_new_parts_and_guards_temporals_ui(embedded_rig):
+    rig = embedded_rig
+    up = Up(rig)
+    up.until_healthy()
+    ui = re.search(r"UI is at (\S+)", up.log())[1]
+    api = f"{ui}/api/v1/namespaces/default/workflows"
+    eventually(lambda: requests.get(api, timeout=60).ok)
+    assert "<html" in requests.get(ui, timeout=60).text
+    assert (
+        requests.post(api, headers={"Origin": "https://other.example"}, timeout=60).status_code
+        == 403
+    )
+
+    # Nor does the server answer on any port of its own, such as that of its HTTP API.
+    _, server = up.family()
+    listening = [each.laddr for each in server.net_connections() if each.status == "LISTEN"]
+    urls = [f"http://127.0.0.1:{each.port}" for each in listening if each.ip == "127.0.0.1"]
+    for url in (ui, *urls):
+        with suppress(requests.ConnectionError):
+            reply = requests.get(
+                f"{url}/api/v1/namespaces", headers={"Host": "other.example"}, timeout=60
+            )
+            assert "namespaceInfo" not in reply.text, url
+
+    rig.settings["console"]["password"] = "open sesame"
+    rig.settings["destinations"]["new"] = {"kind": "folder", "path": "new"}
+    quick = {"settle": "0.1s", "sidecar_wait": "0s", "existing": "publish"}
+    rig.settings["watch"] = {"drop": {"path": "inbox", "publish": ["new"]} | quick}
+    rig.add_pipeline(schedule="30 17 29 2 *", writer="template", panel="local")
+    tiny_video(rig.folder / "inbox" / "clip.mp4")
+    rig.save()
+    assert up.get("/").status_code == requests.get(api, timeout=60).status_code == 401
+    assert requests.get(api, auth=("", "open sesame"), timeout=60).ok
+    eventually(lambda: rig.delivered("new"))
+    eventually(lambda: rig.command("schedules", "--json").json[0]["state"] == "active")
+    assert up.get("/healthz").json()["watch.drop"]
     up.stop()
 
 

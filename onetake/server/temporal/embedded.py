@@ -5,7 +5,9 @@ that lock for itself, so the server ends with its last user, even one that is ki
 """
 
 import asyncio
+import errno
 import fcntl
+import secrets
 import socket
 import subprocess
 import sys
@@ -27,6 +29,9 @@ _RUNNING = "keeper"
 class Ports(Value):
     port: int
     ui_port: int
+    """Where `onetake up` serves the UI, behind the console's guard."""
+    ui_backend: str = ""
+    """The UI's own address, which is unguarded, and so is chosen at random."""
 
     @property
     def address(self) -> str:
@@ -46,6 +51,7 @@ class EmbeddedServer:
     @asynccontextmanager
     async def shared(self) -> AsyncIterator[Ports]:
         self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.chmod(0o700)
         with self._open("users") as users:
             await _lock(users, fcntl.LOCK_SH)
             try:
@@ -80,18 +86,37 @@ class EmbeddedServer:
             await asyncio.sleep(_POLL_SECONDS)
 
     def _start_monitor(self, temporal: Path, monitor: IO[str]) -> None:
-        ports = self._choose_ports()
-        (self.folder / "ports.json").write_text(ports.model_dump_json())
+        with ExitStack() as held:
+            port, ui_port = (
+                held.enter_context(_reserve(preferred))
+                for preferred in (self._section.port, self._section.ui_port)
+            )
+            ports = Ports(
+                port=port.getsockname()[1],
+                ui_port=ui_port.getsockname()[1],
+                ui_backend=_unguessable_address(),
+            )
+            (self.folder / "ports.json").write_text(ports.model_dump_json())
+            self._spawn(self._command(temporal, ports), monitor, [port, ui_port])
+
+    def _command(self, temporal: Path, ports: Ports) -> list[str]:
+        ui_ip, ui_port = ports.ui_backend.split(":")
         server = [str(temporal), "server", "start-dev", "--ip", "127.0.0.1"]
-        server += ["--port", str(ports.port), "--ui-port", str(ports.ui_port)]
+        server += ["--port", str(ports.port), "--ui-ip", ui_ip, "--ui-port", ui_port]
         server += ["--db-filename", str(self.folder / "temporal.db"), "--log-level", "error"]
         server += ["--namespace", self._section.namespace]
         for side in ("Read", "Write"):
             # One partition hands out tasks at once and in order.
             server += ["--dynamic-config-value", f"matching.numTaskqueue{side}Partitions=1"]
+        # The HTTP API cannot be turned off, so it answers only to a name that nobody knows.
+        hosts = f'frontend.httpAllowedHosts=["{secrets.token_hex()}"]'
+        server += ["--dynamic-config-value", hosts]
         no_news = "--ui-disable-news-fetch"
         if no_news in subprocess.run([*server[:3], "-h"], capture_output=True, text=True).stdout:
             server.append(no_news)
+        return server
+
+    def _spawn(self, server: list[str], monitor: IO[str], reserved: list[socket.socket]) -> None:
         script = Path(__file__).with_name("monitor.py")
         arguments = [str(self.folder / "users.lock"), str(monitor.fileno()), *server]
         with self.log.open("w") as log:
@@ -100,29 +125,45 @@ class EmbeddedServer:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                pass_fds=[monitor.fileno()],
+                pass_fds=[monitor.fileno(), *(each.fileno() for each in reserved)],
                 # Out of reach of Ctrl-C, so that workers can drain first.
                 start_new_session=True,
             )
-
-    def _choose_ports(self) -> Ports:
-        with ExitStack() as held:
-
-            def free(preferred: int) -> int:
-                try:
-                    listener = socket.create_server(("127.0.0.1", preferred))
-                except OSError:
-                    listener = socket.create_server(("127.0.0.1", 0))
-                port: int = held.enter_context(listener).getsockname()[1]
-                return port
-
-            return Ports(port=free(self._section.port), ui_port=free(self._section.ui_port))
 
     def _ports(self) -> Ports:
         return Ports.model_validate_json((self.folder / "ports.json").read_text())
 
     def _open(self, name: str) -> IO[str]:
         return (self.folder / f"{name}.lock").open("a")
+
+
+def _reserve(port: int) -> socket.socket:
+    """Binds the UDP port that has the number of a free TCP port, for the monitor to hold.
+
+    The TCP port is free until the server has started, and whenever it restarts. The UDP port
+    keeps other channels from taking it then.
+    """
+    while True:
+        reservation = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            reservation.bind(("127.0.0.1", port))
+            socket.create_server(reservation.getsockname()).close()
+        except OSError as error:
+            reservation.close()
+            if not port and error.errno != errno.EADDRINUSE:
+                raise
+            port = 0
+        else:
+            return reservation
+
+
+def _unguessable_address() -> str:
+    """A web page can try every port of 127.0.0.1, but not every port of 16 million addresses."""
+    random_ip = "127." + ".".join(str(1 + secrets.randbelow(254)) for _ in range(3))
+    # Only Linux has them all.
+    ip = random_ip if sys.platform == "linux" else "127.0.0.1"
+    with socket.create_server((ip, 0)) as listener:
+        return f"{ip}:{listener.getsockname()[1]}"
 
 
 def _try_lock(file: IO[str], mode: int) -> bool:

@@ -1,0 +1,48 @@
+"""Approval for a slot that passed review before its pipeline asked for approval."""
+
+from datetime import timedelta
+
+from onetake.ledger.database import Transaction
+from onetake.ledger.journal import wake
+from onetake.ledger.tables import RunRow
+from onetake.ledger.transitions import cancel_posts, move_run
+from onetake.model.errors import InputError
+from onetake.model.metadata import Metadata
+from onetake.model.run import RunState
+
+NOT_IN_TIME = "Nobody approved it in time."
+
+
+def require_approval(tx: Transaction, run: RunRow, within: timedelta | None) -> None:
+    """For a run with posts. One that has an `approve_by` and does not wait has been approved."""
+    if within and run.approve_by is None:
+        assert run.details
+        run.approve_by = tx.now + within
+        reason = f"“{run.details.title}” passed review before its pipeline asked for approval."
+        remedy = f"onetake approve {run.id} --attempt {len(run.attempts)}"
+        move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
+        wake(tx, run.id)
+    elif run.state is RunState.AWAITING_APPROVAL and run.approve_by and run.approve_by <= tx.now:
+        withdraw(tx, run, NOT_IN_TIME)
+        move_run(tx, run, run.state, run.reason, remedy=f"onetake retry {run.id}")
+        wake(tx, run.id)
+
+
+def release_posts(tx: Transaction, run: RunRow, edited: Metadata) -> None:
+    """A person has approved it, with this text."""
+    if edited != run.details:
+        for post in run.posts.values():
+            if post.receipt or post.open_sends:
+                raise InputError(
+                    f"Not approved: it has reached {post.destination} with its present text. "
+                    "Approve it unchanged, or reject it."
+                )
+            post.ticket = None
+    move_run(tx, run, RunState.PUBLISHING)
+
+
+def withdraw(tx: Transaction, run: RunRow, reason: str) -> None:
+    """Its posts name this video, so they are cancelled, and no other video is made."""
+    run.approve_by = None
+    move_run(tx, run, RunState.PUBLISHING)
+    cancel_posts(tx, run, reason)
