@@ -109,6 +109,8 @@ class RunRow(Base):
     facts_key: Mapped[str | None]
     granted_after: Mapped[int] = mapped_column(default=0)
     allowed_attempts: Mapped[int | None]
+    free_attempts: Mapped[int] = mapped_column(default=0)
+    resumed: Mapped[bool] = mapped_column(default=False)
     video: Mapped[Video | None]
     details: Mapped[Metadata | None]
     route: Mapped[Route | None]
@@ -137,6 +139,7 @@ class AttemptRow(Base):
     script: Mapped[Script]
     video: Mapped[Video | None]
     verdict: Mapped[Verdict]
+    edited: Mapped[bool] = mapped_column(default=False)
     outcome: Mapped[str | None]
 
 
@@ -302,6 +305,8 @@ class AlertRow(Base):
     delivered_at: Mapped[dt.datetime | None]
     delivery_error: Mapped[str | None]
     resolved_at: Mapped[dt.datetime | None] = mapped_column(index=True)
+    dismissed: Mapped[bool] = mapped_column(default=False)
+    """A person has hidden it for as long as its incident lasts."""
 
 
 class WakeupRow(Base):
