@@ -94,9 +94,9 @@ class _Follower:
 
     def _explain_wait(self) -> None:
         elsewhere = ", ".join(sorted(self._channel.running_workers()))
-        workers = f"Other processes run {elsewhere}." if elsewhere else "No other process works."
+        workers = f" Other processes run its workers: {elsewhere}." if elsewhere else ""
         note(
-            f"Still waiting for {self._run.id}, which is {self._run.state}. {workers} "
+            f"Still waiting for {self._run.id}, which is {self._run.state}.{workers} "
             "Ctrl-C stops waiting, and keeps the run."
         )
 

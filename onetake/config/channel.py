@@ -55,9 +55,12 @@ class Channel:
         newer.reading = reading
         return newer
 
+    def outdated(self) -> bool:
+        return self._live.read() is not self.reading
+
     def require_current(self) -> None:
         """Call it just before a decision. The workflow then repeats the step under new settings."""
-        if self.current() is not self or self.reading.hold:
+        if self.outdated() or self.reading.hold:
             raise Superseded
 
     def running_workers(self) -> set[str]:

@@ -76,7 +76,7 @@ class LiveConfig:
     def _load(self, path: Path) -> Reading:
         try:
             config = load_config(path)
-        except InputError as error:
+        except (InputError, OSError) as error:
             return Reading(self.latest.config, self.redact(str(error)), self.latest.needs_restart)
         if changed := self._changed(config, _STORAGE):
             return Reading(self.latest.config, needs_restart=changed)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, exists, select, update
 
 from onetake.ledger.database import Database, Transaction
+from onetake.ledger.presence import seen_within
 from onetake.ledger.tables import EventRow, RunRow, WorkerRow
 from onetake.model.journal import Event
 from onetake.model.post import PostState
@@ -59,7 +60,7 @@ class Outbox:
         JetStream would drop a second relay's copies, but a plain subscriber would hear them.
         """
         with self._database.write() as tx:
-            others = (WorkerRow.identity != relay, WorkerRow.seen_at > tx.now - lease)
+            others = (WorkerRow.identity != relay, seen_within(tx, lease))
             if tx.scalar(select(exists().where(WorkerRow.name == _RELAY, *others))):
                 return []
             tx.merge(WorkerRow(name=_RELAY, identity=relay, seen_at=tx.now))

@@ -7,6 +7,7 @@ from sqlalchemy import Table, delete, func, select
 
 from onetake.ledger.database import Database, Transaction, mark_moved
 from onetake.ledger.grants import ask_for_sign_ins
+from onetake.ledger.presence import seen_within
 from onetake.ledger.recovery import hold_unfinished, pause_after_restore
 from onetake.ledger.tables import Base, Document, GrantRow, RunRow, WorkerRow
 from onetake.model.errors import InputError
@@ -86,7 +87,7 @@ def _count_runs(tx: Transaction) -> int:
 
 
 def _require_stopped(tx: Transaction, heartbeat: timedelta, if_not_empty: str | None) -> None:
-    seen = select(WorkerRow.name).where(WorkerRow.seen_at > tx.now - heartbeat)
+    seen = select(WorkerRow.name).where(seen_within(tx, heartbeat))
     if names := sorted(set(tx.scalars(seen))):
         raise InputError(
             f"Workers are running ({', '.join(names)}). Stop onetake on every host, wait "

@@ -60,7 +60,7 @@ async def restart_on_change(
     """For a part that loses nothing by being cancelled."""
 
     async def raise_on_change(latest: Channel) -> None:
-        while await asyncio.to_thread(latest.current) is latest:  # noqa: ASYNC110
+        while not await asyncio.to_thread(latest.outdated):  # noqa: ASYNC110
             await asyncio.sleep(CHECK_FILE_EVERY.total_seconds())
         raise _Changed
 

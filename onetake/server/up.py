@@ -25,7 +25,7 @@ from onetake.server.changes import current_app, restart_on_change
 from onetake.server.host import Host, repeat
 from onetake.server.supervisor import Component, Supervisor, run_together
 from onetake.server.temporal.connection import ui_url, workflows_url
-from onetake.server.temporal.embedded import EmbeddedServer
+from onetake.server.temporal.embedded import EmbeddedServer, Ports
 from onetake.server.temporal.ownership import connect_as_owner, require_own_namespace
 
 log = logging.getLogger(__name__)
@@ -51,6 +51,7 @@ class _Service:
         self._channel = channel
         self._config = channel.config
         """As it was at the start. For the settings that need a restart."""
+        self._embedded = EmbeddedServer(self._config.data_dir, self._config.temporal)
         self._only = only
         self._workers_only = workers_only
         self._supervisor = Supervisor(channel.ledger, channel.redact)
@@ -92,7 +93,9 @@ class _Service:
             # A file's destinations are fixed as it is taken in, so files wait out a hold.
             for name, section in ({} if channel.reading.hold else channel.config.watch).items():
                 build = partial(wiring.build_watcher, channel, name)
-                parts[f"watch.{name}"] = partial(watch_folder, section.path, build)
+                parts[f"watch.{name}"] = partial(
+                    watch_folder, section.path, build, channel.outdated
+                )
         await self._supervisor.run(parts)
 
     async def _temporal(self) -> None:
@@ -100,22 +103,26 @@ class _Service:
         try:
             async with connect_as_owner(self._channel, first=not self._has_connected) as client:
                 self._has_connected = True
+                section = self._config.temporal
+                ports = None if section.address else self._embedded.running()
                 parts: dict[str, Component] = {"workers": self._workers}
                 if not self._workers_only:
-                    parts |= self._schedules_and_watchdog(client) | self._ui()
-                await run_together([self._check_temporal(client), self._supervisor.run(parts)])
+                    parts |= self._schedules_and_watchdog(client) | self._ui(ports)
+                await run_together(
+                    [self._check_temporal(client, ports), self._supervisor.run(parts)]
+                )
         finally:
             self._supervisor.report("temporal", working=False)
             self._supervisor.report("workers", working=False)
 
-    def _ui(self) -> dict[str, Component]:
+    def _ui(self, ports: Ports | None) -> dict[str, Component]:
         from onetake.server.temporal.ui import serve_ui
 
         if url := ui_url(self._config):
             log.info("Temporal's UI is at %s", url)
-        section = self._config.temporal
-        ports = not section.address and EmbeddedServer(self._config.data_dir, section).running()
-        return {"temporal_ui": partial(serve_ui, self._channel, ports)} if ports else {}
+        if not ports or not ports.ui_backend:
+            return {}
+        return {"temporal_ui": partial(serve_ui, self._channel, ports)}
 
     def _schedules_and_watchdog(self, client: Client) -> dict[str, Component]:
         async def schedules(channel: Channel) -> None:
@@ -147,15 +154,13 @@ class _Service:
             log.info("Workers are running: %s", ", ".join(host.names))
             await host.watch()
 
-    async def _check_temporal(self, client: Client) -> None:
+    async def _check_temporal(self, client: Client, ports: Ports | None) -> None:
         """Raises if the server has moved, has lost its database, is taken over or stays silent."""
         request = DescribeNamespaceRequest(namespace=client.namespace)
         known_id, heard_at = None, time.monotonic()
         while True:
-            if not self._config.temporal.address:
-                ports = await EmbeddedServer(self._config.data_dir, self._config.temporal).ensure()
-                if ports.address != client.service_client.config.target_host:
-                    raise TransientError("The embedded server came back on another port.")
+            if not self._config.temporal.address and await self._embedded.ensure() != ports:
+                raise TransientError("The embedded server came back on other ports.")
             try:
                 reply = await client.workflow_service.describe_namespace(
                     request, timeout=_CHECK_EVERY

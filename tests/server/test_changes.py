@@ -1,14 +1,19 @@
 """The owner edits the configuration while workers run."""
 
+import asyncio
 import threading
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 from onetake.config.live import LiveConfig
 from onetake.model.errors import InputError
 from onetake.model.names import PostRef
+from onetake.publishing.inbox.service import watch_folder
+from onetake.server.wiring import build_watcher
 from tests.rig import SLOT
+from tests.samples import tiny_video
 from tests.schedules.clock import pass_time
 from tests.servers import eventually
 from tests.standins.claude import ClaudeStandIn
@@ -164,6 +169,30 @@ def test_a_broken_file_holds_everything_until_it_is_mended(rig):
     assert rig.settled(run_id).state == "published"
     assert rig.settled().bad_input
     assert "configuration" not in kinds(rig)
+
+
+def test_a_watched_file_is_not_queued_under_old_settings(embedded_rig):
+    rig = embedded_rig
+    drop = {"path": "inbox", "publish": "out", "settle": "0.1s", "sidecar_wait": "0s"}
+    rig.settings["watch"] = {"drop": drop | {"existing": "publish"}}
+    tiny_video(rig.folder / "inbox" / "clip.mp4")
+    asked = threading.Event()
+
+    def outdated():
+        asked.set()
+        return rig.channel.outdated()
+
+    async def watch():
+        build = partial(build_watcher, rig.channel, "drop")
+        rig.settings["watch"]["drop"]["vertical"] = True
+        rig.save()
+        task = asyncio.create_task(watch_folder(rig.folder / "inbox", build, outdated))
+        assert await asyncio.to_thread(asked.wait, 60)
+        await asyncio.wait([task], timeout=1.5)
+        task.cancel()
+
+    asyncio.run(watch())
+    assert not rig.ledger.runs.latest(1)
 
 
 def test_workers_and_waiting_posts_follow_the_destinations(rig):

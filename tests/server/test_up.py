@@ -243,6 +243,7 @@ def test_ctrl_c_ends_a_command_whose_request_hangs(rig):
     process = rig.spawn("publish", tiny_video(rig.folder / "clip.mp4"), "--to", "x")
     signal.signal(signal.SIGINT, before)
     assert stall.reached.wait(90)
+    eventually(lambda: "Still waiting" in process.log.with_suffix(".log").read_text())
     process.send_signal(signal.SIGINT)
     result = rig.finish(process)
     assert result.status == 130

@@ -24,14 +24,21 @@ class _Stopped(BaseException):
     """Not an Exception, so that no file is set aside for it."""
 
 
-async def watch_folder(path: Path, build: Callable[[Checkpoint], FolderWatcher]) -> None:
-    """Never returns. It only writes to the ledger, from which the dispatcher starts workflows."""
+async def watch_folder(
+    path: Path,
+    build: Callable[[Checkpoint], FolderWatcher],
+    outdated: Callable[[], bool] = lambda: False,
+) -> None:
+    """Never returns. It only writes to the ledger, from which the dispatcher starts workflows.
+
+    Once its settings are `outdated` it queues no more, and waits to be cancelled.
+    """
     stop = threading.Event()
     ended: Future[None] = Future()
     ended.set_running_or_notify_cancel()
 
     def checkpoint() -> None:
-        if stop.is_set():
+        if stop.is_set() or (outdated() and stop.wait()):
             raise _Stopped
 
     def work() -> None:

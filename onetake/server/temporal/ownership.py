@@ -37,11 +37,13 @@ async def connect_as_owner(channel: Channel, *, first: bool = True) -> AsyncIter
         yield client
 
 
-async def require_own_namespace(client: Client, ledger: Ledger) -> None:
-    """Adopts a namespace that has no channel yet."""
+async def require_own_namespace(client: Client, ledger: Ledger, *, adopt: bool = True) -> None:
+    """With `adopt`, a namespace that has no channel yet becomes this one's."""
     ours = await asyncio.to_thread(ledger.schedules.owner)
     owner = await _marked_owner(client)
     if owner is None and await _owner_of_schedules(client, ours) == ours:
+        if not adopt:
+            return
         await _mark(client, ours, WorkflowIDConflictPolicy.USE_EXISTING)
         owner = await _marked_owner(client)
     if owner != ours:
