@@ -61,13 +61,13 @@ def test_never_started(rig, firing):
     assert any("Temporal has no Schedule onetake-rates" in alert.text for alert in look(rig))
 
 
-def test_a_pipeline_that_was_synced_after_the_start_is_watched(rig):
+def test_a_pipeline_that_another_host_synced_is_watched(rig):
     assert not rig.channel.config.pipelines
     rig.add_pipeline(schedule=daily_at(distant_time()))
     sync(rig)
     pass_time(rig, DAY)
     (alert,) = look(rig)
-    assert "started without this pipeline. Restart it." in alert.text
+    assert "this host lacks this pipeline" in alert.text
 
 
 def test_days_under_a_pause_are_not_missed(rig, firing):
