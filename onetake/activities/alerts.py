@@ -1,12 +1,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from temporalio import activity
 
 from onetake.activities.heartbeat import heartbeats
 from onetake.ledger.journal import Journal
 from onetake.model.errors import PermanentError, TransientError
+from onetake.model.journal import in_zone
 from onetake.model.publishing import Alerter, NeedsPerson, Refused, TryLater
 
 
@@ -15,6 +17,7 @@ class AlertActivities:
     alerter: Alerter
     journal: Journal
     now: Callable[[], datetime]
+    timezone: ZoneInfo = ZoneInfo("UTC")  # noqa: RUF009
     run_url: Callable[[str], str | None]
 
     @activity.defn(no_thread_cancel_exception=True)
@@ -23,10 +26,11 @@ class AlertActivities:
         if alert is None or alert.delivered_at:
             return
         link = self.run_url(alert.run_id) if alert.run_id else None
+        text = in_zone(alert.text, self.timezone)
         try:
             with heartbeats():
                 self.alerter.alert(
-                    incident=str(alert.id), text=alert.text, remedy=alert.remedy, link=link
+                    incident=str(alert.id), text=text, remedy=alert.remedy, link=link
                 )
         except TryLater as limit:
             wait = max(limit.until - self.now(), timedelta(seconds=1))

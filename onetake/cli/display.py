@@ -11,6 +11,7 @@ from rich.text import Text
 from onetake.cli.terminal import err, note, out, say, text
 from onetake.ledger import Ledger
 from onetake.media.store import MediaStore
+from onetake.model.journal import CAP, CLOSED, in_zone
 from onetake.model.post import Post
 from onetake.model.run import Run, RunState
 
@@ -32,13 +33,14 @@ def show_run(
 ) -> None:
     out.print(text(run.id, "bold") + (" is already " if already else " is ") + _state(run.state))
     if run.reason and not run.posts and (run.state.ended or not run.pipeline):
-        say(f"  {run.reason}")
+        say(f"  {in_zone(run.reason, zone)}")
+    if titled := run.metadata or (run.attempts[-1].script if run.attempts else None):
+        say(f"  “{titled.title}”")
     if run.attempts:
         score = "" if run.score is None else f", score {run.score:g}"
-        say(f"  “{(run.metadata or run.attempts[-1].script).title}”")
         say(f"  attempt {len(run.attempts)}{score}", "dim")
     for warning in run.warnings:
-        say(f"  warning: {warning}", "yellow")
+        say(f"  warning: {in_zone(warning, zone)}", "yellow")
     if run.video and run.state is RunState.AWAITING_APPROVAL:
         say(f"  watch it: {media.path(run.video.file)}")
     for post in run.posts.values():
@@ -56,7 +58,7 @@ def _show_post(post: Post, zone: ZoneInfo) -> None:
     if url and url.startswith("file://"):
         url = unquote(url.removeprefix("file://"))
     until = f"until {post.until.astimezone(zone):%Y-%m-%d %H:%M %Z}." if post.until else None
-    detail = " ".join(filter(None, (url, until, post.reason)))
+    detail = " ".join(filter(None, (url, until, in_zone(post.reason or "", zone))))
     out.print(text(f"  {post.destination}: ") + _state(post.state) + text(f" {detail}".rstrip()))
     for name, side_step in post.follow_ups.items():
         if side_step.state != "done":
@@ -70,23 +72,27 @@ def show_overview(
         say("No runs yet. Start one with `onetake run PIPELINE`.")
     else:
         table = Table(box=None, pad_edge=False)
-        table.add_column("Run", overflow="fold", min_width=max(len(run.id) for run in runs))
+        table.add_column("Run", overflow="fold", width=max(len(run.id) for run in runs))
         for heading in ("State", "Score", "Posts", "Changed"):
             table.add_column(heading, overflow="fold")
         for run in runs:
-            posts = (text(f"{name} ") + _state(post.state) for name, post in run.posts.items())
+            posts = (text(f"{to} ") + _state(post.state) for to, post in run.posts.items())
             score = "" if run.score is None else f"{run.score:g}"
             changed = f"{run.updated_at.astimezone(zone):%b %d %H:%M}"
-            table.add_row(text(run.id), _state(run.state), score, text(", ").join(posts), changed)
+            named = text(run.id)
+            if run.metadata and not run.pipeline:
+                named += text(f"\n{run.metadata.title}", "dim")
+            table.add_row(named, _state(run.state), score, text(", ").join(posts), changed)
         out.print(table, soft_wrap=False)
     for name in destinations:
         if ledger.destinations.condition(name).paused:
             say(f"{name} is paused. `onetake resume` restarts it.", "yellow")
     for alert in ledger.journal.open_alerts():
-        say(f"\nAlert {alert.id}: {alert.text}", "yellow")
+        style = "dim" if alert.clears_by_itself else "yellow"
+        say(f"\nAlert {alert.id}: {in_zone(alert.text, zone)}", style)
         if alert.delivery_error:
             say(f"  It was not delivered: {alert.delivery_error}")
-        say(f"  next: {alert.remedy}")
+        say("  It clears by itself." if alert.kind in (CLOSED, CAP) else f"  next: {alert.remedy}")
 
 
 def _doing(run: Run) -> str:

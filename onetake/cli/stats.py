@@ -9,6 +9,7 @@ from onetake.cli.terminal import out, print_json, say, text
 
 if TYPE_CHECKING:
     from onetake.model.results import Summary
+    from onetake.model.standings import Standings
 
 app = typer.Typer()
 
@@ -23,9 +24,11 @@ def stats(
 ) -> None:
     """Show views, likes and the share watched of the last 90 days' videos."""
     from onetake.model.results import summarise
+    from onetake.model.standings import compare
 
     channel = open_channel(config)
-    summaries = summarise(channel.ledger.results.recent(pipeline))
+    posts = channel.ledger.results.recent(pipeline)
+    summaries = summarise(posts)
     if pipeline and not summaries:
         channel.config.pipeline(pipeline)
     if as_json:
@@ -35,6 +38,16 @@ def stats(
         say("No results yet. `onetake up` collects them daily for public videos.")
     for summary in summaries:
         _show(summary)
+    _show_best(compare(posts))
+
+
+def _show_best(standings: "Standings") -> None:
+    if video := standings.best_video:
+        say(f"Best video: “{video.title}” ({video.run_id})")
+        if standings.best_pipeline and standings.pipelines[1:]:
+            say(f"Best pipeline: {standings.best_pipeline.name}")
+        measures = ", ".join(f"{each} on {name}" for name, each in standings.measures.items())
+        say(f"Ranked against each destination's other posts, by {measures}.", "dim")
 
 
 def _show(summary: "Summary") -> None:
@@ -47,12 +60,14 @@ def _show(summary: "Summary") -> None:
 
     table = Table(box=None, pad_edge=False)
     table.add_column(text(summary.pipeline or "Files"), overflow="fold")
+    table.add_column("On")
     for heading in ("Score", "Views", "Likes", "Watched"):
         table.add_column(heading, justify="right", no_wrap=True)
     for video in summary.videos:
         score = "–" if video.score is None else f"{video.score:g}"
-        table.add_row(text(video.run_id), score, *figures(video))
-    table.add_row("Median", "", *figures(summary), style="bold")
+        name = video.run_id if video.pipeline else video.title
+        table.add_row(text(name), text(video.destination), score, *figures(video))
+    table.add_row("Median", "", "", *figures(summary), style="bold")
     out.print(table, soft_wrap=False)
     if summary.score_correlation is not None:
         say(f"Review score against share watched: r = {summary.score_correlation:.2f}")

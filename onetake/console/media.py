@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
-from onetake.console.pages import known_run
+from onetake.console.answers import known_run
 from onetake.console.stills import Stills
 from onetake.ledger import Ledger
 from onetake.media.store import MediaStore
@@ -39,9 +39,7 @@ def media(ledger: Ledger, store: MediaStore, stills: Stills) -> APIRouter:
 
     @router.api_route("/runs/{run_id}/media/{name}", methods=["GET", "HEAD"])
     def serve(run_id: str, name: str) -> FileResponse:
-        run = known_run(ledger, run_id)
-        videos = filter(None, (run.video, *(attempt.video for attempt in run.attempts)))
-        refs = {ref.name: ref for each in videos for ref in (each.file, each.thumbnail) if ref}
+        refs = {ref.name: ref for ref in ledger.overview.media(known_run(ledger, run_id))}
         if name not in refs:
             raise HTTPException(404, "This run has no such file.")
         try:
@@ -53,7 +51,7 @@ def media(ledger: Ledger, store: MediaStore, stills: Stills) -> APIRouter:
 
     @router.get("/runs/{run_id}/still")
     def serve_still(run_id: str) -> FileResponse:
-        if video := known_run(ledger, run_id).video:
+        if video := ledger.runs.outline(known_run(ledger, run_id)).video:
             with suppress(OnetakeError, OSError):
                 still = stills.of(video.file)
                 return FileResponse(still, media_type="image/jpeg", headers=_NAMED_BY_HASH)

@@ -30,7 +30,9 @@ class Plot:
 
 
 def bars(newest_first: Sequence[Performance], field: str) -> Plot:
-    videos = newest_first[::-1]
+    """Leaves out the destinations that never give this figure, unless none does."""
+    giving = {each.destination for each in newest_first if getattr(each, field) is not None}
+    videos = [each for each in newest_first[::-1] if each.destination in giving or not giving]
     figures = [getattr(video, field) for video in videos]
     top = _round_up(max(filter(None, figures), default=0))
     step = (RIGHT - LEFT) / len(videos)

@@ -10,9 +10,12 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from onetake.config.pipeline import PipelineSection
-from onetake.console import plots
+from onetake.console import glance, plots
 from onetake.ledger.overview import dismissible
-from onetake.model.results import ENOUGH_VIDEOS, RECENT, figure_text
+from onetake.model.journal import DERIVED, in_zone, run_name
+from onetake.model.results import ENOUGH_VIDEOS, ENOUGH_VIEWS, RECENT, figure_text
+
+_DAY_AND_TIME = "%a %-d %b, %H:%M"
 
 
 class Renderer:
@@ -39,13 +42,22 @@ class Renderer:
             shared,
             zone=zone,
             pipelines=pipelines,
+            glance=glance,
             plots=plots,
             ENOUGH_VIDEOS=ENOUGH_VIDEOS,
+            ENOUGH_VIEWS=ENOUGH_VIEWS,
+            DERIVED=DERIVED,
+            run_name=run_name,
             dismissible=dismissible,
             RECENT=RECENT,
         )
         self._templates.filters.update(
-            local=self._local, label=self._label, figure=figure_text, brief=_brief, words=_words
+            in_zone=lambda text: in_zone(text, zone, _DAY_AND_TIME),
+            local=self._local,
+            label=self._label,
+            figure=figure_text,
+            brief=_brief,
+            words=_words,
         )
 
     def page(self, request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -55,7 +67,7 @@ class Renderer:
         )
         return HTMLResponse(html, status)
 
-    def _local(self, moment: dt.date, pattern: str = "%a %-d %b, %H:%M") -> str:
+    def _local(self, moment: dt.date, pattern: str = _DAY_AND_TIME) -> str:
         if isinstance(moment, dt.datetime):
             moment = moment.astimezone(self._zone)
         return moment.strftime(pattern)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -17,6 +17,8 @@ from onetake.publishing.platforms.settings import DestinationSection
 WEEK = dt.timedelta(days=7)
 _DAYS_BEFORE_TODAY = 4
 _LATEST_RUNS = 6
+_HORIZONS = (WEEK, 10 * WEEK, 420 * WEEK)
+"""Tried in turn, since most schedules fire soon. The last finds any 29 February."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def build_week(
     for card in cards:
         placed[card.pipeline, card.date or card.created_at.astimezone(zone).date()].append(card)
 
-    stopped = ledger.schedules.stopped()
+    stopped, started = ledger.schedules.stopped(), overview.started_from(today)
 
     def row(name: str | None) -> Row:
         cron = pipelines[name].schedule if name and name in pipelines else None
@@ -85,9 +87,9 @@ def build_week(
             cron = None
         coming = firings(cron, zone, max(now, start), end) if cron and end > now else []
         by_day = {firing.astimezone(zone).date(): firing for firing in coming}
-        soonest = firings(cron, zone, now, now + WEEK)[:1] if cron else []
+        taken = {day for pipeline, day in started if pipeline == name}
         cells = [Cell(day, placed[name, day], by_day.get(day)) for day in days]
-        return Row(name, paused, soonest[0] if soonest else None, cells)
+        return Row(name, paused, _next_firing(cron, zone, now, taken) if cron else None, cells)
 
     # A pipeline that has left the configuration keeps its row while it has runs to show.
     names = [*pipelines, *(card.pipeline for card in cards)]
@@ -95,6 +97,15 @@ def build_week(
     shown = {card.id for card in cards}
     latest = overview.latest(_LATEST_RUNS) if today in days else []
     return Week(today, days, rows, [card for card in latest if card.id not in shown])
+
+
+def surest_pipeline(pipelines: Mapping[str, PipelineSection]) -> str | None:
+    """One that has material on any day. A source of news may have none, and its run is skipped."""
+    for name, section in pipelines.items():
+        source = section.source
+        if source.kind in ("tips", "promo") or getattr(source, "tell", None) == "history":
+            return name
+    return None
 
 
 def destination_statuses(
@@ -118,6 +129,14 @@ def destination_statuses(
             DestinationStatus(section.kind, condition, gauges, wait.until if wait else None)
         )
     return found
+
+
+def _next_firing(
+    cron: str, zone: ZoneInfo, now: dt.datetime, taken: Container[dt.date | None]
+) -> dt.datetime | None:
+    """The first whose slot has no run yet."""
+    coming = (each for horizon in _HORIZONS for each in firings(cron, zone, now, now + horizon))
+    return next((each for each in coming if each.astimezone(zone).date() not in taken), None)
 
 
 def _midnight(day: dt.date, zone: ZoneInfo) -> dt.datetime:

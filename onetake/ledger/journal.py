@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete, select, update
 
+from onetake.ledger.alerts import latest_wording, present
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.tables import AlertRow, EventRow, WakeupRow
 from onetake.model.journal import Alert, Event
@@ -64,16 +65,19 @@ class Journal:
             rows = tx.scalars(select(EventRow).filter_by(run_id=run_id).order_by(EventRow.id))
             return [Event.model_validate(row, from_attributes=True) for row in rows]
 
-    def open_alerts(self, run_id: str | None = None) -> list[Alert]:
+    def open_alerts(self, run_id: str | None = None, *, kinds: Collection[str] = ()) -> list[Alert]:
         query = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id)
+        if run_id:
+            query = query.filter_by(run_id=run_id)
+        if kinds:
+            query = query.where(AlertRow.kind.in_(kinds))
         with self._database.read() as tx:
-            rows = tx.scalars(query.filter_by(run_id=run_id) if run_id else query)
-            return [Alert.model_validate(row, from_attributes=True) for row in rows]
+            return present(tx, tx.scalars(query).all())
 
     def alert(self, alert_id: int) -> Alert | None:
         with self._database.read() as tx:
             row = tx.get(AlertRow, alert_id)
-            return Alert.model_validate(row, from_attributes=True) if row else None
+            return latest_wording(tx, row) if row else None
 
     def undispatched_alerts(self) -> Sequence[int]:
         with self._database.read() as tx:

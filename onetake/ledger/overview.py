@@ -2,21 +2,22 @@
 
 import datetime as dt
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import defer, selectinload
 
+from onetake.ledger.alerts import present
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import counted_sends
 from onetake.ledger.journal import record
-from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow
+from onetake.ledger.tables import AlertRow, AttemptRow, EventRow, PostRow, RunRow
 from onetake.model.errors import InputError
-from onetake.model.journal import Alert
+from onetake.model.journal import DERIVED, NO_RESULTS, RESULTS_LATE, WAITS, Alert
 from onetake.model.post import PostState
 from onetake.model.run import RunState
 from onetake.model.value import Value
 from onetake.model.video import MediaRef
 
-_URGENT = ("awaiting_approval", "held", "needs_person", "stranded", "restored")
+_URGENT = ("awaiting_approval", "held", "stranded", "restored")
 """Kinds of alert where publishing waits for a person."""
 _PAST = (
     "failed",
@@ -31,13 +32,27 @@ _PAST = (
     "missing_part",
     "unconfirmed",
     "stuck",
+    NO_RESULTS,
+    RESULTS_LATE,
 )
-_OPEN_ALERTS = select(func.count()).where(AlertRow.resolved_at.is_(None))
+_OPEN = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id.desc())
+_IS_DERIVED = AlertRow.kind.in_(DERIVED)
+_IS_WAIT = or_(AlertRow.kind.in_(WAITS), *(AlertRow.kind.startswith(f"{kind}:") for kind in WAITS))
 
 
 def dismissible(kind: str) -> bool:
-    """True for alerts about past events. The others close when their cause ends."""
-    return kind.partition(":")[0] in _PAST
+    """True for alerts about a destination or a past event. Others close when their cause ends."""
+    return kind.partition(":")[0] in (*_PAST, *DERIVED)
+
+
+class PostCard(Value):
+    state: PostState
+    reason: str | None
+    until: dt.datetime | None
+    """When it goes on, or, if it is published under an embargo, when the public can see it."""
+    announcement: bool
+    public: bool
+    url: str | None
 
 
 class Card(Value):
@@ -50,13 +65,17 @@ class Card(Value):
     title: str | None
     score: float | None
     thumbnail: MediaRef | None
+    posts: dict[str, PostCard]
     created_at: dt.datetime
+    updated_at: dt.datetime
 
 
 class Attention(Value):
     alerts: tuple[Alert, ...]
-    """The urgent ones first, then the newest."""
+    """Those that need a person: the urgent ones first, then the newest."""
     total: int
+    waits: tuple[Alert, ...]
+    """Those that clear by themselves."""
     runs: dict[str, Card]
 
 
@@ -85,22 +104,59 @@ class Overview:
         with self._database.read() as tx:
             return _cards(tx, slots) + _cards(tx, files.order_by(RunRow.created_at))
 
-    def latest(self, limit: int) -> list[Card]:
+    def latest(
+        self,
+        limit: int,
+        *,
+        offset: int = 0,
+        state: RunState | None = None,
+        pipeline: str | None = None,
+    ) -> list[Card]:
+        wanted = {key: value for key, value in (("state", state), ("pipeline", pipeline)) if value}
+        query = select(RunRow).filter_by(**wanted).order_by(RunRow.updated_at.desc(), RunRow.id)
         with self._database.read() as tx:
-            return _cards(tx, select(RunRow).order_by(RunRow.updated_at.desc()).limit(limit))
+            return _cards(tx, query.offset(offset).limit(limit))
+
+    def backlog(self, destination: str, limit: int) -> list[Card]:
+        """The runs whose posts wait for this destination, in the order that they will go."""
+        deferred = (PostRow.destination == destination, PostRow.state == PostState.DEFERRED)
+        order = (PostRow.until.nulls_last(), PostRow.backlog_order)
+        query = select(RunRow).join(RunRow.posts).where(*deferred).order_by(*order)
+        with self._database.read() as tx:
+            return _cards(tx, query.limit(limit))
+
+    def started_from(self, day: dt.date) -> set[tuple[str | None, dt.date | None]]:
+        """The pipeline and date of each slot that has a run, from that day on."""
+        slots = select(RunRow.pipeline, RunRow.date).where(RunRow.date >= day)
+        with self._database.read() as tx:
+            return {(pipeline, date) for pipeline, date in tx.execute(slots)}
+
+    def media(self, run_id: str) -> list[MediaRef]:
+        """The videos and thumbnails of a run and its attempts."""
+        with self._database.read() as tx:
+            videos = [tx.scalar(select(RunRow.video).filter_by(id=run_id))]
+            videos += tx.scalars(select(AttemptRow.video).filter_by(run_id=run_id))
+        return [ref for each in videos if each for ref in (each.file, each.thumbnail) if ref]
 
     def attention(self, limit: int) -> Attention:
-        newest = select(AlertRow).filter_by(resolved_at=None).order_by(AlertRow.id.desc())
-        urgent = AlertRow.kind.in_(_URGENT)
+        recorded, urgent = _OPEN.where(~_IS_DERIVED), AlertRow.kind.in_(_URGENT)
+        needing = recorded.where(~_IS_WAIT)
         with self._database.read() as tx:
-            rows = [*tx.scalars(newest.where(urgent).limit(limit))]
-            rows += tx.scalars(newest.where(~urgent).limit(limit - len(rows)))
-            cards = _cards(tx, select(RunRow).where(RunRow.id.in_({row.run_id for row in rows})))
-            return Attention(
-                alerts=tuple(Alert.model_validate(row, from_attributes=True) for row in rows),
-                total=tx.scalar(_OPEN_ALERTS) or 0,
-                runs={card.id: card for card in cards},
-            )
+
+            def read(query: Select[AlertRow], most: int) -> list[Alert]:
+                return present(tx, tx.scalars(query.limit(max(most, 0))).all())
+
+            derived = _derived(tx)
+            alerts = [alert for alert in derived if not alert.clears_by_itself]
+            total = len(alerts) + _count(tx, needing)
+            alerts += read(needing.where(urgent), limit)
+            alerts += read(needing.where(~urgent), limit - len(alerts))
+            waits = [alert for alert in derived if alert.clears_by_itself]
+            waits += read(recorded.where(_IS_WAIT), limit)
+            ids = {alert.run_id for alert in (*alerts, *waits)}
+            cards = _cards(tx, select(RunRow).where(RunRow.id.in_(ids)))
+        runs = {card.id: card for card in cards}
+        return Attention(alerts=tuple(alerts), total=total, waits=tuple(waits), runs=runs)
 
     def counts(self) -> Counts:
         runs = select(RunRow.state, func.count()).group_by(RunRow.state)
@@ -110,7 +166,7 @@ class Overview:
             return Counts(
                 runs=dict(tx.execute(runs).all()),
                 posts={(name, state): count for name, state, count in tx.execute(posts)},
-                open_alerts=tx.scalar(_OPEN_ALERTS) or 0,
+                open_alerts=len(_derived(tx)) + _count(tx, _OPEN.where(~_IS_DERIVED)),
                 waiting_events=tx.scalar(select(func.count()).where(~EventRow.relayed)) or 0,
             )
 
@@ -132,12 +188,22 @@ class Overview:
             record(tx, "alert.dismissed", alert.text, **subject)
 
 
+def _derived(tx: Transaction) -> list[Alert]:
+    return present(tx, tx.scalars(_OPEN.where(_IS_DERIVED)).all())
+
+
+def _count(tx: Transaction, alerts: Select[AlertRow]) -> int:
+    return tx.scalar(alerts.order_by(None).with_only_columns(func.count(AlertRow.id))) or 0
+
+
 def _cards(tx: Transaction, query: Select[RunRow]) -> list[Card]:
-    light = query.options(defer(RunRow.facts), defer(RunRow.video), selectinload(RunRow.attempts))
-    return [_card(run) for run in tx.scalars(light)]
+    parts = (selectinload(RunRow.attempts), selectinload(RunRow.posts))
+    light = query.options(defer(RunRow.facts), defer(RunRow.video), *parts)
+    return [_card(run, tx.now) for run in tx.scalars(light)]
 
 
-def _card(run: RunRow) -> Card:
+def _card(run: RunRow, now: dt.datetime) -> Card:
+    embargo = run.details.publish_at if run.details and run.details.embargoed(now) else None
     last = run.attempts[-1] if run.attempts else None
     titled = run.details or (last.script if last else None)
     thumbnails = [attempt.video.thumbnail for attempt in run.attempts if attempt.video]
@@ -149,5 +215,19 @@ def _card(run: RunRow) -> Card:
         title=titled.title if titled else None,
         score=last.verdict.score if last else None,
         thumbnail=thumbnails[-1] if thumbnails else None,
+        posts={name: _post_card(post, embargo) for name, post in run.posts.items()},
         created_at=run.created_at,
+        updated_at=run.updated_at,
+    )
+
+
+def _post_card(post: PostRow, embargo: dt.datetime | None) -> PostCard:
+    receipt = post.receipt if post.state is PostState.PUBLISHED else None
+    return PostCard(
+        state=post.state,
+        reason=post.reason,
+        until=embargo if receipt else post.until,
+        announcement=post.announcement,
+        public=bool(receipt and receipt.public),
+        url=receipt.url if receipt else None,
     )

@@ -7,7 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
 
 from onetake.ledger.database import Database
+from onetake.ledger.journal import raise_alert, resolve_alerts
 from onetake.ledger.tables import PostRow, ResultRow, RunRow
+from onetake.model.journal import NO_RESULTS, RESULTS_LATE
 from onetake.model.post import PostState
 from onetake.model.results import RECENT, Performance, Results
 
@@ -37,11 +39,19 @@ class PostResults:
     def record(self, destination: str, by_run: Mapping[str, Results]) -> None:
         """A figure that is missing now leaves the last known one in place."""
         with self._database.write() as tx:
+            resolve_alerts(tx, destination=destination, kinds=(NO_RESULTS, RESULTS_LATE))
             for run_id, results in by_run.items():
                 known = results.model_dump(exclude_none=True)
                 if known or not tx.get(ResultRow, (run_id, destination)):
                     key = {"run_id": run_id, "destination": destination}
                     tx.merge(ResultRow(**key, **known, collected_at=tx.now))
+
+    def record_failure(self, destination: str, reason: str, *, needs_person: bool) -> None:
+        kind, other = (NO_RESULTS, RESULTS_LATE) if needs_person else (RESULTS_LATE, NO_RESULTS)
+        text = f"Results were not collected from {destination}. {reason} It is tried again daily."
+        with self._database.write() as tx:
+            resolve_alerts(tx, destination=destination, kinds=[other])
+            raise_alert(tx, kind, text, "onetake doctor", destination=destination)
 
     def of_run(self, run_id: str) -> dict[str, Results]:
         with self._database.read() as tx:
@@ -83,6 +93,8 @@ def _performance(post: PostRow, result: ResultRow) -> Performance:
         destination=post.destination,
         pipeline=run.pipeline,
         title=run.details.title,
+        url=post.receipt.url if post.receipt else None,
+        lead=attempt.script.covered[0].kind if attempt and attempt.script.covered else None,
         hook=attempt.script.hook if attempt else None,
         score=attempt.verdict.score if attempt else None,
         published_at=_published_at(post),

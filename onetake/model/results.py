@@ -36,7 +36,10 @@ class Performance(Results):
     destination: str
     pipeline: str | None
     title: str
+    url: str | None = None
     hook: str | None
+    lead: str | None = None
+    """The kind of finding that it opens with."""
     score: float | None
     published_at: datetime
     collected_at: datetime
@@ -74,9 +77,9 @@ def summarise(videos: Sequence[Performance]) -> list[Summary]:
         summaries.append(
             Summary(
                 pipeline=pipeline,
-                views=_median(each.views for each in own),
-                likes=_median(each.likes for each in own),
-                percent_watched=_median(each.percent_watched for each in own),
+                views=median_of(each.views for each in own),
+                likes=median_of(each.likes for each in own),
+                percent_watched=median_of(each.percent_watched for each in own),
                 score_correlation=_score_correlation(own),
                 best_hooks=best,
                 worst_hooks=worst,
@@ -118,7 +121,7 @@ def _score_correlation(videos: Sequence[Performance]) -> float | None:
         return None
 
 
-def _median(figures: Iterable[float | None]) -> float | None:
+def median_of(figures: Iterable[float | None]) -> float | None:
     known = [figure for figure in figures if figure is not None]
     return median(known) if known else None
 

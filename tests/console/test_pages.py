@@ -94,7 +94,7 @@ def test_a_destination_says_when_it_reopens(rig, connect):
     sender = build_sender(rig.channel, "out")
     for seed in "ab":
         sender.send(run_id := rig.publish("out", seed=seed))
-    assert re.search(r"1 of 1 .* Backlog 1 Reopens Tue 24 Nov, 12:00", words(web.get("/")))
+    assert re.search(r"1 of 1 .* Backlog 1 post Reopens Tue 24 Nov, 12:00", words(web.get("/")))
 
     dead = Outcome(kind="needs person", command="auth", reason="Run `onetake auth out`.")
     ref = PostRef(run_id=run_id, destination="out")

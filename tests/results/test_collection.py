@@ -63,7 +63,7 @@ def test_a_known_figure_outlives_a_missing_one(rig, youtube, audience):
 
 
 @pytest.mark.parametrize("trouble", ["quota", "token"])
-def test_a_refusal_is_not_repeated_and_closes_nothing(rig, youtube, trouble):
+def test_a_refusal_is_told_but_not_repeated_and_closes_nothing(rig, youtube, trouble):
     run_id = published(rig, 1, youtube.add_video().id)
     before = rig.run(run_id), rig.ledger.destinations.condition("youtube")
     if trouble == "quota":
@@ -76,6 +76,10 @@ def test_a_refusal_is_not_repeated_and_closes_nothing(rig, youtube, trouble):
     assert ("quota" if trouble == "quota" else "auth youtube") in str(failure.value.cause.cause)
     assert len(youtube.seen("videos")) <= 1
     assert (rig.run(run_id), rig.ledger.destinations.condition("youtube")) == before
+    (alert,) = rig.alerts()
+    assert "not collected from youtube" in alert.text
+    assert alert.clears_by_itself == (trouble == "quota")
+    rig.ledger.results.record("youtube", {})
     assert rig.alerts() == []
 
 
@@ -101,7 +105,8 @@ def test_missing_figures_are_shown_as_missing(rig, audience):
     assert [video["views"] for video in summary["videos"]] == [None, 0]
     assert (summary["views"], summary["likes"]) == (0, None)
     rows = [line.split() for line in rig.command("stats", "rates").stdout.splitlines()]
-    assert rows[1:3] == [["rates-2026-10-02", "8", *"–––"], ["rates-2026-10-01", "8", *"0––"]]
+    assert rows[1] == ["rates-2026-10-02", "youtube", "8", *"–––"]
+    assert rows[2] == ["rates-2026-10-01", "youtube", "8", *"0––"]
     page = httpx.get(f"{url}/results", trust_env=False, timeout=60).text
     assert (page.count("<rect"), page.count('class="missing"')) == (1, 3)
 

@@ -1,0 +1,150 @@
+"""A person's decisions, served both as forms and as the API. Docstrings describe the API."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Request, Response
+
+from onetake.config.adapters import build_sender
+from onetake.config.channel import Channel
+from onetake.console.answers import Done, DoneToRun, answer, known_run
+from onetake.console.fields import (
+    Approval,
+    Fate,
+    Reader,
+    Rejection,
+    Resolution,
+    Retry,
+    Scope,
+)
+from onetake.model.errors import InputError, OnetakeError
+from onetake.model.post import PostState
+from onetake.model.publishing import NeedsPerson, name_destination
+from onetake.publishing.inbox.listing import list_videos
+
+
+def run_decisions(channel: Channel, read: Reader) -> APIRouter:
+    router, runs = APIRouter(prefix="/runs/{run_id}"), channel.ledger.runs
+
+    def existing(run_id: str) -> str:
+        return known_run(channel.ledger, run_id)
+
+    RunId = Annotated[str, Depends(existing)]
+
+    @router.post("/approve", response_model=DoneToRun)
+    def approve(
+        request: Request, run: RunId, fields: Annotated[Approval, read(Approval)]
+    ) -> Response:
+        """Let a video that awaits approval go out."""
+        runs.approve(run, **fields.model_dump())
+        return answer(request, channel, "Approved.", run)
+
+    @router.post("/reject", response_model=DoneToRun)
+    def reject(
+        request: Request, run: RunId, fields: Annotated[Rejection, read(Rejection)]
+    ) -> Response:
+        """Send a video that awaits approval back to the writer. A file is just not published."""
+        runs.reject(run, attempt=fields.attempt, note=fields.note)
+        return answer(request, channel, "Rejected.", run)
+
+    @router.post("/retry", response_model=DoneToRun)
+    def retry(request: Request, run: RunId, fields: Annotated[Retry, read(Retry)]) -> Response:
+        """Resume whatever the run did not finish. What is published stays as it is."""
+        resumed = runs.retry(run, attempts=fields.attempts).has_work
+        return answer(request, channel, "Resumed." if resumed else "Nothing is left to retry.", run)
+
+    @router.post("/cancel", response_model=DoneToRun)
+    def cancel(request: Request, run: RunId) -> Response:
+        """Stop the run and its unsent posts."""
+        posts = runs.cancel(run, "Cancelled by a person.").posts.values()
+        begun = [
+            f"A send to {post.destination} had already begun, and cannot be called back."
+            for post in posts
+            if post.in_doubt_since and not post.state.ended
+        ]
+        return answer(request, channel, " ".join(["Nothing more will be sent.", *begun]), run)
+
+    @router.post("/resolve", response_model=DoneToRun)
+    def resolve(
+        request: Request, run: RunId, fields: Annotated[Resolution, read(Resolution)]
+    ) -> Response:
+        """Settle a held post, after you have looked at the platform."""
+        sender = build_sender(channel, fields.destination)
+        if fields.posted:
+            sender.resolve_posted(run, fields.posted)
+            message = "Recorded as posted."
+        elif found := sender.resolve_not_posted(run):
+            message = f"It was posted after all, as {found.remote_id}."
+        elif runs.outline(run).posts[fields.destination].state is PostState.CANCELLED:
+            message = "A last look found nothing. It stays cancelled, unless you retry the run."
+        else:
+            message = "A last look found nothing, so it will be sent."
+        return answer(request, channel, message, run)
+
+    @router.post("/release", response_model=DoneToRun)
+    def release(request: Request, run: RunId) -> Response:
+        """Make public a video that stayed private because its publishAt had passed."""
+        runs.release(run)
+        return answer(request, channel, "It will be made public.", run)
+
+    return router
+
+
+def channel_decisions(channel: Channel, read: Reader) -> APIRouter:
+    router, ledger = APIRouter(), channel.ledger
+
+    def named(scope: Scope) -> str:
+        if not scope.destination:
+            return "everywhere"
+        channel.config.destination(scope.destination)
+        return f"to {scope.destination}"
+
+    @router.post("/pause", response_model=Done)
+    def pause(request: Request, scope: Annotated[Scope, read(Scope)]) -> Response:
+        """Stop publishing before the next send. Videos are still made, and wait."""
+        where = named(scope)
+        ledger.destinations.pause(scope.destination)
+        return answer(request, channel, f"Publishing {where} is paused.")
+
+    @router.post("/resume", response_model=Done)
+    def resume(request: Request, scope: Annotated[Scope, read(Scope)]) -> Response:
+        """Restart publishing. A closed destination is tried first, and stays shut if it refuses."""
+        message, name = f"Publishing {named(scope)} is resumed.", scope.destination
+        if name and (before := ledger.destinations.condition(name)).closed_until:
+            message = message if before.paused else _try_closed(channel, name, before.backlog)
+        ledger.destinations.resume(name)
+        return answer(request, channel, message)
+
+    @router.post("/alerts/{alert_id}/dismiss", response_model=Done)
+    def dismiss(request: Request, alert_id: Annotated[int, Path(ge=0, lt=2**31)]) -> Response:
+        """Close an alert, and leave things as they are."""
+        ledger.overview.dismiss(alert_id)
+        return answer(request, channel, "Dismissed.")
+
+    @router.post("/watch/{watch}/intake", response_model=Done)
+    def intake(request: Request, watch: str, fate: Annotated[Fate, read(Fate)]) -> Response:
+        """Decide about the videos that a watched folder held when it was first seen."""
+        folder = channel.config.watched_folder(watch)
+        folder.path.mkdir(parents=True, exist_ok=True)
+        files = [entry.listed for entry in list_videos(folder.path).values()]
+        count = ledger.known_folder(folder).register(files, fate.existing)
+        verb = "published, spaced out" if fate.existing == "publish" else "skipped"
+        message = f"{count} video{'s' * (count > 1)} will be {verb}."
+        return answer(request, channel, message if count else "No video waits for a decision.")
+
+    return router
+
+
+def _try_closed(channel: Channel, name: str, backlog: int) -> str:
+    """Checks the keys. Only a post can show that a quota or a bill allows it again."""
+
+    def explain(error: OnetakeError) -> str:
+        return channel.redact(name_destination(str(error), name))
+
+    try:
+        heard = f"{name} answers: {build_sender(channel, name).publisher.diagnose()}."
+    except NeedsPerson as refusal:
+        raise InputError(f"{name} still refuses. {explain(refusal)}") from None
+    except OnetakeError as error:
+        heard = f"{name} could not be checked. {explain(error)}"
+    following = "A waiting post is tried now." if backlog else "The next post will be tried."
+    return f"{heard} {following}"

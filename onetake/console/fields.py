@@ -1,0 +1,97 @@
+"""What a request may hold, as a form or as JSON. Both refuse fields that they cannot read.
+
+An ignored `attempt` could approve the wrong video.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import Body, Depends, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+
+# Browsers send every line break as CRLF.
+Text = Annotated[
+    str, Field(pattern=r"^[^\x00]*$"), AfterValidator(lambda text: text.replace("\r\n", "\n"))
+]
+Watched = Annotated[
+    int | None, Field(description="Apply only if this attempt is the one that waits.")
+]
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class Approval(Fields):
+    attempt: Watched = None
+    title: Text | None = None
+    description: Text | None = None
+
+
+class Rejection(Fields):
+    attempt: Watched = None
+    note: Text = Field(default="", max_length=2000, description="What the writer should change.")
+
+
+class Retry(Fields):
+    attempts: int = Field(default=0, ge=0, le=20, description="More attempts, for a rejected run.")
+
+
+class Resolution(Fields):
+    destination: str
+    posted: Text = Field(default="", description="It is there, under this ID.")
+    not_posted: bool = False
+
+    @model_validator(mode="after")
+    def _is_one_or_the_other(self) -> Self:
+        if bool(self.posted) == self.not_posted:
+            raise ValueError("give either posted=REMOTE_ID or not_posted=true")
+        return self
+
+
+class Scope(Fields):
+    destination: str | None = Field(default=None, min_length=1, description="Default: all.")
+
+
+class Fate(Fields):
+    existing: Literal["publish", "skip"]
+
+
+Reader = Callable[[type[Fields]], Any]
+"""Tells FastAPI how a route gets its fields."""
+
+
+def as_form(shape: type[Fields]) -> Any:
+    """FastAPI's own `Form` takes an empty field for an absent one."""
+
+    async def read(request: Request) -> Fields:
+        _require(request, _FORMS, "Send fields as a form, as `curl -d attempt=2` does.")
+        try:
+            return shape.model_validate(dict(await request.form(max_files=0)))
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+
+    return Depends(read)
+
+
+def as_json(shape: type[Fields]) -> Any:
+    is_optional = not any(field.is_required() for field in shape.model_fields.values())
+    body = Body(default_factory=shape) if is_optional else Body()
+
+    def check(request: Request) -> None:
+        _require(request, ("application/json",), "Send fields as JSON, as `curl --json` does.")
+
+    def read(_: Annotated[None, Depends(check)], fields: Annotated[shape, body]) -> Any:  # type: ignore[valid-type]
+        return fields
+
+    return Depends(read)
+
+
+def _require(request: Request, types: tuple[str, ...], advice: str) -> None:
+    has_body = int(request.headers.get("content-length", 0))
+    is_readable = request.headers.get("content-type", "").startswith(types)
+    if request.query_params or (has_body and not is_readable):
+        raise HTTPException(415, advice)

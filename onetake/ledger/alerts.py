@@ -1,0 +1,64 @@
+"""Reads alerts as they stand now.
+
+A row records that an incident began. Whether a destination's incident still holds, until when, and
+what waits for it are read from the destination and its posts each time.
+"""
+
+from collections.abc import Iterable
+
+from sqlalchemy import func, select
+
+from onetake.ledger.database import Transaction
+from onetake.ledger.tables import AlertRow, DestinationRow, PostRow, RunRow
+from onetake.model.journal import CAP, CLOSED, DERIVED, NEEDS_PERSON, Alert, run_name, utc_text
+from onetake.model.post import PostState
+
+UNSENT = (PostState.QUEUED, PostState.SENDING, PostState.DEFERRED)
+"""The states in which a post waits for its destination."""
+
+
+def present(tx: Transaction, rows: Iterable[AlertRow]) -> list[Alert]:
+    """Leaves out those that no longer hold."""
+    return [alert for row in rows if (alert := _present(tx, row))]
+
+
+def latest_wording(tx: Transaction, row: AlertRow) -> Alert:
+    return _present(tx, row) or Alert.model_validate(row, from_attributes=True)
+
+
+def _present(tx: Transaction, row: AlertRow) -> Alert | None:
+    text: str | None = row.text
+    if row.kind in DERIVED:
+        text = _about_destination(tx, row)
+    elif row.run_id and row.text.startswith(row.run_id):
+        text = _name(tx, row.run_id) + row.text.removeprefix(row.run_id)
+    if text is None:
+        return None
+    return Alert.model_validate(row, from_attributes=True).model_copy(update={"text": text})
+
+
+def _about_destination(tx: Transaction, row: AlertRow) -> str | None:
+    name, destination = row.destination, tx.get(DestinationRow, row.destination)
+    waiting = select(PostRow).filter_by(destination=name).where(PostRow.state.in_(UNSENT))
+    if row.kind == CAP:
+        waiting = waiting.where(PostRow.backlog_seen_at.is_not(None))
+    first = tx.scalar(waiting.order_by(PostRow.backlog_order).limit(1))
+    if destination is None or first is None:
+        return None
+    more = (tx.scalar(waiting.with_only_columns(func.count())) or 1) - 1
+    who = _name(tx, first.run_id) + (f" and {more} more wait" if more else " waits")
+    reason, closed_until = destination.closed_reason, destination.closed_until
+    if destination.needs_person:
+        text = f"{name} is closed until someone mends it, and {who}. {reason}"
+        return text if row.kind == NEEDS_PERSON else None
+    if closed_until and closed_until > tx.now:
+        text = f"{name} reopens at {utc_text(closed_until)}, and {who}. {reason}"
+        return text if row.kind == CLOSED else None
+    if row.kind == CAP and first.until and first.until > tx.now:
+        return f"{name} takes no more until {utc_text(first.until)}, and {who}. {first.reason}"
+    return None
+
+
+def _name(tx: Transaction, run_id: str) -> str:
+    details = tx.scalar(select(RunRow.details).filter_by(id=run_id, pipeline=None))
+    return run_name(run_id, details.title if details else None)
