@@ -110,6 +110,7 @@ def _work(channel: Channel, name: str, search_attributes: tuple[str, ...]) -> _W
             alerter=section.alerter(),
             journal=ledger.journal,
             now=ledger.now,
+            timezone=config.timezone,
             run_url=config.console.run_url,
         )
     if isinstance(section, GivesResults):

@@ -17,7 +17,7 @@ class AlertActivities:
     alerter: Alerter
     journal: Journal
     now: Callable[[], datetime]
-    timezone: ZoneInfo = ZoneInfo("UTC")  # noqa: RUF009
+    timezone: ZoneInfo
     run_url: Callable[[str], str | None]
 
     @activity.defn(no_thread_cancel_exception=True)

@@ -29,7 +29,7 @@ def latest_wording(tx: Transaction, row: AlertRow) -> Alert:
 def _present(tx: Transaction, row: AlertRow) -> Alert | None:
     text: str | None = row.text
     if row.kind in DERIVED:
-        text = _about_destination(tx, row)
+        text = None if row.dismissed else _about_destination(tx, row)
     elif row.run_id and row.text.startswith(row.run_id):
         text = _name(tx, row.run_id) + row.text.removeprefix(row.run_id)
     if text is None:

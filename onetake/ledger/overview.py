@@ -183,7 +183,11 @@ class Overview:
                 return
             if not dismissible(alert.kind):
                 raise InputError("This alert closes by itself, once its cause has ended.")
-            alert.resolved_at = tx.now
+            if alert.kind in DERIVED:
+                # It stays open, or the next try would raise it again.
+                alert.dismissed = True
+            else:
+                alert.resolved_at = tx.now
             subject = {"run_id": alert.run_id, "destination": alert.destination}
             record(tx, "alert.dismissed", alert.text, **subject)
 

@@ -71,7 +71,8 @@ def test_decisions_about_files(rig, connect):
     for message in ("1 video will be skipped.", "No video waits for a decision."):
         reply = web.post("/api/watch/drop/intake", json={"existing": "skip"})
         assert reply.json() == {"message": message}
-    late = rig.publish("out", seed="late", meta={"publishAt": "2020-01-01T00:00:00Z"})
+    meta = {"privacyStatus": "private", "publishAt": "2020-01-01T00:00:00Z"}
+    late = rig.publish("out", seed="late", meta=meta)
     assert web.post(f"/api/runs/{late}/release").json()["warnings"] == []
     assert web.post(f"/api/runs/{late}/release").status_code == 409
 
