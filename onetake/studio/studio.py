@@ -51,7 +51,7 @@ class Studio:
 
         # Whatever can be refused is refused before a voice is paid for.
         requirements.check_skia()
-        from onetake.studio.film import write_film
+        from onetake.studio.film import write_film  # It imports Skia.
 
         typeface = Typeface(self._brand.font, brief.language if brief else "en")
         _require_fonts(typeface, script, facts, brief)
@@ -65,7 +65,7 @@ class Studio:
         passages = [scene.narration for scene in script.scenes]
         filmed = [at for at in range(len(passages)) if storyboard.takes_footage(at)]
 
-        def shoot(storyboard: Storyboard, seconds: Sequence[float], *, decode: bool) -> Selection:
+        def attempt(storyboard: Storyboard, seconds: Sequence[float], *, decode: bool) -> Selection:
             shots = [
                 Shot(keywords=script.scenes[at].keywords, seconds=seconds[at]) for at in filmed
             ]
@@ -89,12 +89,12 @@ class Studio:
         )
         with narration, requirements.blaming_the_build():
             try:
-                selection = shoot(storyboard, list(map(usual_seconds, passages)), decode=False)
+                selection = attempt(storyboard, list(map(usual_seconds, passages)), decode=False)
             except DamagedClip:
                 # Damage is rare, so clips are decoded beforehand only once one has shown some.
                 seconds = [len(narration.passage(at)[0]) / FPS for at in range(len(passages))]
                 storyboard = Storyboard(script, facts, brief, self._brand, typeface)
-                selection = shoot(storyboard, seconds, decode=True)
+                selection = attempt(storyboard, seconds, decode=True)
 
         clips = [clip for clip in selection.clips if clip]
         return Cut(
@@ -113,7 +113,8 @@ def _require_fonts(
 ) -> None:
     """A rewrite can mend a stray character, but only the owner can install a language's font."""
     if facts and brief:
-        typeface.require(f"{brief.label} {brief.disclaimer} {facts.credit} {facts.call_to_action}")
+        owners = brief.label, brief.disclaimer, brief.call_to_action, facts.call_to_action
+        typeface.require(" ".join((*owners, facts.credit)))
     text = " ".join(f"{each.headline} {each.narration}" for each in script.scenes)
     try:
         typeface.require(text)

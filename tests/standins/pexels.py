@@ -1,40 +1,16 @@
-"""The Pexels search API, and a separate host for its files."""
+"""The Pexels search API."""
 
 import re
 
-from tests.standins.server import Reply, StandIn, require, route
+from tests.standins.server import Reply, require, route
+from tests.standins.stock import StockSite
 
 KEY = "fake-pexels-key"
 SIZES = ((360, 640), (2160, 3840), (1080, 1920), (1440, 2560), (1920, 1080))
 
 
-class PexelsFiles(StandIn):
-    def __init__(self):
-        super().__init__()
-        self.content = {}
-
-    @route("GET", r"/video-files/(\d+)/\d+x\d+\.mp4", "download")
-    def download(self, request, video_id):
-        require("Authorization" not in request.headers, "the key was sent to the file host")
-        require(KEY not in request.url, "the key is in the address")
-        return Reply(200, self.content[int(video_id)], {"Content-Type": "video/mp4"})
-
-
-class Pexels(StandIn):
-    def __init__(self):
-        super().__init__()
-        self.files = PexelsFiles()
-        self.videos = {}
-
-    def __enter__(self):
-        self.files.__enter__()
-        return super().__enter__()
-
-    def __exit__(self, *error):
-        try:
-            self.files.__exit__(*error)
-        finally:
-            super().__exit__(*error)
+class Pexels(StockSite):
+    key = KEY
 
     def add(self, query, content, *, sizes=SIZES, creator="sample-studio", duration=10, shows=None):
         """Returns the new video's ID."""

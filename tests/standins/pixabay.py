@@ -1,6 +1,7 @@
-"""Pixabay's video search, and a separate host for its files."""
+"""Pixabay's video search."""
 
-from tests.standins.server import Reply, StandIn, require, route
+from tests.standins.server import Reply, require, route
+from tests.standins.stock import StockSite
 
 KEY = "1234567-fake0pixabay0key"
 SIZES = ((2160, 3840), (1080, 1920), (720, 1280), (540, 960))
@@ -8,32 +9,8 @@ PARAMETERS = {"key", "q", "lang", "id", "video_type", "category", "min_width", "
 PARAMETERS |= {"editors_choice", "safesearch", "order", "page", "per_page"}
 
 
-class PixabayFiles(StandIn):
-    def __init__(self):
-        super().__init__()
-        self.content = {}
-
-    @route("GET", r"/video-files/(\d+)/\d+x\d+\.mp4", "download")
-    def download(self, request, video_id):
-        require(KEY not in f"{request.url} {request.headers}", "the key was sent to the file host")
-        return Reply(200, self.content[int(video_id)], {"Content-Type": "video/mp4"})
-
-
-class Pixabay(StandIn):
-    def __init__(self):
-        super().__init__()
-        self.files = PixabayFiles()
-        self.videos = {}
-
-    def __enter__(self):
-        self.files.__enter__()
-        return super().__enter__()
-
-    def __exit__(self, *error):
-        try:
-            self.files.__exit__(*error)
-        finally:
-            super().__exit__(*error)
+class Pixabay(StockSite):
+    key = KEY
 
     def add(self, query, content, *, sizes=SIZES, creator="sample-studio", duration=10, shows=None):
         """Returns the new video's ID. A size that is not given comes with an empty address."""
