@@ -38,7 +38,7 @@ def run(
     channel = open_channel(config)
     channel.config.require_startable(slot := choose_slot(channel.config, pipeline, day))
     requested = channel.ledger.slots.request(slot)
-    _see_through(channel, requested, wait=not no_wait, as_json=as_json)
+    see_through(channel, requested, wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -54,7 +54,7 @@ def publish(
 ) -> None:
     """Publish a finished video. The same video reaches a destination once."""
     channel = open_channel(config)
-    _see_through(channel, channel.intake(to).accept(video, meta), wait=not no_wait, as_json=as_json)
+    see_through(channel, channel.intake(to).accept(video, meta), wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -70,7 +70,7 @@ def retry(
     """Resume whatever a run did not finish. What is published stays as it is."""
     channel = open_channel(config)
     reopened = channel.ledger.runs.retry(run_id, attempts=attempts)
-    _see_through(channel, reopened, wait=not no_wait, as_json=as_json)
+    see_through(channel, reopened, wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -121,7 +121,7 @@ def note_if_no_worker(channel: "Channel", destinations: Iterable[str]) -> None:
         note("Posts that waited will go once `onetake up` runs, or with `onetake retry ID`.")
 
 
-def _see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
+def see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
     already = not run.has_work
     if run.has_work:
         import asyncio

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from onetake.config.console import ConsoleSection, is_loopback
 
 MAX_BODY_BYTES = 64 * 1024
+MAX_UPLOAD_BYTES = 4 * 1024**3
 GUESSES_A_MINUTE = 20
 
 _HEADERS = {
@@ -64,8 +65,10 @@ class Guard:
                 return _refuse(403, "Another site may not act on this console.")
             if "transfer-encoding" in headers:
                 return _refuse(411, "Send a Content-Length.")
-            if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-                return _refuse(413, f"A request may hold up to {MAX_BODY_BYTES} bytes.")
+            # Only an upload is a PUT, and it is never held in memory.
+            limit = MAX_UPLOAD_BYTES if scope["method"] == "PUT" else MAX_BODY_BYTES
+            if int(headers.get("content-length", 0)) > limit:
+                return _refuse(413, f"A request may hold up to {limit} bytes.")
         if password and scope["path"] != "/healthz":
             return self._challenge(scope["client"][0], headers, password.get_secret_value())
         return None

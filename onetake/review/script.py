@@ -12,8 +12,8 @@ from onetake.review.repetition import repetition_faults
 from onetake.review.truth.cited import cited_faults
 from onetake.review.truth.quoted import quoted_faults
 
-_MIN_SECONDS = 2
-_MAX_SCENES = 40
+MIN_SECONDS = 2
+MAX_SCENES = 40
 _MAX_CHARACTERS = 20_000
 _MAX_HEADLINE_CHARACTERS = 120
 _CREDIT_BYTES = 2000
@@ -30,11 +30,9 @@ def check_script(script: Script, assignment: Assignment) -> tuple[Remark, ...]:
     """Each veto is a sentence that the writer can act on."""
     facts = assignment.facts
     vetoes = list(_length_faults(script, assignment.brief))
-    faults = list(_limit_faults(script, assignment))
-    if len(script.draft.model_dump_json(exclude_defaults=True)) > _MAX_CHARACTERS:
+    if is_too_large(script):
         return (*vetoes, Remark(text="The script is far too large. Write a much shorter one."))
-    for number, scene in enumerate(script.scenes, 1):
-        faults += (f"Scene {number} {fault}" for fault in _scene_faults(scene, facts))
+    faults = list(form_faults(script, assignment))
     if facts.findings:
         faults += cited_faults(script.draft, assignment)
     else:
@@ -43,6 +41,18 @@ def check_script(script: Script, assignment: Assignment) -> tuple[Remark, ...]:
     vetoes += (Remark(text=fault) for fault in faults)
     vetoes += repetition_faults(script, assignment)
     return tuple(dict.fromkeys(vetoes))[:_MAX_VETOES]
+
+
+def is_too_large(script: Script) -> bool:
+    """Too large to check any further."""
+    return len(script.draft.model_dump_json(exclude_defaults=True)) > _MAX_CHARACTERS
+
+
+def form_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    """What a destination would refuse, or the studio could not draw."""
+    yield from _limit_faults(script, assignment)
+    for number, scene in enumerate(script.scenes, 1):
+        yield from (f"Scene {number} {fault}" for fault in _scene_faults(scene, assignment.facts))
 
 
 def _length_faults(script: Script, brief: Brief) -> Iterator[Remark]:
@@ -54,12 +64,12 @@ def _length_faults(script: Script, brief: Brief) -> Iterator[Remark]:
             text=f"The narration is too long: {against}. Cut {share:.0%} of it.",
             fault=Fault.TOO_LONG,
         )
-    if seconds < _MIN_SECONDS:
+    if seconds < MIN_SECONDS:
         yield Remark(
             text=f"The narration is too short: {against}. Say more.", fault=Fault.TOO_SHORT
         )
-    if len(script.scenes) > _MAX_SCENES:
-        yield Remark(text=f"There are {len(script.scenes)} scenes. Use at most {_MAX_SCENES}.")
+    if len(script.scenes) > MAX_SCENES:
+        yield Remark(text=f"There are {len(script.scenes)} scenes. Use at most {MAX_SCENES}.")
 
 
 def _limit_faults(script: Script, assignment: Assignment) -> Iterator[str]:

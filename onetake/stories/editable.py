@@ -7,6 +7,7 @@ from typing import get_args
 
 from onetake.model.errors import InputError
 from onetake.model.facts import Facts
+from onetake.model.finding import Finding
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.model.prose import sentences
 from onetake.model.script import Draft, DraftScene, SceneKind
@@ -26,10 +27,20 @@ _HELP = """\
 
 
 def write_draft(draft: Draft, facts: Facts) -> str:
+    """With every citation that the facts offer listed below it."""
+    return _write(draft, facts, _citations(facts))
+
+
+def write_words(draft: Draft, facts: Facts) -> str:
+    """For a draft with no citations. The findings are listed below it as sentences."""
+    return _write(draft, facts, _findings(facts))
+
+
+def _write(draft: Draft, facts: Facts, legend: Iterator[str]) -> str:
     head = [f"title: {draft.title}"]
     head += (f"description: {line}".rstrip() for line in draft.description.splitlines())
     head += [f"tags: {', '.join(draft.tags)}"] if draft.tags else []
-    blocks = [[_HELP], head, *(_scene_lines(each, facts) for each in draft.scenes), _legend(facts)]
+    blocks = [[_HELP], head, *(_scene_lines(each, facts) for each in draft.scenes), legend]
     return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
 
 
@@ -54,15 +65,25 @@ def _scene_lines(scene: DraftScene, facts: Facts) -> Iterator[str]:
         yield f"# Heard as: {heard}"
 
 
-def _legend(facts: Facts) -> Iterator[str]:
+def _citations(facts: Facts) -> Iterator[str]:
     if facts.findings:
         yield "# Figures come only from citations. These are the findings, and their scenes."
     for finding in facts.findings:
-        yield "#"
-        yield "# " + " ".join(f"[{chart.kind} {finding.id}]" for chart in finding.charts)
+        yield from ("#", _scenes_of(finding))
         yield from (
             f"#   {cite(finding, form)}  {words}" for form, words in offered_forms(finding).items()
         )
+
+
+def _findings(facts: Facts) -> Iterator[str]:
+    if facts.findings:
+        yield "# These are the findings, and their scenes. Any other figure must be confirmed."
+    for finding in facts.findings:
+        yield from ("#", _scenes_of(finding), f"#   {finding.text}")
+
+
+def _scenes_of(finding: Finding) -> str:
+    return "# " + " ".join(f"[{chart.kind} {finding.id}]" for chart in finding.charts)
 
 
 class _Reader:

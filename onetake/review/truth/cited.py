@@ -9,7 +9,7 @@ from onetake.model.facts import Facts
 from onetake.model.finding import Finding
 from onetake.model.measure import Cadence
 from onetake.model.prose import sentences
-from onetake.model.script import Assignment, Draft
+from onetake.model.script import Assignment, Draft, DraftScene
 from onetake.review.truth.names import Name, Names
 from onetake.stories.citations import Cited, cite, forms_of, parse, subject_name, unknown_citation
 from onetake.stories.reserved import CLAIMS, DATE_OR_COUNT, NEGATION, PERIOD, SPELLED_FIGURE
@@ -33,10 +33,7 @@ def cited_faults(draft: Draft, assignment: Assignment) -> Iterator[str]:
     facts = assignment.facts
     reader = _Reader(assignment)
     drawn = [facts.finding(scene.finding) for scene in draft.scenes]
-    in_scene = [
-        _findings(parse(f"{scene.narration} {scene.headline}", facts)) + ([own] if own else [])
-        for scene, own in zip(draft.scenes, drawn, strict=True)
-    ]
+    in_scene = [_scene_findings(scene, facts) for scene in draft.scenes]
     in_script = [finding for findings in in_scene for finding in findings]
     # The narration is one text to the listener, so "it" may refer to an earlier scene.
     for number, scene in enumerate(draft.scenes):
@@ -49,6 +46,23 @@ def cited_faults(draft: Draft, assignment: Assignment) -> Iterator[str]:
     for place, text in (("the title", draft.title), ("the description", draft.description)):
         reader.start_at(None)
         yield from reader.faults(place, text, in_script)
+
+
+def own_claims(draft: Draft, assignment: Assignment) -> Iterator[tuple[int, str]]:
+    """Each record, direction or period that a scene's findings lack, after the scene's number."""
+    reader = _Reader(assignment)
+    in_scene = [_scene_findings(scene, assignment.facts) for scene in draft.scenes]
+    in_script = [finding for findings in in_scene for finding in findings]
+    for number, scene in enumerate(draft.scenes if assignment.brief.is_english else ()):
+        for text in (scene.narration, scene.headline):
+            claims = reader.claims(text, in_scene[number] or in_script)
+            yield from ((number + 1, words) for words in claims)
+
+
+def _scene_findings(scene: DraftScene, facts: Facts) -> list[Finding]:
+    drawn = facts.finding(scene.finding)
+    cited = _findings(parse(f"{scene.narration} {scene.headline}", facts))
+    return [*cited, drawn] if drawn else cited
 
 
 class _Reader:
@@ -78,9 +92,16 @@ class _Reader:
                 faults += self._topic_faults(sentence)
                 faults += self._sequence_faults(sentence)
                 faults += _negation_faults(sentence)
-                faults += self._claim_faults(sentence, nearby)
+                faults += (
+                    f'no finding cited here says "{words}". Cite one that does, or leave it out.'
+                    for words in self._added_claims(sentence, nearby)
+                )
             written = "".join(map(_written, sentence))[:160]
             yield from (f'In {place}, "{written}": {fault}' for fault in faults[:2])
+
+    def claims(self, text: str, nearby: Sequence[Finding]) -> Iterator[str]:
+        for sentence in self._sentences(_LINK.sub("", text)):
+            yield from self._added_claims(sentence, nearby)
 
     def _sentences(self, text: str) -> Iterator[list[Part]]:
         """Names and citations are hidden while the text is split, so "1. FC Köln" stays whole."""
@@ -160,7 +181,7 @@ class _Reader:
                 self._last_cited = finding
                 self._rate = Name(key, frozenset({key}), is_counterpart=True)
 
-    def _claim_faults(self, sentence: list[Part], nearby: Sequence[Finding]) -> Iterator[str]:
+    def _added_claims(self, sentence: list[Part], nearby: Sequence[Finding]) -> list[str]:
         """The writer's words may echo a finding's record, direction or period, and add none."""
         cited = _findings(sentence)
         named = any(isinstance(part, Name) and part is self._topic for part in sentence)
@@ -186,8 +207,7 @@ class _Reader:
         if cited or any(used for _, used in claims):
             periods = PERIOD.finditer(own)
             added += (period[0] for period in periods if period[1].lower() not in known)
-        for words in added:
-            yield f'no finding cited here says "{words}". Cite one that does, or leave it out.'
+        return added
 
     def _name_of(self, finding: Finding) -> Name:
         namesakes = self._names.namesakes(finding.subjects[0])

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from onetake.model.facts import Facts
+from onetake.model.locale import write_figure
 from onetake.model.prose import plain
 from onetake.model.script import Assignment, Script
 from onetake.stories.reserved import LARGE_NUMBERS, SMALL_NUMBERS
@@ -43,10 +45,20 @@ class _Figure(NamedTuple):
 
 
 def quoted_faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    for place, figure in unquoted_figures(script, assignment):
+        yield (
+            f'In {place}, "{figure}" is not in the facts. '
+            "Quote their figures exactly, or leave it out."
+        )
+
+
+def unquoted_figures(script: Script, assignment: Assignment) -> Iterator[tuple[str, str]]:
+    """Each figure that is in neither the material, its findings nor the brief, after its place."""
     facts, brief = assignment.facts, assignment.brief
     material = [facts.headline, facts.text, facts.credit, facts.call_to_action]
     material += [brief.label, brief.instructions, brief.disclaimer, brief.call_to_action]
-    text = " | ".join([*material, *map(plain, material), f"{facts.date.day} | {facts.date.year}"])
+    material += [*map(plain, material), f"{facts.date.day} | {facts.date.year}"]
+    text = " | ".join([*material, *_table_words(facts, brief.language)])
     given = list(_figures(text, _IN_ENGLISH, exact=brief.is_english))
 
     # With only a topic, Claude supplies the content and the editor judges it.
@@ -57,10 +69,17 @@ def quoted_faults(script: Script, assignment: Assignment) -> Iterator[str]:
         for figure in _figures(text, pattern, exact=brief.is_english):
             is_free = figure.is_count and place not in shown
             if not is_free and not any(map(figure.quotes, given)):
-                yield (
-                    f'In {place}, "{figure.text}" is not in the facts. '
-                    "Quote their figures exactly, or leave it out."
-                )
+                yield place, figure.text
+
+
+def _table_words(facts: Facts, language: str) -> Iterator[str]:
+    yield facts.name
+    for finding in facts.findings:
+        yield from (finding.text, finding.headline, *finding.forms.values())
+    for latest in facts.latest:
+        yield from (latest.subject.name, latest.subject.label)
+        for figure in filter(None, (latest.value, latest.previous)):
+            yield write_figure(figure.value, figure.format, language)
 
 
 def _texts(script: Script) -> dict[str, str]:

@@ -61,7 +61,9 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
         raise InputError(f"There is no finding {lead!r}. Choose from: {ids}.")
     tried = {each.script.narration for each in rejected}
     limit, least = assignment.brief.seconds * _LEEWAY, 0.0
-    spent = {each.script.told[0] for each in rejected if each.script.told}
+    # A lead whose figures have since been corrected may lead again.
+    stand = (each.script for each in rejected if expand(each.script.draft, facts) == each.script)
+    spent = {script.told[0] for script in stand if script.told}
     if rejected and (last := rejected[-1]).script.told:
         # A fault of length is mended in the same story. Any other gets another lead.
         if last.has(Fault.TOO_LONG):

@@ -9,14 +9,18 @@ from onetake.stories.writers.table import table_script
 
 class TemplateWriter:
     def write(self, assignment: Assignment, meter: Meter) -> Script:
-        language = assignment.brief.language
-        if not assignment.brief.is_english:
-            raise InputError(
-                f'The template writer knows only English, not "{language}". Use writer = "claude".'
-            )
-        if assignment.facts.kind == "topic":
-            raise InputError(
-                'The template writer cannot think up a tip from a topic. Use writer = "claude", '
-                "or give the source a file of tips."
-            )
-        return table_script(assignment) if assignment.facts.findings else passage_script(assignment)
+        return template_script(assignment)
+
+
+def template_script(assignment: Assignment) -> Script:
+    language = assignment.brief.language
+    if not assignment.brief.is_english:
+        raise InputError(
+            f'The template writer knows only English, not "{language}". Use writer = "claude".'
+        )
+    if assignment.facts.kind == "topic":
+        raise InputError(
+            'The template writer cannot think up a tip from a topic. Use writer = "claude", '
+            "or give the source a file of tips."
+        )
+    return table_script(assignment) if assignment.facts.findings else passage_script(assignment)

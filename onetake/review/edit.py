@@ -1,0 +1,64 @@
+"""The check of a person's own script. It stops only what cannot be made or posted."""
+
+from collections.abc import Collection, Iterator
+
+from onetake.model.pace import usual_seconds
+from onetake.model.script import Assignment, Script
+from onetake.model.value import Value
+from onetake.model.video import MAX_SECONDS
+from onetake.review.script import MAX_SCENES, MIN_SECONDS, form_faults, is_too_large
+from onetake.review.truth.cited import own_claims
+from onetake.review.truth.quoted import unquoted_figures
+from onetake.stories.citations import unknown_citation
+
+
+class EditCheck(Value):
+    seconds: int
+    """About how long it takes to say."""
+    faults: tuple[str, ...] = ()
+    """Each stops the edit."""
+    figures: dict[str, str] = {}
+    """Those that match nothing in the facts, each with its place. The person must confirm them."""
+    advice: tuple[str, ...] = ()
+
+    def problems(self, confirmed: Collection[str]) -> list[str]:
+        doubts = (
+            f"In {place}, “{figure}” matches nothing in the facts. Correct it, or confirm it."
+            for figure, place in self.figures.items()
+            if figure not in confirmed
+        )
+        return [*self.faults, *doubts]
+
+
+def check_edit(script: Script, assignment: Assignment) -> EditCheck:
+    seconds = usual_seconds(script.narration)
+    if is_too_large(script) or len(script.scenes) > MAX_SCENES:
+        fault = f"The script is too large. Shorten it, and use at most {MAX_SCENES} scenes."
+        return EditCheck(seconds=round(seconds), faults=(fault,))
+    figures: dict[str, str] = {}
+    for place, figure in unquoted_figures(script, assignment):
+        figures.setdefault(figure, place)
+    claims = own_claims(script.draft, assignment) if assignment.facts.findings else ()
+    return EditCheck(
+        seconds=round(seconds),
+        faults=tuple(_faults(script, assignment, seconds)),
+        figures=figures,
+        advice=tuple(
+            f"Scene {number} says “{words}”, and its findings do not. Make sure that it is true."
+            for number, words in dict.fromkeys(claims)
+        ),
+    )
+
+
+def _faults(script: Script, assignment: Assignment, seconds: float) -> Iterator[str]:
+    if not MIN_SECONDS <= seconds <= MAX_SECONDS:
+        yield (
+            f"It takes about {seconds:.0f} seconds to say. "
+            f"A video lasts from {MIN_SECONDS} to {MAX_SECONDS}."
+        )
+    yield from form_faults(script, assignment)
+    shown = (script.title, script.description, *(each.headline for each in script.scenes))
+    if assignment.facts.findings and (
+        fault := unknown_citation(" ".join((script.narration, *shown)), assignment.facts)
+    ):
+        yield fault
