@@ -60,7 +60,17 @@ def payload_of(video, *, metadata=None, **fields):
     return Payload(video=video, sha256=digest, metadata=metadata, **defaults | fields)
 
 
-def seed_slot(channel, slot, to, *, padding=0, seconds=1, expire_after=timedelta(hours=48)):
+def seed_slot(
+    channel,
+    slot,
+    to,
+    *,
+    padding=0,
+    seconds=1,
+    expire_after=timedelta(hours=48),
+    title=None,
+    narration=None,
+):
     """Takes a slot through the ledger's steps to its queued posts, with a tiny prepared video."""
     slots, attempt = channel.ledger.slots, AttemptRef(run_id=slot.id, number=1)
     with tempfile.TemporaryDirectory() as folder:
@@ -74,8 +84,11 @@ def seed_slot(channel, slot, to, *, padding=0, seconds=1, expire_after=timedelta
         file, thumbnail, captions = map(channel.media.put, (video, thumbnail, captions))
     slots.open(slot)
     slots.keep_facts(slot.id, Facts(kind="custom", key=slot.id, date=slot.date))
-    slots.keep_script(attempt, Script(title=slot.id, scenes=(Scene(narration="Hello."),)))
+    slots.keep_script(
+        attempt,
+        Script(title=slot.id, scenes=(Scene(narration=narration or f"Hello from {slot.id}."),)),
+    )
     slots.keep_video(attempt, Video(file=file, thumbnail=thumbnail, captions=captions))
     slots.keep_review(attempt, Review(reviewer="editor", score=8))
     route = Route(targets=channel.config.targets(to), expire_after=expire_after)
-    slots.pass_attempt(attempt, Metadata(title=slot.id, language="en"), route, None)
+    slots.pass_attempt(attempt, Metadata(title=title or slot.id, language="en"), route, None)

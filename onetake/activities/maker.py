@@ -20,7 +20,7 @@ from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded, Target
-from onetake.model.run import Attempt, Run, RunState, describe
+from onetake.model.run import Attempt, Run, RunState, describe, material_of
 from onetake.model.script import Assignment, Script
 from onetake.model.verdict import Remark, Verdict
 from onetake.model.video import Cut, Video
@@ -155,6 +155,7 @@ class Maker:
                 describe(attempt.script, run.facts, parts.brief, video),
                 Route(targets=targets, expire_after=settings.expire_after),
                 approve_within=settings.approve_within if needs_approval else None,
+                material=material_of(run.facts, parts.brief),
             )
         else:
             self.slots.reject_attempt(ref)

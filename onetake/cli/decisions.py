@@ -70,18 +70,24 @@ def resolve(
     not_posted: Annotated[
         bool, typer.Option("--not-posted", help="It is not there. Look once more, then send.")
     ] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back a --posted, and hold the post again.")
+    ] = False,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Settle a held post, after you have looked at the platform."""
     from onetake.config.adapters import build_sender
 
-    if bool(posted) == not_posted:
-        raise InputError("Give either --posted REMOTE_ID or --not-posted.")
+    if bool(posted) + not_posted + undo != 1:
+        raise InputError("Give either --posted REMOTE_ID or --not-posted, or else --undo.")
     channel = open_channel(config)
     sender = build_sender(channel, destination)
     if posted:
-        sender.resolve_posted(run_id, posted)
+        if remark := sender.resolve_posted(run_id, posted):
+            note(remark)
+    elif undo:
+        sender.undo_resolve(run_id)
     elif found := sender.resolve_not_posted(run_id):
         note(f"It was posted after all, as {found.remote_id}, and is not sent again.")
     _report(channel, run_id, as_json=as_json)

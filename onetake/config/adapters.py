@@ -11,6 +11,7 @@ from onetake.config.pipeline import PipelineSection
 from onetake.config.root import Config
 from onetake.model.script import Brief
 from onetake.publishing.sender import Sender
+from onetake.publishing.witnesses import Witnesses
 
 if TYPE_CHECKING:
     from onetake.review.panel import Panel
@@ -42,9 +43,23 @@ def build_sender(channel: Channel, destination: str) -> Sender:
         require_current=channel.require_current,
         runs=ledger.runs,
         posts=ledger.posts,
+        evidence=ledger.evidence,
+        witnesses=build_witnesses(channel),
         media=channel.media,
         now=ledger.now,
         redact=channel.redact,
+    )
+
+
+def build_witnesses(channel: Channel) -> Witnesses:
+    sections, ledger = channel.config.destinations, channel.ledger
+    return Witnesses(
+        publishers={name: section.publisher for name, section in sections.items()},
+        announcers=[name for name, section in sections.items() if section.announces],
+        accounts=ledger.accounts,
+        evidence=ledger.evidence,
+        now=ledger.now,
+        fresh_for=channel.config.timing.first_look,
     )
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
+from onetake.ledger.accounts import Accounts
 from onetake.ledger.database import Clock, Database, LedgerMoved, LedgerUnavailable, utc_now
 from onetake.ledger.destinations import Destinations
+from onetake.ledger.evidence import Evidence
 from onetake.ledger.fingerprints import Fingerprints
 from onetake.ledger.folders import KnownFolder
 from onetake.ledger.journal import Journal
@@ -43,6 +45,8 @@ class Ledger:
         self.posts = Posts(database)
         self.destinations = Destinations(database)
         self.fingerprints = Fingerprints(database)
+        self.accounts = Accounts(database)
+        self.evidence = Evidence(database)
         self.journal = Journal(database)
         self.outbox = Outbox(database)
         self.spending = Spending(database)

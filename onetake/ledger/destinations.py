@@ -34,9 +34,16 @@ def destination_row(tx: Transaction, name: str) -> DestinationRow:
     return row
 
 
+def names_of(tx: Transaction, name: str) -> list[str]:
+    """Every name of this destination's account. They share history, caps and pause."""
+    account = select(DestinationRow.account).filter_by(name=name).scalar_subquery()
+    return [*{name, *tx.scalars(select(DestinationRow.name).filter_by(account=account))}]
+
+
 def paused(tx: Transaction, name: str) -> bool:
     rows = select(DestinationRow.name).filter_by(paused=True)
-    return bool(tx.scalar(rows.where(DestinationRow.name.in_((name, EVERYWHERE))).limit(1)))
+    names = (*names_of(tx, name), EVERYWHERE)
+    return bool(tx.scalar(rows.where(DestinationRow.name.in_(names)).limit(1)))
 
 
 def availability(tx: Transaction, post: PostRow, rules: Rules) -> Availability:
@@ -45,8 +52,9 @@ def availability(tx: Transaction, post: PostRow, rules: Rules) -> Availability:
     if not post.receipt and (rules.daily_cap or rules.monthly_cap):
         if not post.admitted_at:
             # Posts past the gate hold a place, so nothing is uploaded only to find the cap full.
-            admitted = select(PostRow.run_id, PostRow.admitted_at).filter_by(
-                destination=post.destination, state=PostState.SENDING
+            admitted = select(PostRow.run_id, PostRow.admitted_at).where(
+                PostRow.destination.in_(names_of(tx, post.destination)),
+                PostRow.state == PostState.SENDING,
             )
             uses = {run_id: at for run_id, at in tx.execute(admitted) if at}
         uses |= counted_sends(tx, post.destination)
@@ -97,7 +105,7 @@ def reopen(tx: Transaction, name: str, *, quota_too: bool) -> None:
     row = destination_row(tx, name)
     if row.closed_until and row.closed_until > tx.now and (row.needs_person or quota_too):
         row.closed_until = tx.now
-        _wake_posts(tx, name)
+        wake_posts(tx, name)
 
 
 class Destinations:
@@ -115,18 +123,23 @@ class Destinations:
                 raise InputError(
                     "Publishing is paused everywhere. Run `onetake resume` with no destination."
                 )
-            rows = [destination_row(tx, name)] if name else tx.scalars(select(DestinationRow)).all()
-            for row in rows:
+            for each in (
+                names_of(tx, name) if name else tx.scalars(select(DestinationRow.name)).all()
+            ):
+                row = destination_row(tx, each)
                 row.paused = False
+                if name and row.asked_at and (not row.heard_at or row.heard_at < row.asked_at):
+                    # The account did not list its posts, and its owner says to go on without.
+                    row.place = tx.place()
                 reopen(tx, row.name, quota_too=bool(name))
             record(tx, "destination.resumed", destination=name)
             if not name:
                 resolve_alerts(tx, kinds=["restored"])
-            _wake_posts(tx, name)
+            wake_posts(tx, name)
 
     def wake_posts(self) -> None:
         with self._database.write() as tx:
-            _wake_posts(tx, None)
+            wake_posts(tx, None)
 
     def keys_changed(self, name: str) -> None:
         with self._database.write() as tx:
@@ -153,7 +166,7 @@ def counted_sends(tx: Transaction, name: str) -> dict[str, datetime]:
     """Each run's latest claim this month that made a post, or may have."""
     claims = (
         select(SendRow.run_id, SendRow.claimed_at)
-        .where(SendRow.destination == name, SendRow.claimed_at > tx.now - MONTH)
+        .where(SendRow.destination.in_(names_of(tx, name)), SendRow.claimed_at > tx.now - MONTH)
         .where(SendRow.outcome.is_(None) | (SendRow.outcome == "posted"))
         .order_by(SendRow.claimed_at)
     )
@@ -178,7 +191,7 @@ def _ahead(tx: Transaction, post: PostRow, rules: Rules) -> int:
     return tx.scalar(waiting) or 0
 
 
-def _wake_posts(tx: Transaction, name: str | None) -> None:
+def wake_posts(tx: Transaction, name: str | None) -> None:
     due = select(PostRow).filter_by(due=True).order_by(PostRow.backlog_order)
-    for post in tx.scalars(due.filter_by(destination=name) if name else due):
+    for post in tx.scalars(due.where(PostRow.destination.in_(names_of(tx, name))) if name else due):
         wake(tx, post.run_id)

@@ -2,10 +2,13 @@
 
 from datetime import datetime, timedelta
 
+from sqlalchemy import delete, select
+
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.destinations import close, note_success
-from onetake.ledger.journal import raise_alert, record, wake
-from onetake.ledger.tables import PostRow, SendRow
+from onetake.ledger.destinations import close, names_of, note_success
+from onetake.ledger.evidence import overrule
+from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
+from onetake.ledger.tables import REMOTE_ID, PostRow, ResultRow, SendRow
 from onetake.ledger.transitions import find_post, move_post, outline, settle
 from onetake.ledger.turns import GATED, TIMEOUTS_IN_A_SEND, stage_of, status_of, take_turn
 from onetake.model.errors import InputError
@@ -147,31 +150,74 @@ class Posts:
                 raise_alert(tx, "outage", text, "onetake doctor", **_subject(post))
             return status_of(post)
 
+    def claim_follow_up(self, ref: PostRef, name: str) -> bool:
+        """Take the right to make a side step's request once."""
+        with self._database.write() as tx:
+            step = (post := find_post(tx, ref)).follow_ups[name]
+            if won := step.state == "pending" and not step.claimed_at:
+                _set_follow_up(post, name, FollowUp(claimed_at=tx.now))
+            return won
+
+    def give_back_follow_up(self, ref: PostRef, name: str) -> None:
+        """The claimed request had no effect."""
+        with self._database.write() as tx:
+            step = (post := find_post(tx, ref)).follow_ups[name]
+            _set_follow_up(post, name, step.model_copy(update={"claimed_at": None}))
+
     def record_follow_up(self, ref: PostRef, name: str, result: FollowUp) -> None:
         with self._database.write() as tx:
-            post = find_post(tx, ref)
-            if post.follow_ups[name].state == "done":
+            step = (post := find_post(tx, ref)).follow_ups[name]
+            if step.state == "done":
                 return
-            post.follow_ups = {**post.follow_ups, name: result}
+            _set_follow_up(post, name, result.model_copy(update={"claimed_at": step.claimed_at}))
             text = f"{name}: {result.reason or result.state}"
             record(tx, "post.follow_up", text, run_id=ref.run_id, destination=ref.destination)
+            if not any(each.unconfirmed for each in post.follow_ups.values()):
+                resolve_alerts(tx, **_subject(post), kinds=["side_step"])
+            elif result.state == "failed":
+                text = f"{ref.run_id} is on {ref.destination}, but may lack its {text}"
+                remedy = f"onetake retry {ref.run_id}  # if it is not there"
+                raise_alert(tx, "side_step", text, remedy, **_subject(post))
             settle(tx, post.run)
 
-    def adopt(self, ref: PostRef, rules: Rules, posted: Outcome) -> None:
-        """A person, or their last look, found the post."""
+    def require_new_id(self, ref: PostRef, remote_id: str) -> None:
+        with self._database.read() as tx:
+            _require_new_id(tx, find_post(tx, ref), remote_id)
+
+    def adopt(self, ref: PostRef, rules: Rules, posted: Outcome, *, by_hand: bool) -> None:
+        """A person, or their last look, found the post. A person may correct their earlier word."""
+        assert posted.receipt
         with self._database.write() as tx:
-            post = find_post(tx, ref)
-            if not post.open_sends:
+            post, receipt = find_post(tx, ref), posted.receipt
+            _require_new_id(tx, post, receipt.remote_id)
+            if post.by_hand:
+                _take_back(tx, post)
+            if not post.open_sends and post.state is not PostState.HELD:
                 raise InputError(f"{ref.id} is {post.state}, so there is nothing to resolve.")
-            _record(tx, post, rules, posted)
+            ticket, steps = post.ticket, posted.follow_ups
+            if receipt.earlier or not post.open_sends:
+                receipt, steps = receipt.model_copy(update={"earlier": True}), ()
+            _record_receipt(tx, post, rules, receipt, steps)
+            if by_hand:
+                # The ticket stays, so that the looking can go on if this is taken back.
+                post.by_hand, post.ticket = True, ticket
             wake(tx, ref.run_id)
+
+    def take_back(self, ref: PostRef) -> bool:
+        """Undo `resolve --posted`, which leaves the post held. False if there was none."""
+        with self._database.write() as tx:
+            if by_hand := (post := find_post(tx, ref)).by_hand:
+                _take_back(tx, post)
+            return by_hand
 
     def dismiss(self, ref: PostRef, *, last_send: int | None) -> None:
         """A person vouches that nothing is on the platform, which allows a new send."""
         with self._database.write() as tx:
             post = find_post(tx, ref)
             rejected_upload = post.receipt and post.state is PostState.FAILED
-            if not post.open_sends and not rejected_upload:
+            if post.state is PostState.HELD and not post.open_sends:
+                overrule(tx, post)
+            elif not post.open_sends and not rejected_upload:
                 raise InputError(f"{ref.id} is {post.state}, so there is nothing to resolve.")
             quiet_at = max((send.quiet_at for send in post.open_sends), default=tx.now)
             if quiet_at > tx.now or post.last_send != last_send:
@@ -234,11 +280,41 @@ def _record_receipt(
     post.receipt, post.ticket = receipt, None
     post.follow_ups = {**dict.fromkeys(follow_ups, FollowUp()), **post.follow_ups}
     _stop_looking(post)
-    if not rules.stages_privately:
+    if receipt.earlier or not rules.stages_privately:
         _publish(tx, post)
     elif not post.state.abandoned:
         move_post(tx, post, PostState.SENDING, "Uploaded, and not yet visible.")
         post.admitted_at = tx.now
+
+
+def _require_new_id(tx: Transaction, post: PostRow, remote_id: str) -> None:
+    on_account = PostRow.destination.in_(names_of(tx, post.destination))
+    others = select(PostRow.run_id).where(on_account, PostRow.sha256 != post.sha256)
+    if owner := tx.scalar(others.where(REMOTE_ID == remote_id).limit(1)):  # noqa: SIM300
+        raise InputError(f"{remote_id} is the post of {owner}. Give the ID of this run's post.")
+
+
+def _take_back(tx: Transaction, post: PostRow) -> None:
+    assert post.receipt
+    remote_id = post.receipt.remote_id
+    same = select(PostRow).filter_by(sha256=post.sha256, by_hand=False)
+    on_account = PostRow.destination.in_(names_of(tx, post.destination))
+    # Posts of the same video have copied the receipt.
+    for twin in tx.scalars(same.where(on_account, REMOTE_ID == remote_id)).all():  # noqa: SIM300
+        twin.receipt = None
+        move_post(tx, twin, PostState.QUEUED)
+        wake(tx, twin.run_id)
+    for send in post.sends:
+        send.outcome = None if send.outcome == "posted" else send.outcome
+    post.receipt, post.by_hand, post.follow_ups = None, False, {}
+    post.looked_enough = not (post.open_sends and post.ticket)
+    tx.execute(delete(ResultRow).filter_by(**_subject(post)))
+    move_post(tx, post, PostState.HELD, f"{remote_id} was given by mistake. Check there.")
+    wake(tx, post.run_id)
+
+
+def _set_follow_up(post: PostRow, name: str, step: FollowUp) -> None:
+    post.follow_ups = {**post.follow_ups, name: step}
 
 
 def _publish(tx: Transaction, post: PostRow) -> None:

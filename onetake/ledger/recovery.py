@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import EVERYWHERE, destination_row
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.schedules import expect_from_now
-from onetake.ledger.tables import AlertRow, PostRow, RunRow, SendRow
+from onetake.ledger.tables import AlertRow, DestinationRow, PostRow, RunRow, SendRow
 from onetake.ledger.transitions import move_post, move_run
 from onetake.model.post import PostState
 from onetake.model.run import UNFINISHED, RunState
@@ -20,15 +20,18 @@ _RESTORED = "restored"
 
 def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
     """Returns the alert's text."""
+    tx.execute(update(DestinationRow).values(place=None))
     when = f"{taken_at:%Y-%m-%d %H:%M %Z}"
-    return _pause(
+    return pause_everywhere(
         tx, f"The ledger was restored from a backup of {when}, and knows of no later post"
     )
 
 
 def pause_after_takeover(database: Database) -> None:
     with database.write() as tx:
-        _pause(tx, "Temporal knew another ledger, which may have made posts that this one lacks")
+        pause_everywhere(
+            tx, "Temporal knew another ledger, which may have made posts that this one lacks"
+        )
         expect_from_now(tx)
 
 
@@ -39,17 +42,19 @@ def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) 
         for run_id, ended_at in finished.items():
             if (not told_at or told_at < ended_at) and not tx.get(RunRow, run_id):
                 cause = f"The ledger is new or an old copy: it lacks {run_id}, which Temporal ran"
-                _pause(tx, cause)
+                pause_everywhere(tx, cause)
                 expect_from_now(tx)
                 return
 
 
-def _pause(tx: Transaction, cause: str) -> str:
+def pause_everywhere(tx: Transaction, cause: str) -> str:
+    """Tell the owner that the ledger may lack posts. Returns the alert's text."""
     text = (
         f"{cause}, so publishing is paused everywhere. With onetake running, compare `onetake "
         "status` with each platform, and `onetake cancel` every waiting run that has gone out."
     )
-    destination_row(tx, EVERYWHERE).paused = True
+    everywhere = destination_row(tx, EVERYWHERE)
+    everywhere.paused, everywhere.place = True, tx.place()
     record(tx, "destination.paused", text)
     resolve_alerts(tx, kinds=[_RESTORED])
     raise_alert(tx, _RESTORED, text, "onetake resume")

@@ -25,7 +25,7 @@ from onetake.ledger.transitions import (
 )
 from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata
-from onetake.model.post import PostState, Route
+from onetake.model.post import FollowUp, PostState, Route
 from onetake.model.run import Outline, Run, RunState
 from onetake.model.series import Part
 from onetake.model.verdict import Fault, Remark, Verdict
@@ -179,7 +179,18 @@ def _woken(tx: Transaction, run: RunRow) -> Run:
     return snapshot(run)
 
 
+def _reopen_side_steps(tx: Transaction, run: RunRow) -> None:
+    """A person vouches that those whose reply was lost did not take effect."""
+    for post in run.posts.values():
+        if again := {
+            name: FollowUp() for name, each in post.follow_ups.items() if each.unconfirmed
+        }:
+            post.follow_ups = {**post.follow_ups, **again}
+            settle(tx, run)
+
+
 def _reopen_posts(tx: Transaction, run: RunRow) -> None:
+    _reopen_side_steps(tx, run)
     if run.state is RunState.PUBLISHED and not any(
         post.announcement and post.state is PostState.FAILED for post in run.posts.values()
     ):

@@ -7,12 +7,13 @@ from sqlalchemy.orm import selectinload, undefer
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import record, wake
+from onetake.ledger.retelling import in_history_of
 from onetake.ledger.tables import AttemptRow, EventRow, PostRow, RunRow, SendRow
 from onetake.ledger.transitions import add_run, find_run, move_run, queue_posts, snapshot
 from onetake.model.errors import TransientError
 from onetake.model.facts import Facts, SourceHistory
 from onetake.model.metadata import Metadata
-from onetake.model.names import AttemptRef, Slot
+from onetake.model.names import AttemptRef, Slot, digest_of
 from onetake.model.post import Route, Superseded
 from onetake.model.run import Run, RunState
 from onetake.model.script import Script
@@ -57,7 +58,7 @@ class Slots:
             if known := tx.get(RunRow, slot.id):
                 renew_request(tx, known)
             run = _open(tx, slot)
-            if run.state is RunState.SKIPPED:
+            if run.state is RunState.SKIPPED and not run.posts:
                 resume_making(tx, run)
             if (requested := snapshot(run)).has_work:
                 wake(tx, run.id)
@@ -65,7 +66,9 @@ class Slots:
 
     def history(self, pipeline: str, *, before: str | None = None) -> SourceHistory:
         """`before` is a run's ID. It gives the history that the run first saw."""
-        runs = select(RunRow.facts_key).filter_by(pipeline=pipeline).order_by(RunRow.created_at)
+        with self._database.read() as tx:
+            own = in_history_of(tx, pipeline)
+        runs = select(RunRow.facts_key).where(own).order_by(RunRow.created_at)
         if before:
             began = select(RunRow.created_at).filter_by(id=before).correlate(None)
             runs = runs.where(RunRow.id != before, RunRow.created_at <= began.scalar_subquery())
@@ -145,12 +148,19 @@ class Slots:
             reject_attempt(tx, *_undecided(tx, ref), vetoes)
 
     def pass_attempt(
-        self, ref: AttemptRef, metadata: Metadata, route: Route, approve_within: timedelta | None
+        self,
+        ref: AttemptRef,
+        metadata: Metadata,
+        route: Route,
+        approve_within: timedelta | None,
+        material: str | None = None,
     ) -> None:
+        """`material` is what `material_of` gives for the run."""
         with self._database.write() as tx:
             run, attempt = _undecided(tx, ref)
             attempt.outcome = "passed"
             run.video, run.details, run.route = attempt.video, metadata, route
+            run.narration, run.material = digest_of(attempt.script.narration), material
             _note(
                 tx, run, "attempt.passed", f"Attempt {ref.number} scored {attempt.verdict.score}."
             )

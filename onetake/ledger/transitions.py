@@ -127,8 +127,11 @@ def settle(tx: Transaction, run: RunRow) -> None:
     """Derive the run's state, and which posts have work, from its posts."""
     videos = [_view(post) for post in run.posts.values() if not post.announcement]
     state = state_of_posts([post.state for post in videos])
+    if state is RunState.CANCELLED and run.repeats:
+        state = RunState.SKIPPED
     # A folder has no link, so it is announced only when no link will come.
-    worth_announcing = any(post.link or (post.live and state.ended) for post in videos)
+    news = (post for post in videos if post.receipt and not post.receipt.earlier)
+    worth_announcing = any(post.link or (post.live and state.ended) for post in news)
     for post in run.posts.values():
         waits_for_news = (
             post.announcement and post.state is PostState.QUEUED and not worth_announcing

@@ -6,8 +6,9 @@ from sqlalchemy import select
 
 from onetake.ledger.approval import require_approval
 from onetake.ledger.database import Transaction
-from onetake.ledger.destinations import availability, destination_row, paused
+from onetake.ledger.destinations import availability, destination_row, names_of, paused
 from onetake.ledger.journal import raise_alert
+from onetake.ledger.retelling import told_by_another, withhold
 from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
@@ -83,6 +84,8 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
     elif twin and twin.state.abandoned:
         reason = f"{twin.run_id} has already sent the same video. Retry that run first."
         move_post(tx, post, PostState.FAILED, reason)
+    elif unclaimed and not twin and (earlier := told_by_another(tx, post)):
+        withhold(tx, post, earlier)
     elif expiry and expiry <= tx.now:
         reason = f"It could not be sent in time. {post.reason or ''}".strip()
         move_post(tx, post, PostState.EXPIRED, reason)
@@ -106,9 +109,10 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
 
 
 def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
-    """Another run's post of the same video, which has reached this destination or may have."""
-    same = select(PostRow).filter_by(destination=post.destination, sha256=post.sha256)
-    others = tx.scalars(same.where(PostRow.run_id != post.run_id))
+    """Another post of the same video, which has reached this account or may have."""
+    same = select(PostRow).filter_by(sha256=post.sha256)
+    on_account = tx.scalars(same.where(PostRow.destination.in_(names_of(tx, post.destination))))
+    others = (other for other in on_account if other is not post)
     return next((other for other in others if other.receipt or other.open_sends), None)
 
 

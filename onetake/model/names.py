@@ -50,3 +50,8 @@ def file_run_id(sha256: str) -> str:
 
 def marker(run_id: str) -> str:
     return "onetake" + hashlib.sha256(run_id.encode()).hexdigest()[:12]
+
+
+def digest_of(text: str) -> str:
+    """The same for texts that differ only in letter case and spacing."""
+    return hashlib.sha256(" ".join(text.casefold().split()).encode(errors="replace")).hexdigest()

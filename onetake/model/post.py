@@ -36,6 +36,12 @@ class FollowUp(Value):
     state: Literal["pending", "done", "failed"] = "pending"
     reason: str | None = None
     until: datetime | None = None
+    claimed_at: datetime | None = None
+    """Set once a request that must not repeat may have left. From then on it is only looked for."""
+
+    @property
+    def unconfirmed(self) -> bool:
+        return self.state == "failed" and self.claimed_at is not None
 
 
 class Post(Value):

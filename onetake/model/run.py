@@ -7,7 +7,7 @@ from typing import Literal
 
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
-from onetake.model.names import Slot
+from onetake.model.names import Slot, digest_of
 from onetake.model.post import Post, PostState
 from onetake.model.script import Brief, Script
 from onetake.model.value import Value
@@ -113,6 +113,22 @@ def state_of_posts(states: Collection[PostState]) -> RunState:
     if all(state is PostState.CANCELLED for state in states):
         return RunState.CANCELLED
     return RunState.FAILED
+
+
+def material_of(facts: Facts, brief: Brief) -> str | None:
+    """The same for two pipelines whose writers were given the same work, whatever words they chose.
+
+    A topic is only where a writer starts, so it has none.
+    """
+    if facts.kind == "topic":
+        return None
+    fields = {"kind", "headline", "text", "media", "latest"}
+    if facts.kind not in ("tip", "story", "custom"):
+        # The key has the day or period. A tip's has its round, which a new pipeline starts anew.
+        fields.add("key")
+    return digest_of(
+        facts.model_dump_json(include=fields) + brief.model_dump_json(exclude={"label"})
+    )
 
 
 def describe(script: Script, facts: Facts, brief: Brief, video: Video) -> Metadata:

@@ -1,9 +1,9 @@
 """The claim protocol, written once for every platform.
 
-    prepare ─▶ claim ─▶ commit ─▶ release ─▶ follow-ups
-                          │ unknown
-                          ▼
-                       look up ─▶ found | resumable | absent | not seen
+    ask ─▶ prepare ─▶ claim ─▶ commit ─▶ release ─▶ follow-ups
+                                 │ unknown
+                                 ▼
+                              look up ─▶ found | resumable | absent | not seen
 
 Only `commit` can make a post, and only the winner of a claim calls it. Every step is safe to
 repeat, and to run beside an older attempt. The Publish workflow decides when each is taken.
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from onetake.ledger import LedgerUnavailable
+from onetake.ledger.evidence import Evidence
 from onetake.ledger.posts import Posts
 from onetake.ledger.runs import Runs
 from onetake.media.process import Checkpoint, carry_on
@@ -26,6 +27,7 @@ from onetake.model.post import FollowUp, Outcome, Stage, Superseded, Turn
 from onetake.model.publishing import (
     NeedsPerson,
     NotYet,
+    OutcomeUnknown,
     Payload,
     Publisher,
     Receipt,
@@ -36,6 +38,7 @@ from onetake.model.publishing import (
     name_destination,
 )
 from onetake.model.run import Outline
+from onetake.publishing.witnesses import Witnesses
 
 _REFUSALS = (Refused, TryLater, NeedsPerson, PermanentError, InputError)
 _FOLLOW_UP_PATIENCE = timedelta(days=3)
@@ -51,6 +54,8 @@ class Sender:
     """Raises Superseded if the configuration has changed since this sender was built."""
     runs: Runs
     posts: Posts
+    evidence: Evidence
+    witnesses: Witnesses
     media: MediaStore
     now: Callable[[], datetime]
     redact: Callable[[str], str]
@@ -64,7 +69,11 @@ class Sender:
             return _SUPERSEDED
         run = self.runs.outline(run_id)
         try:
-            outcome = self._send(run, checkpoint)
+            self.witnesses.identify(self.destination, self.publisher)
+            # The account may bring history, a pause or a full cap from another name.
+            if not self.take_turn(run_id).allows(Stage.UNSENT):
+                return _SUPERSEDED
+            outcome = self._send(self.runs.outline(run_id), checkpoint)
         except Superseded:
             return _SUPERSEDED
         except NotYet as busy:
@@ -98,10 +107,15 @@ class Sender:
         if post.in_doubt_since is None:
             payload = self._payload(run)
             self.publisher.check(payload)
+            if ticket is None and (there := self._already_there(run, payload)):
+                return there
             prepared = self.publisher.prepare(payload, ticket and dict(ticket), keep)
             if isinstance(prepared, Receipt):
                 return self._posted(run, prepared)
             keep(prepared)
+            # Again, since an upload can take long, and a copy of this channel may be running.
+            if there := self._already_there(run, payload):
+                return there
         assert ticket is not None
 
         self.require_current()
@@ -111,6 +125,15 @@ class Sender:
         else:
             outcome = self._commit(claim.run, ticket)
         return outcome.model_copy(update={"send_id": claim.send_id})
+
+    def _already_there(self, run: Outline, payload: Payload) -> Outcome | None:
+        """Raises Superseded if the post is held instead."""
+        if run.posts[self.destination].announcement:
+            return None
+        self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
+        wording = self.publisher.wording(payload)
+        receipt = self.evidence.compare(self._ref(run.id), payload.sha256, wording)
+        return Outcome(kind="posted", receipt=receipt) if receipt else None
 
     def _commit(self, run: Outline, ticket: Ticket) -> Outcome:
         try:
@@ -172,7 +195,9 @@ class Sender:
         stored = run.posts[self.destination].receipt
         assert stored
         try:
-            receipt = self.publisher.release(self._payload(run), stored)
+            receipt = (
+                stored if stored.earlier else self.publisher.release(self._payload(run), stored)
+            )
         except NotYet as busy:
             return self._processing(run, busy)
         except _REFUSALS as refusal:
@@ -190,7 +215,7 @@ class Sender:
         try:
             for extra in filter(None, (run.video.thumbnail, run.video.captions)):
                 self.media.fetch(extra)
-            self.publisher.follow_up(name, self._payload(run), post.receipt)
+            self._follow_up_once(run, name, post.receipt)
         except (TryLater, NotYet) as delay:
             until = delay.until if isinstance(delay, TryLater) else self.now() + delay.wait
             until = max(until, self.now() + self.rules.first_look)
@@ -202,25 +227,69 @@ class Sender:
         self.posts.record_follow_up(self._ref(run_id), name, result)
         return result
 
-    def resolve_posted(self, run_id: str, remote_id: str) -> None:
-        posted = self._posted(self.runs.outline(run_id), self.publisher.identify(remote_id))
-        self.posts.adopt(self._ref(run_id), self.rules, posted)
+    def _follow_up_once(self, run: Outline, name: str, receipt: Receipt) -> None:
+        """The claim protocol in small, for a side step that must not repeat."""
+        ref, payload = self._ref(run.id), self._payload(run)
+        done = self.publisher.is_followed_up(name, payload, receipt)
+        if done is None:
+            self.publisher.follow_up(name, payload, receipt)
+        elif not done and self.posts.claim_follow_up(ref, name):
+            try:
+                self.publisher.follow_up(name, payload, receipt)
+            except (*_REFUSALS, NotYet, TransientError):
+                self.posts.give_back_follow_up(ref, name)
+                raise
+            except OutcomeUnknown as error:
+                raise NotYet(str(error), wait=self.rules.first_look) from None
+        elif not done:
+            now = self.now()
+            looked = now - (run.posts[self.destination].follow_ups[name].claimed_at or now)
+            if looked >= self.rules.hold_after:
+                raise Refused("No reply came, and it is not listed. It is not sent again.")
+            raise NotYet("No reply came.", wait=min(looked, self.rules.hold_after - looked))
+
+    def resolve_posted(self, run_id: str, remote_id: str) -> str | None:
+        """Returns what the person should know, if anything."""
+        ref, receipt, remark = self._ref(run_id), self.publisher.identify(remote_id), None
+        self.posts.require_new_id(ref, receipt.remote_id)
+        run = self.runs.outline(run_id)
+        try:
+            found = self.publisher.confirm(receipt, run.posts[self.destination].ticket)
+        except OnetakeError as error:
+            found, remark = receipt, f"The ID could not be checked: {self._explain(error)}"
+            if self.rules.stages_privately:
+                # Its release would show whatever video has that ID.
+                raise TransientError(f"Nothing was changed. {remark}") from None
+        if found is None:
+            raise InputError(f"{self.destination} has no post {receipt.remote_id}. Check the ID.")
+        self.posts.adopt(ref, self.rules, self._posted(run, found), by_hand=True)
+        if found.earlier and not found.public:
+            return "It is not public, and is left so: this run did not upload it."
+        return remark
+
+    def undo_resolve(self, run_id: str) -> None:
+        if not self.posts.take_back(ref := self._ref(run_id)):
+            raise InputError(
+                f"{ref.id} was not resolved with --posted, so there is nothing to undo."
+            )
 
     def resolve_not_posted(self, run_id: str) -> Receipt | None:
         """Look once more. Returns the post, now adopted, if it turns out to exist."""
+        self.posts.take_back(self._ref(run_id))
         run = self.runs.outline(run_id)
-        post = run.posts.get(self.destination)
         try:
-            sighting = self._look_up(run) if post else Sighting.NOT_SEEN
+            sighting = self._look_up(run)
         except OnetakeError as error:
             reason = self._explain(error)
             raise TransientError(
                 f"Nothing was changed, as the last look failed: {reason}"
             ) from None
         if isinstance(sighting, Receipt):
-            self.posts.adopt(self._ref(run_id), self.rules, self._posted(run, sighting))
+            self.posts.adopt(
+                self._ref(run_id), self.rules, self._posted(run, sighting), by_hand=False
+            )
             return sighting
-        self.posts.dismiss(self._ref(run_id), last_send=post.last_send if post else None)
+        self.posts.dismiss(self._ref(run_id), last_send=run.posts[self.destination].last_send)
         return None
 
     def _look_up(self, run: Outline) -> Receipt | Sighting:

@@ -20,6 +20,7 @@ from onetake.model.errors import TransientError
 from onetake.model.names import CORE
 from onetake.server.changes import CHECK_FILE_EVERY, Changes
 from onetake.server.dispatch import Dispatcher
+from onetake.server.renames import Renames
 from onetake.server.upgrade import restart_old_workflows
 from onetake.worker import GRACE, build_worker, fixed_settings
 
@@ -71,6 +72,7 @@ class Host:
         self._wanted: set[str] = set()
         self._wants_all = False
         self._workers: dict[str, _Running] = {}
+        self._renames = Renames(client)
         self._matching = asyncio.Lock()
         self._jobs: list[asyncio.Task[None]] = []
         self._dispatcher = Current(channel, self._build_dispatcher)
@@ -143,6 +145,7 @@ class Host:
             channel = self.channel
             config = channel.config
             wanted = [name for name in config.workers if self._wants_all or name in self._wanted]
+            await self._renames.follow(channel, wanted)
             for name, each in list(self._workers.items()):
                 if each.polling.done():
                     self._workers.pop(name).polling.result()

@@ -31,7 +31,7 @@ from onetake.model.gate import DAY
 from onetake.model.metadata import Metadata
 from onetake.model.names import PostRef
 from onetake.model.post import Route, Stage
-from onetake.model.publishing import OutcomeUnknown, Receipt, Refused, Sighting, TryLater
+from onetake.model.publishing import OutcomeUnknown, Publisher, Receipt, Refused, Sighting, TryLater
 
 CAP = 2
 SECTIONS = {
@@ -71,7 +71,7 @@ class Attempt(threading.Thread):
         return stop
 
 
-class Platform:
+class Platform(Publisher):
     """Like X, each commit posts. Like YouTube, a ticket posts once and can be asked about."""
 
     def __init__(self, machine, *, resumable):
@@ -95,11 +95,11 @@ class Platform:
         if fate in errors:
             raise errors[fate]
 
-    def check(self, payload):
-        pass
+    def identify(self, remote_id):
+        return Receipt(remote_id=remote_id)
 
-    def follow_ups(self, payload):
-        return ()
+    def diagnose(self):
+        return "a model"
 
     def prepare(self, payload, ticket, keep):
         self.stop("preparing")

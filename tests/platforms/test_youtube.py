@@ -3,7 +3,6 @@ import logging
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
-from math import inf
 
 import pytest
 from hypothesis import given, settings
@@ -91,7 +90,8 @@ class Post:
 
     def follow_up(self, receipt):
         for name in self.publisher.follow_ups(self.payload):
-            self.publisher.follow_up(name, self.payload, receipt)
+            if not self.publisher.is_followed_up(name, self.payload, receipt):
+                self.publisher.follow_up(name, self.payload, receipt)
 
     def publish_despite_faults(self):
         claimed, receipt = False, None
@@ -301,46 +301,49 @@ def test_other_bytes_never_continue_a_session(youtube, post, tmp_path):
 
 
 @pytest.mark.parametrize("tags", [(), ("a" * 99,) * 5], ids=["tag", "file name"])
-def test_a_lost_ledger_adopts_the_video(youtube, tmp_path, tags):
+def test_an_upload_is_listed_with_its_marker_and_once_it_is_shown_its_hash(youtube, tmp_path, tags):
     post = Post(youtube, tmp_path, tags=tags)
-    receipt = post.publish()
+    receipt = post.upload()
     if tags:
         assert youtube.seen("start")[0].json()["snippet"]["tags"] == list(tags)
     else:
         youtube.posts[0].file_name = "unknown"
     for _ in range(120):
         youtube.add_video(title="A small test")
+    for digest in (None, post.payload.sha256[:12]):
+        [seen] = post.publisher.recent_posts(datetime.now(UTC))
+        assert (seen.remote_id, seen.marker) == (receipt.remote_id, post.payload.marker)
+        assert seen.digest == digest
+        post.release(receipt)
+
+
+def test_another_tickets_upload_is_never_taken_for_ours(youtube, post):
+    theirs = post.upload()
     post.ticket = None
-    assert post.publish() == receipt
-    assert len(youtube.seen("start")) == len(youtube.seen("update")) == 1
+    post.prepare()
+    youtube.expire_sessions()
+    assert post.look_up() is Sighting.NOT_SEEN
+    assert post.publish().remote_id != theirs.remote_id
+    assert not youtube.posts[0].visible
 
 
-def test_the_same_title_under_another_marker_is_another_video(youtube, post):
-    first = post.publish()
-    post.ticket, post.payload = None, post.payload.model_copy(update={"marker": "onetakeother"})
-    assert post.publish() != first
+def test_an_upload_of_the_first_release_is_still_found_and_shown(youtube, post):
+    youtube.expire_on_completion = 404
+    file = {"sha256": post.payload.sha256, "size": post.payload.video.stat().st_size}
+    post.ticket = {"label": f"{post.payload.marker}-0a1b2c", **file}
+    post.upload()
+    youtube.posts[0].status.update(embeddable=True, publicStatsViewable=True)
+    post.release(post.look_up())
+    assert youtube.posts[0].visible
 
 
-@pytest.mark.parametrize("restored", [False, True], ids=["lost", "restored"])
-def test_a_forgotten_upload_that_is_still_processing_is_awaited(youtube, post, restored):
+def test_a_restored_tickets_upload_that_is_still_processing_is_awaited(youtube, post):
     youtube.processing_polls, youtube.expire_on_completion = 2, 404
     receipt = post.upload()
-    post.ticket = post.ticket if restored else None
     for _ in range(2):
         with pytest.raises(NotYet, match=receipt.remote_id):
             post.prepare()
     assert post.prepare() == receipt
-
-
-def test_a_forgotten_upload_that_never_finishes_goes_to_a_person(youtube, post):
-    youtube.processing_polls = inf
-    receipt = post.upload()
-    post.ticket = None
-    youtube.age(hours=2)
-    with pytest.raises(Refused, match=f"{receipt.remote_id}.*onetake retry {post.payload.run_id}"):
-        post.prepare()
-    youtube.videos.clear()
-    assert post.upload() != receipt
 
 
 def test_our_own_placeholder_is_neither_adopted_nor_awaited_for_good(youtube, post):
@@ -639,7 +642,7 @@ def test_no_secret_reaches_a_log_or_an_error(youtube, post, caplog):
 
 
 def test_diagnose_names_the_channel_and_checks_scopes(youtube, post):
-    assert post.publisher.diagnose() == "channel Test Channel (UCchannel)"
+    assert post.publisher.diagnose() == f"channel Test Channel ({youtube.channel_id})"
     youtube.scopes = {"youtube"}
     assert post.publisher.diagnose().endswith("no permission for captions or Analytics")
     youtube.scopes = {"youtube.upload", "youtube.readonly"}

@@ -42,7 +42,7 @@ def test_consent_gives_a_working_token_for_its_owner_alone(youtube, section, cli
     section.token_file.chmod(0o644)
     shown = consent(youtube, section, client_secrets, paste)
     assert stat.S_IMODE(section.token_file.stat().st_mode) == 0o600
-    assert YouTubePublisher(section).diagnose() == "channel Test Channel (UCchannel)"
+    assert YouTubePublisher(section).diagnose() == f"channel Test Channel ({youtube.channel_id})"
     assert (
         Credentials.from_authorized_user_file(section.token_file).refresh_token in youtube.secrets
     )

@@ -19,6 +19,7 @@ KINDS |= {"bluesky": BlueskyStandIn, "instagram": InstagramStandIn, "bot": Disco
 ONLY_THE_COMMIT = ("bluesky", "instagram", "bot")
 """To save time. Their other requests are broken in tests/platforms."""
 SEVERAL_CHUNKS = 300_000
+INSERTS = {"youtube-insert_captions", "youtube-insert_playlist_item"}
 
 
 class Gauntlet:
@@ -50,7 +51,7 @@ class Gauntlet:
         for name, stall in self.faults.items():
             assert stall.reached.wait(120), name
 
-    def verify(self, *, held):
+    def verify(self, *, held, unconfirmed=()):
         run = self.rig.until(
             self.run_id,
             lambda run: (
@@ -68,9 +69,10 @@ class Gauntlet:
             (post,) = stand_in.posts
             assert (post.id, post.visible) == (run.posts[name].receipt.remote_id, True), name
             assert post.content in (content, None), name
-            assert all(each.state == "done" for each in run.posts[name].follow_ups.values()), name
+            undone = [each for each in run.posts[name].follow_ups.values() if each.state != "done"]
+            assert [each.unconfirmed for each in undone] == [True] * (name in unconfirmed), name
             for videos in (each["videos"] for each in getattr(stand_in, "playlists", {}).values()):
-                assert videos == [post.id], name
+                assert videos == [post.id] or (undone and not videos), name
         assert run.posts["x-late"].receipt.url in self.stand_ins["discord-edit"].posts[0].title
         return run
 
@@ -89,7 +91,7 @@ def test_a_lost_answer(rig, fault, held):
     gauntlet = Gauntlet(rig, lambda: fault)
     rig.serve()
     gauntlet.start()
-    run = gauntlet.verify(held=held)
+    run = gauntlet.verify(held=held, unconfirmed=INSERTS if fault is drop_request else ())
     assert run.state == ("publishing" if "x-post" in held else "published")
 
 
@@ -116,7 +118,7 @@ def test_an_old_attempt_wakes_beside_its_retry(rig):
         # So that it is not frozen with SQLite's lock in its hands.
         os.kill(frozen.pid, signal.SIGSTOP)
     rig.serve()
-    gauntlet.verify(held={"discord-send", "x-post", "instagram-publish"})
+    gauntlet.verify(held={"discord-send", "x-post", "instagram-publish"}, unconfirmed=INSERTS)
 
     os.kill(frozen.pid, signal.SIGCONT)
     for stall in gauntlet.faults.values():

@@ -41,8 +41,12 @@ def test_a_held_post_alerts_once_and_is_adopted_when_it_appears(rig):
 
 def test_a_held_post_says_why_the_platform_could_not_be_asked(rig):
     x = rig.add_destination("x", XStandIn())
-    x.inject("post", drop_reply)
-    x.always("timeline", answer(x.CREDITS_DEPLETED))
+
+    def last_of_the_credit(effect):
+        x.always("timeline", answer(x.CREDITS_DEPLETED))
+        effect()
+
+    x.inject("post", last_of_the_credit)
     rig.serve()
     assert "The last look failed" in rig.post(rig.publish("x"), "x", "held").reason
 
@@ -151,6 +155,7 @@ def test_a_lost_ledger_does_not_double_a_youtube_video(rig):
     rig.publish("youtube")
     for data_dir in ("data", "lost"):
         rig.settings["data_dir"] = data_dir
+        rig.settings["temporal"]["namespace"] = rig.server.new_namespace()
         published = rig.command("publish", video, "--to", "youtube", "--json")
         assert published.json["posts"]["youtube"]["remote_id"] == youtube.posts[0].id
     assert len(youtube.posts) == 1

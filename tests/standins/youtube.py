@@ -135,6 +135,7 @@ class YouTubeStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.secrets = [self.client["client_secret"]]
+        self.channel_id = f"UC{self._server.server_port}"
         self.videos = []
         self.playlists = {self.playlist_id: {"title": "Daily", "privacy": "public", "videos": []}}
         self._sessions, self._codes = {}, {}
@@ -317,7 +318,7 @@ class YouTubeStandIn(StandIn):
         require(request.query["mine"] == "true", "another's channel")
         details = {"relatedPlaylists": {"uploads": "UUchannel"}}
         channel = {"snippet": {"title": "Test Channel"}, "contentDetails": details}
-        return Reply(200, {"items": [_only(request, "UCchannel", channel)]})
+        return Reply(200, {"items": [_only(request, self.channel_id, channel)]})
 
     @route("GET", "/youtube/v3/playlistItems", _items_name)
     @authorized(READ)

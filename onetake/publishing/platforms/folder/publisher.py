@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from onetake.media.store import sha256_of, sync_folder
 from onetake.model.errors import InputError, TransientError
+from onetake.model.names import marker
 from onetake.model.post import Superseded
 from onetake.model.publishing import (
     NeedsPerson,
@@ -19,6 +20,7 @@ from onetake.model.publishing import (
     Payload,
     Publisher,
     Receipt,
+    RecentPost,
     Refused,
     Sighting,
     Ticket,
@@ -37,6 +39,18 @@ class FolderPublisher(Publisher):
 
     def __init__(self, section: FolderSection) -> None:
         self._folder = section.path
+        self._place = section.place
+
+    def account(self) -> str:
+        return f"folder:{self._place}"
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        with self._writing():
+            files = list(self._folder.iterdir()) if self._folder.is_dir() else []
+        videos = {each.stem: each for each in files if each.suffix not in _COMPANIONS.values()}
+        sidecars = (each for each in files if each.suffix == ".json")
+        posts = (self._listed(each, videos.get(each.stem), since) for each in sidecars)
+        return [post for post in posts if post]
 
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
@@ -104,6 +118,26 @@ class FolderPublisher(Publisher):
         if not existing.is_dir() or not os.access(existing, os.W_OK):
             raise Refused(f"{existing} is not a folder that this user can write to.")
         return f"writes to {self._folder}"
+
+    def _listed(self, sidecar: Path, video: Path | None, since: datetime) -> RecentPost | None:
+        """None for an old sidecar, or one that onetake did not write."""
+        try:
+            if (written_at := datetime.fromtimestamp(sidecar.stat().st_mtime, UTC)) < since:
+                return None
+            content = json.loads(sidecar.read_bytes())
+            run_id, sha256 = content["id"], str(content["sha256"])
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            return None
+        if run_id != sidecar.stem:
+            return None
+        receipt = self.identify((video or sidecar.with_suffix(".mp4")).name)
+        return RecentPost(
+            remote_id=receipt.remote_id,
+            url=receipt.url,
+            posted_at=written_at,
+            marker=marker(run_id),
+            digest=sha256 if video else None,
+        )
 
     def _target(self, payload: Payload) -> Path:
         return self._folder / (payload.run_id + (payload.video.suffix or ".mp4"))

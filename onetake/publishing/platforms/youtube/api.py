@@ -10,7 +10,7 @@ from googleapiclient import discovery, discovery_cache
 from googleapiclient.http import HttpRequest
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import NeedsSignIn
+from onetake.model.publishing import NeedsSignIn, OutcomeUnknown
 from onetake.publishing.platforms.http import Json, SingleShotSession
 from onetake.publishing.platforms.youtube.errors import NO_CHANNEL, error_for, explanation, json_of
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
@@ -48,14 +48,20 @@ class Api:
         return _resources("youtubeAnalytics", "v2", self.section.base_url)[resource]
 
     def send(
-        self, method: str, url: str, *, body: bytes | str | None, headers: Mapping[str, str]
+        self,
+        method: str,
+        url: str,
+        *,
+        body: bytes | str | None,
+        headers: Mapping[str, str],
+        repeatable: bool = True,
     ) -> requests.Response:
         """Send a request with the access token. A 401 raises, and any other reply is returned."""
         cached = self.tokens.cached()
         access = cached or self.tokens.refresh()
         headers = {**headers, "Authorization": f"Bearer {access.token}"}
         timeout = self.section.request_timeout
-        with SingleShotSession("Google", timeout=timeout, repeatable=True) as session:
+        with SingleShotSession("Google", timeout=timeout, repeatable=repeatable) as session:
             reply = session.request(method, url, data=body, headers=headers)
         if reply.status_code != 401:
             return reply
@@ -66,12 +72,21 @@ class Api:
             raise TransientError("YouTube's access token ran out. The next try gets a new one.")
         raise NeedsSignIn("YouTube refused a new access token.")
 
-    def execute(self, request: HttpRequest, *, tolerate: str | None = None) -> requests.Response:
+    def execute(
+        self, request: HttpRequest, *, tolerate: str | None = None, repeatable: bool = True
+    ) -> requests.Response:
         """A successful reply, or an error whose reason is `tolerate`."""
-        reply = self.send(request.method, request.uri, body=request.body, headers=request.headers)
+        reply = self.send(
+            request.method,
+            request.uri,
+            body=request.body,
+            headers=request.headers,
+            repeatable=repeatable,
+        )
         if 200 <= reply.status_code < 300 or explanation(reply)[0] == tolerate:
             return reply
-        raise error_for(reply)
+        error = error_for(reply)
+        raise error if repeatable or 400 <= reply.status_code < 500 else OutcomeUnknown(str(error))
 
     def call(self, request: HttpRequest, *, tolerate: str | None = None) -> Json:
         return json_of(self.execute(request, tolerate=tolerate))

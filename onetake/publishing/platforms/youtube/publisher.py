@@ -12,10 +12,12 @@ from onetake.model.publishing import (
     Payload,
     Publisher,
     Receipt,
+    RecentPost,
     Refused,
     Sighting,
     Ticket,
 )
+from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.api import Api
 from onetake.publishing.platforms.youtube.errors import MISSING_SCOPE
 from onetake.publishing.platforms.youtube.release import release
@@ -25,10 +27,19 @@ from onetake.publishing.platforms.youtube.resource import (
     is_released,
     language_of,
     poll_wait,
+    watch_url,
 )
-from onetake.publishing.platforms.youtube.search import find_matches, new_label
+from onetake.publishing.platforms.youtube.search import (
+    PARTS,
+    has_label,
+    is_finished,
+    is_from_first_release,
+    labelled_uploads,
+    new_label,
+    own_uploads,
+)
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
-from onetake.publishing.platforms.youtube.side_steps import side_steps
+from onetake.publishing.platforms.youtube.side_steps import SideStep, side_steps
 from onetake.publishing.platforms.youtube.tokens import ANALYTICS, MANAGE, MANAGE_WITH_CAPTIONS
 from onetake.publishing.platforms.youtube.upload import (
     Complete,
@@ -46,9 +57,21 @@ _PROCESSING_WAIT = timedelta(hours=1)
 
 
 class YouTubePublisher(Publisher):
+    must_list = True
+
     def __init__(self, section: YouTubeSection) -> None:
         self._section = section
         self._api = Api(section)
+
+    def account(self) -> str:
+        return f"youtube:{self._api.channel()['id']}"
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        """Older ones too: YouTube lists by number, and they cost nothing more."""
+        return list(labelled_uploads(self._api))
+
+    def wording(self, payload: Payload) -> str:
+        return f"{payload.metadata.title}\n{payload.metadata.description}"
 
     def check(self, payload: Payload) -> None:
         metadata = payload.metadata
@@ -66,30 +89,33 @@ class YouTubePublisher(Publisher):
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket | Receipt:
         file = {"sha256": payload.sha256, "size": payload.video.stat().st_size}
-        upload = Upload.model_validate(ticket or {"label": new_label(payload.marker), **file})
+        if not ticket or ticket["sha256"] != payload.sha256:
+            ticket = {"label": new_label(payload), **file}
+        upload = Upload.model_validate(ticket)
         state = Session(self._api, upload).query()
         if isinstance(state, Complete):
-            return self._receipt(payload, state.video_id)
+            return self._receipt(payload, state)
         if isinstance(state, Refusing) and not upload.doubted:
             # The refusal may be temporary, and an older attempt may still finish. So ask twice.
             keep(upload.model_copy(update={"doubted": True}).model_dump())
             raise NotYet(str(state.error), wait=self._section.request_timeout)
 
-        if not isinstance(state, Open) or upload.sha256 != payload.sha256:
-            if video_id := self._earlier_upload(payload, upload):
-                return self._receipt(payload, video_id)
+        if not isinstance(state, Open):
+            # Only a session whose address was stored can have been sent any bytes.
+            if upload.url and (made := self._made_by(upload)):
+                return self._receipt(payload, made)
             # Store the label first, to recognise the placeholder if the next reply is lost.
             keep(upload.model_dump())
-            url = start_session(self._api, payload, upload.label, payload.video.stat().st_size)
-            upload, state = upload.model_copy(update={"url": url, **file}), Open(0)
+            url = start_session(self._api, payload, upload.label, upload.size)
+            upload, state = upload.model_copy(update={"url": url}), Open(0)
 
         ready = upload.model_copy(update={"doubted": False}).model_dump()
         keep(ready)
         match Session(self._api, upload).send_all_but_last(
             payload.video, state, lambda: keep(ready)
         ):
-            case Complete(video_id):
-                return self._receipt(payload, video_id)
+            case Complete() as video:
+                return self._receipt(payload, video)
             case Refusing(error):
                 raise error
             case Gone():
@@ -103,8 +129,8 @@ class YouTubePublisher(Publisher):
             if isinstance(state, Open):
                 state = session.send_chunk(payload.video, state.stored)
             match state:
-                case Complete(video_id):
-                    return self._receipt(payload, video_id)
+                case Complete() as video:
+                    return self._receipt(payload, video)
                 case Refusing(error):
                     raise error
                 case Gone():
@@ -117,15 +143,14 @@ class YouTubePublisher(Publisher):
         upload = Upload.model_validate(ticket)
         try:
             match Session(self._api, upload).query():
-                case Complete(video_id):
-                    return self._receipt(payload, video_id)
+                case Complete() as video:
+                    return self._receipt(payload, video)
                 case Open():
                     return Sighting.RESUMABLE
         except (TransientError, NotYet):
             pass  # The session did not answer, so search the channel's uploads.
-        for found in find_matches(self._api, payload.marker, upload):
-            if found.finished:
-                return self._receipt(payload, found.video["id"])
+        for found in filter(is_finished, own_uploads(self._api, upload)):
+            return self._receipt(payload, _complete(found, upload.label))
         return Sighting.NOT_SEEN
 
     def identify(self, remote_id: str) -> Receipt:
@@ -136,12 +161,22 @@ class YouTubePublisher(Publisher):
                 "That is not a YouTube video. Give its address, or its 11-character ID."
             )
         return Receipt(
-            remote_id=found[1], url=_watch_url(found[1]), public=self._section.privacy == "public"
+            remote_id=found[1], url=watch_url(found[1]), public=self._section.privacy == "public"
         )
 
+    def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
+        video = next(self._api.videos([receipt.remote_id], part=PARTS), None)
+        channel = self._api.channel()["id"]
+        if video is None or video["snippet"].get("channelId", channel) != channel:
+            return None
+        if ticket and has_label(video, ticket["label"]):
+            return receipt.model_copy(update={"staged": _complete(video, ticket["label"]).staged})
+        public = video["status"]["privacyStatus"] == "public"
+        return receipt.model_copy(update={"earlier": True, "public": public})
+
     def release(self, payload: Payload, receipt: Receipt) -> Receipt:
-        release(self._api, receipt.remote_id, payload.metadata)
-        return self._receipt(payload, receipt.remote_id)
+        release(self._api, receipt, payload.metadata)
+        return self._receipt(payload, Complete(receipt.remote_id, staged=False))
 
     def is_released(self, payload: Payload, receipt: Receipt) -> bool:
         videos = self._api.videos([receipt.remote_id], part="status")
@@ -150,11 +185,12 @@ class YouTubePublisher(Publisher):
     def follow_ups(self, payload: Payload) -> Sequence[str]:
         return list(side_steps(self._api, payload))
 
+    def is_followed_up(self, name: str, payload: Payload, receipt: Receipt) -> bool | None:
+        is_done = self._side_step(name, payload).is_done
+        return is_done(receipt.remote_id) if is_done else None
+
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
-        step = side_steps(self._api, payload).get(name)
-        if step is None:
-            raise Refused(f"The destination no longer asks for {name}.")
-        step(receipt.remote_id)
+        self._side_step(name, payload).do(receipt.remote_id)
 
     def diagnose(self) -> str:
         scopes = self._api.tokens.refresh().scopes
@@ -166,34 +202,32 @@ class YouTubePublisher(Publisher):
         account = f"channel {channel['snippet']['title']} ({channel['id']})"
         return f"{account}, with no permission for {lacking}" if lacking else account
 
-    def _earlier_upload(self, payload: Payload, upload: Upload) -> str | None:
-        """The ID of a video to adopt, or None if it is safe to start a new upload."""
-        matches = find_matches(self._api, payload.marker, upload)
-        for found in matches:
-            if found.finished:
-                return str(found.video["id"])
-        for found in matches:
-            if found.ours and upload.url is None:
-                continue  # No session of this ticket was ever sent a byte.
-            video_id = found.video["id"]
-            if age_of(found.video) < _PROCESSING_WAIT:
+    def _side_step(self, name: str, payload: Payload) -> SideStep:
+        if step := side_steps(self._api, payload).get(name):
+            return step
+        raise Refused(f"The destination no longer asks for {name}.")
+
+    def _made_by(self, upload: Upload) -> Complete | None:
+        """The video that a dead session made, or None if it is safe to start another."""
+        own = own_uploads(self._api, upload)
+        for video in filter(is_finished, own):
+            return _complete(video, upload.label)
+        for video in own:
+            if age_of(video) < _PROCESSING_WAIT:
                 raise NotYet(
-                    f"YouTube may be processing an earlier upload of this video ({video_id}).",
-                    wait=poll_wait(found.video, self._section),
-                )
-            # The ledger shows that our own upload never finished. Any other might still.
-            if not found.ours:
-                raise Refused(
-                    f"The channel has an unfinished upload of this video ({video_id}). In YouTube "
-                    "Studio, let it finish or delete it, then run "
-                    f"`onetake retry {payload.run_id}`."
+                    f"YouTube may be processing an earlier upload of this video ({video['id']}).",
+                    wait=poll_wait(video, self._section),
                 )
         return None
 
-    def _receipt(self, payload: Payload, video_id: str) -> Receipt:
-        public = final_privacy(payload.metadata, self._section) == "public"
-        return Receipt(remote_id=video_id, url=_watch_url(video_id), public=public)
+    def _receipt(self, payload: Payload, video: Complete) -> Receipt:
+        return Receipt(
+            remote_id=video.video_id,
+            url=watch_url(video.video_id),
+            public=final_privacy(payload.metadata, self._section) == "public",
+            staged=video.staged,
+        )
 
 
-def _watch_url(video_id: str) -> str:
-    return f"https://www.youtube.com/watch?v={video_id}"
+def _complete(video: Json, label: str) -> Complete:
+    return Complete(video["id"], staged=not is_from_first_release(label))

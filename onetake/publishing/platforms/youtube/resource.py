@@ -7,6 +7,12 @@ from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
 _BY_RESTRICTION: tuple[Privacy, ...] = ("public", "unlisted", "private")
+_STAGED = {"embeddable": False, "publicStatsViewable": False}
+"""On an upload until its release. A private video without these was released, and then hidden."""
+
+
+def watch_url(video_id: str) -> str:
+    return f"https://www.youtube.com/watch?v={video_id}"
 
 
 def final_privacy(metadata: Metadata, section: YouTubeSection) -> Privacy:
@@ -45,6 +51,8 @@ def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
     if language := language_of(metadata, section):
         snippet |= {"defaultLanguage": language, "defaultAudioLanguage": language}
     video: Json = {"snippet": snippet, "status": status_part(metadata, section, "private")}
+    if final_privacy(metadata, section) != "private":
+        video["status"] |= _STAGED
     if metadata.recording_date:
         video["recordingDetails"] = {"recordingDate": f"{metadata.recording_date}T00:00:00Z"}
     if metadata.localizations:
@@ -53,6 +61,15 @@ def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
             for code, text in metadata.localizations.items()
         }
     return video
+
+
+def is_staged(status: Json) -> bool:
+    return _STAGED.items() <= status.items()
+
+
+def was_released(status: Json) -> bool:
+    """For a video that was staged."""
+    return any(status.get(field) for field in _STAGED)
 
 
 def is_released(video: Json) -> bool:

@@ -20,7 +20,7 @@ from onetake.publishing.platforms.youtube.errors import (
     json_of,
     retry_after,
 )
-from onetake.publishing.platforms.youtube.resource import new_video
+from onetake.publishing.platforms.youtube.resource import is_staged, new_video
 
 _MEDIA_TYPE = "video/mp4"
 
@@ -29,7 +29,7 @@ class Upload(Value):
     """The ticket."""
 
     label: str
-    """The marker and a random suffix, on every session that this ticket ever starts."""
+    """On every session that this ticket starts. See `search.py`."""
     sha256: str
     size: int
     url: str | None = Field(default=None, repr=False)
@@ -45,6 +45,7 @@ class Open:
 @dataclass(frozen=True)
 class Complete:
     video_id: str
+    staged: bool
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ class Session:
 def _state_in(reply: requests.Response) -> State:
     match reply.status_code:
         case 200 | 201:
-            return Complete(json_of(reply)["id"])
+            video = json_of(reply)
+            return Complete(video["id"], is_staged(video.get("status", {})))
         case 308:
             if wait := retry_after(reply):
                 raise NotYet("YouTube asked for a pause in the upload.", wait=wait)

@@ -1,0 +1,50 @@
+"""Follows destinations that were renamed or given another account, even if nothing is sent."""
+
+import asyncio
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from onetake.config.adapters import build_witnesses
+from onetake.config.channel import Channel
+from onetake.model.names import PostRef
+
+_PATIENCE = timedelta(seconds=2)
+"""A slower account is recorded when it answers, and nothing waits for that."""
+_RUNNING = "WorkflowType = 'Publish' AND ExecutionStatus = 'Running'"
+
+
+class Renames:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._channel: Channel | None = None
+        self._asked: set[str] = set()
+        self._next_try = 0.0
+
+    async def follow(self, channel: Channel, served: Collection[str]) -> None:
+        """Asks after each change of the configuration, and now and then if one did not answer."""
+        config = channel.config
+        if channel is not self._channel:
+            self._channel, self._asked, self._next_try = channel, set(), 0
+        new = (config.destinations.keys() & served) - self._asked
+        if new or time.monotonic() > self._next_try:
+            await asyncio.to_thread(build_witnesses(channel).identify_at_start, new, _PATIENCE)
+            self._asked |= new
+            self._next_try = time.monotonic() + config.timing.probe_interval.total_seconds()
+            with suppress(RPCError):
+                await self._end_moved_posts(channel)
+
+    async def _end_moved_posts(self, channel: Channel) -> None:
+        """Their workflows wait on a queue that has no worker. Cancelling would cancel the posts."""
+        async for each in self._client.list_workflows(_RUNNING):
+            run_id, _, name = each.id.partition(":")
+            if name in channel.config.destinations:
+                continue
+            ref = PostRef(run_id=run_id, destination=name)
+            if await asyncio.to_thread(channel.ledger.accounts.was_moved, ref):
+                handle = self._client.get_workflow_handle(each.id, run_id=each.run_id)
+                await handle.terminate(reason="Its destination has a new name.")
