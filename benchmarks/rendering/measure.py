@@ -76,7 +76,8 @@ def peak_megabytes(command: Command) -> float:
     peak = 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            tree = [process, *process.children(recursive=True)]
+            # A child that has not yet become FFmpeg shares its parent's memory.
+            tree = [process, *(at for at in process.children() if at.name() != process.name())]
             peak = max(peak, sum(each.memory_info().rss for each in tree))
         time.sleep(0.05)
     if process.returncode:

@@ -62,9 +62,7 @@ class LocalVoice(ABC):
         calls = (functools.partial(self._say, model, each) for part in breaths for each in part)
         with closing(results_of(calls, checkpoint, self._sentences_at_once)) as utterances:
             said = (itertools.islice(utterances, len(part)) for part in breaths)
-            timeline = write_track(said, model.config.sample_rate, out, progress)
-        _give_memory_back()
-        return timeline
+            return write_track(said, model.config.sample_rate, out, progress)
 
     def _breaths(self, passage: str) -> Iterator[_Breath]:
         for sentence in sentences(passage):
@@ -76,6 +74,7 @@ class LocalVoice(ABC):
         if not any(symbol.isalpha() for phoneme in phonemes for symbol in phoneme):
             return Utterance(np.zeros(0, np.float32), breath.words, [(0, 0)] * len(breath.words))
         samples, edges = self._synthesise(model, phonemes)
+        _give_memory_back()
         alone = [self._phonemes(model, form) for form in breath.forms]
         spans = word_spans(alone, phonemes, list(itertools.pairwise(edges)))
         return Utterance(samples, breath.words, spans)
@@ -109,6 +108,6 @@ def _short_enough(breath: _Breath) -> Iterator[_Breath]:
 
 
 def _give_memory_back() -> None:
-    """Without this, glibc keeps up to 200 MB that synthesis has freed."""
+    """Without this, glibc keeps what synthesis has freed, and more with every sentence."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
