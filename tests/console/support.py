@@ -13,8 +13,8 @@ from onetake.console.app import build_app
 from onetake.console.server import serve_console
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
-from onetake.model.names import AttemptRef
-from onetake.model.post import Route
+from onetake.model.names import AttemptRef, PostRef
+from onetake.model.post import Outcome, Route
 from onetake.model.script import Scene, Script
 from onetake.model.verdict import Review
 from onetake.model.video import Video
@@ -71,3 +71,31 @@ def await_approval(rig, slot=SLOT, *, text="The euro slips", seconds=1):
 def decisions(rig, run_id=SLOT.id):
     kinds = [event.kind for event in rig.ledger.journal.timeline(run_id)]
     return [kind for kind in kinds if kind in ("attempt.approved", "attempt.rejected")]
+
+
+def set_clock(rig, moment):
+    rig.ledger._database.clock = lambda: moment
+
+
+def refuse(rig, run_id, name, kind, *, reason="It says no.", until=None):
+    """As if the destination had refused the post, which then asks for its turn again."""
+    ref, rules = PostRef(run_id=run_id, destination=name), rig.channel.config.rules(name)
+    rig.ledger.posts.record(ref, rules, Outcome(kind=kind, reason=reason, until=until))
+    rig.ledger.posts.take_turn(ref, rules)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def overflows(page, *selectors):
+    """What is wider or taller than its box, on a phone whose text is twice the usual size."""
+    page.set_viewport_size({"width": 340, "height": 700})
+    script = """(selector) => {
+        document.documentElement.style.fontSize = "200%";
+        return [...document.querySelectorAll(selector)]
+            .filter((each) => each.scrollWidth > each.clientWidth + 1
+                || (each.parentElement && each.scrollHeight > each.clientHeight + 1))
+            .map((each) => each.className || each.tagName);
+    }"""
+    return page.evaluate(script, ", ".join(("html", ".top", ".panel", *selectors)))

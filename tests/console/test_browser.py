@@ -5,15 +5,11 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.support import await_approval, decisions
+from tests.console.support import await_approval, button, decisions
 from tests.rig import SLOT
 from tests.standins.claude import ClaudeStandIn, prompt_of
 from tests.standins.server import drop_request
 from tests.standins.x import XStandIn
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
 
 
 def test_approve_through_to_publication(rig, visit):
