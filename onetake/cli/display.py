@@ -10,6 +10,7 @@ from rich.text import Text
 
 from onetake.cli.terminal import err, note, out, say, text
 from onetake.ledger import Ledger
+from onetake.ledger.overview import Card
 from onetake.media.store import MediaStore
 from onetake.model.journal import CAP, CLOSED, in_zone
 from onetake.model.post import Post
@@ -66,7 +67,7 @@ def _show_post(post: Post, zone: ZoneInfo) -> None:
 
 
 def show_overview(
-    ledger: Ledger, runs: Sequence[Run], destinations: Iterable[str], zone: ZoneInfo
+    ledger: Ledger, runs: Sequence[Card], destinations: Iterable[str], zone: ZoneInfo
 ) -> None:
     if not runs:
         say("No runs yet. Start one with `onetake run PIPELINE`.")
@@ -80,8 +81,8 @@ def show_overview(
             score = "" if run.score is None else f"{run.score:g}"
             changed = f"{run.updated_at.astimezone(zone):%b %d %H:%M}"
             named = text(run.id)
-            if run.metadata and not run.pipeline:
-                named += text(f"\n{run.metadata.title}", "dim")
+            if run.title and not run.pipeline:
+                named += text(f"\n{run.title}", "dim")
             table.add_row(named, _state(run.state), score, text(", ").join(posts), changed)
         out.print(table, soft_wrap=False)
     for name in destinations:

@@ -91,7 +91,8 @@ def status(
     elif as_json:
         print_json([report(ledger, channel.media, each) for each in ledger.runs.latest(limit)])
     else:
-        show_overview(ledger, ledger.runs.latest(limit), settings.destinations, settings.timezone)
+        cards = ledger.overview.latest(limit)
+        show_overview(ledger, cards, settings.destinations, settings.timezone)
 
 
 def print_run(channel: "Channel", run: "Run", *, as_json: bool, already: bool = False) -> None:

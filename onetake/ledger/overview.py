@@ -32,6 +32,9 @@ _PAST = (
     "missing_part",
     "unconfirmed",
     "stuck",
+    "sign_in",
+    "retold",
+    "side_step",
     NO_RESULTS,
     RESULTS_LATE,
 )

@@ -1,7 +1,7 @@
 """Compares videos, pipelines and kinds of lead across destinations.
 
 Platforms give different figures to audiences of different sizes. So a post is ranked only among
-its own destination's posts, and a video's standing is the mean of its posts' ranks.
+its own destination's posts, and a video's standing is the mean of its ranks.
 """
 
 from bisect import bisect_left, bisect_right
@@ -15,6 +15,8 @@ from onetake.model.results import Performance, median_of
 from onetake.model.value import Value
 
 T = TypeVar("T")
+
+_AVERAGE = 50.0
 
 
 class Figures(Value):
@@ -65,18 +67,24 @@ class Standings(Value):
 
 def compare(posts: Sequence[Performance]) -> Standings:
     measures: dict[str, str] = {}
-    ranks: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    ranks: list[dict[str, float]] = []
+    weights = []
     for destination, own in sorted(_grouped(posts, lambda post: post.destination).items()):
         measure = "views" if any(post.views is not None for post in own) else "likes"
         figures = {post.run_id: n for post in own if (n := getattr(post, measure)) is not None}
         if figures:
             measures[destination] = measure
-        # Every platform gives likes. A few on a small account must not outweigh a hit elsewhere.
-        weight, ordered = 1 + sum(post.likes or 0 for post in own), sorted(figures.values())
-        for run_id, figure in figures.items():
-            ranks[run_id].append((_rank(figure, ordered), weight))
+            ranks.append(_ranks(figures))
+            # Every platform gives likes. A few on a small account must not outweigh a hit.
+            weights.append(1 + sum(post.likes or 0 for post in own))
+
+    def standing(run_id: str) -> float | None:
+        if not any(run_id in each for each in ranks):
+            return None
+        return round(fmean([each.get(run_id, _AVERAGE) for each in ranks], weights), 3)
+
     by_run = _grouped(posts, lambda post: post.run_id)
-    videos = sorted((_video(own, ranks[run_id]) for run_id, own in by_run.items()), key=_best_first)
+    videos = sorted((_video(own, standing(run)) for run, own in by_run.items()), key=_best_first)
     leads = _groups(videos, lambda video: video.lead)
     return Standings(
         videos=videos,
@@ -86,20 +94,23 @@ def compare(posts: Sequence[Performance]) -> Standings:
     )
 
 
-def _rank(figure: int, ordered: Sequence[int]) -> float:
-    """The percentage of the other posts that it beat. A tie counts half."""
-    if len(ordered) == 1:
-        return 50
-    beaten = (bisect_left(ordered, figure) + bisect_right(ordered, figure) - 1) / 2
-    return 100 * beaten / (len(ordered) - 1)
+def _ranks(figures: dict[str, int]) -> dict[str, float]:
+    """The percentage of the other posts that each beat. A tie counts half."""
+    ordered, others = sorted(figures.values()), len(figures) - 1
+
+    def rank(figure: int) -> float:
+        beaten = (bisect_left(ordered, figure) + bisect_right(ordered, figure) - 1) / 2
+        return 100 * beaten / others if others else _AVERAGE
+
+    return {run_id: rank(figure) for run_id, figure in figures.items()}
 
 
-def _video(posts: Sequence[Performance], ranks: Sequence[tuple[float, int]]) -> VideoStanding:
+def _video(posts: Sequence[Performance], standing: float | None) -> VideoStanding:
     first = min(posts, key=lambda post: post.published_at)
     return VideoStanding(
         **first.model_dump(include={"run_id", "title", "pipeline", "lead", "score"}),
         published_at=first.published_at,
-        standing=round(fmean(*zip(*ranks, strict=True)), 3) if ranks else None,
+        standing=standing,
         views=_total(post.views for post in posts),
         likes=_total(post.likes for post in posts),
         percent_watched=median_of(post.percent_watched for post in posts),

@@ -37,7 +37,9 @@ def test_the_best_are_named_and_the_table_sorts_and_links(rig, visit):
     expect(page.locator("#best-pipeline a")).to_have_text("rates")
     expect(page.get_by_text("by views on out and likes on sky.")).to_be_visible()
     expect(page.get_by_text("not collected from sky")).to_be_visible()
-    expect(page.locator("#leads tbody th")).to_have_text(["A record high or low", "The latest move"])
+    expect(page.locator("#leads tbody th")).to_have_text(
+        ["A record high or low", "The latest move"]
+    )
 
     titles = page.locator("#videos tbody th > a")
     most_first = ["rates-2026-10-02", "league-2026-10-01", "rates-2026-10-01"]

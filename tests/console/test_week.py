@@ -170,7 +170,7 @@ def test_a_cancelled_upload_mentions_what_it_left(rig, whole, words):
     youtube = rig.add_destination("youtube", YouTubeStandIn())
     run_id = rig.publish("youtube")
     if not whole:
-        youtube.always("finish", answer(QUOTA_EXCEEDED))
+        youtube.always("last_chunk", answer(QUOTA_EXCEEDED))
     send(rig, run_id, "youtube")
     assert words in rig.command("cancel", run_id).stdout
 

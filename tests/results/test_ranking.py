@@ -40,12 +40,16 @@ def test_the_share_watched_comes_before_views():
 def test_a_few_likes_elsewhere_do_not_outweigh_a_hit():
     figures = {"hit": (50_000, 0), "fair": (900, 3), "poor": (100, 1)}
     posts = [video("", run_id=name, views=n, likes=n // 50) for name, (n, _) in figures.items()]
-    posts += [video("", run_id=name, destination="sky", likes=n) for name, (_, n) in figures.items()]
+    posts += [
+        video("", run_id=name, destination="sky", likes=n) for name, (_, n) in figures.items()
+    ]
     standings = compare([*posts, video("", run_id="unknown")])
     assert [each.run_id for each in standings.videos] == [*figures, "unknown"]
     assert (standings.best_video.views, standings.videos[1].likes) == (50_000, 21)
     assert standings.measures == {"sky": "likes", "youtube": "views"}
     assert compare(posts[3:]).best_video.run_id == "fair"
+    only_there = video("", run_id="only there", destination="sky", likes=9)
+    assert compare([*posts, only_there]).best_video.run_id == "hit"
     assert compare([video("")]).best_video is None
 
 
