@@ -70,8 +70,11 @@ def run_decisions(channel: Channel, read: Reader) -> APIRouter:
         """Settle a held post, after you have looked at the platform."""
         sender = build_sender(channel, fields.destination)
         if fields.posted:
-            sender.resolve_posted(run, fields.posted)
-            message = "Recorded as posted."
+            remark = sender.resolve_posted(run, fields.posted)
+            message = f"Recorded as posted. {remark or ''}".strip()
+        elif fields.undo:
+            sender.undo_resolve(run)
+            message = "The post is held again."
         elif found := sender.resolve_not_posted(run):
             message = f"It was posted after all, as {found.remote_id}."
         elif runs.outline(run).posts[fields.destination].state is PostState.CANCELLED:
@@ -109,8 +112,8 @@ def channel_decisions(channel: Channel, read: Reader) -> APIRouter:
     def resume(request: Request, scope: Annotated[Scope, read(Scope)]) -> Response:
         """Restart publishing. A closed destination is tried first, and stays shut if it refuses."""
         message, name = f"Publishing {named(scope)} is resumed.", scope.destination
-        if name and (before := ledger.destinations.condition(name)).closed_until:
-            message = message if before.paused else _try_closed(channel, name, before.backlog)
+        if name and not (now := ledger.destinations.condition(name)).paused and now.closed_reason:
+            message = _try_closed(channel, name, now.backlog)
         ledger.destinations.resume(name)
         return answer(request, channel, message)
 

@@ -44,11 +44,12 @@ class Resolution(Fields):
     destination: str
     posted: Text = Field(default="", description="It is there, under this ID.")
     not_posted: bool = False
+    undo: bool = Field(default=False, description="Take back `posted`, and hold the post again.")
 
     @model_validator(mode="after")
-    def _is_one_or_the_other(self) -> Self:
-        if bool(self.posted) == self.not_posted:
-            raise ValueError("give either posted=REMOTE_ID or not_posted=true")
+    def _is_one_of_three(self) -> Self:
+        if bool(self.posted) + self.not_posted + self.undo != 1:
+            raise ValueError("give one of posted=REMOTE_ID, not_posted=true and undo=true")
         return self
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from sqlalchemy import func, select
 
 from onetake.ledger.database import Transaction
+from onetake.ledger.reasons import present_reason
 from onetake.ledger.tables import AlertRow, DestinationRow, PostRow, RunRow
 from onetake.model.journal import CAP, CLOSED, DERIVED, NEEDS_PERSON, Alert, run_name, utc_text
 from onetake.model.post import PostState
@@ -30,6 +31,8 @@ def _present(tx: Transaction, row: AlertRow) -> Alert | None:
     text: str | None = row.text
     if row.kind in DERIVED:
         text = None if row.dismissed else _about_destination(tx, row)
+    elif row.kind == PostState.HELD and (post := tx.get(PostRow, (row.run_id, row.destination))):
+        text = f"{_name(tx, post.run_id)} is held on {post.destination}. {present_reason(post)}"
     elif row.run_id and row.text.startswith(row.run_id):
         text = _name(tx, row.run_id) + row.text.removeprefix(row.run_id)
     if text is None:

@@ -9,6 +9,7 @@ from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import DestinationRow, PostRow, RunRow, SendRow
 from onetake.model.errors import InputError
 from onetake.model.gate import DAY, MONTH, Availability, Rules
+from onetake.model.journal import CAP, CLOSED, NEEDS_PERSON
 from onetake.model.post import Outcome, PostState
 from onetake.model.value import Value
 
@@ -83,12 +84,18 @@ def close(tx: Transaction, post: PostRow, outcome: Outcome, until: datetime) -> 
     row.closed_until, row.closed_reason, row.needs_person = until, reason, person
     record(tx, "destination.closed", reason, destination=name)
     if person:
-        text = f"{name} is closed until someone mends it, and {post.run_id} waits. {reason}"
-        remedy = f"onetake {outcome.command} {name}"
-        raise_alert(tx, "needs_person", text, remedy, destination=name)
-    elif not post.announcement:
-        text = f"{name} reopens at {until:%Y-%m-%d %H:%M %Z}, and {post.run_id} waits. {reason}"
-        raise_alert(tx, "closed", text, "onetake status", destination=name)
+        text = f"{name} is closed until someone mends it. {reason}"
+        raise_alert(tx, NEEDS_PERSON, text, f"onetake {outcome.command} {name}", destination=name)
+    else:
+        report_closure(tx, post)
+
+
+def report_closure(tx: Transaction, post: PostRow) -> None:
+    """For a quota or a rate limit. `ledger.alerts` adds the time, and what waits."""
+    row = destination_row(tx, name := post.destination)
+    if not row.needs_person and not post.announcement:
+        text = f"{name} is closed for a while. {row.closed_reason}"
+        raise_alert(tx, CLOSED, text, "onetake status", destination=name)
 
 
 def note_success(tx: Transaction, name: str) -> None:
@@ -96,15 +103,15 @@ def note_success(tx: Transaction, name: str) -> None:
     row = destination_row(tx, name)
     if row.closed_until is None or row.closed_until <= tx.now:
         row.closed_until, row.closed_reason, row.needs_person = None, None, False
-        over = ["closed", "needs_person", *([] if _backlog(tx, name) else ["cap"])]
+        over = [CLOSED, NEEDS_PERSON, *([] if _backlog(tx, name) else [CAP])]
         resolve_alerts(tx, destination=name, kinds=over)
 
 
 def reopen(tx: Transaction, name: str, *, quota_too: bool) -> None:
-    """Let one post try a closed destination now. Its alert stays until a post gets through."""
+    """Let one post try a closed destination now. If that is refused, the same alert is back."""
     row = destination_row(tx, name)
-    if row.closed_until and row.closed_until > tx.now and (row.needs_person or quota_too):
-        row.closed_until = tx.now
+    if row.needs_person or (quota_too and row.closed_until and row.closed_until > tx.now):
+        row.closed_until, row.needs_person = tx.now, False
         wake_posts(tx, name)
 
 
@@ -149,16 +156,18 @@ class Destinations:
         with self._database.read() as tx:
             row = tx.get(DestinationRow, name) or DestinationRow(needs_person=False)
             closed = row.closed_until is not None and row.closed_until > tx.now
-            sends = counted_sends(tx, name).values()
+            sends, backlog = counted_sends(tx, name).values(), _backlog(tx, name)
+            # Between two tries it is not closed, but nothing says that it is mended.
+            needs_person = row.needs_person and (closed or backlog > 0)
             return Condition(
                 name=name,
                 paused=paused(tx, name),
                 closed_until=row.closed_until if closed else None,
-                closed_reason=row.closed_reason if closed else None,
-                needs_person=closed and row.needs_person,
+                closed_reason=row.closed_reason if closed or needs_person else None,
+                needs_person=needs_person,
                 sent_in_a_day=sum(at > tx.now - DAY for at in sends),
                 sent_in_a_month=len(sends),
-                backlog=_backlog(tx, name),
+                backlog=backlog,
             )
 
 

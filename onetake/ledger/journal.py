@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete, select, update
 
-from onetake.ledger.alerts import latest_wording, present
+from onetake.ledger.alerts import UNSENT, latest_wording, present
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.tables import AlertRow, EventRow, WakeupRow
-from onetake.model.journal import Alert, Event
+from onetake.ledger.tables import AlertRow, EventRow, PostRow, WakeupRow
+from onetake.model.journal import DERIVED, Alert, Event
 
 _UNWOKEN = "failed_wakeup"
 
@@ -32,9 +32,11 @@ def raise_alert(
     run_id: str | None = None,
     destination: str | None = None,
 ) -> None:
-    """Open an incident, unless one of this kind is open about the same thing."""
+    """Open an incident. If one of this kind is open about the same thing, only reword it."""
     subject = {"kind": kind, "run_id": run_id, "destination": destination}
-    if not tx.scalar(select(AlertRow.id).filter_by(**subject, resolved_at=None).limit(1)):
+    if row := tx.scalar(select(AlertRow).filter_by(**subject, resolved_at=None).limit(1)):
+        row.text, row.remedy = text, remedy
+    else:
         tx.add(AlertRow(**subject, text=text, remedy=remedy, raised_at=tx.now))
 
 
@@ -50,6 +52,13 @@ def resolve_alerts(
     if kinds is not None:
         closing = closing.where(AlertRow.kind.in_(kinds))
     tx.execute(closing.values(resolved_at=tx.now))
+
+
+def resolve_if_none_waits(tx: Transaction, destination: str) -> None:
+    """A destination's incident ends with its last waiting post, so a later one is told anew."""
+    waiting = select(PostRow.run_id).filter_by(destination=destination)
+    if not tx.scalar(waiting.where(PostRow.state.in_(UNSENT)).limit(1)):
+        resolve_alerts(tx, destination=destination, kinds=DERIVED)
 
 
 def wake(tx: Transaction, run_id: str) -> None:

@@ -12,6 +12,7 @@ from onetake.ledger.destinations import paused
 from onetake.ledger.journal import raise_alert, record, resolve_alerts
 from onetake.ledger.schedules import scheduled
 from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow, WakeupRow
+from onetake.model.journal import DERIVED
 from onetake.model.names import CORE, CORE_QUEUE, RENDER, RENDER_QUEUE, publish_queue
 from onetake.model.post import PostState
 from onetake.model.run import UNFINISHED, UNMADE, RunState
@@ -137,7 +138,8 @@ def _causes(tx: Transaction, run: RunRow, workers: Collection[str]) -> Iterator[
             elif post.state is PostState.QUEUED and CORE not in workers:
                 yield _missing_worker(CORE)
             else:
-                closed = post.state is PostState.DEFERRED and _alerted(tx, None, name)
+                told = any(_alerted(tx, None, name, kind) for kind in DERIVED)
+                closed = post.state is PostState.DEFERRED and told
                 yield _Cause(text, status, known=closed or _alerted(tx, run.id, name))
 
 

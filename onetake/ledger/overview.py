@@ -9,6 +9,7 @@ from onetake.ledger.alerts import present
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import counted_sends
 from onetake.ledger.journal import record
+from onetake.ledger.reasons import present_reason
 from onetake.ledger.tables import AlertRow, AttemptRow, EventRow, PostRow, RunRow
 from onetake.model.errors import InputError
 from onetake.model.journal import DERIVED, NO_RESULTS, RESULTS_LATE, WAITS, Alert
@@ -232,7 +233,7 @@ def _post_card(post: PostRow, embargo: dt.datetime | None) -> PostCard:
     receipt = post.receipt if post.state is PostState.PUBLISHED else None
     return PostCard(
         state=post.state,
-        reason=post.reason,
+        reason=present_reason(post),
         until=embargo if receipt else post.until,
         announcement=post.announcement,
         public=bool(receipt and receipt.public),

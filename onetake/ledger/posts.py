@@ -228,7 +228,10 @@ class Posts:
             post.receipt = post.expires_at = None
             _stop_looking(post)
             record(tx, "post.dismissed", run_id=ref.run_id, destination=ref.destination)
-            move_post(tx, post, PostState.QUEUED)
+            if post.cancel_requested:
+                move_post(tx, post, PostState.CANCELLED, "Cancelled, and nothing was posted.")
+            else:
+                move_post(tx, post, PostState.QUEUED)
             wake(tx, ref.run_id)
 
 

@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from sqlalchemy import select
-from sqlalchemy.orm import selectinload, undefer
+from sqlalchemy import JSON, select, type_coerce
+from sqlalchemy.orm import selectinload
+from sqlalchemy.orm.attributes import set_committed_value
 
 from onetake.ledger.approval import NOT_IN_TIME, release_posts, withdraw
 from onetake.ledger.database import Database, Transaction
@@ -24,6 +25,7 @@ from onetake.ledger.transitions import (
     snapshot,
 )
 from onetake.model.errors import InputError
+from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.post import FollowUp, PostState, Route
 from onetake.model.run import Outline, Run, RunState
@@ -32,11 +34,11 @@ from onetake.model.verdict import Fault, Remark, Verdict
 from onetake.model.video import MediaRef
 from onetake.model.watching import Extras
 
-_WHOLE_RUN = (
-    undefer(RunRow.facts),
-    selectinload(RunRow.attempts),
-    selectinload(RunRow.posts).selectinload(PostRow.sends),
-)
+_PARTS = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
+_LISTED_FACTS = {
+    name: type_coerce(RunRow.facts, JSON)[name]
+    for name in ("kind", "key", "date", "doubts", "notes")
+}
 
 
 class Runs:
@@ -66,9 +68,19 @@ class Runs:
             return tx.scalar(select(RunRow.state).filter_by(id=run_id))
 
     def latest(self, limit: int) -> list[Run]:
-        query = select(RunRow).options(*_WHOLE_RUN).order_by(RunRow.updated_at.desc()).limit(limit)
+        """Their facts hold only what `warnings` needs, since the findings are large."""
+        query = select(RunRow, *_LISTED_FACTS.values()).options(*_PARTS)
+        runs = []
         with self._database.read() as tx:
-            return [snapshot(run) for run in tx.scalars(query)]
+            for run, *values in tx.execute(query.order_by(RunRow.updated_at.desc()).limit(limit)):
+                known = {
+                    name: each
+                    for name, each in zip(_LISTED_FACTS, values, strict=True)
+                    if each is not None
+                }
+                set_committed_value(run, "facts", Facts.model_validate(known) if known else None)
+                runs.append(snapshot(run))
+        return runs
 
     def add_file(
         self,

@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import TypeVar
 
 from onetake.ledger.database import Transaction
-from onetake.ledger.journal import raise_alert, record, resolve_alerts
+from onetake.ledger.journal import raise_alert, record, resolve_alerts, resolve_if_none_waits
+from onetake.ledger.reasons import present_reason
 from onetake.ledger.series import wake_next_parts
 from onetake.ledger.tables import PostRow, RunRow
 from onetake.model.errors import InputError
@@ -118,6 +119,10 @@ def cancel_posts(tx: Transaction, run: RunRow, reason: str, only: str | None = N
             continue
         if post.open_sends:
             # A request that has left cannot be called back, so the looking goes on.
+            if not post.cancel_requested and not post.state.ended:
+                subject = {"run_id": run.id, "destination": post.destination}
+                record(tx, "post.cancel_requested", reason, **subject)
+                run.updated_at = tx.now
             post.cancel_requested = True
         elif not post.state.ended:
             move_post(tx, post, PostState.CANCELLED, reason)
@@ -150,7 +155,8 @@ def settle(tx: Transaction, run: RunRow) -> None:
 
 def _view(post: PostRow) -> Post:
     # Read here, since pydantic would turn a database's failure into a ValidationError.
-    return Post(**{name: getattr(post, name) for name in Post.model_fields})
+    fields = {name: getattr(post, name) for name in Post.model_fields}
+    return Post(**fields | {"reason": present_reason(post)})
 
 
 def _has_work(post: PostRow) -> bool:
@@ -185,6 +191,8 @@ def _change(
         if state.ended or state is PostState.HELD:
             wake_next_parts(tx, post)
     post.state, post.reason, post.updated_at = state, reason, tx.now
+    if state.ended:
+        resolve_if_none_waits(tx, destination)
     if remedy := _POST_REMEDIES.get(state):
         text = f"{run_id} is {state} on {destination}. {reason}"
         remedy = remedy.format(run=run_id, destination=destination)

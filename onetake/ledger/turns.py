@@ -6,13 +6,20 @@ from sqlalchemy import select
 
 from onetake.ledger.approval import require_approval
 from onetake.ledger.database import Transaction
-from onetake.ledger.destinations import availability, destination_row, names_of, paused
+from onetake.ledger.destinations import (
+    availability,
+    destination_row,
+    names_of,
+    paused,
+    report_closure,
+)
 from onetake.ledger.journal import raise_alert
 from onetake.ledger.retelling import told_by_another, withhold
 from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
 from onetake.model.gate import Obstacle, Rules, obstacle
+from onetake.model.journal import CAP
 from onetake.model.post import PostState, PostStatus, Stage, Turn
 from onetake.model.run import RunState
 
@@ -146,9 +153,11 @@ def _defer(tx: Transaction, post: PostRow, found: Obstacle) -> None:
     name = post.destination
     move_post(tx, post, PostState.DEFERRED, found.reason, found.until)
     post.backlog_seen_at = tx.now if found.joins_backlog else None
-    if found.kind == "cap":
-        text = f"{name} takes no more for now, and {post.run_id} waits. {found.reason}"
-        raise_alert(tx, "cap", text, "onetake status", destination=name)
+    if found.kind == "closed":
+        report_closure(tx, post)
+    elif found.kind == "cap":
+        text = f"{name} takes no more for now. {found.reason}"
+        raise_alert(tx, CAP, text, "onetake status", destination=name)
 
 
 def _admit(tx: Transaction, post: PostRow) -> None:

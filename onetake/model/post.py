@@ -58,6 +58,10 @@ class Post(Value):
     in_doubt_since: datetime | None
     """When the oldest send of unknown outcome was claimed."""
     last_send: int | None
+    cancel_requested: bool = False
+    """It was cancelled while a send was in doubt."""
+    by_hand: bool = False
+    """Its receipt is a person's word, which they can take back."""
     ticket: Ticket | None = Field(repr=False, exclude=True)
     updated_at: datetime
 
