@@ -9,7 +9,7 @@ from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import DestinationRow, PostRow, RunRow, SendRow
 from onetake.model.errors import InputError
 from onetake.model.gate import DAY, MONTH, Availability, Rules
-from onetake.model.journal import CAP, CLOSED, NEEDS_PERSON
+from onetake.model.journal import CAP, CLOSED, NEEDS_PERSON, NO_RESULTS
 from onetake.model.post import Outcome, PostState
 from onetake.model.value import Value
 
@@ -151,6 +151,7 @@ class Destinations:
     def keys_changed(self, name: str) -> None:
         with self._database.write() as tx:
             reopen(tx, name, quota_too=False)
+            resolve_alerts(tx, destination=name, kinds=[NO_RESULTS])
 
     def condition(self, name: str) -> Condition:
         with self._database.read() as tx:

@@ -35,10 +35,8 @@ from onetake.model.video import MediaRef
 from onetake.model.watching import Extras
 
 _PARTS = (selectinload(RunRow.attempts), selectinload(RunRow.posts).selectinload(PostRow.sends))
-_LISTED_FACTS = {
-    name: type_coerce(RunRow.facts, JSON)[name]
-    for name in ("kind", "key", "date", "doubts", "notes")
-}
+_FACTS = type_coerce(RunRow.facts, JSON)
+_LISTED_FACTS = [_FACTS[name].label(name) for name in ("kind", "key", "date", "doubts", "notes")]
 
 
 class Runs:
@@ -69,16 +67,13 @@ class Runs:
 
     def latest(self, limit: int) -> list[Run]:
         """Their facts hold only what `warnings` needs, since the findings are large."""
-        query = select(RunRow, *_LISTED_FACTS.values()).options(*_PARTS)
+        query = select(RunRow, *_LISTED_FACTS).options(*_PARTS).order_by(RunRow.updated_at.desc())
         runs = []
         with self._database.read() as tx:
-            for run, *values in tx.execute(query.order_by(RunRow.updated_at.desc()).limit(limit)):
-                known = {
-                    name: each
-                    for name, each in zip(_LISTED_FACTS, values, strict=True)
-                    if each is not None
-                }
-                set_committed_value(run, "facts", Facts.model_validate(known) if known else None)
+            for row in tx.execute(query.limit(limit)).mappings():
+                run, known = row[RunRow], {key: row[key] for key in row if row[key] is not None}
+                facts = Facts.model_validate(known) if "kind" in known else None
+                set_committed_value(run, "facts", facts)
                 runs.append(snapshot(run))
         return runs
 

@@ -13,9 +13,11 @@ from onetake.model.journal import in_zone
 from onetake.model.names import PostRef, Slot
 from onetake.model.post import Outcome
 from onetake.publishing.inbox.listing import list_videos
-from tests.console.support import button, overflows, refuse, set_clock
+from tests.console.support import await_approval, button, overflows, refuse, set_clock
 from tests.publishing.steps import deliver
 from tests.rig import SLOT
+from tests.servers import eventually
+from tests.standins.discord import DiscordStandIn
 from tests.standins.server import answer, drop_request
 from tests.standins.x import XStandIn
 from tests.standins.youtube import QUOTA_EXCEEDED, YouTubeStandIn
@@ -45,14 +47,26 @@ def test_a_closure_is_told_as_it_stands(rig):
     assert texts(rig) == []
     refuse(rig, first, "out", "deferred", until=NOON + 19 * HOUR)
     rig.ledger.runs.cancel(first, "No.")
-    assert f"2026-11-24 16:00 JST, and “Clip 2” ({second}) waits" in rig.command("status").stdout
+    assert f"2026-11-24 16:00 JST, and “Clip 2” ({second}) waits" in texts(rig)[0]
     assert [alert.id for alert in rig.alerts()] == [1]
 
     rig.ledger.runs.cancel(second, "No.")
     assert texts(rig) == []
-    set_clock(rig, NOON + 20 * HOUR)
-    refuse(rig, rig.publish("out", seed=3), "out", "deferred", until=NOON + 30 * HOUR)
+    assert send(rig, rig.publish("out", seed=3), "out").kind == "superseded"
     assert [alert.id for alert in rig.alerts()] == [2]
+
+
+def test_status_and_chat_give_a_files_title_and_local_times(rig):
+    rig.settings |= {"timezone": "Asia/Tokyo", "alerts": "chat"}
+    chat = rig.add_destination("chat", DiscordStandIn())
+    run_id = rig.publish("out", meta={"title": "My clip"})
+    refuse(rig, run_id, "out", "deferred", until=NOON.replace(year=2100))
+    told = f"out reopens at 2100-11-23 21:00 JST, and “My clip” ({run_id}) waits."
+    table, _, alerts = rig.command("status").stdout.partition("Alert")
+    assert "My clip" in table and told in alerts
+    assert "“My clip”" in rig.command("status", run_id).stdout
+    rig.serve("chat")
+    assert "21:00 JST, and “My clip”" in eventually(lambda: chat.posts)[0].title
 
 
 def test_a_dead_token_is_told_until_new_keys_come(rig):
@@ -213,6 +227,13 @@ def test_lists_read_no_facts_and_as_often_however_many_runs_there_are(rig, conne
     for day in range(1, 23):
         rig.start(Slot(pipeline="rates", date=date(2026, 11, day)))
     assert count() == few
+
+
+def test_a_list_as_json_keeps_each_runs_warnings(rig):
+    await_approval(rig, text="A note.")
+    rig.publish("out")
+    listed = rig.command("status", "--json").json
+    assert [run["warnings"] for run in listed] == [[], ["A note."]]
 
 
 def test_on_a_phone_with_large_text_nothing_is_cut_off(rig, visit):
