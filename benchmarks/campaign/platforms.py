@@ -130,7 +130,7 @@ class Platforms:
         x, pick = self._x, dice.choice
         family = pick(("x-rate-limit", "x-app-limit-24hour", "x-user-limit-24hour"))
         stops = (x.CREDITS_DEPLETED, x.OLD_CREDITS_DEPLETED, x.SPEND_CAP, x.OLD_SPEND_CAP)
-        stops += (x.USAGE_CAPPED, x.UNAUTHORIZED, x.SUSPENDED)
+        stops += (x.USAGE_CAPPED, x.UNAUTHORIZED, x.SUSPENDED, x.FORBIDDEN)
         faults = {
             "quota": answer(x.quota_reply(2, family)),
             "account stopped": answer(pick(stops)),
@@ -146,7 +146,7 @@ class Platforms:
         if request.name == "post":
             faults |= {
                 "refused": answer(pick((x.INVALID_TEXT, x.TOO_MANY_CASHTAGS, x.VIDEO_TOO_LONG))),
-                "unclear error, with no effect": answer(pick((x.FORBIDDEN, x.ERRORS_ONLY))),
+                "unclear error, with no effect": answer(pick((x.UNFAMILIAR, x.ERRORS_ONLY))),
                 "effect, then 403 duplicate": answer_after_effect(x.DUPLICATE),
                 "effect, reply dropped, listed late": self._list_late,
             }

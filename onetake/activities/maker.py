@@ -150,9 +150,10 @@ class Maker:
         if verdict.passes(settings.min_score):
             targets = self.targets(settings.publish)
             needs_approval = settings.approval or run.facts.doubts
+            metadata = describe(attempt.script, run.facts, parts.brief, video)
             self.slots.pass_attempt(
                 ref,
-                describe(attempt.script, run.facts, parts.brief, video),
+                metadata.model_copy(update={"synthetic_media": settings.synthetic_media}),
                 Route(targets=targets, expire_after=settings.expire_after),
                 approve_within=settings.approve_within if needs_approval else None,
                 material=material_of(run.facts, parts.brief),

@@ -16,7 +16,7 @@ from onetake.cli.options import (
 )
 from onetake.cli.runs import note_if_no_worker
 from onetake.cli.terminal import Exit, out, print_json, say, text
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, OnetakeError
 
 app = typer.Typer()
 
@@ -47,11 +47,16 @@ def auth(
     destination: Destination,
     client_secrets: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Default: client_secret.json beside the configuration."),
+        typer.Option(
+            metavar="FILE",
+            help="For YouTube. Default: client_secret.json beside the configuration.",
+        ),
     ] = None,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Sign in to a destination's account. Needs no browser on this machine."""
+    from onetake.config.adapters import build_token_store
+    from onetake.model.publishing import name_destination
     from onetake.publishing.platforms.settings import SignInDialog, SignsIn
 
     channel = open_channel(config)
@@ -59,18 +64,35 @@ def auth(
     if not isinstance(section, SignsIn):
         raise InputError(f"{destination} needs no sign-in. Its settings hold any keys it uses.")
     secrets = client_secrets or config.with_name("client_secret.json")
-    section.sign_in(SignInDialog(show=say, ask=typer.prompt, client_secrets=secrets))
+    dialog = SignInDialog(
+        show=lambda line: say(name_destination(line, destination)),
+        ask=typer.prompt,
+        client_secrets=secrets,
+        store=build_token_store(channel, destination),
+    )
+    try:
+        section.sign_in(dialog)
+    except OnetakeError as error:
+        error.args = (name_destination(str(error), destination),)
+        raise
     channel.ledger.destinations.keys_changed(destination)
     note_if_no_worker(channel, [destination])
 
 
 @app.command()
-def doctor(as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Check every program, key and service. Posts nothing."""
+def doctor(
+    post: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DEST", help="Make a test post there, and delete it. May repeat."),
+    ] = None,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Check every program, key and service. Posts nothing without --post."""
     from onetake.cli.doctor import examine
 
     checks = []
-    for check in examine(open_config(config)):
+    for check in examine(open_config(config), post or ()):
         checks.append(check)
         if not as_json:
             mark = text("ok    ", "green") if check.ok else text("FAILS ", "bold red")

@@ -1,14 +1,15 @@
-"""Checks programs, services and keys. Posts nothing."""
+"""Checks programs, services and keys. Posts nothing unless asked to."""
 
 import asyncio
 import functools
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from onetake.activities.drafter import facts_of
 from onetake.config.adapters import (
     build_pipeline_parts,
+    build_publisher,
     build_source,
     build_stock_library,
     build_voice,
@@ -22,8 +23,10 @@ from onetake.model.facts import SourceHistory
 from onetake.model.publishing import name_destination
 from onetake.model.value import Value
 from onetake.publishing.inbox.listing import list_videos
+from onetake.publishing.trial import Trial
 from onetake.server.events import check_events
 from onetake.server.temporal.connection import connect
+from onetake.server.temporal.ownership import require_own_namespace
 from onetake.studio.requirements import check_ffmpeg, check_skia
 
 
@@ -33,12 +36,15 @@ class Check(Value):
     detail: str
 
 
-def examine(config: Config) -> Iterator[Check]:
+def examine(config: Config, post_to: Sequence[str] = ()) -> Iterator[Check]:
+    for name in post_to:
+        config.destination(name)
+    channel = functools.cache(lambda: Channel(config))
     checks: dict[str, Callable[[], str]] = {
         "ffmpeg": check_ffmpeg,
         "drawing": check_skia,
-        "temporal": lambda: asyncio.run(_temporal(config)),
-        "ledger": lambda: _ledger(config),
+        "temporal": lambda: asyncio.run(_temporal(config, channel)),
+        "ledger": lambda: _ledger(channel()),
     }
     if config.media.url:
         checks["media"] = lambda: _media(config)
@@ -51,23 +57,30 @@ def examine(config: Config) -> Iterator[Check]:
     for name, watched in config.watch.items():
         checks[f"watch {name}"] = functools.partial(_watched, watched.path)
     for name in config.destinations:
-        checks[f"destination {name}"] = functools.partial(_destination, config, name)
+        checks[f"destination {name}"] = functools.partial(_destination, channel, name)
+    for name in post_to:
+        checks[f"test post to {name}"] = functools.partial(_test_post, channel, name)
     redact = config.redactor()
     for name, check in checks.items():
         try:
-            yield Check(name=name, ok=True, detail=redact(check()))
+            yield Check(name=name, ok=True, detail=_shown(redact(check()), name))
         except (OnetakeError, OSError) as error:
-            detail = name_destination(redact(str(error)), name.rpartition(" ")[2])
-            yield Check(name=name, ok=False, detail=detail)
+            yield Check(name=name, ok=False, detail=_shown(redact(str(error)), name))
 
 
-async def _temporal(config: Config) -> str:
+def _shown(detail: str, check: str) -> str:
+    return name_destination(detail, check.rpartition(" ")[2])
+
+
+async def _temporal(config: Config, channel: Callable[[], Channel]) -> str:
     async with connect(config) as client:
+        if config.temporal.address:
+            await require_own_namespace(client, channel().ledger, adopt=False)
         return f"{config.temporal.address or 'embedded'}, namespace {client.namespace}"
 
 
-def _ledger(config: Config) -> str:
-    return f"{Channel(config).ledger.check_writable()}, writable"
+def _ledger(channel: Channel) -> str:
+    return f"{channel.ledger.check_writable()}, writable"
 
 
 def _media(config: Config) -> str:
@@ -110,6 +123,15 @@ def _watched(folder: Path) -> str:
     return f"{folder}, with {len(list_videos(folder))} videos"
 
 
-def _destination(config: Config, name: str) -> str:
-    found = config.destination(name).publisher().diagnose()
-    return f"{found}; takes the alerts" if name == config.alerts else found
+def _destination(channel: Callable[[], Channel], name: str) -> str:
+    found = build_publisher(channel(), name).diagnose()
+    return f"{found}; takes the alerts" if name == channel().config.alerts else found
+
+
+def _test_post(channel: Callable[[], Channel], name: str) -> str:
+    section = channel().config.destination(name)
+    return Trial(
+        build_publisher(channel(), name),
+        private=section.stages_privately,
+        retry_interval=section.retry_interval,
+    ).run()

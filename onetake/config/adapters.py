@@ -4,12 +4,16 @@ Imports are inside the functions, so a process loads only the libraries that its
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from onetake.config.channel import Channel
 from onetake.config.pipeline import PipelineSection
 from onetake.config.root import Config
+from onetake.model.publishing import Publisher
 from onetake.model.script import Brief
+from onetake.model.tokens import TokenStore
+from onetake.publishing.platforms.settings import KeepsTokens
 from onetake.publishing.sender import Sender
 from onetake.publishing.witnesses import Witnesses
 
@@ -38,7 +42,7 @@ def build_sender(channel: Channel, destination: str) -> Sender:
     config, ledger = channel.config, channel.ledger
     return Sender(
         destination=destination,
-        publisher=config.destination(destination).publisher(),
+        publisher=build_publisher(channel, destination),
         rules=config.rules(destination).model_copy(update={"hold": channel.reading.hold}),
         require_current=channel.require_current,
         runs=ledger.runs,
@@ -54,13 +58,29 @@ def build_sender(channel: Channel, destination: str) -> Sender:
 def build_witnesses(channel: Channel) -> Witnesses:
     sections, ledger = channel.config.destinations, channel.ledger
     return Witnesses(
-        publishers={name: section.publisher for name, section in sections.items()},
+        publishers={name: partial(build_publisher, channel, name) for name in sections},
         announcers=[name for name, section in sections.items() if section.announces],
         accounts=ledger.accounts,
         evidence=ledger.evidence,
         now=ledger.now,
         fresh_for=channel.config.timing.first_look,
     )
+
+
+def build_publisher(channel: Channel, destination: str) -> Publisher:
+    section = channel.config.destination(destination)
+    if isinstance(section, KeepsTokens) and (store := build_token_store(channel, destination)):
+        return section.publisher_with(store)
+    return section.publisher()
+
+
+def build_token_store(channel: Channel, destination: str) -> TokenStore | None:
+    sections = channel.config.destinations.items()
+    apps = {name: each.app for name, each in sections if isinstance(each, KeepsTokens)}
+    if (app := apps.get(destination)) is None:
+        return None
+    peers = [name for name in apps if apps[name] == app]
+    return channel.ledger.token_store(destination, app, peers)
 
 
 def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:

@@ -36,8 +36,8 @@ class Channel:
         if old := ledger_left_behind(config):
             # A ledger that knows nothing of those runs would publish them again.
             raise InputError(
-                f"ledger.url names PostgreSQL, but {old} still holds runs. Run `onetake "
-                "move-storage`, or take that file away if they no longer matter."
+                f"ledger.url names PostgreSQL, but {old} still holds runs or a sign-in. Run "
+                "`onetake move-storage`, or take that file away if they no longer matter."
             )
         self.redact = self._live.redact
         self.media = open_media(config)
@@ -109,11 +109,11 @@ def open_media(config: Config) -> MediaStore:
 
 
 def ledger_left_behind(config: Config) -> Path | None:
-    """The SQLite ledger in `data_dir`, if it holds runs that have not moved to PostgreSQL."""
+    """The SQLite ledger in `data_dir`, if it holds anything that has not moved to PostgreSQL."""
     url, file = config.ledger.url, _ledger_file(config)
     if url and url.get_secret_value().startswith("postgres") and file.exists():
         with suppress(LedgerMoved), closing(Ledger(file)) as ledger:
-            return file if ledger.transfer.count_runs() else None
+            return file if ledger.transfer.is_worth_moving() else None
     return None
 
 

@@ -26,7 +26,7 @@ _CUSTOMARY_KEYS = {
     "elevenlabs": "elevenlabs_api_key",
 }
 _SOURCE_KEYS = {"coins": "coingecko_api_key", "stocks": "twelve_data_api_key"}
-_SPELLING = "Join the keys with two underscores, as in ONETAKE_DESTINATIONS__X__API_KEY."
+_SPELLING = "Join the keys with two underscores, as in ONETAKE_DESTINATIONS__X__CLIENT_ID."
 _TOO_LONG = "a number has too many digits. Use at most 18, or put it in quotes if it is text."
 
 

@@ -20,6 +20,8 @@ class PipelineSection(Section):
     publish: Destinations
     schedule: Cron | None = None
     expire_after: PositiveDuration = timedelta(hours=48)
+    synthetic_media: bool | None = None
+    """Declared wherever a platform has a field for it. None leaves it to the destination."""
 
     writer: Literal["claude", "template"] = "claude"
     label: str = Field(default="", max_length=40)

@@ -1,6 +1,6 @@
 """The record of what was made and sent. Nothing outside this package touches the database."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from onetake.ledger.destinations import Destinations
 from onetake.ledger.evidence import Evidence
 from onetake.ledger.fingerprints import Fingerprints
 from onetake.ledger.folders import KnownFolder
+from onetake.ledger.grants import LedgerTokenStore
 from onetake.ledger.journal import Journal
 from onetake.ledger.outbox import Outbox
 from onetake.ledger.overdue import Overdue
@@ -63,6 +64,9 @@ class Ledger:
 
     def service_alert(self, kind: str) -> ServiceAlert:
         return ServiceAlert(self._database, kind)
+
+    def token_store(self, destination: str, app: str, peers: Collection[str]) -> LedgerTokenStore:
+        return LedgerTokenStore(self._database, destination, app, peers)
 
     def retention(self, cutoff: datetime) -> Retention:
         return Retention(self._database, cutoff)

@@ -14,7 +14,7 @@ from onetake.ledger.tables import GrantRow
 from onetake.model.publishing import name_destination
 from onetake.model.tokens import Grant, Tokens
 
-_REMINDER, _NEEDS_PERSON = "sign_in", "needs_person"
+_ALERT = "sign_in"
 
 
 class LedgerTokenStore:
@@ -43,7 +43,7 @@ class LedgerTokenStore:
                 if not row.destinations:
                     tx.delete(row)
             tx.add(GrantRow(app=self._app, destinations=(self._name,), tokens=tokens))
-            resolve_alerts(tx, destination=self._name, kinds=[_REMINDER, _NEEDS_PERSON])
+            resolve_alerts(tx, destination=self._name, kinds=[_ALERT])
 
     def identify(self, tokens: Tokens, account: str) -> None:
         with self._database.write() as tx:
@@ -77,7 +77,7 @@ class LedgerTokenStore:
 
     def remind(self, text: str) -> None:
         with self._database.write() as tx:
-            _ask_for_sign_in(tx, _REMINDER, text, self._name)
+            _ask_for_sign_in(tx, text, self._name)
 
     def _rows(self, tx: Transaction) -> list[GrantRow]:
         return list(tx.scalars(select(GrantRow).filter_by(app=self._app)))
@@ -101,9 +101,8 @@ def ask_for_sign_ins(tx: Transaction) -> None:
     text = "Backups hold no tokens, so {destination} waits. Run `onetake auth {destination}`."
     for row in tx.scalars(select(GrantRow)).all():
         for name in row.destinations:
-            resolve_alerts(tx, destination=name, kinds=[_NEEDS_PERSON])
-            _ask_for_sign_in(tx, _NEEDS_PERSON, text, name)
+            _ask_for_sign_in(tx, text, name)
 
 
-def _ask_for_sign_in(tx: Transaction, kind: str, text: str, name: str) -> None:
-    raise_alert(tx, kind, name_destination(text, name), f"onetake auth {name}", destination=name)
+def _ask_for_sign_in(tx: Transaction, text: str, name: str) -> None:
+    raise_alert(tx, _ALERT, name_destination(text, name), f"onetake auth {name}", destination=name)

@@ -129,6 +129,9 @@ class Publisher(ABC):
     must_list: ClassVar[bool] = False
     """Nothing is ever sent unless `recent_posts` answers. Otherwise only a new ledger insists."""
 
+    can_delete: ClassVar[bool] = False
+    """It has `delete`. Otherwise a test post stops before `commit`."""
+
     def account(self) -> str | None:
         """A lasting ID of the account, such as `x:123`. No secret. None if it cannot be told."""
         return None
@@ -196,6 +199,14 @@ class Publisher(ABC):
         One that must not repeat is called under a claim, and its errors mean what `commit`'s do.
         """
         raise Refused(f"This destination has no side step {name}.")
+
+    def delete(self, receipt: Receipt) -> None:
+        """Remove a test post. One that is gone already is no error."""
+        raise Refused("This destination cannot delete a post.")
+
+    def address_of(self, receipt: Receipt) -> str:
+        """Where a person finds the post. Never raises."""
+        return receipt.url or receipt.remote_id
 
     @abstractmethod
     def diagnose(self) -> str:

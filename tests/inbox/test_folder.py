@@ -260,3 +260,11 @@ def test_taking_a_held_file_away_does_not_let_it_out(desk):
     desk.wait()
     assert desk.send(run_id).state == "published"
     assert not desk.alerts()
+
+
+def test_a_folder_declares_synthetic_media_unless_a_sidecar_says_otherwise(desk):
+    desk.section["synthetic_media"] = True
+    silent = desk.drop("a.mp4")
+    real = desk.drop("b.mp4", meta={"title": "Real", "containsSyntheticMedia": False})
+    desk.wait()
+    assert [desk.run(each).metadata.synthetic_media for each in (silent, real)] == [True, False]

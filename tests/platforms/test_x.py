@@ -3,6 +3,7 @@ import math
 import socket
 import traceback
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from pydantic import ValidationError
@@ -55,7 +56,8 @@ class Job:
 
 
 def publisher_for(x, **options):
-    return XPublisher(XSection.model_validate(x.section(None) | options))
+    never_signed_in = SimpleNamespace(read=lambda: None)
+    return XPublisher(XSection.model_validate(x.section(None) | options), never_signed_in)
 
 
 @pytest.fixture
@@ -208,7 +210,7 @@ def test_media_that_only_the_post_rejects_is_replaced_but_not_forever(x, job):
         truncate_reply,
         answer_after_effect(XStandIn.SERVER_ERROR),
         answer_after_effect(XStandIn.DUPLICATE),
-        answer_after_effect(XStandIn.FORBIDDEN),
+        answer_after_effect(XStandIn.UNFAMILIAR),
         answer_after_effect(XStandIn.ERRORS_ONLY),
         answer_after_effect(Reply(404, ["not", "an", "object"])),
         answer_after_effect(Reply(307, headers={"Location": "/2/tweets"})),
@@ -266,7 +268,10 @@ def test_a_timeline_that_cannot_be_read_is_not_an_empty_one(prepared, reply, out
         ("SPEND_CAP", NeedsPerson, "raise the cap"),
         ("OLD_SPEND_CAP", NeedsPerson, "raise the cap"),
         ("USAGE_CAPPED", NeedsPerson, "raise the cap"),
-        ("UNAUTHORIZED", NeedsPerson, "onetake resume {destination}"),
+        ("UNAUTHORIZED", NeedsPerson, "2027-03-31.*onetake auth {destination}"),
+        ("READ_ONLY", NeedsPerson, "read and write"),
+        ("NOT_ENROLLED", NeedsPerson, "project and plan"),
+        ("FORBIDDEN", NeedsPerson, "not permitted"),
         ("SUSPENDED", NeedsPerson, "suspended"),
         ("TOO_MANY_CASHTAGS", Refused, "cashtag"),
         ("VIDEO_TOO_LONG", Refused, "longer than"),
@@ -314,7 +319,7 @@ def test_a_connection_that_never_opened_made_no_post(prepared):
 
 
 def test_keys_that_cannot_write_are_caught_before_any_claim(x, job):
-    assert job.publisher.diagnose() == "posts as @testchannel"
+    assert job.publisher.diagnose().startswith("posts as @testchannel, with the old four keys")
     x.access_level = "read"
     with pytest.raises(NeedsPerson, match="read-only"):
         job.publisher.diagnose()
@@ -342,8 +347,10 @@ def test_the_stand_in_notices_a_wrong_signature(x):
 
 def test_keys_are_trimmed_and_may_not_be_empty(x):
     assert publisher_for(x, api_key=f" {KEYS['api_key']}\n").diagnose()
-    with pytest.raises(ValidationError, match="developer console"):
+    with pytest.raises(ValidationError, match="paste the value"):
         publisher_for(x, api_key="")
+    with pytest.raises(ValidationError, match="add api_key, or set client_id"):
+        publisher_for(x, api_key=None)
 
 
 def test_a_person_may_give_an_id_or_an_address(job):

@@ -70,7 +70,7 @@ def test_fit_streams_in_another_container_are_copied(tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "source", "reason"),
     [
-        ("long.mp4", "-an", {"rate": 1, "seconds": 141}, "141.0 seconds"),
+        ("long.mp4", "-an", {"rate": 0.1, "seconds": 1210}, "1210.0 seconds.* to 1200"),
         ("short.mp4", "-an", {"seconds": 0.2}, "0.2 seconds"),
         ("sound.mp4", "-vn", {}, "no picture"),
         ("stream.mkv", "-live 1", {}, "does not state its length"),

@@ -218,6 +218,15 @@ class BlueskyStandIn(VideoService):
             )
         return Reply(200, {"uri": post.id, "cid": cid(json.dumps(record).encode(), 0x71)})
 
+    @xrpc("POST", "com.atproto.repo.deleteRecord", "delete")
+    def _delete(self, request):
+        if refusal := self._turn_away(request):
+            return refusal
+        if not (post := self._find(request.json())):
+            return Reply(200, {})
+        self.delete(post)
+        return Reply(200, {"commit": {"rev": "3m"}})
+
     @xrpc("GET", "com.atproto.repo.getRecord", "get")
     def _get(self, request):
         if post := self._find(request.query):

@@ -59,6 +59,7 @@ class DiscordStandIn(StandIn):
         """Announcements and alerts alike."""
         self.webhook_id, self.channel_id = str(next(_IDS)), str(next(_IDS))
         self.webhook_url = f"{self.url}/api/webhooks/{self.webhook_id}/{TOKEN}"
+        self.guild_id = str(next(_IDS))
         self.forum = False
         self.limit_headers = {"X-RateLimit-Remaining": 4, "X-RateLimit-Reset-After": 2}
         self._sequence = itertools.count()
@@ -80,6 +81,7 @@ class DiscordStandIn(StandIn):
             "id": self.webhook_id,
             "name": "Test Hook",
             "channel_id": self.channel_id,
+            "guild_id": self.guild_id,
             "token": TOKEN,
         }
         return self._turn_away(request, webhook_id, token) or Reply(200, details)
@@ -103,6 +105,17 @@ class DiscordStandIn(StandIn):
     @route("GET", _WEBHOOK + r"/messages/(\d+)", "message")
     def _message(self, request, webhook_id, token, message_id):
         return self._turn_away(request, webhook_id, token) or self._read(self.posts, message_id)
+
+    @route("DELETE", _WEBHOOK + r"/messages/(\d+)", "delete")
+    def _delete(self, request, webhook_id, token, message_id):
+        return self._turn_away(request, webhook_id, token) or self._remove(message_id)
+
+    def _remove(self, message_id):
+        for message in self.posts:
+            if message.visible and message.id == message_id:
+                message.visible = False
+                return Reply(204)
+        return self.MESSAGE_DELETED
 
     def _read(self, messages, message_id):
         found = (each for each in messages if each.visible and each.id == message_id)
@@ -162,7 +175,7 @@ class DiscordBotStandIn(DiscordStandIn):
 
     @route("GET", r"/api/v10/channels/(\d+)", "channel")
     def _channel(self, request, channel_id):
-        details = {"id": self.channel_id, "name": "videos", "type": 0}
+        details = {"id": self.channel_id, "name": "videos", "type": 0, "guild_id": self.guild_id}
         return self._refuse(request, channel_id) or Reply(200, details)
 
     @route("POST", _MESSAGES, "send")
@@ -198,6 +211,10 @@ class DiscordBotStandIn(DiscordStandIn):
     @route("PATCH", _MESSAGES + r"/(\d+)", "edit")
     def _change(self, request, channel_id, message_id):
         return self._refuse(request, channel_id) or self._rewrite(request, message_id)
+
+    @route("DELETE", _MESSAGES + r"/(\d+)", "delete")
+    def _delete_own(self, request, channel_id, message_id):
+        return self._refuse(request, channel_id) or self._remove(message_id)
 
     def _refuse(self, request, channel_id=None):
         _require_agent(request)

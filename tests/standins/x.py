@@ -1,17 +1,21 @@
-"""X's v2 API on loopback. It checks every signature, and posts whatever it is sent, every time."""
+"""X's v2 API on loopback. It checks signatures and tokens, and never deduplicates a post."""
 
 import base64
+import hashlib
 import hmac
 import html
 import itertools
 import math
 import re
+import secrets
 import time
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from urllib.parse import quote, unquote
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
+from onetake.config.adapters import build_token_store
+from onetake.publishing.platforms.settings import SignInDialog
 from tests.standins.server import Reply, StandIn, require, route
 
 KEYS = {
@@ -20,6 +24,8 @@ KEYS = {
     "access_token": "77-fake-x-access-token-6Tz5",
     "access_token_secret": "fake-x-token-secret-3Vb8",
 }
+CLIENT = {"client_id": "fake-x-client-id", "client_secret": "fake-x-client-secret-8Wd1"}
+SCOPES = "tweet.read tweet.write users.read media.write offline.access"
 MAX_CHUNK_BYTES = 1024 * 1024
 
 
@@ -61,6 +67,13 @@ def weight(text):
     return len(text) + len(_HEAVY.findall(text))
 
 
+def authorized(handler):
+    def checked(self, request, *parts):
+        return handler(self, request, *parts) if self.accepts(request) else self.UNAUTHORIZED
+
+    return checked
+
+
 @dataclass
 class Media:
     id: str
@@ -87,7 +100,8 @@ class Post:
 
 
 class XStandIn(StandIn):
-    secrets = tuple(KEYS.values())
+    """With `oauth2`, its section has a client in place of the four keys. See `sign_in`."""
+
     commit_request = "post"
     changing_requests = ("initialize", "append", "finalize", "post")
     lookup_requests = ("timeline",)
@@ -108,13 +122,26 @@ class XStandIn(StandIn):
     TOO_MANY_CASHTAGS = forbidden("Posts are limited to a maximum of one cashtag.")
     VIDEO_TOO_LONG = forbidden("This user is not allowed to post a video longer than 2 minutes.")
     FORBIDDEN = forbidden("You are not permitted to perform this action.")
+    NOT_ENROLLED = problem(
+        403, "Client Forbidden", "No project.", "client-forbidden", reason="client-not-enrolled"
+    )
+    UNFAMILIAR = forbidden("Something else went wrong.")
+    SPENT_TOKEN = Reply(400, {"error": "invalid_request", "error_description": "Invalid token."})
     INVALID_MEDIA = invalid("Your media IDs are invalid.")
     INVALID_TEXT = invalid("The text is invalid.")
     ERRORS_ONLY = Reply(200, {"errors": [{"title": "Internal Error"}]})
     SERVER_ERROR = problem(503, "Service Unavailable", "Service Unavailable")
 
-    def __init__(self):
+    def __init__(self, *, oauth2=False):
         super().__init__()
+        self.oauth2 = oauth2
+        self.secrets = [*KEYS.values(), CLIENT["client_secret"]]
+        """Every token joins them as it is issued."""
+        self.token_seconds = 7200
+        self.scope = SCOPES
+        self.takes_old_keys = True
+        self._access, self._refresh, self._access_until = None, None, 0
+        self._codes = {}
         self.account_id = str(7_700_000_000 + self._server.server_port)
         self.posts = []
         self.media = {}
@@ -131,7 +158,36 @@ class XStandIn(StandIn):
         self._nonces = set()
 
     def section(self, folder):
-        return {"kind": "x", **KEYS, "base_url": self.url}
+        keys = CLIENT if self.oauth2 else KEYS | {"old_keys_alert": False}
+        return {"kind": "x", **keys, "base_url": self.url}
+
+    def consent(self, shown):
+        """What a browser does with the link in `shown`. Returns the address that it ends on."""
+        [link] = re.findall(r"https://x\.com/i/oauth2/authorize\?\S+", shown)
+        query = dict(parse_qsl(urlsplit(link).query))
+        fixed = {"response_type": "code", "code_challenge_method": "S256", "scope": SCOPES}
+        assert (fixed | {"client_id": CLIENT["client_id"]}).items() <= query.items()
+        self._codes[code := secrets.token_urlsafe()] = query
+        return f"{query['redirect_uri']}?{urlencode({'state': query['state'], 'code': code})}"
+
+    def sign_in(self, channel, name):
+        """What `onetake auth` does, with an owner who consents."""
+        shown = []
+        dialog = SignInDialog(
+            show=shown.append,
+            ask=lambda prompt: self.consent(shown[-1]),
+            client_secrets=None,
+            store=build_token_store(channel, name),
+        )
+        channel.config.destination(name).sign_in(dialog)
+        channel.ledger.destinations.keys_changed(name)
+        return shown
+
+    def expire_access_token(self):
+        self._access_until = 0
+
+    def revoke(self):
+        self._access = self._refresh = None
 
     def quota_reply(self, seconds=3600, family="x-rate-limit"):
         headers = limit_headers("x-rate-limit", remaining=99, seconds=900)
@@ -146,15 +202,46 @@ class XStandIn(StandIn):
         self.posts.append(Post(str(next(self._ids)), text, **fields))
         return self.posts[-1]
 
+    @route("POST", "/2/oauth2/token", "token")
+    def _token(self, request):
+        """An account has one live pair of tokens, so each new one voids the last."""
+        form = dict(parse_qsl(request.body.decode()))
+        basic = "Basic " + base64.b64encode(":".join(CLIENT.values()).encode()).decode()
+        header = request.headers.get("Authorization")
+        if header != basic and (header or form.get("client_id") != CLIENT["client_id"]):
+            return Reply(401, {"error": "unauthorized_client"})
+        if form["grant_type"] == "refresh_token":
+            valid = form["refresh_token"] == self._refresh
+        elif form["grant_type"] == "authorization_code":
+            asked = self._codes.pop(form["code"], {})
+            digest = hashlib.sha256(form["code_verifier"].encode()).digest()
+            proof = (base64.urlsafe_b64encode(digest).decode().rstrip("="), form["redirect_uri"])
+            valid = proof == (asked.get("code_challenge"), asked.get("redirect_uri"))
+        else:
+            require(form["grant_type"] == "urn:ietf:params:oauth:grant-type:token-exchange", "type")
+            kind = "urn:x:params:oauth:token-type:oauth1_token"
+            require(form["subject_token_type"] == kind, "subject_token_type")
+            old = (KEYS["access_token"], KEYS["access_token_secret"])
+            valid = (
+                self.takes_old_keys and (form["subject_token"], form["oauth_token_secret"]) == old
+            )
+        if not valid:
+            return self.SPENT_TOKEN
+        self._access, self._refresh = secrets.token_urlsafe(), secrets.token_urlsafe()
+        self._access_until = time.time() + self.token_seconds
+        self.secrets += [self._access, self._refresh]
+        tokens = {"access_token": self._access, "refresh_token": self._refresh}
+        return Reply(200, tokens | {"expires_in": self.token_seconds, "scope": self.scope})
+
     @route("GET", "/2/users/me", "me")
+    @authorized
     def _me(self, request):
-        self._verify(request)
         account = {"id": self.account_id, "name": "Test Channel", "username": "testchannel"}
         return Reply(200, {"data": account}, {"x-access-level": self.access_level})
 
     @route("POST", "/2/media/upload/initialize", "initialize")
+    @authorized
     def _initialize(self, request):
-        self._verify(request)
         body = request.json()
         size = body.pop("total_bytes")
         require(body == {"media_type": "video/mp4", "media_category": "tweet_video"}, body)
@@ -165,8 +252,8 @@ class XStandIn(StandIn):
         return Reply(200, {"data": data})
 
     @route("POST", r"/2/media/upload/(\d+)/append", "append")
+    @authorized
     def _append(self, request, media_id):
-        self._verify(request)
         if not (media := self._live(media_id)):
             return self.INVALID_MEDIA
         parts = _form_parts(request)
@@ -179,8 +266,8 @@ class XStandIn(StandIn):
         return Reply(200, {"data": {}})
 
     @route("POST", r"/2/media/upload/(\d+)/finalize", "finalize")
+    @authorized
     def _finalize(self, request, media_id):
-        self._verify(request)
         if not (media := self._live(media_id)):
             return self.INVALID_MEDIA
         require(not request.body, "finalize takes no body")
@@ -192,8 +279,8 @@ class XStandIn(StandIn):
         return self._describe(media)
 
     @route("GET", "/2/media/upload", "status")
+    @authorized
     def _status(self, request):
-        self._verify(request)
         require(request.query.get("command") == "STATUS", "no command=STATUS")
         if not (media := self._live(request.query["media_id"])):
             return self.INVALID_MEDIA
@@ -202,8 +289,8 @@ class XStandIn(StandIn):
         return self._describe(media)
 
     @route("POST", "/2/tweets", "post")
+    @authorized
     def _post(self, request):
-        self._verify(request)
         body = request.json()
         require(body.keys() <= {"text", "media", "made_with_ai"}, f"fields {list(body)}")
         text, [media_id] = body["text"], body["media"]["media_ids"]
@@ -220,8 +307,8 @@ class XStandIn(StandIn):
         return Reply(201, {"data": {"id": post.id, "text": _rewritten(post)}})
 
     @route("GET", r"/2/users/(\d+)/tweets", "timeline")
+    @authorized
     def _timeline(self, request, account_id):
-        self._verify(request)
         query = request.query
         require(account_id == self.account_id, "another account's timeline")
         require(5 <= int(query["max_results"]) <= 100, "max_results")
@@ -243,13 +330,27 @@ class XStandIn(StandIn):
         return Reply(200, body)
 
     @route("GET", r"/2/tweets/(\d+)", "lookup")
+    @authorized
     def _lookup(self, request, post_id):
-        self._verify(request)
         for post in self.posts:
             if post.id == post_id and post.visible:
                 return Reply(200, {"data": _listing(post) | {"author_id": self.account_id}})
         missing = problem(404, "Not Found Error", "Could not find it.", "resource-not-found")
         return Reply(200, {"errors": [missing.body]})
+
+    @route("DELETE", r"/2/tweets/(\d+)", "delete")
+    @authorized
+    def _delete(self, request, post_id):
+        for post in self.posts:
+            post.visible &= post.id != post_id
+        return Reply(200, {"data": {"deleted": True}})
+
+    def accepts(self, request):
+        header = request.headers.get("Authorization", "")
+        if header.startswith("Bearer "):
+            return header == f"Bearer {self._access}" and time.time() < self._access_until
+        self._verify(request)
+        return self.takes_old_keys
 
     def _live(self, media_id):
         media = self.media.get(media_id)

@@ -366,6 +366,14 @@ class YouTubeStandIn(StandIn):
             video.resource["status"] = kept | reset | status
         return Reply(200, {"id": video.id, "status": video.status})
 
+    @route("DELETE", "/youtube/v3/videos", "delete")
+    @authorized(MANAGE)
+    def _delete(self, request):
+        if not (video := self._existing().get(request.query["id"])):
+            return VIDEO_NOT_FOUND
+        self.videos.remove(video)
+        return Reply(204)
+
     @route("POST", "/upload/youtube/v3/thumbnails/set", "thumbnail")
     @authorized(UPLOAD)
     def _thumbnail(self, request):

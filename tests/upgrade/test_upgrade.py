@@ -33,6 +33,8 @@ def test_what_the_release_left_in_flight_finishes_once(rig, released, new_ledger
     rig.settings["ledger"] = {"url": new_ledger_url()}
     rig.settings["timing"]["hold_after"] = "0.2s"
     busy, x = (rig.add_destination(name, XStandIn()) for name in ("busy", "x"))
+    for name in ("busy", "x"):
+        del rig.settings["destinations"][name]["old_keys_alert"]
     youtube = rig.add_destination("youtube", YouTubeStandIn(), request_timeout="2m")
     busy.always("initialize", answer(busy.quota_reply()))
     x.inject("post", drop_reply)
@@ -88,7 +90,8 @@ def test_what_the_release_left_in_flight_finishes_once(rig, released, new_ledger
     rig.command("resume", "busy")
     assert [rig.settled(each).state for each in (APPROVAL, DEFERRED, HELD)] == ["published"] * 3
     assert rig.delivered() == [f"{APPROVAL}.mp4"]
-    assert (len(youtube.seen("start")), rig.alerts()) == (1, [])
+    assert len(youtube.seen("start")) == 1
+    assert sorted(alert.remedy for alert in rig.alerts()) == ["onetake auth busy", "onetake auth x"]
 
     (tmp_path / "restored").mkdir()
     with Rig(tmp_path / "restored") as new:

@@ -33,6 +33,7 @@ def make(rig):
 
 
 def test_reject_reject_accept(rig, claude):
+    configure(rig, synthetic_media=True)
     claude.scores = [4, 6, 8]
     claude.inject("script", answer(OVERLOADED))
     # The file is lost after the first script, so the stored facts serve the later ones.
@@ -40,7 +41,7 @@ def test_reject_reject_accept(rig, claude):
     run = make(rig)
 
     assert [each.verdict.score for each in run.attempts] == [4, 6, 8]
-    assert run.state == "published"
+    assert (run.state, run.metadata.synthetic_media) == ("published", True)
     assert (rig.folder / "out" / f"{SLOT.id}.mp4").read_bytes() == rig.channel.media.fetch(
         run.attempts[2].video.file
     ).read_bytes()

@@ -97,7 +97,7 @@ class FileImporter:
             return None
         if self.files.pass_over(entry.listed, content):
             return None
-        sidecar = self.intake.describe(entry)
+        sidecar = self._describe(entry)
         if quiet < section.stream_settle and ending(video) is Ending.UNKNOWN:
             wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
             log.info("%r %s.", entry.listed.name, wait)
@@ -110,10 +110,17 @@ class FileImporter:
         log.info("%r is queued.", entry.listed.name)
         return None
 
+    def _describe(self, entry: Entry) -> Sidecar:
+        sidecar = self.intake.describe(entry)
+        if sidecar.metadata.synthetic_media is not None:
+            return sidecar
+        declared = {"synthetic_media": self.section.synthetic_media}
+        return sidecar.model_copy(update={"metadata": sidecar.metadata.model_copy(update=declared)})
+
     def _revisit(self, entry: Entry, content: Content) -> None:
         sidecar: Sidecar | Problem | None
         try:
-            sidecar = self.intake.describe(entry) if entry.sidecars or entry.blockers else None
+            sidecar = self._describe(entry) if entry.sidecars or entry.blockers else None
         except InputError as error:
             sidecar = Problem(text=printable(str(error)), remedy=_REMEDY, holds=True)
         extras = store_extras(entry, self.intake.media) if self.files.unsent(content) else Extras()

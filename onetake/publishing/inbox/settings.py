@@ -11,6 +11,8 @@ class WatchSection(Section):
     publish: Destinations
     existing: Existing = "ask"
     vertical: bool = False
+    synthetic_media: bool | None = None
+    """For videos whose sidecar does not say."""
     settle: PositiveDuration = timedelta(seconds=5)
     stream_settle: PositiveDuration = timedelta(minutes=10)
     sidecar_wait: Duration = timedelta(seconds=20)

@@ -17,6 +17,7 @@ from onetake.model.metadata import Limits
 from onetake.model.publishing import Alerter, Publisher
 from onetake.model.results import Collector
 from onetake.model.settings import Duration, Section, ShortDuration
+from onetake.model.tokens import TokenStore
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,19 @@ class GivesResults(ABC):
     def collector(self) -> Collector: ...
 
 
+class KeepsTokens(ABC):
+    """A section whose tokens rotate, and so live in the ledger."""
+
+    @property
+    @abstractmethod
+    def app(self) -> str:
+        """Names the OAuth client that the tokens are given to. No secret."""
+
+    @abstractmethod
+    def publisher_with(self, store: TokenStore) -> Publisher:
+        """Takes the place of `publisher`."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class SignInDialog:
     """What `onetake auth` offers a platform."""
@@ -79,6 +93,8 @@ class SignInDialog:
     show: Callable[[str], None]
     ask: Callable[[str], str]
     client_secrets: Path
+    store: TokenStore | None = None
+    """For a section that keeps tokens."""
 
 
 class SignsIn(ABC):

@@ -1,4 +1,4 @@
-"""Helpers for adapters that keep a typed ticket and send a video in one request."""
+"""Helpers for adapters that keep a typed ticket while they upload a video."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -43,14 +43,21 @@ class Notes(Generic[V]):
         if time.monotonic() - self._kept_at > _KEEP_EVERY_SECONDS:
             self.update()
 
-    def discard(self, reason: str, *, wait: timedelta, **changes: object) -> NoReturn:
+    def discard(
+        self,
+        reason: str,
+        *,
+        wait: timedelta,
+        remedy: str = "Export the video again.",
+        **changes: object,
+    ) -> NoReturn:
         """Count a failed upload. The video is sent again after `wait`, or in the end refused."""
         failures = self.value.failures + 1
         # A person's retry starts with a clean count.
         self.update(failures=failures % _MAX_FAILURES, **changes)
         if failures < _MAX_FAILURES:
             raise NotYet(f"{reason} It will be sent again.", wait=wait)
-        raise Refused(f"{reason} That happened {failures} times. Export the video again.")
+        raise Refused(f"{reason} That happened {failures} times. {remedy}")
 
 
 class FileBody:

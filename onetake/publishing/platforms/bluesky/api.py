@@ -17,7 +17,7 @@ from onetake.publishing.platforms.bluesky.settings import BlueskySection
 from onetake.publishing.platforms.http import Json, SingleShotSession, json_object, wait_of
 
 UPLOAD_LIMIT_WAIT = timedelta(hours=1)
-_MEND = "restart onetake, and run `onetake resume {destination}`."
+_MEND = "then run `onetake resume {destination}`."
 
 _SESSION_SECONDS = 110 * 60
 """An access token lasts two hours."""

@@ -44,6 +44,8 @@ _ADDRESS = re.compile(
 
 
 class BlueskyPublisher(Publisher):
+    can_delete = True
+
     def __init__(self, section: BlueskySection) -> None:
         self._section = section
         self._api = BlueskyApi(section)
@@ -135,6 +137,12 @@ class BlueskyPublisher(Publisher):
         own = receipt.remote_id.split("/")[2].lower() in (session.did, session.handle)
         found = own and self._read(session.server, session.did, key)
         return _receipt(session.did, key) if found else None
+
+    def delete(self, receipt: Receipt) -> None:
+        key = _key_of(receipt.remote_id)
+        record = {"repo": self._api.session().did, "collection": POSTS, "rkey": key}
+        # The reply is empty if the record is gone already.
+        self._api.as_owner("com.atproto.repo.deleteRecord", json=record, allow=(200,))
 
     def diagnose(self) -> str:
         require_room(self._api, self._section)

@@ -16,7 +16,7 @@ API = "/api/v10"
 _USER_AGENT = f"DiscordBot (onetake, {version('onetake')})"
 _UNKNOWN_MESSAGE, _TOO_MANY_EDITS, _FORUM_NEEDS_THREAD, _NO_TEXT = 10008, 30046, 220001, 50008
 _DEFAULT_WAIT = timedelta(minutes=1)
-_MEND = "restart onetake, and run `onetake resume {destination}`."
+_MEND = "then run `onetake resume {destination}`."
 
 
 class NoSuchMessage(Refused):
@@ -46,6 +46,10 @@ class DiscordApi:
     def get(self, url: str, query: Json | None = None) -> Any:
         return self._call("GET", url, query, None, repeatable=True)
 
+    def delete(self, url: str, query: Json | None = None) -> None:
+        with suppress(NoSuchMessage):
+            self._call("DELETE", url, query, None, repeatable=True)
+
     def _call(
         self, method: str, url: str, query: Json | None, body: Json | None, *, repeatable: bool
     ) -> Any:
@@ -61,6 +65,8 @@ class DiscordApi:
             self._exhausted_until[method] = datetime.now(UTC) + wait
         if 400 <= reply.status_code < 500 and reply.status_code != 408:
             raise _refusal(reply, bot=bool(self._bot_token))
+        if (method, reply.status_code) == ("DELETE", 204):
+            return None
         if reply.status_code == 200:
             with suppress(requests.JSONDecodeError):
                 answer = reply.json()

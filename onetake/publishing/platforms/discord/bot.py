@@ -62,6 +62,9 @@ class DiscordBot(DiscordPublisher):
                 return Receipt(remote_id=message["id"])
         return Sighting.RESUMABLE if self._may_send(ticket) else Sighting.NOT_SEEN
 
+    def delete(self, receipt: Receipt) -> None:
+        self._api.delete(f"{self._channel}/messages/{receipt.remote_id}")
+
     def diagnose(self) -> str:
         name, channel = self._me()["username"], self._api.get(self._channel)
         return f"posts as {name} in #{channel.get('name')}"
@@ -71,6 +74,9 @@ class DiscordBot(DiscordPublisher):
         nonce = hashlib.sha256(f"{self._channel_id} {key}".encode()).hexdigest()[:_NONCE_LENGTH]
         message = message | {"nonce": nonce, "enforce_nonce": True}
         return self._api.send("POST", f"{self._channel}/messages", message, repeatable=repeatable)
+
+    def _place(self) -> str:
+        return f"{self._api.get(self._channel)['guild_id']}/{self._channel_id}"
 
     def _sent(self, message_id: str) -> bool:
         return self._is_own(self._api.get(f"{self._channel}/messages/{message_id}"))

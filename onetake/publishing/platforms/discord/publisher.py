@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, OnetakeError
 from onetake.model.publishing import Payload, Publisher, Receipt, Ticket
 from onetake.publishing.platforms.discord.api import NoSuchMessage
 from onetake.publishing.platforms.discord.messages import alert_text, announcement
@@ -16,6 +16,8 @@ _ID_OR_ADDRESS = re.compile(r"(?:https://(?:\w+\.)?discord\.com/channels/\d+/\d+
 class DiscordPublisher(Publisher):
     """Also an Alerter."""
 
+    can_delete = True
+
     @abstractmethod
     def _post(self, message: Json, *, key: str, repeatable: bool) -> Json:
         """Every repeat of one message has the same `key`."""
@@ -26,6 +28,10 @@ class DiscordPublisher(Publisher):
     @abstractmethod
     def _sent(self, message_id: str) -> bool:
         """Whether this sender wrote the message. Raises NoSuchMessage."""
+
+    @abstractmethod
+    def _place(self) -> str:
+        """The server's ID, a slash, and the channel's."""
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         message = {"content": announcement(payload)}
@@ -42,6 +48,12 @@ class DiscordPublisher(Publisher):
             return receipt if self._sent(receipt.remote_id) else None
         except NoSuchMessage:
             return None
+
+    def address_of(self, receipt: Receipt) -> str:
+        try:
+            return f"https://discord.com/channels/{self._place()}/{receipt.remote_id}"
+        except (OnetakeError, KeyError):
+            return f"message {receipt.remote_id}"
 
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
         """Edit the announcement. The claim protocol asks for this when another link arrives."""

@@ -37,6 +37,9 @@ class DiscordWebhook(DiscordPublisher):
             raise TransientError("A bot began this announcement, and a webhook cannot repeat it.")
         return super().commit(payload, ticket)
 
+    def delete(self, receipt: Receipt) -> None:
+        self._api.delete(f"{self._url}/messages/{receipt.remote_id}", self._query)
+
     def diagnose(self) -> str:
         webhook = self._api.get(self._url, self._query)
         return f"posts as {webhook.get('name')} in channel {webhook.get('channel_id')}"
@@ -45,6 +48,10 @@ class DiscordWebhook(DiscordPublisher):
         # Without `wait`, Discord answers 204 even for a message that it did not save.
         query = self._query | {"wait": "true"}
         return self._api.send("POST", self._url, message, query, repeatable=repeatable)
+
+    def _place(self) -> str:
+        webhook = self._api.get(self._url, self._query)
+        return f"{webhook['guild_id']}/{self._query.get('thread_id', webhook['channel_id'])}"
 
     def _sent(self, message_id: str) -> bool:
         """A webhook is shown only its own messages."""

@@ -37,6 +37,8 @@ class FolderPublisher(Publisher):
     A rename removes its source, so a ticket delivers once, even if the video is then moved away.
     """
 
+    can_delete = True
+
     def __init__(self, section: FolderSection) -> None:
         self._folder = section.path
         self._place = section.place
@@ -112,6 +114,12 @@ class FolderPublisher(Publisher):
         if Path(remote_id).name != remote_id:
             raise InputError("For a folder, give the video's file name alone.")
         return Receipt(remote_id=remote_id, url=(self._folder / remote_id).resolve().as_uri())
+
+    def delete(self, receipt: Receipt) -> None:
+        video = self._folder / receipt.remote_id
+        with self._writing():
+            for suffix in (*_COMPANIONS.values(), video.suffix):
+                video.with_suffix(suffix).unlink(missing_ok=True)
 
     def diagnose(self) -> str:
         existing = next(each for each in (self._folder, *self._folder.parents) if each.exists())

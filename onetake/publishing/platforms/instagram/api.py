@@ -43,7 +43,7 @@ class InstagramApi:
             if method != "GET":
                 raise
             raise NeedsPerson(
-                f"{error} Check account_id and that the token may use that account, restart, and "
+                f"{error} Check account_id and that the token may use that account, and "
                 "run `onetake resume {destination}`."
             ) from None
 

@@ -40,7 +40,7 @@ def error_of(status: int, error: Json, *, publishing: bool) -> OnetakeError:
     if status < 500 and subcode == _NOT_READY:
         return TransientError(said)
     if status < 500 and code == _BAD_TOKEN:
-        return NeedsPerson(f"{said} Put a new token in access_token, restart, and {_RESUME}")
+        return NeedsPerson(f"{said} Put a new token in access_token, and {_RESUME}")
     if publishing:
         # Any other error can come with a live post.
         return OutcomeUnknown(said)
@@ -54,7 +54,7 @@ def error_of(status: int, error: Json, *, publishing: bool) -> OnetakeError:
         return TryLater("Instagram's rate limit is reached.", until=datetime.now(UTC) + _LIMIT_WAIT)
     if code == _NO_PERMISSION or code in range(200, 300):
         return NeedsPerson(
-            f"{said} Make a token with the permissions in docs/instagram.md, restart, and {_RESUME}"
+            f"{said} Make a token with the permissions in docs/instagram.md, and {_RESUME}"
         )
     if code == _BAD_PARAMETER and not error.get("is_transient"):
         return Refused(said)

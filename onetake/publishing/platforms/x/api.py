@@ -1,6 +1,7 @@
 """The calls to X's v2 API. tweepy signs and sends them; it has no v2 upload of its own."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Self, TypeVar
 
@@ -8,10 +9,18 @@ import requests
 import tweepy
 from pydantic import Field, ValidationError
 
-from onetake.model.publishing import NeedsPerson
+from onetake.model.errors import TransientError
+from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet
+from onetake.model.tokens import Tokens
 from onetake.model.value import Value
 from onetake.publishing.platforms.http import SingleShotSession, json_object
-from onetake.publishing.platforms.x.errors import GRANT_WRITING, sort_error
+from onetake.publishing.platforms.x.credentials import Credentials
+from onetake.publishing.platforms.x.errors import (
+    GRANT_WRITING,
+    OLD_KEYS_END,
+    Unauthorized,
+    sort_error,
+)
 from onetake.publishing.platforms.x.settings import XSection
 
 _TWEEPY_HOST = "https://api.twitter.com"
@@ -54,6 +63,10 @@ class _Authored(Value):
     author_id: Id
 
 
+class _Deletion(Value):
+    deleted: bool
+
+
 class _Paging(Value):
     result_count: int
     next_token: str | None = None
@@ -70,32 +83,39 @@ Reply = TypeVar("Reply", bound=Value)
 class _Session(SingleShotSession):
     """tweepy has a fixed host and no timeout, and cannot read every error that X sends."""
 
-    def __init__(self, section: XSection, keys: list[str], *, repeatable: bool) -> None:
+    def __init__(self, section: XSection, *, repeatable: bool) -> None:
         super().__init__("X", timeout=section.request_timeout, repeatable=repeatable)
         self._base_url = section.base_url
-        self._keys = keys
+        self.secrets = set(section.old_keys)
 
     def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
         reply = super().request(method, self._base_url + url.removeprefix(_TWEEPY_HOST), **options)
         if reply.status_code >= 300:
-            raise sort_error(reply, repeatable=self._repeatable, secrets=self._keys)
+            raise sort_error(reply, repeatable=self._repeatable, secrets=self.secrets)
         return reply
 
 
 class XApi:
-    """One connection, for one step. `repeatable` says whether a lost reply is harmless."""
+    """One connection, for one step. `repeatable` says whether a lost reply is harmless.
 
-    def __init__(self, section: XSection, *, repeatable: bool) -> None:
-        secrets = (
-            section.api_key,
-            section.api_secret,
-            section.access_token,
-            section.access_token_secret,
-        )
-        self._keys = [secret.get_secret_value() for secret in secrets]
-        self._session = _Session(section, self._keys, repeatable=repeatable)
-        self._client = tweepy.Client(None, *self._keys, return_type=requests.Response)
+    It starts with `tokens`, or if there are none with the old keys.
+    """
+
+    def __init__(
+        self,
+        section: XSection,
+        credentials: Credentials,
+        tokens: Tokens | None,
+        *,
+        repeatable: bool,
+    ) -> None:
+        self._credentials = credentials
+        self._repeatable = repeatable
+        self._old_keys = section.old_keys
+        self._session = _Session(section, repeatable=repeatable)
+        self._client = tweepy.Client()
         self._client.session = self._session
+        self.tokens = tokens
 
     def __enter__(self) -> Self:
         return self
@@ -105,9 +125,9 @@ class XApi:
 
     def account(self) -> Account:
         """Whose keys these are. Raises NeedsPerson if X says that they cannot post."""
-        reply = self._client.get_me(user_auth=True)
+        reply = self._request("GET", "/2/users/me")
         if reply.headers.get("x-access-level") == "read":
-            raise NeedsPerson(f"The access token is read-only. {GRANT_WRITING}")
+            raise NeedsSignIn(f"The access token is read-only. {GRANT_WRITING}")
         return self._read(Account, json_object(reply).get("data"))
 
     def start_upload(self, size: int) -> Media:
@@ -115,12 +135,11 @@ class XApi:
         return self._call(Media, "POST", "/2/media/upload/initialize", json=body)
 
     def append(self, media_id: str, index: int, chunk: bytes) -> None:
-        self._session.request(
+        self._request(
             "POST",
             f"/2/media/upload/{media_id}/append",
             data={"segment_index": index},
             files={"media": ("chunk", chunk, "application/octet-stream")},
-            auth=tweepy.OAuth1UserHandler(*self._keys).apply_auth(),
         )
 
     def finish_upload(self, media_id: str) -> Media:
@@ -140,15 +159,14 @@ class XApi:
         """The account's posts, newest first."""
         token = None
         for _ in range(_TIMELINE_PAGES):
-            reply = self._client.get_users_tweets(
-                account_id,
-                start_time=f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
-                max_results=100,
-                tweet_fields="created_at,attachments,entities",
-                expansions="attachments.media_keys",
-                pagination_token=token,
-                user_auth=True,
-            )
+            query = {
+                "start_time": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+                "max_results": 100,
+                "tweet.fields": "created_at,attachments,entities",
+                "expansions": "attachments.media_keys",
+                "pagination_token": token,
+            }
+            reply = self._request("GET", f"/2/users/{account_id}/tweets", params=query)
             page = self._read(_Timeline, json_object(reply))
             yield from page.data
             if not (token := page.meta.next_token):
@@ -157,15 +175,46 @@ class XApi:
     def author_of(self, post_id: str) -> str | None:
         """None if X says that there is no such post."""
         reply = json_object(
-            self._client.get_tweet(post_id, tweet_fields="author_id", user_auth=True)
+            self._request("GET", f"/2/tweets/{post_id}", params={"tweet.fields": "author_id"})
         )
         if "data" not in reply and "/resource-not-found" in str(reply.get("errors")):
             return None
         return self._read(_Authored, reply.get("data")).author_id
 
+    def delete(self, post_id: str) -> None:
+        if not self._call(_Deletion, "DELETE", f"/2/tweets/{post_id}").deleted:
+            raise TransientError("X did not delete the post.")
+
     def _call(self, shape: type[Reply], method: str, path: str, **options: object) -> Reply:
-        reply = self._client.request(method, path, user_auth=True, **options)
-        return self._read(shape, json_object(reply).get("data"))
+        return self._read(shape, json_object(self._request(method, path, **options)).get("data"))
+
+    def _request(self, method: str, path: str, **options: object) -> requests.Response:
+        """A token can die early, or during an upload. It is then refreshed once."""
+        try:
+            return self._send(method, path, **options)
+        except Unauthorized:
+            if self.tokens is None:
+                raise NeedsPerson(
+                    f"X refused the old four keys. Check them and the clock. {OLD_KEYS_END}"
+                ) from None
+        if not self._repeatable:
+            # A claim covers one request, so the next claim sends it.
+            with suppress(NotYet):
+                self._credentials.current(rejected=self.tokens)
+            raise TransientError("X's access token had run out, so nothing was posted.")
+        self.tokens = self._credentials.current(rejected=self.tokens)
+        return self._send(method, path, **options)
+
+    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
+        # The session signs, since tweepy's client would log a bearer token that it was given.
+        if self.tokens:
+            self._session.secrets.add(self.tokens.access)
+            self._session.auth = tweepy.OAuth2BearerHandler(self.tokens.access)
+        else:
+            self._session.auth = tweepy.OAuth1UserHandler(*self._old_keys).apply_auth()
+        # tweepy's client cannot send a file.
+        sender = self._session if "files" in options else self._client
+        return sender.request(method, path, **options)
 
     def _read(self, shape: type[Reply], data: object) -> Reply:
         try:

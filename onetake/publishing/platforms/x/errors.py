@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import requests
 
 from onetake.model.errors import OnetakeError, TransientError
-from onetake.model.publishing import NeedsPerson, OutcomeUnknown, Refused, TryLater
+from onetake.model.publishing import NeedsPerson, NeedsSignIn, OutcomeUnknown, Refused, TryLater
 from onetake.publishing.platforms.http import json_object
 
 _LIMIT_FAMILIES = ("x-rate-limit", "x-app-limit-24hour", "x-user-limit-24hour")
@@ -21,8 +21,15 @@ _BILLING_STOPS = (
     "UsageCapExceeded",
 )
 _RESUME = "run `onetake resume {destination}`."
-_NEW_KEYS = f"restart onetake with the new keys, and {_RESUME}"
-GRANT_WRITING = f"Give the app read and write permission, regenerate its access token, {_NEW_KEYS}"
+GRANT_WRITING = "Give the app read and write permission in X's console."
+OLD_KEYS_END = (
+    "X ends them on 2027-03-31, and one of its pages says 2027-01-31. Add client_id and "
+    "client_secret from X's console, and run `onetake auth {destination}`."
+)
+
+
+class Unauthorized(NeedsSignIn):
+    """X did not accept the token or keys, and did nothing."""
 
 
 class MediaGone(TransientError):
@@ -44,19 +51,21 @@ def sort_error(
     if status == 402 or (status in (403, 429) and any(k.endswith(_BILLING_STOPS) for k in kinds)):
         return NeedsPerson(f"{said} Add credit or raise the cap in X's console, then {_RESUME}")
     if status == 429:
-        return TryLater("X's rate limit is reached.", until=_reset(reply.headers))
+        return rate_limit(reply.headers)
     if status == 401:
-        return NeedsPerson(
-            f"{said} Check this machine's clock and the four keys. Regenerate them in X's "
-            f"console if need be, {_NEW_KEYS}"
-        )
+        return Unauthorized(said)
     if status == 403 and "suspended" in reason:
         return NeedsPerson(f"{said} Sign in to X to restore the account, then {_RESUME}")
     if status == 403 and ("cashtag" in reason or "video longer" in reason):
         return Refused(said)
+    if status == 403 and "duplicate content" not in reason:
+        if problem.get("reason") == "client-not-enrolled" or kinds[0].endswith("/client-forbidden"):
+            return NeedsPerson(f"{said} Check the app's project and plan on X, then {_RESUME}")
+        if "not permitted" in reason:
+            return NeedsPerson(f"{said} Check the account and the app on X, then {_RESUME}")
+        if repeatable or kinds[0].endswith("/oauth1-permissions"):
+            return NeedsSignIn(f"{said} {GRANT_WRITING}")
     if repeatable:
-        if status == 403:
-            return NeedsPerson(f"{said} {GRANT_WRITING}")
         if status in (400, 404) and reply.request.path_url.startswith("/2/media/upload"):
             return MediaGone(said)
         return TransientError(said)
@@ -64,6 +73,10 @@ def sort_error(
         return MediaGone(said) if "media" in reason else Refused(said)
     # This includes "duplicate content", which means that something was posted.
     return OutcomeUnknown(said)
+
+
+def rate_limit(headers: Mapping[str, str]) -> TryLater:
+    return TryLater("X's rate limit is reached.", until=_reset(headers))
 
 
 def _reason(problem: Mapping[str, object]) -> str:

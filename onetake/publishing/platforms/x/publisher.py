@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, TransientError
 from onetake.model.publishing import (
     Payload,
     Publisher,
@@ -15,9 +15,12 @@ from onetake.model.publishing import (
     Sighting,
     Ticket,
 )
+from onetake.model.tokens import Tokens, TokenStore
+from onetake.publishing.platforms.uploading import Notes
 from onetake.publishing.platforms.video import examine
 from onetake.publishing.platforms.x.api import XApi
-from onetake.publishing.platforms.x.errors import MediaGone
+from onetake.publishing.platforms.x.credentials import Credentials
+from onetake.publishing.platforms.x.errors import OLD_KEYS_END, MediaGone
 from onetake.publishing.platforms.x.settings import XSection
 from onetake.publishing.platforms.x.text import compose
 from onetake.publishing.platforms.x.upload import MAX_UPLOADS, Progress, Upload, Uploader
@@ -33,15 +36,20 @@ _ID_OR_ADDRESS = re.compile(
 
 
 class XPublisher(Publisher):
-    def __init__(self, section: XSection) -> None:
+    can_delete = True
+
+    def __init__(self, section: XSection, store: TokenStore) -> None:
         self._section = section
-        self._account_id: str | None = None
+        self._store = store
+        self._credentials = Credentials(section, store)
+        self._old_keys_account: str | None = None
+        self._for_commit: Tokens | None = None
 
     def account(self) -> str:
         return f"x:{self._own_id()}"
 
     def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
-        with XApi(self._section, repeatable=True) as api:
+        with self._api() as api:
             posts = islice(api.timeline(self._own_id(), since), _MOST_LISTED)
             return [
                 RecentPost(
@@ -62,16 +70,22 @@ class XPublisher(Publisher):
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket:
-        section = self._section
-        notes = (ticket or {}) | {"account_id": self._own_id(), "text": self.wording(payload)}
-        with XApi(section, repeatable=True) as api:
-            return Uploader(api, section, Progress.model_validate(notes), keep).ready(payload.video)
+        account_id, earlier = self._own_id(), Progress.model_validate(ticket or {})
+        progress = earlier if earlier.account_id == account_id else Progress(account_id=account_id)
+        notes = Notes(progress.model_copy(update={"text": self.wording(payload)}), keep)
+        with self._api() as api:
+            ready = Uploader(api, self._section, notes).ready(payload.video)
+        # A claim has a deadline, so `commit` waits for neither the ledger nor a refresh.
+        self._for_commit = self._credentials.current()
+        if self._own_id() != account_id:
+            raise TransientError("Another account was signed in during the upload.")
+        return ready
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         progress, upload = _ready(ticket)
         made_with_ai = bool(payload.metadata.synthetic_media)
         try:
-            with XApi(self._section, repeatable=False) as api:
+            with XApi(self._section, self._credentials, self._for_commit, repeatable=False) as api:
                 post = api.post(progress.text, upload.media_id, made_with_ai=made_with_ai)
         except MediaGone as error:
             if progress.uploads >= MAX_UPLOADS and upload.offers == 1:
@@ -82,7 +96,7 @@ class XPublisher(Publisher):
     def look_up(self, payload: Payload, ticket: Ticket, since: datetime) -> Receipt | Sighting:
         progress, upload = _ready(ticket)
         wanted = _without_prefix(upload.media_key)
-        with XApi(self._section, repeatable=True) as api:
+        with self._api() as api:
             for post in api.timeline(progress.account_id, since - _CLOCK_MARGIN):
                 if wanted in map(_without_prefix, post.attachments.media_keys):
                     return _receipt(post.id)
@@ -97,19 +111,33 @@ class XPublisher(Publisher):
         return _receipt(match[1])
 
     def confirm(self, receipt: Receipt, ticket: Ticket | None) -> Receipt | None:
-        with XApi(self._section, repeatable=True) as api:
+        with self._api() as api:
             return receipt if api.author_of(receipt.remote_id) == self._own_id() else None
 
     def diagnose(self) -> str:
-        with XApi(self._section, repeatable=True) as api:
-            return f"posts as @{api.account().username}"
+        with self._api() as api:
+            found = f"posts as @{api.account().username}"
+        return found if api.tokens else f"{found}, with the old four keys. {OLD_KEYS_END}"
+
+    def delete(self, receipt: Receipt) -> None:
+        with self._api() as api:
+            api.delete(receipt.remote_id)
+
+    def _api(self) -> XApi:
+        return XApi(self._section, self._credentials, self._credentials.current(), repeatable=True)
 
     def _own_id(self) -> str:
         """X charges for this call, so it is made once."""
-        if self._account_id is None:
-            with XApi(self._section, repeatable=True) as api:
-                self._account_id = api.account().id
-        return self._account_id
+        grant = self._store.read()
+        if known := grant.account if grant else self._old_keys_account:
+            return known
+        with self._api() as api:
+            account_id = api.account().id
+        if api.tokens:
+            self._store.identify(api.tokens, account_id)
+        else:
+            self._old_keys_account = account_id
+        return account_id
 
 
 def _receipt(post_id: str) -> Receipt:

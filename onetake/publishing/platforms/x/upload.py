@@ -1,16 +1,15 @@
 """Getting a video onto X and through its processing. None of this makes a post."""
 
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NoReturn
 
 from onetake.media.files import MEGABYTE
-from onetake.model.publishing import NotYet, Refused, Ticket
+from onetake.model.publishing import NotYet, Ticket
 from onetake.model.value import Value
+from onetake.publishing.platforms.uploading import Notes, UploadProgress
 from onetake.publishing.platforms.video import conform
 from onetake.publishing.platforms.x.api import Media, XApi
 from onetake.publishing.platforms.x.errors import MediaGone
@@ -24,7 +23,6 @@ _CHUNK_BYTES = MEGABYTE
 _EXPIRY_MARGIN = timedelta(minutes=10)
 _MAX_OFFERS = 2
 _LONGEST_POLL_SECONDS = 60
-_KEEP_EVERY_SECONDS = 2
 
 
 class Upload(Value):
@@ -38,7 +36,7 @@ class Upload(Value):
     """How often it was passed to `commit`. A repeat means that the last `commit` made no post."""
 
 
-class Progress(Value):
+class Progress(UploadProgress):
     """The ticket."""
 
     account_id: str = ""
@@ -47,27 +45,23 @@ class Progress(Value):
     """The media ID of an upload under way. It makes concurrent attempts' tickets differ."""
     upload: Upload | None = None
     uploads: int = 0
-    failures: int = 0
-    """Uploads that X lost or could not process."""
 
 
 class Uploader:
     """One attempt's work towards a ticket whose upload can be posted."""
 
-    def __init__(
-        self, api: XApi, section: XSection, progress: Progress, keep: Callable[[Ticket], None]
-    ) -> None:
+    def __init__(self, api: XApi, section: XSection, notes: Notes[Progress]) -> None:
         self._api = api
         self._section = section
-        self._progress = progress
-        self._keep = keep
-        self._kept_at = time.monotonic()
+        self._notes = notes
 
     def ready(self, video: Path) -> Ticket:
         upload, media = self._earlier_upload() or self._send(video)
         processing = media.processing_info
         if processing.state == "succeeded":
-            return self._note(upload=upload.model_copy(update={"offers": upload.offers + 1}))
+            return self._notes.update(
+                upload=upload.model_copy(update={"offers": upload.offers + 1})
+            )
         if processing.state == "failed":
             reason = processing.error.get("message") or "no reason given"
             self._discard(f"X could not process the video ({str(reason)[:300]}).")
@@ -77,7 +71,7 @@ class Uploader:
         raise NotYet("X is processing the video.", wait=timedelta(seconds=wait))
 
     def _earlier_upload(self) -> tuple[Upload, Media] | None:
-        upload = self._progress.upload
+        upload = self._notes.value.upload
         if upload is None or upload.offers >= _MAX_OFFERS:
             return None
         if upload.expires_at - _EXPIRY_MARGIN < datetime.now(UTC):
@@ -93,13 +87,13 @@ class Uploader:
         """Always from the first byte, since X does not say which chunks it has."""
         with tempfile.TemporaryDirectory(prefix="onetake-x-") as folder:
             rules = replace(VIDEO, max_resolution=self._section.max_resolution)
-            video = conform(video, Path(folder), rules, self._checkpoint)
+            video = conform(video, Path(folder), rules, self._notes.checkpoint)
             started = self._api.start_upload(video.stat().st_size)
-            self._note(sending=started.id, upload=None)
+            self._notes.update(sending=started.id, upload=None)
             with video.open("rb") as file:
                 for index, chunk in enumerate(iter(lambda: file.read(_CHUNK_BYTES), b"")):
                     self._api.append(started.id, index, chunk)
-                    self._note()
+                    self._notes.update()
         media = self._api.finish_upload(started.id)
         now = datetime.now(UTC)
         upload = Upload(
@@ -108,28 +102,10 @@ class Uploader:
             finished_at=now,
             expires_at=now + timedelta(seconds=media.expires_after_secs),
         )
-        self._note(sending=None, upload=upload, uploads=self._progress.uploads + 1)
+        self._notes.update(sending=None, upload=upload, uploads=self._notes.value.uploads + 1)
         return upload, media
 
     def _discard(self, reason: str) -> NoReturn:
-        failures = self._progress.failures + 1
-        if failures < MAX_UPLOADS:
-            self._note(upload=None, failures=failures)
-            raise NotYet(f"{reason} It will be sent again.", wait=self._section.retry_interval)
-        # A person's retry starts with a clean count.
-        self._note(upload=None, uploads=0, failures=0)
-        raise Refused(
-            f"{reason} That was upload {failures} of {MAX_UPLOADS}. Set max_resolution = 720 for "
-            "this destination, or export the video again."
-        )
-
-    def _checkpoint(self) -> None:
-        if time.monotonic() - self._kept_at > _KEEP_EVERY_SECONDS:
-            self._note()
-
-    def _note(self, **changes: object) -> Ticket:
-        self._progress = self._progress.model_copy(update=changes)
-        ticket = self._progress.model_dump(mode="json")
-        self._keep(ticket)
-        self._kept_at = time.monotonic()
-        return ticket
+        remedy = "Set max_resolution = 720 for this destination, or export the video again."
+        wait = self._section.retry_interval
+        self._notes.discard(reason, wait=wait, remedy=remedy, upload=None, uploads=0)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
-from urllib.parse import parse_qsl
 
 from google_auth_oauthlib.flow import Flow
 
 from onetake.media.files import MEGABYTE, read_text
 from onetake.model.errors import InputError
+from onetake.publishing.platforms.consent import AGAIN, REDIRECT_URI, ask_for_code
 from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 from onetake.publishing.platforms.youtube.tokens import (
@@ -24,9 +24,6 @@ from onetake.publishing.platforms.youtube.tokens import (
 )
 
 SCOPES = (MANAGE_WITH_CAPTIONS, READ, ANALYTICS)
-# Nothing listens here, so the browser stops with the code in its address bar.
-_REDIRECT_URI = "http://127.0.0.1:8241/"
-_AGAIN = "Run `onetake auth` again"
 
 
 def authorize(section: YouTubeSection, dialog: SignInDialog) -> None:
@@ -36,31 +33,27 @@ def authorize(section: YouTubeSection, dialog: SignInDialog) -> None:
     # Without a fresh prompt, Google gives a refresh token only for the first consent.
     url, state = flow.authorization_url(access_type="offline", prompt="consent select_account")
     with _replacing(section.token_file) as file:
-        dialog.show(
-            f"Open this address in a browser on any machine, and allow every permission:\n\n{url}"
-            f"\n\nThe browser then fails to open a page at {_REDIRECT_URI}. That is expected."
-        )
         reply = request_token(
             section,
             grant_type="authorization_code",
-            code=_code_in(dialog.ask("Paste that page's whole address"), state),
+            code=ask_for_code(dialog, url, state, REDIRECT_URI),
             code_verifier=flow.code_verifier,
-            redirect_uri=_REDIRECT_URI,
+            redirect_uri=REDIRECT_URI,
             **client,
         )
         if reply is None:
             raise InputError(
-                f"Google refused the code or the client. {_AGAIN}: a code works once, within "
+                f"Google refused the code or the client. {AGAIN}: a code works once, within "
                 "minutes, and the client's file must be current."
             )
         if not reply.get("refresh_token"):
             raise InputError(
                 "Google gave no refresh token. Remove the app at "
-                f"https://myaccount.google.com/permissions. {_AGAIN}."
+                f"https://myaccount.google.com/permissions. {AGAIN}."
             )
         granted = reply.get("scope", "").split()
         if missing := [scope.rpartition("/")[2] for scope in SCOPES if scope not in granted]:
-            raise InputError(f"Not allowed: {', '.join(missing)}. {_AGAIN}, and tick every box.")
+            raise InputError(f"Not allowed: {', '.join(missing)}. {AGAIN}, and tick every box.")
         token = {
             "type": "authorized_user",
             **client,
@@ -77,26 +70,13 @@ def _flow(client_secrets: Path) -> Flow:
     try:
         client = json.loads(text)["installed"]
         if client["client_secret"]:
-            return Flow.from_client_config(
-                {"installed": client}, SCOPES, redirect_uri=_REDIRECT_URI
-            )
+            return Flow.from_client_config({"installed": client}, SCOPES, redirect_uri=REDIRECT_URI)
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
     raise InputError(
         f"{client_secrets}: not the file of an OAuth client for a desktop app. In the Google "
         'Cloud console, create a client of type "Desktop app" and download its JSON.'
     )
-
-
-def _code_in(address: str, state: str) -> str:
-    query = dict(parse_qsl("".join(address.split()).strip("'\"").rpartition("?")[2]))
-    if "error" in query:
-        raise InputError(f"Consent was not given. {_AGAIN}, as one of the app's users.")
-    if "code" not in query:
-        raise InputError(f"That address has no code. {_AGAIN}, and paste all of the address.")
-    if query.get("state") != state:
-        raise InputError(f"That address answers another request. {_AGAIN}, and use its new link.")
-    return query["code"]
 
 
 @contextmanager

@@ -58,10 +58,12 @@ _PROCESSING_WAIT = timedelta(hours=1)
 
 class YouTubePublisher(Publisher):
     must_list = True
+    can_delete = True
 
     def __init__(self, section: YouTubeSection) -> None:
         self._section = section
         self._api = Api(section)
+        self._not_found: set[str] = set()
 
     def account(self) -> str:
         return f"youtube:{self._api.channel()['id']}"
@@ -191,6 +193,14 @@ class YouTubePublisher(Publisher):
 
     def follow_up(self, name: str, payload: Payload, receipt: Receipt) -> None:
         self._side_step(name, payload).do(receipt.remote_id)
+
+    def delete(self, receipt: Receipt) -> None:
+        request = self._api.data("videos").delete(id=receipt.remote_id)
+        deleted = self._api.execute(request, tolerate="videoNotFound").ok
+        # YouTube also says "not found" of a video that it has only just received. So ask twice.
+        if not deleted and receipt.remote_id not in self._not_found:
+            self._not_found.add(receipt.remote_id)
+            raise NotYet("YouTube does not know the video.", wait=self._section.poll_interval)
 
     def diagnose(self) -> str:
         scopes = self._api.tokens.refresh().scopes
