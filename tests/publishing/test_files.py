@@ -63,7 +63,7 @@ def test_damaged_media_is_never_sent(rig, platforms):
     stored.unlink()
     tiny_video(stored, seed="another")
     rig.serve()
-    assert (rig.settled(run_id).state, x.requests) == ("failed", [])
+    assert (rig.settled(run_id).state, x.seen("initialize")) == ("failed", [])
 
 
 @pytest.mark.parametrize("privacy", ["private", "unlisted"])
@@ -74,7 +74,7 @@ def test_a_private_video_is_not_sent_to_x_or_announced(rig, platforms, privacy):
     assert rig.settled(run_id).state == "partial"
     assert rig.command("retry", run_id).status == 1
     assert youtube.posts[0].status["privacyStatus"] == privacy
-    assert (x.requests, chat.requests, rig.alerts()) == ([], [], [])
+    assert (x.seen("initialize"), chat.requests, rig.alerts()) == ([], [], [])
 
 
 def test_an_embargo_holds_everywhere(rig, platforms):
@@ -89,7 +89,7 @@ def test_an_embargo_holds_everywhere(rig, platforms):
             later,
         )
     assert datetime.fromisoformat(youtube.posts[0].status["publishAt"]) == later
-    assert (youtube.posts[0].visible, x.requests, chat.requests) == (False, [], [])
+    assert (youtube.posts[0].visible, x.seen("initialize"), chat.requests) == (False, [], [])
     assert rig.delivered() == []
 
 

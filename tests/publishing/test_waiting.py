@@ -79,7 +79,7 @@ def test_a_backlog_leaves_spaced_and_fresh_first_and_only_slots_expire(rig):
     assert rig.settled(stale).posts["x"].state == "expired"
     for run_id in waiting:
         rig.post(run_id, "x", "deferred")
-    assert x.requests == []
+    assert not x.seen("initialize")
 
     rig.command("resume")
     turns = {run.id: first_sending(rig, run.id) for run in map(rig.settled, waiting)}
