@@ -2,6 +2,8 @@
 
 import logging
 import shutil
+import subprocess
+import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -76,6 +78,22 @@ def test_consent_needs_only_a_link_and_a_pasted_address(rig, payload, confidenti
     assert x.sign_in(rig.channel, "x")[-1] == "Signed in as @testchannel."
     Attempts(publisher, payload).send()
     assert (len(x.posts), len(x.seen("token")), len(x.seen("me"))) == (1, 1, 1)
+
+
+def test_a_waiting_post_goes_out_after_the_command_and_history_has_no_token(rig):
+    x = unsigned(rig)
+    rig.serve("core", "x")
+    rig.post(run_id := rig.publish("x"), "x", "deferred")
+    command = [sys.executable, "-m", "onetake", "auth", "x", "--config", rig.config_file]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as auth:
+        link = next(line for line in auth.stdout if "x.com" in line)
+        said = auth.communicate(x.consent(link) + "\n")[0]
+    assert (auth.returncode, rig.settled(run_id).state, rig.alerts()) == (0, "published", [])
+    history = rig.call(rig.client.get_workflow_handle(f"{run_id}:x").fetch_history())
+    written = said.encode() + b"".join(event.SerializeToString() for event in history.events)
+    assert not [secret for secret in x.secrets if secret.encode() in written]
 
 
 def test_a_failed_sign_in_names_its_cause(rig):
