@@ -31,13 +31,12 @@ def raise_alert(
     *,
     run_id: str | None = None,
     destination: str | None = None,
-) -> None:
-    """Open an incident. If one of this kind is open about the same thing, only reword it."""
+) -> AlertRow:
+    """Open an incident, unless one of this kind is open about the same thing. Returns either."""
     subject = {"kind": kind, "run_id": run_id, "destination": destination}
-    if row := tx.scalar(select(AlertRow).filter_by(**subject, resolved_at=None).limit(1)):
-        row.text, row.remedy = text, remedy
-    else:
-        tx.add(AlertRow(**subject, text=text, remedy=remedy, raised_at=tx.now))
+    if not (row := tx.scalar(select(AlertRow).filter_by(**subject, resolved_at=None).limit(1))):
+        tx.add(row := AlertRow(**subject, text=text, remedy=remedy, raised_at=tx.now))
+    return row
 
 
 def resolve_alerts(

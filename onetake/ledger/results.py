@@ -51,7 +51,8 @@ class PostResults:
         text = f"Results were not collected from {destination}. {reason} It is tried again daily."
         with self._database.write() as tx:
             resolve_alerts(tx, destination=destination, kinds=[other])
-            raise_alert(tx, kind, text, "onetake doctor", destination=destination)
+            alert = raise_alert(tx, kind, text, "onetake doctor", destination=destination)
+            alert.text = text  # An open one gives the latest cause.
 
     def of_run(self, run_id: str) -> dict[str, Results]:
         with self._database.read() as tx:

@@ -229,7 +229,16 @@ def test_lists_read_no_facts_and_as_often_however_many_runs_there_are(rig, conne
     assert count() == few
 
 
-def test_a_list_as_json_keeps_each_runs_warnings(rig):
+def test_lists_work_on_each_database(ledger_rig):
+    rig = ledger_rig
+    refuse(rig, run_id := rig.approved("out"), "out", "needs person")
+    overview = rig.ledger.overview
+    assert (overview.attention(1).total, overview.counts().open_alerts) == (1, 1)
+    assert [card.id for card in overview.backlog("out", 1)] == [run_id]
+
+
+def test_a_list_as_json_keeps_each_runs_warnings(ledger_rig):
+    rig = ledger_rig
     await_approval(rig, text="A note.")
     rig.publish("out")
     listed = rig.command("status", "--json").json
