@@ -24,6 +24,8 @@ class Table:
     """What is measured, where the subjects' names do not say: `population`."""
     by: str = ""
     """The heading of the column that names the subjects, if one does: `country`."""
+    is_ranking: bool = False
+    """The values are places, and 1 is the best."""
     period: Cadence | None = None
     """The owner asked for a recap of the latest week, month or year."""
     tell: Literal["latest", "history"] = "latest"

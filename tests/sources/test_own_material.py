@@ -60,7 +60,7 @@ def test_the_first_untold_material_is_used(call, pictures):
 def test_prices_follow_the_rules_of_a_file(call):
     rows = "{'2026-11-20': {'A': 8.0, 'B': float('nan')}, day: {'A': 8.2, 'B': 1}}"
     table = call(f"return Prices(rows={rows})", series=[{"key": "a", "unit": "$"}, "b"])
-    assert (said(table), values(table)["B"]) == ("A +2.50%, to $8.2", [None, 1])
+    assert (said(table), values(table)["B"]) == ("A +2.50%, to $8.20", [None, 1])
 
 
 def test_records_are_a_table(call):

@@ -22,6 +22,10 @@ ROWS = [[2024, "Ash", 1.234], [2024, "Elm", 5], [2025, "Ash", 2.5], [2025, "Elm"
 HEADER = ["year", "tree", "height"]
 CSV = "\n".join(",".join(map(str, row)) for row in [HEADER, *ROWS])
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+STYLES = """<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0%"/>
+<numFmt numFmtId="165" formatCode="0.0&quot;%&quot;"/></numFmts>
+<cellStyleXfs><xf numFmtId="9"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="10"/>
+<xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>"""
 
 
 @pytest.fixture(scope="module")
@@ -30,12 +34,13 @@ def table(read):
 
 
 def workbook(**sheets):
-    """The least that Excel needs in an .xlsx."""
+    """The least that Excel needs in an .xlsx. A cell may be a number and its style."""
 
     def cell(value):
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
-        return f"<c><v>{value}</v></c>"
+        value, style = value if isinstance(value, tuple) else (value, 0)
+        return f'<c s="{style}"><v>{value}</v></c>'
 
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     names = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
@@ -49,6 +54,7 @@ def workbook(**sheets):
         book = f'<workbook xmlns:r="{kind}"><sheets>{names}</sheets></workbook>'
         parts.writestr("xl/workbook.xml", book)
         parts.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        parts.writestr("xl/styles.xml", STYLES)
         for name, rows in sheets.items():
             data = (
                 rows
@@ -196,6 +202,79 @@ def test_name_says_what_is_measured(table, options, subject, measured):
 def test_what_is_unclear_is_refused_with_the_setting(table, content, options, message):
     with pytest.raises(InputError, match=message):
         table(content, **options)
+
+
+def test_a_percentage_in_a_spreadsheet_is_read_as_it_is_shown(table):
+    cells = [(0.045, 1), (0.07, 2), (4.25, 3), (1, 1), 3]
+    rows = [["year", "jobless"], *zip(range(2021, 2026), cells, strict=True)]
+    read = table(workbook(Rates=rows), measure="rate")
+    assert values(read) == {"jobless": [4.5, 7, 4.25, 100, 3]}
+
+
+def test_a_rate_that_may_be_a_fraction_is_refused_until_its_unit_is_given(table):
+    fractions = "year,jobless\n2024,0.044\n2025,0.045"
+    with pytest.raises(InputError, match=r"0\.045% or 4\.5%"):
+        table(fractions, measure="rate")
+    assert values(table(fractions, measure="rate", unit="%")) == {"jobless": [0.044, 0.045]}
+
+
+def test_a_far_cell_is_refused_before_the_sheet_is_loaded(table):
+    # The library would refuse a sheet of this size too, but as one that cannot be read.
+    far = '<row><c><v>1</v></c></row><row r="1000000"><c r="XFD1000000"><v>1</v></c></row>'
+    with pytest.raises(InputError, match="Delete any cells far from the table"):
+        table(workbook(A=far))
+
+
+def test_words_for_a_subject_that_is_left_out_are_refused(table):
+    with pytest.raises(InputError, match="'Elm', which is left out"):
+        table(CSV, series=["Ash"], names={"Elm": "the elm"})
+
+
+@pytest.mark.parametrize(
+    ("days", "kept"),
+    [
+        (["07-31", "08-31", "09-30", "10-09"], 3),
+        (["07-01", "08-01", "09-01", "10-09"], 3),
+        (["07-31", "08-31", "09-30", "10-30"], 4),
+        (["07-15", "08-14", "09-15", "10-15"], 4),
+    ],
+)
+def test_a_part_of_a_month_is_not_set_against_whole_ones(table, days, kept):
+    read = table("date,downloads\n" + "".join(f"2026-{day},5\n" for day in days), measure="amount")
+    assert (len(read.dates), bool(read.notes)) == (kept, kept == 3)
+
+
+def test_elections_are_told_by_their_years(table):
+    read = table("date,turnout\n2015-05-07,66\n2017-06-08,69\n2019-12-12,67\n2024-07-04,60")
+    assert read.cadence == "year"
+
+
+@pytest.mark.parametrize(
+    ("content", "is_ranking"),
+    [
+        ("year,World rank\n2024,12\n2025,7", True),
+        ("year,Ash,Elm,Fir\n2024,1,2,3\n2025,2,3,1", True),
+        ("year,Ash,Elm,Fir\n2024,1,2,3\n2025,2,3,4", False),
+        ("year,net position\n2024,-12\n2025,7", False),
+    ],
+)
+def test_places_are_known_for_a_ranking(table, content, is_ranking):
+    columns = content.partition("\n")[0].split(",")[1:]
+    assert table(content, value=columns).is_ranking == is_ranking
+
+
+@pytest.mark.parametrize(
+    ("unit", "affixes"),
+    [
+        ("$m", ("$", " million")),
+        ("€ bn", ("€", " billion")),
+        ("km", ("", " km")),
+        ("m", ("", " m")),
+    ],
+)
+def test_a_currency_with_a_scale_goes_round_the_figure(table, unit, affixes):
+    format = table(CSV, unit=unit).subjects[0].format
+    assert (format.prefix, format.suffix) == affixes
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,10 @@ def _usual_step(days: Days) -> int:
 
 
 def cadence_of(days: Days) -> Cadence:
-    """For rows that are dated by a day. Those at no regular step are days with gaps between."""
+    """For rows that are dated by a day. Those at no regular step are days, or years, with gaps."""
     step = _usual_step(days)
+    if step > 365:
+        return Cadence.YEAR
     months = round(step / _MONTH_DAYS)
     is_four_weekly = step == 28 and len(days) > 3
     if months and abs(step - months * _MONTH_DAYS) < 4 and not is_four_weekly:

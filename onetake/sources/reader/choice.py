@@ -45,7 +45,9 @@ def _find(grid: Grid, layout: Layout, key: str, setting: str) -> Track:
     )
 
 
-def namings_of(grid: Grid, layout: Layout, telling: Telling) -> dict[str, Naming]:
+def namings_of(
+    grid: Grid, layout: Layout, telling: Telling, kept: list[Track]
+) -> dict[str, Naming]:
     """The owner's words for each subject, from `names` and `series`."""
     given: dict[str, dict[str, object]] = {}
     for key, naming, setting in (
@@ -53,7 +55,13 @@ def namings_of(grid: Grid, layout: Layout, telling: Telling) -> dict[str, Naming
         *((each.key, each, "series") for each in telling.series),
     ):
         words = naming.model_dump(exclude_defaults=True, exclude={"key"})
-        given.setdefault(_find(grid, layout, key, setting).key, {}).update(words)
+        track = _find(grid, layout, key, setting)
+        if all(track.key != each.key for each in kept):
+            raise InputError(
+                f"{grid.name}: `names` has words for {key!r}, which is left out. "
+                "List it in `series`, or remove it from `names`."
+            )
+        given.setdefault(track.key, {}).update(words)
     return {key: Naming.model_validate(words) for key, words in given.items()}
 
 

@@ -35,6 +35,8 @@ _FILLER = re.compile(
 _SAYS_NOTHING = re.compile(
     r"(obs.?)?values?|count|amount|number|level|total|[ny]|(adj.?)?close", re.I
 )
+_SCALED = re.compile(r"(.+?) ?(k|mn?|bn?|(?:thousand|million|billion)s?)", re.I)
+_SCALES = {"k": " thousand", "t": " thousand", "m": " million", "b": " billion"}
 _TAKES_THE = re.compile(
     r"United (States|Kingdom|Arab Emirates)( of America)?|Netherlands|Philippines|Bahamas|Gambia|"
     r"Maldives|European Union|USA?|UK|UAE|EU|[\w ]+ (Republic|Islands)"
@@ -111,12 +113,14 @@ class Namer:
             for each in (given.unit, shape.unit, unit or in_percent or words.unit)
             if each is not None
         )
-        leads = bool(unit) and unicodedata.category(unit[-1]) == "Sc"
+        prefix, suffix = _affixes(unit)
         recent = np.flatnonzero(~np.isnan(numbers))[-RECENT_DATES:]
         decimals = shape.decimals if given.decimals is None else given.decimals
         if decimals is None:
             most = _most_decimals(numbers[recent], measure, is_rate=words.is_exchange_rate)
             decimals = _decimals(numbers[recent], places[recent], most)
+            if decimals == 1 and prefix and not suffix:
+                decimals = 2  # $1.50, not $1.5.
         if given.decimals is not None or given.unit is not None or given.kind:
             self._with_own_decimals.add(track.key)
         return Subject(
@@ -125,8 +129,8 @@ class Namer:
             name=name or (words.name if words.is_exchange_rate else given.label or words.name),
             measure=measure,
             format=Format(
-                prefix=unit if leads else "",
-                suffix="" if leads else f" {unit}" if unit[:1].isalpha() else unit,
+                prefix=prefix,
+                suffix=suffix,
                 decimals=decimals,
                 compact=measure is Measure.AMOUNT,
             ),
@@ -168,6 +172,14 @@ class Namer:
         text = _spaced(key)
         takes_the = _TAKES_THE.fullmatch(text)
         return _Words(_without_article(text), f"the {text}" if takes_the else text)
+
+
+def _affixes(unit: str) -> tuple[str, str]:
+    """What goes before a figure and after it: `$` and ` million` for `$m`."""
+    sign, scale = scaled.groups() if (scaled := _SCALED.fullmatch(unit)) else (unit, "")
+    if sign and unicodedata.category(sign[-1]) == "Sc":
+        return sign, _SCALES.get(scale[:1].lower(), "")
+    return "", f" {unit}" if unit[:1].isalpha() else unit
 
 
 def subject_of(file_stem: str, *, unnamed: str = _UNNAMED) -> str:

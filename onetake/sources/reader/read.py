@@ -1,6 +1,7 @@
 """From a grid to the Table of one day."""
 
 import logging
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -22,6 +23,7 @@ from onetake.sources.reader.rows import DatedRows, dated_rows
 from onetake.sources.reader.values import ValueReader
 
 _log = logging.getLogger(__name__)
+_PLACE = re.compile(r"\b(rank|ranking|position|pos|place|placing)\W*$", re.I)
 
 
 def read_table(
@@ -38,8 +40,8 @@ def read_table(
     observer.flaw(layout.unnamed, "the row names no subject. Fill it in.")
 
     notes: list[str] = []
-    namings = namings_of(grid, layout, telling)
     tracks = choose(grid, layout, shape, telling, observer, notes, market=market)
+    namings = namings_of(grid, layout, telling, tracks)
     if len(tracks) * len(observer.days) > MAX_CELLS:
         raise InputError(
             f"{grid.name}: dates times subjects are over the limit of {MAX_CELLS:,}. "
@@ -63,10 +65,8 @@ def read_table(
     cadence, whole = _periods(
         observer.days[kept], rows.spelled, occasion.day, is_reading=shape.is_market
     )
-    if not whole[-1]:
-        notes.append(
-            f"Left out: the {cadence} from {observer.days[kept[-1]]}, which has not ended."
-        )
+    if unfinished := rows.unfinished if whole[-1] else observer.days[kept[-1]]:
+        notes.append(f"Left out: the row for {unfinished}, whose {cadence} had not ended.")
     kept = kept[whole]
     filled = ~np.isnan(values[kept]).all(axis=0)
     if empty := [track.key for track, has in zip(tracks, filled, strict=True) if not has]:
@@ -84,6 +84,7 @@ def read_table(
         cadence=cadence,
         name=namer.what_is_measured(subjects),
         by="" if layout.by is None else grid.headings[layout.by],
+        is_ranking=_is_ranking(values[kept], [grid.headings[t.column] for t in tracks], shape),
         period=Cadence(telling.period) if telling.period else None,
         tell=telling.tell,
         high=telling.high or "",
@@ -94,6 +95,8 @@ def read_table(
     )
     table = replace(table, reading=_reading(table, rows, layout, tracks, shape))
     _check_settings(table, shape)
+    if not any(naming.unit or seen.unit for _, naming, seen in observed):
+        _check_scale(table, shape)
     if telling.tell == "latest":
         _check_fresh(table, rows.spelled, telling.max_age, occasion.day)
     for note in table.notes:
@@ -107,7 +110,8 @@ def _periods(
     """The cadence, and which of the days stand for a period.
 
     A price is a reading, true as of its date. Any other figure that is dated by the first day of a
-    month, quarter or year is for all of it, and waits until that has ended.
+    month, quarter or year is for all of it, and waits until that has ended. So is one dated by the
+    last day, and among either kind a last row from the middle of its period is only a part of it.
     """
     cadence = cadence_of(days) if spelled is Cadence.DAY else spelled
     starts = start_of(days, cadence)
@@ -116,7 +120,35 @@ def _periods(
         return cadence, keep
     if not keep.all():
         return Cadence.DAY, np.ones_like(keep)
-    return cadence, (days != starts) | (end_of(starts, cadence) <= np.datetime64(today))
+    ends = end_of(starts, cadence)
+    whole = (days != starts) | (ends <= np.datetime64(today))
+    # The last working day may be three days before the end.
+    is_at_edge = (days == starts) | (ends - days <= np.timedelta64(3, "D"))
+    whole[-1] &= is_at_edge[-1] or len(days) < 3 or not is_at_edge[-4:-1].all()
+    return cadence, whole
+
+
+def _is_ranking(values: NDArray[np.float64], headings: list[str], shape: Shape) -> bool:
+    """Whether the values are places: by their name, or as each row counts 1, 2, 3."""
+    known = values[~np.isnan(values)]
+    if shape.measure not in (Measure.LEVEL, Measure.AMOUNT) or (known % 1).any() or known.min() < 1:
+        return False
+    count = values.shape[1]
+    is_counted = count > 2 and (np.sort(values, axis=1) == np.arange(1, count + 1)).all()
+    names = [name.replace("_", " ") for name in headings]
+    return bool(is_counted or _PLACE.search(shape.name or "") or all(map(_PLACE.search, names)))
+
+
+def _check_scale(table: Table, shape: Shape) -> None:
+    """Figures with no unit that are all this small may be fractions of one."""
+    limit = {Measure.RATE: 1, Measure.YIELD: 0.2}.get(shape.measure) if shape.measure else None
+    largest = np.nanmax(np.abs(table.values))
+    if limit and shape.unit is None and 0 < largest <= limit:
+        raise InputError(
+            f"{table.origin}: the largest value, {largest:g}, could mean {largest:g}% or "
+            f'{largest * 100:g}%. For the first, set unit = "%". For the second, multiply the '
+            "column by 100, or show it as percentages and save the table as .xlsx or CSV."
+        )
 
 
 def _check_settings(table: Table, shape: Shape) -> None:
@@ -159,6 +191,6 @@ def _reading(
         *(f"Only rows where {key} is {' or '.join(each)}." for key, each in shape.where.items()),
         f"Dates from {dates}: {len(table.dates):,}, by {table.cadence}, "
         f"from {table.dates[0]} to {table.as_of}.",
-        f"Values from {values}, as {measures}.",
+        f"Values from {values}, as {'places, with 1 the best' if table.is_ranking else measures}.",
         f"Subjects{by} ({len(table.subjects):,}): {listed(each.name for each in table.subjects)}.",
     )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class DatedRows:
     spelled: Cadence
     """The period that the dates' spelling gives: a month for `2024-03`."""
     date_columns: list[int]
+    unfinished: date | None
+    """The first day of a period that has begun and not ended, if it has rows."""
 
 
 def dated_rows(grid: Grid, shape: Shape, occasion: Occasion, *, market: bool) -> DatedRows:
@@ -47,7 +50,9 @@ def dated_rows(grid: Grid, shape: Shape, occasion: Occasion, *, market: bool) ->
     keep = end_of(days, spelled) <= np.datetime64(occasion.day)
     if not keep.any():
         raise NothingToSay(f"{grid.name} has no row on or before {occasion.day}.")
-    return DatedRows(grid.only(keep), days[keep], spelled, columns)
+    begun = days[~keep & (days <= np.datetime64(occasion.day))]
+    unfinished = begun[0].item() if len(begun) else None
+    return DatedRows(grid.only(keep), days[keep], spelled, columns, unfinished)
 
 
 def _date_column(grid: Grid, *, market: bool) -> int:
