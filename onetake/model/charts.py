@@ -116,7 +116,8 @@ class Standing(Value):
     label: str
     rank: int
     """Subjects that tie share a rank."""
-    value: Figure
+    value: Figure | None = None
+    """None in a ranking, which has only places."""
     previous_rank: int | None = None
     previous: float | None = None
     gains: tuple[float, ...] = ()
@@ -129,6 +130,9 @@ class Standings(Titled):
     kind: Literal["table"] = "table"
     rows: tuple[Standing, ...]
     focus: str
+    label: str = ""
+    earlier_label: str = ""
+    """The dates of the present and the previous places."""
 
 
 class Grid(Titled):

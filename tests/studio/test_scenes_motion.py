@@ -134,6 +134,15 @@ def test_a_row_climbs_and_a_race_ends_in_order():
         assert last[:3] == ["Team A", "Team B", "Team C"]
 
 
+def test_a_table_dates_the_places_that_it_shows():
+    facts, finding = example("table")
+    chart = finding.chart("table")
+    board = storyboard(script_of(facts, ("table", finding, "{} " + FILLER)), facts, seconds=8)
+    first, last = (stage_words(canvas_at(board, at)) for at in (0, 7.9))
+    assert chart.earlier_label in first and chart.label not in first
+    assert chart.label in last and chart.earlier_label not in last
+
+
 def test_a_board_lights_the_row_that_is_cited():
     facts = facts_from([[100, 100, 100], [101, 99, 104]], measure="price", cadence="day")
     finding = next(each for each in facts.findings if each.chart("board"))

@@ -17,21 +17,39 @@ from onetake.stories.findings import (
     move,
     overtake,
     rank,
+    ranking,
     rarity,
     recap,
     record,
+    sequel,
     share,
     stake,
     streak,
+    totals,
 )
 from onetake.stories.findings.calendar import first_day
 from onetake.stories.findings.choice import Candidate, chosen, marked_down
 from onetake.stories.findings.doubts import doubt, sound_part
 from onetake.stories.findings.peers import Peers
+from onetake.stories.findings.seasons import latest_season
 from onetake.stories.findings.series import DAYS, Series
 from onetake.stories.findings.view import Found, Moment, View
 
-_FINDERS = (move, record, rarity, streak, milestone, drawdown, overtake, rank, share, recap, stake)
+_FINDERS = (
+    move,
+    record,
+    rarity,
+    streak,
+    milestone,
+    drawdown,
+    overtake,
+    rank,
+    share,
+    totals,
+    recap,
+    sequel,
+    stake,
+)
 _MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
     "record": record.moments,
     "rarity": rarity.moments,
@@ -43,6 +61,7 @@ _MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
     "share": share.moments,
     "recap": recap.moments,
 }
+_RANK: FindingKind = "rank"
 _MOST_SUBJECTS = 80
 _MOST_LISTED = 30
 _WORTH_A_VIDEO = 0.4
@@ -53,6 +72,7 @@ def analyse(table: Table, day: dt.date, history: SourceHistory, language: str = 
     table = _until(table, day)
     if not len(table.dates):
         raise NothingToSay(f"{table.origin} has no row on or before {day}.")
+    table = latest_season(table)
     if table.tell == "history":
         return _from_history(table, day, history, language)
     return _from_latest(_whole_period(table, day), day, history, language)
@@ -85,7 +105,7 @@ def views_of(table: Table, day: dt.date, language: str) -> tuple[list[View], lis
         known = ~np.isnan(values) & ((values != 0) | (subject.measure is not Measure.PRICE))
         if known.any():
             given = Series(subject, table.cadence, table.dates[known], values[known], table.dates)
-            series, left_out = sound_part(given)
+            series, left_out = (given, []) if table.is_ranking else sound_part(given)
             if left_out:
                 sound[~np.isin(table.dates, series.dates), column] = np.nan
             every.append(series)
@@ -101,12 +121,14 @@ def _notable_columns(table: Table) -> list[int]:
         return list(range(len(table.subjects)))
     last, before = table.values[-1], table.values[-2:][0]
     changes = np.abs(last - before) / np.maximum(np.abs(last) + np.abs(before), 1e-12)
-    picks = (np.argsort(-each, kind="stable")[: _MOST_SUBJECTS // 2] for each in (last, changes))
+    sizes = -last if table.is_ranking else last
+    picks = (np.argsort(-each, kind="stable")[: _MOST_SUBJECTS // 2] for each in (sizes, changes))
     return sorted({int(column) for pick in picks for column in pick})
 
 
 def _candidates(views: Sequence[View]) -> list[Candidate]:
-    found = [(view, each) for view in views for finder in _FINDERS for each in finder.find(view)]
+    finders = (ranking,) if views[0].table.is_ranking else _FINDERS
+    found = [(view, each) for view in views for finder in finders for each in finder.find(view)]
     # One quiet subject does not make a quiet day.
     calm = sum(each.role == "quiet" for _, each in found) / len(views)
     return [
@@ -119,6 +141,8 @@ def _candidates(views: Sequence[View]) -> list[Candidate]:
 
 def _prominence(view: View) -> float:
     """Among many subjects, one is always at some extreme. The large ones matter more."""
+    if view.table.is_ranking:
+        return 1.0
     column = view.peers.column(view.subject)
     if column is None or view.subject.measure is not Measure.AMOUNT:
         subjects = view.table.subjects
@@ -147,16 +171,16 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
         notes.append(f"There is no recap, as the data does not cover the {table.period}.")
     leads = [each for each in candidates if each.found.role != "context"]
     lead = max(recaps or leads, key=lambda each: each.weight)
-    doubts = [reason for view in views if (reason := doubt(view.series))]
-    return _facts(key, lead, candidates, views, doubts, notes)
+    return _facts(key, lead, candidates, views, notes)
 
 
 def _from_history(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
     views, notes = views_of(table, day, language)
+    kinds = _MOMENTS if not table.is_ranking else {_RANK: ranking.moments}
     moments = [
         (weight * _prominence(view), kind, view, row)
         for view in views
-        for kind, moments_of in _MOMENTS.items()
+        for kind, moments_of in kinds.items()
         for row, weight in moments_of(view)
     ]
     moments = [each for each in moments if each[0] >= _WORTH_A_VIDEO]
@@ -181,8 +205,7 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
             best = max(leads, key=lambda each: each.weight)
             lead = replace(best, weight=weight)
             others = [each for each in candidates if each is not best]
-            doubts = [reason] if (reason := doubt(view.series)) else []
-            return _facts(key, lead, [lead, *others], [view], doubts, notes)
+            return _facts(key, lead, [lead, *others], [view], notes)
     count = sum(key.startswith(HISTORY) for key in history.used)
     origin = table.origin
     if not count:
@@ -202,11 +225,11 @@ def _facts(
     lead: Candidate,
     candidates: Sequence[Candidate],
     views: Sequence[View],
-    doubts: Sequence[str],
     notes: Sequence[str],
 ) -> Facts:
     table = lead.view.table
     findings = chosen(lead, candidates)
+    doubts = [why for view in views if not table.is_ranking and (why := doubt(view.series))]
     named = {subject for finding in findings for subject in finding.subjects}
     listed = [
         view

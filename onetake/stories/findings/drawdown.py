@@ -36,7 +36,7 @@ def peak_of(series: Series) -> tuple[int, str] | None:
     A peak of years ago gives way to the past year's. The edge of the data is never a peak.
     """
     peak, first = last_highest(series.values), 0
-    if series.row_days < 30 and series.date() - series.date(peak) > _OLD_PEAK:
+    if series.cadence is not Cadence.YEAR and series.date() - series.date(peak) > _OLD_PEAK:
         first = series.row_at(series.date() - dt.timedelta(days=365))
         peak = first + last_highest(series.values[first:])
     return (peak, "high" if first else "peak") if peak - first >= 2 else None
@@ -149,12 +149,13 @@ def _way_back(view: View, peak: int) -> Chart:
 
 
 def _regained(view: View, peak: int) -> str:
-    """How long a fall in history took to mend."""
+    """How long a fall in history took to reverse."""
     row = view.series.last
     back = np.flatnonzero(view.whole.series.values[row:] >= view.series.values[peak])
     if not len(back):
         return ""
-    return f"the climb back took {view.whole.periods.elapsed(row, row + int(back[0]))}"
+    took = view.whole.periods.elapsed(row, row + int(back[0]))
+    return f"the {'climb' if view.is_investment else 'way'} back took {took}"
 
 
 def _rebound(view: View, trough: int) -> Found:
@@ -200,6 +201,9 @@ def _recovered(view: View) -> Iterator[Found]:
     size, elapsed = figures.size(top, float(series.values[trough])), view.periods.elapsed(peak)
     mended = f"{view.has} won back all {view.it} lost in a fall of {size}"
     back = f"back {'at' if series.value == top else 'above'} {_which(view, peak, 'peak')}"
+    if not view.is_investment:
+        # Unemployment does not win anything back.
+        mended = f"{view.has} reversed a fall of {size}"
     marks = [view.mark(peak), view.mark(trough), view.mark(-1)]
     yield Found(
         kind="drawdown",

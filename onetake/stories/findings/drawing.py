@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onetake.model.charts import Bars, Columns, Line, Lines, Mark, Number, Race, Trace
-from onetake.model.measure import Figure, Subject
+from onetake.model.charts import Bars, Chart, Columns, Line, Lines, Mark, Number, Race, Trace
+from onetake.model.measure import Figure, Measure, Subject
 from onetake.stories.findings.english import capital
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.series import Floats, Rows
@@ -38,8 +38,8 @@ def _visible(values: Floats, start: int, points: int) -> Rows:
     if len(rows) <= points:
         return rows
     kept = [start, len(values) - 1]
-    for stretch in np.array_split(rows, points // 2):
-        kept += [stretch[values[stretch].argmin()], stretch[values[stretch].argmax()]]
+    for part in np.array_split(rows, points // 2):
+        kept += [part[values[part].argmin()], part[values[part].argmax()]]
     return np.unique(kept)
 
 
@@ -198,3 +198,19 @@ def race(view: View, peers: Peers, focus: int, rival: int | None = None) -> list
             rival="" if rival is None else peers.subjects[rival].key,
         )
     ]
+
+
+def stretch(view: View, start: int, *, is_long: bool = False) -> list[Chart]:
+    """The change since a row."""
+    series, column = view.series, view.peers.column(view.subject)
+    marks = [view.mark(start), view.mark(-1)]
+    charts: list[Chart] = [
+        line(view, start, marks=marks, is_stretch=True, opens_wide=False),
+        number(view, start),
+    ]
+    if is_long and view.subject.measure is Measure.AMOUNT and series.values.min() >= 0:
+        before, after = (view.figures.exact(float(series.values[row])) for row in (start, -1))
+        charts.insert(1, bars(before, after, then_and_now(view, start)))
+    if is_long and column is not None and start == 0:
+        charts += race(view, view.peers, column)
+    return charts

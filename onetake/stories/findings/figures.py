@@ -194,6 +194,6 @@ class Figures:
     def journey(self, before: float, after: float) -> str:
         """`from 1,437 to 21,933 GWh`."""
         start = self.level(before, after)
-        if not self._is_percentage:
+        if not self._is_percentage and not self.format.prefix:
             start = start.removesuffix(self.format.suffix)
         return f"from {start} to {self.level(after, before)}"

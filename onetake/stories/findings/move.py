@@ -1,5 +1,6 @@
 """Move: the latest change, such as the euro's fall of 0.46% on Monday."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -44,9 +45,9 @@ def _weight(view: View, usual: float | None) -> float:
 def _change(view: View) -> Found:
     series, figures, periods = view.series, view.figures, view.periods
     start, during, usual = series.last - 1, periods.during, _against_usual(view)
-    if series.has_weekly_cycle and series.days_since(series.last - 7) == 7:
-        start, usual = series.last - 7, None
-        during = f"{periods.when}, against the {weekday_name(series.date())} before"
+    week_ago = series.row_on(series.date() - dt.timedelta(days=7))
+    if series.has_weekly_cycle and week_ago is not None:
+        start, usual, during = week_ago, None, f"{periods.when} from a week earlier"
     before, after = float(series.values[start]), series.value
     level, way = figures.level(after, before), figures.way(before, after)
     went = figures.went(before, after, verb=_verb(view, usual))
@@ -61,10 +62,17 @@ def _change(view: View) -> Found:
             went, to = f"stayed on {level}", ""
     moved, direction = went + view.against, way.partition(" ")[0]
     is_one_step = start == series.last - 1 and series.joined[-1] and series.stride == 1
+    # An opening date leaves what it is compared with beside the verb.
+    opening, versus = during, ""
+    if start < series.last - 1:
+        opening, versus = periods.when, " from a week earlier"
     again = f"{periods.meanwhile}, {it} {went}{to}"
     more = comparative(view.extreme(1 if after > before else -1))
     if series.is_seasonal and view.subject.measure is Measure.LEVEL and more and after != before:
         again = f"that was {figures.gap(after - before)} {more} than the {periods.noun} before"
+    change_again = f"{periods.meanwhile}, {it} {went}"
+    if versus:
+        again, change_again = f"{it} {went}{versus}{to}", f"{it} {went}{versus}"
     return Found(
         kind="move",
         weight=_weight(view, usual),
@@ -75,19 +83,19 @@ def _change(view: View) -> Found:
         verb=f"{moved} {during}",
         sentences={
             "lead": f"{name} {moved} {during}{to}",
-            "hook": f"{during}, {name} {moved}{to}",
-            "follow": f"{during}, {it} {went}{to}",
-            "again": only(is_one_step, again),
-            "change": f"{during}, {it} {went}",
-            "change_again": only(is_one_step, f"{periods.meanwhile}, {it} {went}"),
+            "hook": f"{opening}, {name} {moved}{versus}{to}",
+            "follow": f"{opening}, {it} {went}{versus}{to}",
+            "again": only(is_one_step or versus, again),
+            "change": f"{opening}, {it} {went}{versus}",
+            "change_again": only(is_one_step or versus, change_again),
             "detail": _size_in_context(view, usual, start),
             "lead_aside": f"elsewhere {during}, {name} {moved}",
             "aside": f"{name} {moved}",
             "same_aside": only(view.against, f"{view.against.strip()}, {it} {went}"),
         },
-        headline=view.headline(f"{direction} {periods.when}", " "),
+        headline=view.headline(f"{direction} {versus.strip() or periods.when}", " "),
         emphasis=direction,
-        title=view.headline(way, " "),
+        title=view.headline(way + versus, " "),
         subtitle=view.caption,
         charts=lambda: _charts(view, start),
     )
@@ -110,11 +118,16 @@ def _size_in_context(view: View, usual: float | None, start: int) -> str:
     before = float(series.values[start])
     is_new = before != series.value and view.subject.measure is not Measure.RATE
     level = view.figures.level(before, series.value)
-    return only(is_new and not view.is_league, f"before that, {view.it} stood at {level}")
+    then = (
+        "before that" if start == series.last - 1 else f"the {weekday_name(series.date())} before"
+    )
+    return only(is_new and not view.is_league, f"{then}, {view.it} stood at {level}")
 
 
 def _charts(view: View, start: int) -> list[Chart]:
-    charts: list[Chart] = [drawing.number(view, start)]
+    value = view.series.value
+    is_same = view.series.values[start] == value
+    charts: list[Chart] = [drawing.reading(view, value) if is_same else drawing.number(view, start)]
     if len(view.series) >= 5:
         charts.append(drawing.line(view, start, marks=[view.mark(-1)], is_stretch=True))
     return charts

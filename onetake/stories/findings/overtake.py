@@ -81,7 +81,7 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
     series, peers, periods = view.series, view.peers, view.periods
     other, date = peers.subjects[at.rival], peers.date(at.row)
     name, crossed = other.name, series.row_at(date)
-    is_size = view.subject.measure is Measure.AMOUNT or view.is_league
+    is_size = view.more_is_ahead
     verb = f"{'passed' if is_size else 'moved above'} {name}"
     topic = only(view.topic, f" in {view.topic}")
     # Between two rows far apart, the data cannot say when it happened.
@@ -127,7 +127,10 @@ def _lead(view: View, name: str, ahead: float, behind: float, other: str = "") -
     was = "were" if is_plural(name) else "was"
     if view.subject.measure is Measure.AMOUNT and ahead >= 2 * behind > 0:
         return f"{name} {was} {times(ahead / behind)} as big{only(other, f' as {other}')}"
-    return f"{name} {was} {view.figures.gap(ahead - behind)} ahead{only(other, f' of {other}')}"
+    side = f"ahead of {other}" if other else "ahead"
+    if not view.more_is_ahead:
+        side = f"above {other}" if other else "higher"
+    return f"{name} {was} {view.figures.gap(ahead - behind)} {side}"
 
 
 def _turnaround(view: View, at: _Pass, when: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from babel.dates import format_skeleton
 
 from onetake.model.locale import is_english, locale_of
-from onetake.model.measure import Cadence, Measure
+from onetake.model.measure import Cadence
 from onetake.stories.findings.english import counted, number, only, ordinal
 from onetake.stories.findings.series import DAYS, Series
 
@@ -66,7 +66,7 @@ class Periods:
     def steps(self, count: int) -> str:
         """`23 sessions`, `15 years`."""
         series = self.series
-        if series.rests_at_weekends and series.subject.measure in (Measure.PRICE, Measure.YIELD):
+        if series.has_sessions:
             return counted(count, "session")
         return counted(count * series.stride, series.cadence)
 
@@ -75,7 +75,7 @@ class Periods:
         series = self.series
         end = series.last if end is None else end
         days = (series.date(end) - series.date(start)).days
-        if series.rests_at_weekends and days < 45 and series.joined[start + 1 : end + 1].all():
+        if series.has_sessions and days < 45 and series.joined[start + 1 : end + 1].all():
             return self.steps(end - start)
         if series.cadence is Cadence.WEEK and days < 100:
             return counted(round(days / 7), "week")
@@ -135,6 +135,14 @@ class Periods:
         if self.is_fresh and series.days_since(-2) < 7:
             before = weekday_name(series.date(-2))
         return f"between {before} and {self.now}"
+
+    def between(self, row: int) -> str:
+        """From an earlier row to the last: `between October 31 and November 30`."""
+        first, last = self.series.date(row), self.series.date()
+        start = self.exact(first, year=first.year != last.year)
+        return (
+            f"between {start} and {self.exact(last, year=first.year != last.year or self.is_past)}"
+        )
 
     @property
     def meanwhile(self) -> str:

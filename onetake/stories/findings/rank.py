@@ -12,6 +12,7 @@ from onetake.stories.findings.english import (
     capital,
     counted,
     group,
+    is_plural,
     listed,
     only,
     ordinal,
@@ -114,6 +115,8 @@ def _gap(view: View, place: Place) -> tuple[str, Sequence[int]]:
     value = peers.values[-1, peers.order()[1 if place.rank == 1 else 0]]
     rivals = np.flatnonzero(peers.values[-1] == value).tolist()
     side = "behind" if place.rank > 1 else "clear of" if view.is_league else "ahead of"
+    if not view.more_is_ahead:
+        side = "below" if place.rank > 1 else "above"
     return f"{view.figures.gap(view.series.value - value)} {side} {_names(peers, rivals)}", rivals
 
 
@@ -155,17 +158,19 @@ def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, st
     level = view.figures.level(view.series.value)
     is_amount, is_last = view.subject.measure is Measure.AMOUNT, place.rank == place.count
     joint, among = only(place.tied, "joint "), f"of {view.among}"
-    nth = joint + ("last" if is_last else ordinal(place.rank))
-    size = joint + ranked(place.rank, "largest" if is_amount else "highest")
-    if is_last:
-        size = "smallest" if is_amount else "lowest"
+    most, least = ("highest", "lowest")
+    if is_amount:
+        most, least = ("most", "fewest") if is_plural(view.topic) else ("largest", "smallest")
+    size = joint + (least if is_last else ranked(place.rank, most))
+    nth = joint + ("last" if is_last else ordinal(place.rank)) if is_amount else size
     verb = f"ranked {nth} {among}"
     if view.is_owner and (place.rank <= 10 or is_last):
         verb = f"had the {size} {view.topic} {among}"
     earlier = ""
     if place.start is not None and place.climb:
         then = view.periods.at(view.series.row_at(view.peers.date(place.start)))
-        earlier = f"{then}, {name} ranked {only(place.was_tied, 'joint ')}{ordinal(place.before)}"
+        was = ordinal(place.before) if is_amount else ranked(place.before, most)
+        earlier = f"{then}, {name} ranked {only(place.was_tied, 'joint ')}{was}"
     sentences = {
         "lead": f"{when}, {name} {verb}, at {level}",
         "follow": f"{when}, {name} ranked {nth} {among}",
@@ -239,7 +244,12 @@ def _charts(view: View, place: Place) -> list[Chart]:
         )
         for each in shown
     )
-    standings = Standings(rows=tuple(rows), focus=view.subject.key)
+    standings = Standings(
+        rows=tuple(rows),
+        focus=view.subject.key,
+        label=view.label(peers.date()),
+        earlier_label="" if place.start is None else view.label(peers.date(place.start)),
+    )
     return [standings, *drawing.race(view, peers, place.column)]
 
 

@@ -104,7 +104,7 @@ def _charts(view: View) -> list[Chart]:
 
 
 def _dots(view: View) -> str:
-    noun = only(view.series.rests_at_weekends, "trading ") + view.periods.noun
+    noun = only(view.series.has_sessions, "trading ") + view.periods.noun
     start = view.whole.periods.name(0)
     if len(view.whole.series) > _DOTS:
         return f"The changes of {noun}s since {start}"

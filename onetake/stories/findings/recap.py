@@ -3,20 +3,20 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from onetake.model.charts import Chart
 from onetake.model.finding import Role
-from onetake.model.locale import write_date
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
-from onetake.stories.findings.calendar import first_day, is_complete, period_changes
-from onetake.stories.findings.english import comparative, counted, only, ordinal
-from onetake.stories.findings.figures import times
-from onetake.stories.findings.periods import month_name
+from onetake.stories.findings.calendar import (
+    first_day,
+    is_whole_period,
+    period_changes,
+    period_words,
+)
+from onetake.stories.findings.english import counted, only, ordinal
 from onetake.stories.findings.series import DAYS, Series, last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
 
@@ -42,12 +42,9 @@ def find(view: View) -> Iterator[Found]:
     series = view.series
     if len(series) < 3:
         return
-    if not series.trends:
-        yield from _totalled(view, view.table.period or Cadence.MONTH)
     for stretch in (*_periods(view), *_form(view), *_year_ago(view), *_long_run(view)):
         if series.values[stretch.start] != series.value or stretch.name == view.table.period:
             yield _found(view, stretch)
-    yield from _afterwards(view)
 
 
 def _unusual(series: Series, start: int) -> float:
@@ -57,9 +54,10 @@ def _unusual(series: Series, start: int) -> float:
     return float((sizes < sizes[-1]).mean()) if len(sizes) > 2 * rows else 0.5
 
 
-def _is_whole(view: View, period: Cadence) -> bool:
-    later = view.whole.series.date(min(view.series.last + 1, view.whole.series.last))
-    return is_complete(view.series, period, later if view.is_past else view.today)
+def _may_be_flow(series: Series) -> bool:
+    """Sales "in 2025" would be the year's sum, so a change between two rows must name them."""
+    is_running_total = series.is_cumulative and series.row_days < 28
+    return series.subject.measure is Measure.AMOUNT and not is_running_total
 
 
 def _periods(view: View) -> Iterator[_Stretch]:
@@ -71,10 +69,11 @@ def _periods(view: View) -> Iterator[_Stretch]:
         if period is None or DAYS[period] <= series.row_days:
             continue
         start = series.row_near(first_day(series.date(), period) - _DAY)
-        is_whole = _is_whole(view, period)
+        is_whole = is_whole_period(view, period)
         if start is None:
             continue
         is_slight = series.last - start < 3 or (period is Cadence.WEEK and not is_whole)
+        is_slight |= _may_be_flow(series)
         if period is not asked and (is_slight or (view.is_past and not is_whole)):
             continue
         weight, detail = 0.15 + 0.25 * _unusual(series, start), ""
@@ -84,29 +83,17 @@ def _periods(view: View) -> Iterator[_Stretch]:
             weight = max(weight + 0.1, rare if detail else 0)
         else:
             weight *= view.in_turn(1)
+        words = period_words(view, period, is_whole)
+        if _may_be_flow(series):
+            words, detail = view.periods.between(start), ""
         yield _Stretch(
             name=period.value,
             start=start,
-            words=_period_words(view, period, is_whole),
-            is_over=is_whole,
+            words=words,
+            is_over=is_whole or _may_be_flow(series),
             weight=weight,
             detail=detail,
         )
-
-
-def _period_words(view: View, period: Cadence, is_whole: bool) -> str:
-    date = view.series.date()
-    if period is Cadence.WEEK:
-        if view.is_past or (view.today - date).days > 6:
-            return f"in the week to {view.periods.now}"
-        if first_day(view.today, period) > date:
-            return "last week"
-        return "on the week" if is_whole else "so far this week"
-    name = {
-        Cadence.MONTH: month_name(date) + only(view.is_past, f" {date.year}"),
-        Cadence.QUARTER: f"the {ordinal((date.month + 2) // 3)} quarter",
-    }.get(period, str(date.year))
-    return f"in {name}" if is_whole else f"so far in {name}"
 
 
 def _against_earlier(view: View, period: Cadence) -> tuple[int, str]:
@@ -167,7 +154,9 @@ def _year_ago(view: View) -> Iterator[_Stretch]:
         yield _Stretch(
             name="year_ago",
             start=start,
-            words="in the past year" if series.trends else "from a year ago",
+            words="from a year ago"
+            if _may_be_flow(series) or not series.trends
+            else "in the past year",
             is_over=False,
             is_long=True,
             weight=(0.27 if series.row_days >= 28 else 0.12) + 0.2 * _unusual(series, start),
@@ -226,6 +215,7 @@ def _found(view: View, stretch: _Stretch) -> Found:
     follow = f"{it} {verb}"
     if not stretch.is_over:
         follow = f"{view.it_is} {only(series.signs[-1] * (after - before) < 0, 'still ')}{way}"
+    can_open = not words.startswith("from ")
     detail, again, named_again = stretch.detail, f"{follow} {words}", ""
     if stretch.name == "run" and view.is_dated:
         headline = view.headline(verb if view.subject.measure is Measure.AMOUNT else way, " ")
@@ -245,8 +235,8 @@ def _found(view: View, stretch: _Stretch) -> Found:
         verb=f"{verb}{view.against} {words}",
         sentences={
             "lead": f"{name} {verb}{view.against} {words}",
-            "hook": f"{words}, {name} {verb}{view.against}",
-            "follow": f"{words}, {follow}",
+            "hook": only(can_open, f"{words}, {name} {verb}{view.against}"),
+            "follow": f"{words}, {follow}" if can_open else f"{follow} {words}",
             "again": again,
             "named_again": named_again,
             "detail": detail,
@@ -255,152 +245,7 @@ def _found(view: View, stretch: _Stretch) -> Found:
         headline=headline,
         emphasis=way.removeprefix("up ").removeprefix("down "),
         subtitle=view.caption,
-        charts=lambda: _charts(view, stretch.start, stretch.name == "run"),
-    )
-
-
-def _charts(view: View, start: int, is_long: bool) -> list[Chart]:
-    series, column = view.series, view.peers.column(view.subject)
-    marks = [view.mark(start), view.mark(-1)]
-    charts: list[Chart] = [
-        drawing.line(view, start, marks=marks, is_stretch=True, opens_wide=False),
-        drawing.number(view, start),
-    ]
-    if is_long and view.subject.measure is Measure.AMOUNT and series.values.min() >= 0:
-        before, after = (view.figures.exact(float(series.values[row])) for row in (start, -1))
-        charts.insert(1, drawing.bars(before, after, drawing.then_and_now(view, start)))
-    if is_long and column is not None and start == 0:
-        charts += drawing.race(view, view.peers, column)
-    return charts
-
-
-class _Total(NamedTuple):
-    start: int
-    value: float
-
-
-def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
-    """The average between two dates, or for rain the sum. None if the data has a gap there."""
-    start, end = series.row_at(first - _DAY) + 1, series.row_near(last)
-    is_covered = start > 0 or series.date(0) == first
-    if end is None or end <= start or not is_covered:
-        return None
-    if not series.joined[max(start, 1) : end + 1].all():
-        return None
-    values = series.values[start : end + 1]
-    return _Total(start, float(values.sum() if series.is_sparse else values.mean()))
-
-
-def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total, str] | None:
-    """The same dates a year earlier, or else the period before, and what that is called."""
-    series, date, year = view.series, view.series.date(), relativedelta(years=1)
-    first = first_day(date, period)
-    if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
-        return then, "a year earlier" if is_whole else "the same stretch last year"
-    if is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
-        return then, f"the {period} before"
-    return None
-
-
-def _compared(view: View, now: float, then: _Total, name: str) -> str:
-    """`That's 3.8 °C warmer than a year earlier.`"""
-    difference = round(now - then.value, view.subject.format.decimals)
-    if not difference:
-        return f"{view.that_is} about the same as {name}"
-    if view.subject.measure is Measure.AMOUNT and now >= 2 * then.value > 0:
-        return f"{view.that_is} {times(now / then.value)} as much as {name}"
-    more = "more" if difference > 0 else "less"
-    if view.subject.measure is not Measure.AMOUNT:
-        more = comparative(view.extreme(1 if difference > 0 else -1)) or more
-    return f"{view.that_is} {view.figures.gap(difference)} {more} than {name}"
-
-
-def _totalled(view: View, period: Cadence) -> Iterator[Found]:
-    """A period of what does not trend is told by its average, or for rain by its sum."""
-    series, figures, date = view.series, view.figures, view.series.date()
-    first, is_whole = first_day(date, period), _is_whole(view, period)
-    if not (now := _total(series, first, date)):
-        return
-    # A streak tells a dry start to the month better.
-    is_slight = view.is_past or (date - first).days < 6 or (series.is_sparse and not now.value)
-    if is_slight and not is_whole and not view.table.period:
-        return
-    words = _period_words(view, period, is_whole).replace("on the week", "over the week")
-    level, earlier = figures.level(now.value), _earlier_total(view, period, is_whole)
-    verb = f"{'came to' if series.is_sparse else 'averaged'} {level}"
-    if not is_whole:
-        verb = f"{view.has} {'come to' if series.is_sparse else 'averaged'} {level}"
-
-    def charts() -> Iterator[Chart]:
-        if earlier and min(now.value, earlier[0].value) >= 0:
-            labels = view.label(series.date(earlier[0].start)), view.label(first)
-            if period is not Cadence.WEEK:
-                labels = (
-                    write_date(series.date(earlier[0].start), period, view.language),
-                    write_date(first, period, view.language),
-                )
-            yield drawing.bars(figures.exact(earlier[0].value), figures.exact(now.value), labels)
-        start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)
-        yield drawing.columns(view, np.arange(start, len(series)), since=max(start, now.start))
-
-    yield Found(
-        kind="recap",
-        name=period.value,
-        about=f"{period}:{first}:{is_whole}",
-        weight=0.45 if is_whole else 0.26,
-        since=series.date(now.start),
-        figure=figures.exact(now.value),
-        phrase=f"{'a total' if series.is_sparse else 'an average'} of {level} {words}",
-        verb=f"{verb} {words}",
-        sentences={
-            "lead": f"{view.name} {verb} {words}",
-            "hook": f"{words}, {view.name} {verb}",
-            "follow": f"{words}, {view.it} {verb}",
-            "detail": _compared(view, now.value, *earlier) if earlier else "",
-        },
-        headline=view.headline(f"{level} {words}"),
-        emphasis=level,
-        subtitle=view.caption,
-        charts=lambda: list(charts()),
-    )
-
-
-def _afterwards(view: View) -> Iterator[Found]:
-    """What came after a moment in history: a year on, or by the end of the data."""
-    whole, row = view.whole.series, view.series.last
-    if not whole.trends or view.is_league or whole.last - row < 2:
-        return
-    end = whole.row_near(view.series.date() + relativedelta(years=1))
-    if whole.cadence is Cadence.YEAR:
-        end, words = whole.last, f"by {whole.date().year}"
-    else:
-        end = whole.last if end is None else end
-        words = f"{view.whole.periods.elapsed(row, end)} later"
-    before, after = view.series.value, float(whole.values[end])
-    if before == after:
-        return
-    level = view.figures.level(after, before)
-    short, state = level, f"at {level}"
-    if view.subject.measure is Measure.PRICE:
-        short = view.figures.way(before, after, rough=True)
-        state = f"{short} from there"
-    yield Found(
-        kind="recap",
-        name="after",
-        about=f"after:{view.series.date()}",
-        weight=0.4,
-        role="sequel",
-        figure=view.figures.change(before, after),
-        phrase=f"{state} {words}",
-        verb=f"{view.was} {state} {words}",
-        sentences={
-            "lead": f"{words}, {view.name} {view.was} {state}",
-            "follow": f"{words}, {view.it} {view.was} {state}",
-        },
-        headline=f"{words}: {short}",
-        emphasis=short,
-        subtitle=view.caption,
-        charts=lambda: _charts(view.whole.at(end), row, False),
+        charts=lambda: drawing.stretch(view, stretch.start, is_long=stretch.name == "run"),
     )
 
 

@@ -21,6 +21,7 @@ DAYS = {
     Cadence.QUARTER: 91.31,
     Cadence.YEAR: 365.25,
 }
+MONTHS = {Cadence.MONTH: 1, Cadence.QUARTER: 3, Cadence.YEAR: 12}
 _LONGEST_HOLIDAY = 5
 _LONGEST_CLOSURE = 7
 
@@ -61,8 +62,20 @@ class Series:
     def row_near(self, date: dt.date) -> int | None:
         """The row that was current on the date, unless the data has a hole there."""
         row = self.row_at(date)
-        slack = _LONGEST_HOLIDAY if self.cadence is Cadence.DAY else DAYS[self.cadence] - 1
-        return row if row >= 0 and (date - self.date(row)).days <= slack else None
+        if row < 0:
+            return None
+        if self.cadence in MONTHS:
+            is_current = (
+                np.datetime64(date, "M").astype(int) - self.months[row] < MONTHS[self.cadence]
+            )
+        else:
+            slack = _LONGEST_HOLIDAY if self.cadence is Cadence.DAY else 6
+            is_current = (date - self.date(row)).days <= slack
+        return row if is_current else None
+
+    def row_on(self, date: dt.date) -> int | None:
+        row = self.row_at(date)
+        return row if row >= 0 and self.date(row) == date else None
 
     def days_since(self, row: int) -> int:
         return (self.date() - self.date(row)).days
@@ -89,18 +102,30 @@ class Series:
         return DAYS[self.cadence] * self.stride
 
     @cached_property
-    def rests_at_weekends(self) -> bool:
-        """A stray weekend row does not count."""
+    def open_days(self) -> list[bool]:
+        """From Monday to Sunday, whether it usually has a row. A stray row does not count."""
         if self.cadence is not Cadence.DAY:
-            return False
-        return bool(np.is_busday(self.dates).mean() > 0.8)
+            return [True] * 7
+        counts = np.bincount((self.dates.astype(np.intp) + 3) % 7, minlength=7)
+        usual = counts > counts.max() / 3
+        if len(self) >= 28 and usual.sum() >= 5:
+            return [bool(each) for each in usual]
+        return [True] * 5 + [bool(counts[:5].sum() <= 0.8 * len(self))] * 2
+
+    @cached_property
+    def rests_at_weekends(self) -> bool:
+        return not any(self.open_days[5:])
+
+    @property
+    def has_sessions(self) -> bool:
+        return self.rests_at_weekends and self.subject.measure in (Measure.PRICE, Measure.YIELD)
 
     @cached_property
     def joined(self) -> Flags:
-        """Steps of one period. A weekday on which no subject has a value is a holiday."""
-        if not self.rests_at_weekends:
+        """Steps of one period. Where it closes each week, a day with no row at all is a holiday."""
+        if all(self.open_days):
             return (self.intervals > 0) & (self.intervals <= self.row_days * 1.45)
-        weekdays = self.table_dates[np.is_busday(self.table_dates)]
+        weekdays = self.table_dates[np.is_busday(self.table_dates, self.open_days)]
         passed = np.searchsorted(weekdays, self.dates, "left")
         passed[1:] -= np.searchsorted(weekdays, self.dates[:-1], "right")
         joined: Flags = (self.intervals > 0) & (self.intervals <= _LONGEST_HOLIDAY) & (passed == 0)
@@ -186,9 +211,13 @@ class Series:
     @cached_property
     def has_weekly_cycle(self) -> bool:
         """A day is more like the same day a week ago than like yesterday."""
-        if self.cadence is not Cadence.DAY or self.rests_at_weekends or len(self) < 28:
+        is_market = self.subject.measure in (Measure.PRICE, Measure.YIELD)
+        if self.cadence is not Cadence.DAY or is_market or len(self) < 28:
             return False
-        return _distance(self.values, 7) < 0.7 * _distance(self.values, 1)
+        days = (self.dates - self.dates[0]).astype(np.intp)
+        by_day = np.full(days[-1] + 1, np.nan)
+        by_day[days] = self.values
+        return _distance(by_day, 7) < 0.7 * _distance(self.values, 1)
 
     @cached_property
     def trends(self) -> bool:

@@ -121,6 +121,11 @@ class View:
         )
 
     @property
+    def more_is_ahead(self) -> bool:
+        """Of a rate or a level, such as unemployment or a lap time, more may well be worse."""
+        return self.subject.measure is Measure.AMOUNT or self.is_league
+
+    @property
     def is_investment(self) -> bool:
         """A price whose rise is good for its holder. An exchange rate has two sides."""
         return self.subject.measure is Measure.PRICE and not self.subject.against
@@ -255,7 +260,7 @@ class View:
     @property
     def caption(self) -> str:
         """What a chart of its values shows."""
-        unit = self.subject.format.suffix.strip()
+        unit = only(not self.subject.format.prefix, self.subject.format.suffix.strip())
         what = self.topic or english.without_article(self.subject.name) + self.against
         if self.is_league and not self.topic:
             what = unit or self.table.name

@@ -168,6 +168,9 @@ class _Story:
             self._add(close[self.facts.rows % len(close)], *totals)
         elif len(self.scenes) < 3:
             self._add(*self._context(1))
+        if len(self.scenes) < 2 and self.lead.role != "quiet":
+            # Even a slight finding is better than a video of one sentence.
+            self._add(*(each for each in self._untold() if each.kind != "overtake"))
 
     def draft(self, call_to_action: str) -> Draft:
         closing = [DraftScene(kind="closing", narration=call_to_action)] if call_to_action else []

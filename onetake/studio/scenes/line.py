@@ -253,23 +253,21 @@ class _View:
         }
 
     def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
-        """As large as the emptiest corner allows."""
+        """As large as the room beside the line allows. With no room, it is only spoken."""
         if not chart.change:
             return None
-        bounds, found = self.space.bounds, None
+        bounds = self.space.bounds
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        for size in 190, 128, 112, 96, 80:
+        for size in 190, 128, 112, 96, 80, 64:
             counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
             # A short figure can stay clear of the value axis's labels.
             left = bounds.left + (190 if counter.width < 320 else 0)
             wish = max(left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
-            if box := self.space.find(counter.width, counter.final.size * 0.96, [wish], 24):
-                found = counter, box
-                if self.space.is_free(box.inset(-16)):
-                    break
-        if found:
-            self.space.take(found[1])
-        return found
+            height = counter.final.size * 0.96
+            if box := self.space.find(counter.width, height, [wish], 24, may_cover=False):
+                self.space.take(box)
+                return counter, box
+        return None
 
     def draw_labels(self, canvas: Canvas, arrivals: list[float]) -> None:
         self._dates.draw(canvas)

@@ -9,7 +9,6 @@ from onetake.model.charts import Race
 from onetake.model.video import FPS
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box, Path
-from onetake.studio.drawing.paint import Linear, Paint, Stop
 from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import RIGHT, Block, fit
 from onetake.studio.scenes.parts import marks
@@ -25,8 +24,6 @@ _NAME_WIDTH, _VALUE_WIDTH = 300, 220
 _GAP = 18
 _SWAP_FRAMES = 5
 _DATE_HEIGHT = 112
-_DWARFED = 4
-"""When the longest bar is this many times the subject's, the view closes in on the subject."""
 
 
 class RaceScene(Drawing):
@@ -92,15 +89,9 @@ class RaceScene(Drawing):
         below = np.maximum(0, -seen.min(axis=1))
         ranges = below + np.maximum(0, seen.max(axis=1))
         ranges = np.sqrt(ranges) * np.sqrt(ranges.max())
-        if not below.any() and ranges[-1] > _DWARFED * seen[-1, -1] > 0:
-            near = 1.3 * seen[-1][seen[-1] <= 0.7 * _DWARFED * seen[-1, -1]].max()
-            zoom = self._clock.span.part(0.2, 0.55)
-            closeness = np.array([zoom.smooth(frame / FPS) for frame in range(len(ranges))])
-            ranges = ranges ** (1 - closeness) * np.minimum(ranges, near) ** closeness
         units = length / np.where(ranges > 0, ranges, 1)
         self._zeros = (self._left + below * units).tolist()
-        lengths = np.nan_to_num(values) * units[:, None]
-        self._lengths, self._beyond = np.minimum(lengths, length), lengths / length - 1
+        self._lengths = np.nan_to_num(values) * units[:, None]
 
     def _covers_the_corner(self) -> bool:
         """Whether a bar or its figure would ever reach the date."""
@@ -146,12 +137,7 @@ class RaceScene(Drawing):
             bar, colour = self._bar(frame, index), self._colours[index]
             presence = clamp((self._rows - 0.4 - place) / 0.6)
             radius, fill = min(12, bar.width / 2), colour or palette.text
-            paint: Paint = fill
-            if (beyond := clamp(8 * self._beyond[frame, index])) > 0.01:
-                # A bar that runs past the edge fades out there.
-                stops = Stop(0, fill), Stop(1, fill, 1 - beyond)
-                paint = Linear((bar.right - 150, 0), (bar.right, 0), stops)
-            canvas.box(bar, paint, radius=radius, opacity=presence * (1 if colour else 0.3))
+            canvas.box(bar, fill, radius=radius, opacity=presence * (1 if colour else 0.3))
             if colour is palette.accent:
                 marks.sheen(canvas, bar, radius, pulse)
             value, middle, opacity = self._values[frame, index], bar.centre[1], presence**2 * clear

@@ -16,8 +16,9 @@ from onetake.studio.scenes.parts.motion import Span, mix, swell, uncovered, wave
 from onetake.studio.scenes.parts.style import Counter, write
 
 _MOST_ROWS = 7
-_PITCH = (96, 180)
+_PITCH = (88, 180)
 _RADIUS = 20
+_DATE_HEIGHT = 64
 _GAINS, _GAIN_PITCH = 5, 31
 
 
@@ -27,7 +28,7 @@ class _Row:
     before: int
     after: int
     name: Block
-    value: Counter
+    value: Counter | None
     named: Span | None
     """When the narration names it."""
 
@@ -36,6 +37,12 @@ class TableScene(Drawing):
     def __init__(self, stage: Stage, chart: Standings) -> None:
         style, box, speech = stage.style, stage.box, stage.speech
         self._stage, self._focus = stage, chart.focus
+        self._dates = [
+            style.line(each, 44, box.width, HEAVY)
+            for each in (chart.earlier_label, chart.label)
+            if each and chart.earlier_label
+        ]
+        box = box._replace(top=box.top + _DATE_HEIGHT * bool(self._dates))
         ranked = sorted(chart.rows, key=lambda row: row.rank)
         count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
         place = next((at for at, row in enumerate(ranked) if row.subject == chart.focus), 0)
@@ -55,10 +62,12 @@ class TableScene(Drawing):
                 52,
                 value_width,
             )
+            if row.value
+            else None
             for row in shown
         ]
         self._best_gain = max((gain for row in shown for gain in row.gains[-_GAINS:]), default=0)
-        self._gains_right = box.right - 28 - max(each.width for each in values) - 36
+        self._gains_right = box.right - 28 - max(each.width if each else 0 for each in values) - 36
         self._rank_width = 30 * len(str(max(max(r.rank, r.previous_rank or 0) for r in shown)))
         moved = any(row.previous_rank not in (None, row.rank) for row in shown)
         self._name_left = box.left + 28 + self._rank_width + (100 if moved else 28)
@@ -91,6 +100,11 @@ class TableScene(Drawing):
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette = self._stage.style.palette
         cards = [self._card(row, time) for row in self._rows]
+        if self._dates:
+            # The earlier date fades out as the values start to change.
+            turn = self._count.linear(time)
+            at = self._stage.box.left, self._top - _DATE_HEIGHT * 0.6
+            write(canvas, self._dates[turn >= 0.5], at, palette.text, opacity=abs(2 * turn - 1))
         clear = uncovered([card.top for card in cards], 0.8 * self._pitch)
         for row, card, opacity in zip(self._rows, cards, clear, strict=True):
             focus = row.standing.subject == self._focus
@@ -123,7 +137,8 @@ class TableScene(Drawing):
                 write(canvas, style.line(str(abs(climb)), 32, 42, HEAVY), (x + 15, y), colour)
         write(canvas, row.name, (self._name_left, y), ink)
         counted = self._count.smooth(time)
-        write(canvas, row.value.at(counted), (card.right - 28, y), ink, RIGHT)
+        if row.value:
+            write(canvas, row.value.at(counted), (card.right - 28, y), ink, RIGHT)
         for age, gain in enumerate(standing.gains[: -_GAINS - 1 : -1] if self._best_gain else ()):
             at = self._gains_right - (age + 0.5) * _GAIN_PITCH, y
             radius = 10.5 * (1 + 0.25 * wave(pulse, 1 - age / _GAINS))

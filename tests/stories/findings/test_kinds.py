@@ -2,11 +2,14 @@
 
 import datetime as dt
 import functools
+import math
+import random
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pytest
 
+from onetake.model.measure import Format
 from onetake.stories.findings import (
     drawdown,
     milestone,
@@ -19,10 +22,11 @@ from onetake.stories.findings import (
     share,
     stake,
     streak,
+    totals,
 )
 from onetake.stories.findings.analysis import views_of
 from onetake.stories.findings.english import number, ordinal
-from tests.stories.findings.tables import random_table
+from tests.stories.findings.tables import MONDAY, random_table, table_of
 
 SEEDS = range(500)
 
@@ -182,6 +186,72 @@ def test_streak():
         assert series.is_sparse or ("rise" if states[-1] > 0 else "fall") in found.phrase
 
 
+def daily(seed, count, value, measure, cadence, **fields):
+    draw = random.Random(seed)
+    last = MONDAY - dt.timedelta(draw.randrange(365))
+    table = table_of(value(draw, count), measure, cadence, last=last, **fields)
+    return Plain(table, views_of(table, last, "en")[0][0])
+
+
+@functools.cache
+def temperatures():
+    def weather(draw, count):
+        spells = accumulate(range(count), lambda last, _: 0.85 * last + draw.gauss(0, 2))
+        return [round(10 * math.sin(day / 58) + spell) for day, spell in enumerate(spells)]
+
+    celsius = Format(suffix=" °C", decimals=1)
+    return [daily(seed, 800, weather, "level", "every day", format=celsius) for seed in range(40)]
+
+
+def month_of(plain, date):
+    return [value for each, value in plain.at.items() if each.month == date.month]
+
+
+def test_rarity_for_the_season():
+    details = 0
+    for plain in temperatures():
+        (found,), same = rarity.find(plain.view), month_of(plain, plain.today)
+        gap = plain.value - sum(same) / len(same)
+        assert found.figure.value == pytest.approx(float(gap))
+        as_far = [v for v in same if (v >= plain.value if gap > 0 else v <= plain.value)]
+        assert (found.role == "quiet") == (3 * len(as_far) > len(same))
+        assert found.role == "quiet" or ("above" if gap > 0 else "below") in found.phrase
+        if detail := found.sentences["detail"]:
+            further, details = len(as_far) - same.count(plain.value), details + 1
+            few = f"only {number(further)}" if further else "none"
+            assert detail.startswith(f"{few} of the {len(same)} {plain.today:%B} days")
+    assert details >= 5
+
+
+def test_streak_for_the_season():
+    found = [(plain, each) for plain in temperatures() for each in streak.find(plain.view)]
+    assert len(found) >= 10
+    for plain, each in found:
+        means = {d.month: month_of(plain, d) for d in plain.dates[-366::28]}
+        means = {month: sum(values) / len(values) for month, values in means.items()}
+        sign = 1 if "above" in each.phrase else -1
+        sides = [sign * (plain.at[date] - means[date.month]) > 0 for date in plain.dates[::-1]]
+        has_ended = each.phrase.startswith("ending")
+        assert sides[0] != has_ended
+        assert each.figure.value == sides[has_ended:].index(False)
+
+
+def test_calm_streak():
+    def prices(draw, count):
+        steps = (draw.gauss(0, 0.008 if day < count - 60 else 0.004) for day in range(count))
+        return [round(100 * math.exp(each), 2) for each in accumulate(steps)]
+
+    every = [daily(seed, 400, prices, "price", "day") for seed in range(30)]
+    found = [(p, each) for p in every for each in streak.find(p.view) if each.name == "calm"]
+    assert len(found) >= 10
+    for plain, each in found:
+        falls = [step <= -1 for step in plain.steps()]
+        length = falls[::-1].index(True)
+        assert each.phrase == f"{length} sessions without a fall of 1% or more"
+        every_so_many = number(round(len(plain.values) / sum(falls)))
+        assert each.sentences["detail"].endswith(f" {every_so_many} sessions")
+
+
 def test_milestone():
     for plain, found in findings(milestone, 15):
         level = Fraction(str(found.figure.value))
@@ -246,14 +316,18 @@ def test_share():
             assert earlier.value == pytest.approx(float(100 * row[plain.key] / sum(row.values())))
 
 
+def test_totals():
+    every = [(p, each) for p in (*subjects(), *temperatures()) for each in totals.find(p.view)]
+    assert len(every) >= 20
+    for plain, found in every:
+        values = plain.after(plain.today.replace(day=1) - dt.timedelta(days=1))
+        total = sum(values) / (len(values) if "average" in found.phrase else 1)
+        assert found.figure.value == pytest.approx(float(total))
+
+
 def test_recap():
-    for plain, found in findings(recap, 700):
+    for plain, found in findings(recap, 600):
         today, day = plain.today, dt.timedelta(days=1)
-        if found.phrase.startswith(("a total", "an average")):
-            values = plain.after(today.replace(day=1) - day)
-            total = sum(values) / (len(values) if "average" in found.phrase else 1)
-            assert found.figure.value == pytest.approx(float(total))
-            continue
         anchors = {
             "week": today - day * (today.weekday() + 1),
             "month": today.replace(day=1) - day,

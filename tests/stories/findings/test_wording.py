@@ -118,7 +118,7 @@ def test_what_is_zero_most_days_has_spells_and_no_percentages():
 
 def test_a_weekly_cycle_is_compared_with_the_same_weekday():
     visits = [(400 if day % 7 in (4, 5) else 1000) + day for day in range(63)]
-    assert "against the Monday before" in said(
+    assert "on Monday from a week earlier" in said(
         table_of(visits, "amount", "every day"), "alder.move"
     )
 

@@ -55,7 +55,13 @@ class Space:
         return not (self._data[cells].any() or self._labels[cells].any())
 
     def find(
-        self, width: float, height: float, wishes: Sequence[XY], margin: float = 8
+        self,
+        width: float,
+        height: float,
+        wishes: Sequence[XY],
+        margin: float = 8,
+        *,
+        may_cover: bool = True,
     ) -> Box | None:
         """The free box whose centre is nearest a wish. Earlier wishes count for a little more."""
         rows, columns = math.ceil(height / _CELL), math.ceil(width / _CELL)
@@ -69,7 +75,7 @@ class Space:
         xs = self.bounds.left + (np.arange(data.shape[1]) + columns / 2) * _CELL
         distances = [np.hypot(xs - x, ys - y) + 14 * at for at, (x, y) in enumerate(wishes)]
         cost = np.min(distances, axis=0) + _COVERING * (data > 0) + 6 * data
-        cost[labels > 0] = np.inf
+        cost[(labels > 0) | ((data > 0) & (not may_cover))] = np.inf
         row, column = np.unravel_index(cost.argmin(), cost.shape)
         if np.isinf(cost[row, column]):
             return None

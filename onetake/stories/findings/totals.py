@@ -1,0 +1,123 @@
+"""Recap of what does not trend: a period's average, or for rain its sum."""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from dateutil.relativedelta import relativedelta
+
+from onetake.model.charts import Chart
+from onetake.model.locale import write_date
+from onetake.model.measure import Cadence, Measure
+from onetake.stories.findings import drawing
+from onetake.stories.findings.calendar import (
+    first_day,
+    is_whole_period,
+    period_words,
+)
+from onetake.stories.findings.english import article, comparative
+from onetake.stories.findings.figures import times
+from onetake.stories.findings.series import Series
+from onetake.stories.findings.view import Found, View
+
+_DAY = dt.timedelta(days=1)
+
+
+class _Total(NamedTuple):
+    start: int
+    value: float
+
+
+def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
+    """The average between two dates, or for rain the sum. None if the data has a gap there."""
+    start, end = series.row_at(first - _DAY) + 1, series.row_near(last)
+    is_covered = start > 0 or series.date(0) == first
+    if end is None or end <= start or not is_covered:
+        return None
+    if not series.joined[max(start, 1) : end + 1].all():
+        return None
+    values = series.values[start : end + 1]
+    return _Total(start, float(values.sum() if series.is_sparse else values.mean()))
+
+
+def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total, str] | None:
+    """The same dates a year earlier, or else the period before, and what that is called."""
+    series, date, year = view.series, view.series.date(), relativedelta(years=1)
+    first = first_day(date, period)
+    if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
+        return then, "a year earlier" if is_whole else "the same stretch last year"
+    if is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
+        return then, f"the {period} before"
+    return None
+
+
+def _compared(view: View, now: float, then: _Total, name: str) -> str:
+    """`That's 3.8 °C warmer than a year earlier.`"""
+    difference = round(now - then.value, view.subject.format.decimals)
+    if not difference:
+        return f"{view.that_is} about the same as {name}"
+    if view.subject.measure is Measure.AMOUNT and now >= 2 * then.value > 0:
+        return f"{view.that_is} {times(now / then.value)} as much as {name}"
+    more = "more" if difference > 0 else "less"
+    if view.subject.measure is not Measure.AMOUNT:
+        more = comparative(view.extreme(1 if difference > 0 else -1)) or more
+    gap = view.figures.gap(difference)
+    if view.subject.measure is Measure.AMOUNT and not view.series.is_sparse:
+        gap += f" {article(view.periods.noun)}"
+    return f"{view.that_is} {gap} {more} than {name}"
+
+
+def find(view: View) -> Iterator[Found]:
+    series, figures, date = view.series, view.figures, view.series.date()
+    period = view.table.period or Cadence.MONTH
+    if len(series) < 3 or series.trends:
+        return
+    first, is_whole = first_day(date, period), is_whole_period(view, period)
+    if not (now := _total(series, first, date)):
+        return
+    # A streak tells a dry start to the month better.
+    is_slight = view.is_past or (date - first).days < 6 or (series.is_sparse and not now.value)
+    if is_slight and not is_whole and not view.table.period:
+        return
+    words = period_words(view, period, is_whole).replace("on the week", "over the week")
+    level, earlier = figures.level(now.value), _earlier_total(view, period, is_whole)
+    shown = level if series.is_sparse else f"averaging {level}"
+    if view.subject.measure is Measure.AMOUNT and not series.is_sparse:
+        shown = level = f"{level} {article(view.periods.noun)}"
+    verb = f"{'came to' if series.is_sparse else 'averaged'} {level}"
+    if not is_whole:
+        verb = f"{view.has} {'come to' if series.is_sparse else 'averaged'} {level}"
+
+    def charts() -> Iterator[Chart]:
+        if earlier and min(now.value, earlier[0].value) >= 0:
+            labels = view.label(series.date(earlier[0].start)), view.label(first)
+            if period is not Cadence.WEEK:
+                labels = (
+                    write_date(series.date(earlier[0].start), period, view.language),
+                    write_date(first, period, view.language),
+                )
+            yield drawing.bars(figures.exact(earlier[0].value), figures.exact(now.value), labels)
+        start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)
+        yield drawing.columns(view, np.arange(start, len(series)), since=max(start, now.start))
+
+    yield Found(
+        kind="recap",
+        name=period.value,
+        about=f"{period}:{first}:{is_whole}",
+        weight=0.45 if is_whole else 0.26,
+        since=series.date(now.start),
+        figure=figures.exact(now.value),
+        phrase=f"{'a total' if series.is_sparse else 'an average'} of {level} {words}",
+        verb=f"{verb} {words}",
+        sentences={
+            "lead": f"{view.name} {verb} {words}",
+            "hook": f"{words}, {view.name} {verb}",
+            "follow": f"{words}, {view.it} {verb}",
+            "detail": _compared(view, now.value, *earlier) if earlier else "",
+        },
+        headline=view.headline(f"{shown} {words}"),
+        emphasis=level,
+        subtitle=view.caption,
+        charts=lambda: list(charts()),
+    )
