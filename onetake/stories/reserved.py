@@ -38,7 +38,7 @@ SPELLED_FIGURE = re.compile(
 """Never the writer's to say."""
 
 NEGATION = re.compile(
-    r"(?:\b(?:not|never|no longer|nor|neither|hardly|far from|will)\b|n['’]t\b)"
+    r"(?:\b(?:not|never|no longer|nor|neither|hardly|far from|will|could|might)\b|n['’]t\b)"
     r"(?:(?!\b(?:but|and)\b)[^,;:—–])*$"
     r"|\b(?:(?:more|less|fewer) than|at (?:least|most)|almost|nearly) $",
     re.IGNORECASE,
@@ -54,12 +54,26 @@ class Claim(NamedTuple):
     like: str = ""
     """A pattern for other words of a finding that say the same."""
 
+    def is_in(self, text: str) -> bool:
+        return bool(re.search(rf"\b(?:{self.words}|{self.like or '(?!)'})\b", text))
+
+
+RISE = Claim(
+    "rose|risen|climbed|gained|grew|jumped|rallied|soared|surged|spiked|skyrocketed|rebounded"
+    "|recovered",
+    like=r"up|ris(?:e|es|ing)|gains?|higher|highest|high|best|more|above|grown|\w+-?fold|times|back",
+)
+FALL = Claim(
+    "fell|fallen|dropped|slid|slipped|sank|tumbled|plunged|plummeted|crashed|slumped|collapsed",
+    like=r"down|fall(?:s|ing)?|drops?|lower|lowest|low|worst|less|below|lost|loss|shrank",
+)
+OPPOSITES = {RISE: FALL, FALL: RISE}
 
 CLAIMS = (
-    Claim("ever|all-time|of all time|in history|unprecedented|never before"),
+    Claim("ever|all-time|of all time|in history|unprecedented|never before|never been"),
     Claim("record", like="ever|all-time"),
-    Claim("highest|best|strongest", like=r"high|top|warmest|hottest|leads?|most"),
-    Claim("lowest|worst|weakest", like="low|bottom|coldest|least"),
+    Claim("highest|best|strongest|new high", like=r"high|top|warmest|hottest|leads?|most"),
+    Claim("lowest|worst|weakest|new low", like="low|bottom|coldest|least"),
     Claim("warmest|hottest"),
     Claim("coldest"),
     Claim(
@@ -67,27 +81,21 @@ CLAIMS = (
     ),
     Claim("in a row|streak|consecutive", like="straight|run|running"),
     Claim("first time", like="first"),
-    Claim(
-        "rose|risen|climbed|gained|grew|jumped|rallied|soared|surged",
-        like=r"up|ris(?:e|es|ing)|gains?|higher|highest|high|best|more|above|grown|\w+-?fold|times",
-    ),
-    Claim(
-        "fell|fallen|dropped|slid|slipped|sank|tumbled|plunged|crashed|slumped",
-        like=r"down|fall(?:s|ing)?|drops?|lower|lowest|low|worst|less|below|lost|loss|shrank",
-    ),
+    RISE,
+    FALL,
 )
 
 DATE_OR_COUNT = re.compile(
     r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|(?<=\w )May"
     r"|June|July|August|September|October|November|December|(?i:today|yesterday|tonight)"
     rf"|(?i:(?:{_TWO_TO_TEN}|{_ORDINALS})[ -](?:straight|times|points?|places?|degrees"
-    r"|highest|lowest|best|worst|biggest|largest"
+    r"|highest|lowest|best|worst|biggest|largest|falls?|rises?|(?:in|out of) (?:five|ten)"
     r"|(?:trading )?(?:day|session|week|month|year|decade)s?)))\b"
 )
 """The writer may use these only as a finding has them, word for word."""
 
 PERIOD = re.compile(
-    r"\b(?:this|last|past|in|in a|in one|single) (week|month|year|decade|century)s?\b",
+    r"\b(?:this|last|past|in|in a|in one|single) (week|month|year|decade|generation|century)s?\b",
     re.IGNORECASE,
 )
 """Beside a citation or a claim, this must be the finding's period."""

@@ -61,7 +61,11 @@ FACTS = Facts(
         ),
         finding("jpy.move", "up 0.2% against the yen", "rose 0.2% against the yen"),
         finding(
-            "btc.move", "down 3.4% on Monday", "fell 3.4% on Monday", lead="Bitcoin fell 3.4%."
+            "btc.move",
+            "down 3.4% on Monday",
+            "fell 3.4% on Monday",
+            lead="Bitcoin fell 3.4%.",
+            detail="That's three times its usual move.",
         ),
         finding("btc.record", "its lowest since March", "hit its lowest since March"),
         finding("btc.drawdown", "9% off its peak", "is 9% off", detail="That took a month."),
@@ -93,6 +97,7 @@ def faults(*narrations, title="A title", description="", headline="", **brief):
         "Bitcoin is not happy: it {btc.move.verb}.",
         "Bitcoin {btc.record.verb}. The lowest, and it fell on a Monday.",
         "Bitcoin is {btc.drawdown}. {btc.drawdown.detail}",
+        "Bitcoin {btc.move.verb}. For the record, that is only half the story. Think twice.",
         "Ever wondered why? It is {btc.move} for Bitcoin.",
     ],
 )
@@ -130,6 +135,11 @@ def test_true_sentences_pass(narration):
         ("Bitcoin will be {btc.move}.", "changes what"),
         ("Bitcoin is more than {btc.drawdown}.", "changes what"),
         ("Bitcoin soared, {btc.move}.", '"soared"'),
+        ("Bitcoin {btc.move.verb}. Then it recovered.", '"recovered"'),
+        ("Bitcoin {btc.move.verb}. It has never been lower.", '"never been"'),
+        ("Bitcoin {btc.move.verb}, its third fall.", '"third fall"'),
+        ("Bitcoin could be {btc.move}.", "changes what"),
+        ("Bitcoin is behind Yahoo, which {btc.move.verb}.", "is about Bitcoin"),
         ("Bitcoin {btc.move.verb}. Yahoo tumbled too.", '"tumbled"'),
         ("Bitcoin is {btc.move}, a record.", '"record"'),
         ("Bitcoin {btc.record.verb}. That is the lowest ever.", '"ever"'),

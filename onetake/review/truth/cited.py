@@ -12,7 +12,15 @@ from onetake.model.prose import sentences
 from onetake.model.script import Assignment, Draft, DraftScene
 from onetake.review.truth.names import Name, Names
 from onetake.stories.citations import Cited, cite, forms_of, parse, subject_name, unknown_citation
-from onetake.stories.reserved import CLAIMS, DATE_OR_COUNT, NEGATION, PERIOD, SPELLED_FIGURE
+from onetake.stories.reserved import (
+    CLAIMS,
+    DATE_OR_COUNT,
+    NEGATION,
+    OPPOSITES,
+    PERIOD,
+    SPELLED_FIGURE,
+    Claim,
+)
 
 Part = str | Name | Cited
 """A sentence is a sequence of these: the writer's own words, names and citations."""
@@ -23,7 +31,11 @@ _COMPARED = re.compile(
     r"\b(?:against|versus|vs\.?|than|behind|past|unlike|ahead of)(?: the)? $", re.I
 )
 _RUNNER_UP = re.compile(r"\b(?:second|third|fourth|fifth|\d+(?:st|nd|rd|th))[ -](?:\w+est|worst)\b")
-_IDIOM = re.compile(r"^\W*ever\b|\bever since\b|\bat best\b", re.I)
+_IDIOM = re.compile(
+    r"^\W*ever\b|\b(?:ever since|at best|best not|for the record|think twice|half the story)\b",
+    re.I,
+)
+_RELATIVE = re.compile(r",? (?:who|which)\b")
 # Private-use characters, which stand for names and citations.
 _FIRST_MARKER = 0xF0000
 _MARKER = "[\U000f0000-\U000fffff]"
@@ -118,7 +130,7 @@ class _Reader:
             yield [hidden.get(piece, piece) for piece in re.split(f"({_MARKER})", sentence)]
 
     def _figure_faults(self, sentence: list[Part]) -> Iterator[str]:
-        own = _own_words(sentence)
+        own = _IDIOM.sub("", _own_words(sentence))
         figures = [each for each in _DIGITS.findall(own) if each not in self._brief_figures]
         if self._brief.is_english:
             figures += SPELLED_FIGURE.findall(own)
@@ -143,7 +155,8 @@ class _Reader:
         named_here = False
         for place, part in enumerate(sentence):
             if isinstance(part, Name) and part.subjects:
-                if not _COMPARED.search(str(sentence[place - 1])):
+                after = "".join(map(str, sentence[place + 1 : place + 2]))
+                if _RELATIVE.match(after) or not _COMPARED.search(str(sentence[place - 1])):
                     self._topic, named_here = part, True
             elif isinstance(part, Cited):
                 later = () if named_here else sentence[place + 1 :]
@@ -162,7 +175,7 @@ class _Reader:
         return has_base and self._names.is_identified(key, cited.words)
 
     def _sequence_faults(self, sentence: list[Part]) -> Iterator[str]:
-        """Some forms lean on what came before: "That took a month", "It fell 1%"."""
+        """Some forms refer to what came before: "That took a month", "It fell 1%"."""
         for part in sentence:
             if isinstance(part, Name) and part.is_counterpart:
                 self._rate = part
@@ -202,12 +215,18 @@ class _Reader:
         own, unranked = DATE_OR_COUNT.sub("", own), _RUNNER_UP.sub("", said)
         claims = [(each, re.search(rf"(?i)\b(?:{each.words})\b", own)) for each in CLAIMS]
         for claim, used in claims:
-            if used and not re.search(rf"\b(?:{claim.words}|{claim.like or '(?!)'})\b", unranked):
+            if used and (not claim.is_in(unranked) or self._contradicts(claim, findings)):
                 added.append(used[0])
         if cited or any(used for _, used in claims):
             periods = PERIOD.finditer(own)
             added += (period[0] for period in periods if period[1].lower() not in known)
         return added
+
+    def _contradicts(self, claim: Claim, findings: Sequence[Finding]) -> bool:
+        """Whether each finding goes the other way, whatever its further forms mention."""
+        opposite = OPPOSITES.get(claim)
+        texts = [self._names.removed(each.text.lower()) for each in findings]
+        return bool(opposite and all(opposite.is_in(t) and not claim.is_in(t) for t in texts))
 
     def _name_of(self, finding: Finding) -> Name:
         namesakes = self._names.namesakes(finding.subjects[0])
