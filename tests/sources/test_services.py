@@ -146,7 +146,7 @@ def test_a_coin_key_goes_with_its_plan(market, web):
 
 def test_stocks_are_closes_under_their_real_names(market):
     table = market("stocks", series=["aapl", "VOD"], names={"vod": "Vodafone"})
-    assert said(table) == "Apple +0.75%, to $201.5"
+    assert said(table) == "Apple +0.75%, to $201.50"
     assert said(table, 1) == "Vodafone -1.00%, to 69.3 pence"
     assert table.credit == "Data provided by Twelve Data"
 

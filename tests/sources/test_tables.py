@@ -244,6 +244,17 @@ def test_a_part_of_a_month_is_not_set_against_whole_ones(table, days, kept):
     assert (len(read.dates), bool(read.notes)) == (kept, kept == 3)
 
 
+def test_groups_are_left_out_among_countries_and_kept_among_themselves(table):
+    def subjects(*names):
+        read = table("year,place,people\n" + "".join(f"2025,{name},5\n" for name in names))
+        return [subject.key for subject in read.subjects]
+
+    countries = ["India", "South Africa", "United States of America"]
+    groups = ["Asia", "European Union (27)", "High-income countries", "North America"]
+    assert subjects(*countries, *groups) == countries
+    assert subjects(*groups) == groups
+
+
 def test_elections_are_told_by_their_years(table):
     read = table("date,turnout\n2015-05-07,66\n2017-06-08,69\n2019-12-12,67\n2024-07-04,60")
     assert read.cadence == "year"

@@ -12,9 +12,10 @@ from onetake.model.measure import Figure, Format
 from onetake.model.script import Brief
 from onetake.model.value import Value
 from onetake.studio.brand import BrandSection
+from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.typeface import printable
 from onetake.studio.palette import Palette
-from onetake.studio.scenes.parts.labels import spread
+from onetake.studio.scenes.parts.labels import Space, spread
 from onetake.studio.scenes.parts.scales import Scale, value_ticks
 from onetake.studio.scenes.parts.style import Style
 from tests.studio.scenes_rig import (
@@ -150,3 +151,11 @@ def test_spread_labels_keep_their_order_and_their_distance(wishes):
     ordered = [place for _, place in sorted(zip(wishes, places, strict=True))]
     assert all(-1e-6 <= place <= 800 + 1e-6 for place in places)
     assert (np.diff(ordered) >= 90 - 1e-6).all()
+
+
+def test_what_may_not_cover_the_data_is_left_out_when_there_is_no_room():
+    space = Space(Box(0, 0, 400, 200))
+    space.add_line(np.array([(0, 100), (400, 100)]))
+    assert space.find(300, 150, [(200, 100)])
+    assert space.find(300, 150, [(200, 100)], may_cover=False) is None
+    assert space.is_free(space.find(300, 50, [(200, 100)], may_cover=False))

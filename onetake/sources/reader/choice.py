@@ -2,6 +2,8 @@
 
 import re
 
+from babel import Locale
+
 from onetake.model.errors import InputError
 from onetake.sources.options import Naming, Shape, Telling
 from onetake.sources.reader.currencies import MAJORS
@@ -12,6 +14,12 @@ from onetake.sources.reader.observations import Observer
 
 _SHOWN_BY_DEFAULT = 6
 _TOTAL = re.compile(r"(grand |sub-?)?totals?|all|overall|world", re.I)
+_GROUP = re.compile(
+    r"\b(asia|europe|european union|eu ?-?\d*|euro ?(area|zone)|africa|(?<!states of )americas?"
+    r"|oceania|caribbean|pacific|middle east|world|income|countries|small states|dividend"
+    r"|situations|oecd|ibrd|ida|g7|g20)\b",
+    re.I,
+)
 
 
 def choose(
@@ -77,9 +85,22 @@ def _main_prices(layout: Layout, observer: Observer, notes: list[str]) -> list[T
 
 def _without_totals(layout: Layout, notes: list[str]) -> list[Track]:
     """Among its parts, a total would top every rank and halve every share."""
-    parts = [track for track in layout.tracks if not _TOTAL.fullmatch(track.key)]
+    totals = {track.key for track in layout.tracks if _TOTAL.fullmatch(track.key)}
+    totals |= _groups_of_countries([track.key for track in layout.tracks])
+    parts = [track for track in layout.tracks if track.key not in totals]
     if layout.by is None or len(parts) in (0, len(layout.tracks)):
         return layout.tracks
-    totals = listed(track.key for track in layout.tracks if _TOTAL.fullmatch(track.key))
-    notes.append(f"Left out as a total: {totals}. To keep it, list the subjects in `series`.")
+    names = listed(track.key for track in layout.tracks if track.key in totals)
+    notes.append(f"Left out as a total: {names}. To keep it, list the subjects in `series`.")
     return parts
+
+
+def _groups_of_countries(names: list[str]) -> set[str]:
+    """`Asia` or `High income`, where the other subjects are mostly countries."""
+    places = Locale("en").territories
+    countries = {
+        places[code] for code in places if str(code).isalpha() and code not in ("EU", "EZ")
+    }
+    groups = {name for name in names if name not in countries and _GROUP.search(name)}
+    others = [name for name in names if name not in groups]
+    return groups if 2 * len(countries.intersection(others)) > len(others) else set()

@@ -248,7 +248,7 @@ def _most_decimals(numbers: NDArray[np.float64], measure: Measure, *, is_rate: b
 
 
 def _decimals(numbers: NDArray[np.float64], places: NDArray[np.int8], most: int) -> int:
-    """As published, short of the noise in exports such as 2386.129883."""
+    """The decimal places as written, except for noise such as in 2386.129883."""
     return max(
         written if written <= most else len(f"{number:.{most}f}".partition(".")[2].rstrip("0"))
         for number, written in zip(numbers.tolist(), places.tolist(), strict=True)

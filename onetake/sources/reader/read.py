@@ -134,7 +134,9 @@ def _is_ranking(values: NDArray[np.float64], headings: list[str], shape: Shape) 
     if shape.measure not in (Measure.LEVEL, Measure.AMOUNT) or (known % 1).any() or known.min() < 1:
         return False
     count = values.shape[1]
-    is_counted = count > 2 and (np.sort(values, axis=1) == np.arange(1, count + 1)).all()
+    is_counted = (
+        count > 2 and len(values) > 1 and (np.sort(values, axis=1) == np.arange(1, count + 1)).all()
+    )
     names = [name.replace("_", " ") for name in headings]
     return bool(is_counted or _PLACE.search(shape.name or "") or all(map(_PLACE.search, names)))
 

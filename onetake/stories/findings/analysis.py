@@ -50,7 +50,8 @@ _FINDERS = (
     sequel,
     stake,
 )
-_MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
+_MomentsByKind = dict[FindingKind, Callable[[View], Iterator[Moment]]]
+_MOMENTS: _MomentsByKind = {
     "record": record.moments,
     "rarity": rarity.moments,
     "streak": streak.moments,
@@ -61,7 +62,7 @@ _MOMENTS: dict[FindingKind, Callable[[View], Iterator[Moment]]] = {
     "share": share.moments,
     "recap": recap.moments,
 }
-_RANK: FindingKind = "rank"
+_RANKING_MOMENTS: _MomentsByKind = {"rank": ranking.moments}
 _MOST_SUBJECTS = 80
 _MOST_LISTED = 30
 _WORTH_A_VIDEO = 0.4
@@ -176,7 +177,7 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
 
 def _from_history(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
     views, notes = views_of(table, day, language)
-    kinds = _MOMENTS if not table.is_ranking else {_RANK: ranking.moments}
+    kinds = _RANKING_MOMENTS if table.is_ranking else _MOMENTS
     moments = [
         (weight * _prominence(view), kind, view, row)
         for view in views

@@ -64,7 +64,7 @@ def _depth_weight(series: Series, depth: float) -> float:
 
 
 def _stage(series: Series, depth: float) -> int:
-    """How many landmarks a fall has passed."""
+    """How many round depths, such as 10% or a third, a fall has passed."""
     return bisect(_LANDMARKS, depth) if series.in_percent else int(depth / (3 * _least(series)))
 
 
@@ -199,11 +199,11 @@ def _recovered(view: View) -> Iterator[Found]:
     if series.value < top or peak < 2 or not depth >= 1.5 * _least(series):
         return
     size, elapsed = figures.size(top, float(series.values[trough])), view.periods.elapsed(peak)
-    mended = f"{view.has} won back all {view.it} lost in a fall of {size}"
+    recovered = f"{view.has} won back all {view.it} lost in a fall of {size}"
     back = f"back {'at' if series.value == top else 'above'} {_which(view, peak, 'peak')}"
     if not view.is_investment:
         # Unemployment does not win anything back.
-        mended = f"{view.has} reversed a fall of {size}"
+        recovered = f"{view.has} reversed a fall of {size}"
     marks = [view.mark(peak), view.mark(trough), view.mark(-1)]
     yield Found(
         kind="drawdown",
@@ -212,13 +212,13 @@ def _recovered(view: View) -> Iterator[Found]:
         since=series.date(peak),
         figure=figures.change(float(series.values[trough]), series.value),
         phrase=back + view.against,
-        verb=mended + view.against,
+        verb=recovered + view.against,
         sentences={
-            "lead": f"{view.as_of}{view.name} {mended}{view.against}",
+            "lead": f"{view.as_of}{view.name} {recovered}{view.against}",
             "hook": only(
-                not view.is_dated, f"it took {elapsed}, but {view.name} {mended}{view.against}"
+                not view.is_dated, f"it took {elapsed}, but {view.name} {recovered}{view.against}"
             ),
-            "follow": f"{view.it} {mended}",
+            "follow": f"{view.it} {recovered}",
             "detail": f"the round trip took {elapsed}",
             "payoff": f"{view.it_is} {back}",
         },

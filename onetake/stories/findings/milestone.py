@@ -12,7 +12,7 @@ from onetake.stories.findings.record import least_rows
 from onetake.stories.findings.series import Series, last_where
 from onetake.stories.findings.view import Found, Moment, View
 
-# Fractions of a value's power of ten, and how round their multiples feel.
+# Fractions of a value's power of ten, and the weight that their multiples get.
 _STEPS = ((1, 1.0), (0.5, 0.9), (0.1, 0.75))
 _POWER_OF_TEN = 1.15
 

@@ -142,7 +142,7 @@ def _reading(view: View) -> Found:
         "lead": f"{view.name} {verb} {when}",
         "hook": f"{when}, {view.name} {verb}",
         "follow": f"{when}, {view.it} {verb}",
-        "again": f"{view.it} {verb}",
+        "again": only(series.is_sparse, f"{view.periods.meanwhile} alone, ") + f"{view.it} {verb}",
     }
     if len(series) == 1:
         sentences["detail"] = "there is no earlier figure to compare it with"

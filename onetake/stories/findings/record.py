@@ -70,7 +70,7 @@ def _since(view: View, sign: int, matched: int) -> Found:
     runner_up = matched + 1 + last_highest(sign * series.values[matched + 1 : -1])
     weight = view.surprise(min(series.last - matched, 2000)) * _freshness(series, runner_up)
     if series.is_seasonal and series.days_since(matched) < 400:
-        weight *= 0.75  # Every summer brings the warmest day since the last one.
+        weight *= 0.75  # Each summer has the warmest day since the summer before.
     word, since, span = view.extreme(sign), periods.since(matched), periods.elapsed(matched)
     best = f"{_described(view, sign, word)} {since}"
     reached = _reached(view, sign, view.figures.level(series.value))

@@ -78,13 +78,13 @@ def find(view: View) -> Iterator[Found]:
     verb = f"made up {now} of {total}"
     current = f"now {'make' if is_plural(view.bare) else 'makes'} up"
     current, parts = "then made up" if view.is_past else current, _in_parts(share)
-    journey = punch = ""
+    journey = undated = ""
     if earlier:
         shares = f"from {_said(earlier[1])} to {now}"
         journey = f"{view.bare} went from {_said(earlier[1])} of {total} {periods.at(earlier[0])}"
         journey += f" to {now} {periods.when}"
-        punch = f"{shares}: {view.bare} {current} {parts} of {total}"
-        punch = punch if parts else f"{view.bare} went {shares} of {total}"
+        undated = f"{shares}: {view.bare} {current} {parts} of {total}"
+        undated = undated if parts else f"{view.bare} went {shares} of {total}"
     format = Format(suffix="%")
     figure = Figure(value=share, format=format)
     yield Found(
@@ -97,7 +97,7 @@ def find(view: View) -> Iterator[Found]:
             "lead": f"{view.bare} {verb} {periods.when}",
             "hook": f"{periods.when}, {view.bare} {verb}",
             "follow": journey or f"{view.bare} {verb} {periods.when}",
-            "again": punch or only(not journey, f"{view.bare} {current} {now} of {total}"),
+            "again": undated or only(not journey, f"{view.bare} {current} {now} of {total}"),
             "detail": was,
             "payoff": only(parts and not was, f"{view.that_is} {parts}"),
         },

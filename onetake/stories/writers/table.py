@@ -15,7 +15,7 @@ from onetake.model.script import Assignment, Draft, DraftScene, SceneKind, Scrip
 from onetake.model.verdict import Fault
 from onetake.stories.citations import cite, expand, expand_text
 
-# A story widens from the latest change to the longest view.
+# A story goes from the latest change to the longest stretch of time.
 _ORDER: tuple[FindingKind, ...] = (
     "move",
     "rarity",

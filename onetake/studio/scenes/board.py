@@ -152,7 +152,7 @@ class BoardScene(Drawing):
         marks.highlight(canvas, replace(palette, accent=row.colour), figure, at, whole, filled)
 
     def strongest_time(self, seconds: float) -> float:
-        """While the first row to be lit still is."""
+        """A moment at which the first row to be cited is still lit."""
         return min([self._tracings[0].end, *(each.start for each in self._turns[1:])])
 
     def spot(self, time: float) -> Spot | None:

@@ -1,4 +1,4 @@
-"""Several subjects over time. Their names ride on the lines' ends, and a crossing is marked."""
+"""Several subjects over time. Their names move with the lines' ends, and a crossing is marked."""
 
 from dataclasses import dataclass
 

@@ -85,7 +85,7 @@ class RaceScene(Drawing):
         self._left = box.left + max(name.width for name in self._names.values()) + _GAP
         length = box.right - self._value_width - _GAP - self._left
 
-        # The axis follows the longest bar only halfway, so that growth shows.
+        # The axis grows more slowly than the longest bar, so that the bar is seen to grow.
         below = np.maximum(0, -seen.min(axis=1))
         ranges = below + np.maximum(0, seen.max(axis=1))
         ranges = np.sqrt(ranges) * np.sqrt(ranges.max())
@@ -121,7 +121,7 @@ class RaceScene(Drawing):
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         style, box, frame = self._stage.style, self._stage.box, self._frame(time)
         palette = style.palette
-        # Between two rows it is the later date, which is when a change of places is on record.
+        # Between two rows, show the later date: the data first has the new order then.
         date = self._date(bisect.bisect_left(self._days, self._clocked[frame]))
         write(canvas, date, (box.right, self._date_y), palette.text, RIGHT, 0.36)
         for row in self._skipped[frame]:

@@ -97,7 +97,7 @@ class _Statement:
             )
 
     def _underline(self, canvas: Canvas, time: float) -> None:
-        """Follows the voice where every word is lit from the start."""
+        """Marks the word being spoken, in a scene whose words are all lit from the start."""
         said = [each for each in self._words if each[3].start <= time]
         if said and time < said[-1][3].end + 0.5:
             block, at, part, spoken = said[-1]

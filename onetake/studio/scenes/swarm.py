@@ -61,7 +61,7 @@ class SwarmScene(Drawing):
         self._gather = stage.entrance(1)
         if not stage.opening:
             self._gather = stage.speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
-        # If a few were as large, the rest then step back, so that the few can be counted.
+        # If a few were as large, the rest then fade, so that the few can be counted.
         self._dim = 0.45 if as_large.any() and as_large.mean() < 0.2 else 0
         self._sorting = stage.speech.arrival(self._flight.end + 1.3) if self._dim else DONE
         self.moves = [self._gather, self._flight, self._sorting]

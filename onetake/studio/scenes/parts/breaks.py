@@ -1,4 +1,4 @@
-"""Breaks a headline where a subeditor would."""
+"""Breaks a headline into lines at its pauses."""
 
 import itertools
 import re

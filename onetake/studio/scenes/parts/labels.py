@@ -170,7 +170,7 @@ class Callout:
 def spread(wishes: Sequence[float], pitch: float, low: float, high: float) -> list[float]:
     """Places as near their wishes as they can be, in the same order and `pitch` apart."""
     order = sorted(range(len(wishes)), key=lambda index: wishes[index])
-    # Less its share of the pitch, no place may be before the last: an isotonic regression.
+    # With each label's offset subtracted, the places must not decrease: an isotonic regression.
     groups: list[tuple[float, int]] = []
     for rank, index in enumerate(order):
         total, count = wishes[index] - rank * pitch, 1

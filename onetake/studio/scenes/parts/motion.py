@@ -65,7 +65,7 @@ class Journey:
     def by_way_of(
         cls, span: Span, start: float, end: float, place: float, time: float
     ) -> "Journey":
-        """Passes one place near a time. It ends early rather than crawl through what is left."""
+        """Passes one place near a time. It ends early if the rest would be very slow."""
         share, seconds = Span(start, end).linear(place), span.end - span.start
         time = clamp(time, *span.part(0.65 * share, 0.7 + 0.3 * share))
         finish = min(span.end, time + max(0.8, 1.5 * (1 - share) * seconds)) if share < 1 else time
