@@ -75,7 +75,9 @@ class Drafter:
             brief=self.brief,
             facts=facts,
             rejected=tuple(
-                RejectedScript(script=each.script, remarks=each.verdict.remarks) for each in earlier
+                RejectedScript(script=each.script, remarks=each.verdict.remarks)
+                for each in earlier
+                if each.outcome == "rejected"
             ),
             recent=self.recent(slot),
             best_hooks=best,

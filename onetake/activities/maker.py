@@ -3,7 +3,7 @@
 import functools
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from onetake.ledger.spending import DailyMeter
 from onetake.media.files import MEGABYTE, read_text
 from onetake.media.process import Checkpoint
 from onetake.media.store import MediaStore
-from onetake.model.errors import NothingNew, NothingToSay, UnfitScript
+from onetake.model.errors import NothingNew, NothingToSay, OnetakeError, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
 from onetake.model.post import Route, Superseded, Target
@@ -74,18 +74,15 @@ class Maker:
     def write_script(self, slot: Slot) -> AttemptRef:
         """The attempt in hand, or a new one if the slot has any left."""
         run, parts = self._making(slot.id)
-        used = len(run.attempts)
-        if used and not run.attempts[-1].outcome:
-            return AttemptRef(run_id=run.id, number=used)
-        if used >= (run.allowed_attempts or parts.settings.max_retries + 1):
-            raise self._give_up(run, parts, f"All {used} attempts were rejected.")
-        if used:
-            # The owner may have corrected the material since the last script.
-            assert run.facts
-            self.slots.renew_facts(
-                run.id, self.drafter_of(slot.pipeline).read_again(slot, run.facts)
-            )
+        retries = parts.settings.max_retries
+        if run.resumed or (run.attempts and not run.in_hand and run.attempts_left(retries)):
+            self._read_again(run)
             run, _ = self._making(slot.id)
+        used = len(run.attempts)
+        if run.in_hand:
+            return AttemptRef(run_id=run.id, number=used)
+        if not run.attempts_left(retries):
+            raise self._give_up(run, parts, f"All {used} attempts were rejected.")
         try:
             script = self._write(run, parts)
         except NothingNew:
@@ -97,7 +94,7 @@ class Maker:
     def check_script(self, ref: AttemptRef) -> tuple[str, ...]:
         """Rejects the attempt, before a render is paid for, if there are vetoes."""
         run, _, attempt = self._undecided(ref)
-        if attempt.video:
+        if attempt.video or attempt.edited:
             return ()
         earlier = run.attempts[run.granted_after : -1]
         if vetoes := check_script(attempt.script, self._assignment(run, earlier)):
@@ -110,7 +107,7 @@ class Maker:
             return
         assert run.pipeline and run.facts
         store = self.media.put
-        watch = self._while_making(run.id, checkpoint)
+        watch = self._while_in_hand(ref, checkpoint)
         try:
             with self._cut(run.pipeline, attempt.script, run.facts, watch) as cut:
                 files = {
@@ -126,30 +123,17 @@ class Maker:
     def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:
         run, parts, attempt = self._undecided(ref)
         video, settings = attempt.video, parts.settings
-        assert run.slot and run.facts and video and video.timeline
-        path = self.media.fetch(video.file)
-        watch = self._while_making(run.id, checkpoint)
-        if vetoes := check_video(path, video.timeline, watch):
+        assert run.facts and video
+        # A run that has its video was waiting for approval, and is not judged a second time.
+        if not run.video and (vetoes := self._judge(ref, run, parts, checkpoint)):
             self.slots.reject_attempt(ref, vetoes)
             return Verdict(vetoes=vetoes)
 
-        submission = Submission(
-            script=attempt.script,
-            facts=run.facts,
-            brief=parts.brief,
-            video=path,
-            timeline=video.timeline,
-            recent=self.drafter_of(run.slot.pipeline).recent(run.slot),
-        )
-        heard = {review.reviewer for review in attempt.verdict.reviews}
-        for review in parts.panel.judge(submission, self.meter(run.id), watch, heard):
-            self.slots.keep_review(ref, review)
-
         self.require_current()
         verdict = self._undecided(ref)[2].verdict
-        if verdict.passes(settings.min_score):
+        if run.video or attempt.edited or verdict.passes(settings.min_score):
             targets = self.targets(settings.publish)
-            needs_approval = settings.approval or run.facts.doubts
+            needs_approval = settings.approval or run.facts.doubts or attempt.edited
             metadata = describe(attempt.script, run.facts, parts.brief, video)
             self.slots.pass_attempt(
                 ref,
@@ -193,6 +177,40 @@ class Maker:
             reviews = () if vetoes else tuple(parts.panel.judge(submission, meter, checkpoint))
             yield script, cut, Verdict(vetoes=vetoes, reviews=reviews)
 
+    def _read_again(self, run: Run) -> None:
+        """The owner may have corrected the material since the last script."""
+        assert run.slot and run.facts
+        facts = self.drafter_of(run.slot.pipeline).read_again(run.slot, run.facts)
+        if run.in_hand and run.in_hand.edited:
+            # A person's words stay with the figures that they were checked against.
+            facts = run.facts.model_copy(update={"media": facts.media})
+        self.slots.renew_facts(run.id, facts, attempts=len(run.attempts))
+
+    def _judge(
+        self, ref: AttemptRef, run: Run, parts: PipelineParts, checkpoint: Checkpoint
+    ) -> tuple[Remark, ...]:
+        """Returns the video's vetoes, or with none stores the panel's reviews."""
+        attempt = run.attempts[-1]
+        video, watch = attempt.video, self._while_in_hand(ref, checkpoint)
+        assert run.slot and run.facts and video and video.timeline
+        path = self.media.fetch(video.file)
+        if vetoes := check_video(path, video.timeline, watch):
+            return vetoes
+        submission = Submission(
+            script=attempt.script,
+            facts=run.facts,
+            brief=parts.brief,
+            video=path,
+            timeline=video.timeline,
+            recent=self.drafter_of(run.slot.pipeline).recent(run.slot),
+        )
+        heard = {review.reviewer for review in attempt.verdict.reviews}
+        # The panel only advises on an edit, which does not wait for one that cannot answer.
+        with suppress(OnetakeError) if attempt.edited else nullcontext():
+            for review in parts.panel.judge(submission, self.meter(run.id), watch, heard):
+                self.slots.keep_review(ref, review)
+        return ()
+
     def _write(self, run: Run, parts: PipelineParts) -> Script:
         meter = self.meter(run.id)
         try:
@@ -230,7 +248,8 @@ class Maker:
             why += (
                 f" The last scored {verdict.score}, and needed over {parts.settings.min_score:g}."
             )
-        self.slots.reject(run.id, " ".join((why, *verdict.messages)))
+        offer = f"`onetake edit {run.id}` lets you finish it."
+        self.slots.reject(run.id, " ".join((why, *verdict.messages, offer)))
         return Superseded()
 
     def _making(self, run_id: str) -> tuple[Run, PipelineParts]:
@@ -248,12 +267,12 @@ class Maker:
             raise Superseded
         return run, parts, run.attempts[-1]
 
-    def _while_making(self, run_id: str, checkpoint: Checkpoint) -> Checkpoint:
-        """Also stops the work when the run is cancelled in the ledger."""
+    def _while_in_hand(self, ref: AttemptRef, checkpoint: Checkpoint) -> Checkpoint:
+        """Also stops the work when the run is cancelled or edited."""
 
         def check() -> None:
             checkpoint()
-            if self.runs.state(run_id) is not RunState.MAKING:
+            if not self.slots.is_in_hand(ref):
                 raise Superseded
 
         return check

@@ -9,6 +9,7 @@ import typer
 from onetake.cli import (
     channel,
     decisions,
+    edit,
     files,
     runs,
     schedules,
@@ -33,6 +34,7 @@ for commands in (
     stories,
     studio,
     decisions,
+    edit,
     files,
     services,
     schedules,

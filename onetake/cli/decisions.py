@@ -44,8 +44,10 @@ def reject(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Send a video that awaits approval back to the writer. A file is just not published."""
+    from onetake.activities.editor import reject_run
+
     channel = open_channel(config)
-    channel.ledger.runs.reject(run_id, attempt=attempt, note=remark)
+    reject_run(channel, run_id, attempt=attempt, note=remark)
     _report(channel, run_id, as_json=as_json)
 
 

@@ -17,16 +17,18 @@ from onetake.config.channel import Channel
 from onetake.console.answers import API, wants_page
 from onetake.console.api import PROBLEMS, readings
 from onetake.console.decisions import channel_decisions, run_decisions
+from onetake.console.editing import editing, editor_page, rewrite_forecast
 from onetake.console.fields import as_form, as_json
 from onetake.console.guard import Guard
 from onetake.console.media import media
 from onetake.console.pages import pages
 from onetake.console.rendering import Renderer
+from onetake.console.starting import start_page, starting
 from onetake.console.stills import Stills
 from onetake.console.week import build_week, destination_statuses, surest_pipeline
 from onetake.model.errors import OnetakeError, TransientError
 
-OPERATIONS = (run_decisions, channel_decisions)
+OPERATIONS = (run_decisions, channel_decisions, editing, starting)
 """Each is served twice: for forms, and as JSON under /api."""
 
 
@@ -44,6 +46,7 @@ def build_app(
         workflows_url,
         destinations=tuple(config.destinations),
         results_from=config.results_from,
+        is_out_of_stories=rewrite_forecast(channel),
         surest_pipeline=surest_pipeline(config.pipelines),
     )
     week = partial(build_week, ledger, config.timezone, config.pipelines, bool(config.watch))
@@ -64,6 +67,8 @@ def build_app(
     site = APIRouter(include_in_schema=False)
     site.include_router(pages(ledger, renderer, week, statuses))
     site.include_router(media(ledger, store, Stills(store, config.cache_dir / "stills")))
+    site.include_router(editor_page(channel, renderer))
+    site.include_router(start_page(channel, renderer))
     for routes in OPERATIONS:
         site.include_router(routes(channel, as_form))
         api.include_router(routes(channel, as_json))

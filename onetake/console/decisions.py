@@ -43,7 +43,9 @@ def run_decisions(channel: Channel, read: Reader) -> APIRouter:
         request: Request, run: RunId, fields: Annotated[Rejection, read(Rejection)]
     ) -> Response:
         """Send a video that awaits approval back to the writer. A file is just not published."""
-        runs.reject(run, attempt=fields.attempt, note=fields.note)
+        from onetake.activities.editor import reject_run
+
+        reject_run(channel, run, attempt=fields.attempt, note=fields.note)
         return answer(request, channel, "Rejected.", run)
 
     @router.post("/retry", response_model=DoneToRun)

@@ -9,6 +9,7 @@ from sqlalchemy import URL
 from onetake.ledger.accounts import Accounts
 from onetake.ledger.database import Clock, Database, LedgerMoved, LedgerUnavailable, utc_now
 from onetake.ledger.destinations import Destinations
+from onetake.ledger.edits import Edits
 from onetake.ledger.evidence import Evidence
 from onetake.ledger.fingerprints import Fingerprints
 from onetake.ledger.folders import KnownFolder
@@ -43,6 +44,7 @@ class Ledger:
         upgrade(database)
         self.runs = Runs(database)
         self.slots = Slots(database)
+        self.edits = Edits(database)
         self.posts = Posts(database)
         self.destinations = Destinations(database)
         self.fingerprints = Fingerprints(database)

@@ -109,13 +109,28 @@ class Slots:
             run.facts, run.facts_key = facts, facts.key
             _note(tx, run, "facts.gathered", facts.headline or str(facts.date))
 
-    def renew_facts(self, run_id: str, facts: Facts) -> None:
-        """Replaces the facts between attempts, unless another run has taken the new ones."""
+    def is_in_hand(self, ref: AttemptRef) -> bool:
+        """Whether the attempt is still being made."""
+        own = RunRow.attempts.any((AttemptRow.number == ref.number) & AttemptRow.outcome.is_(None))
+        query = select(RunRow.id).filter_by(id=ref.run_id, state=RunState.MAKING).where(own)
+        with self._database.read() as tx:
+            return tx.scalar(query) is not None
+
+    def renew_facts(self, run_id: str, facts: Facts, *, attempts: int) -> None:
+        """The material as it was read again when the run had this many attempts.
+
+        A writer's unfinished attempt gives way if the material has changed, at no cost in retries.
+        """
         with self._database.write() as tx:
             run = _making(tx, run_id)
-            is_between = all(attempt.outcome for attempt in run.attempts)
-            if facts == run.facts or not is_between or rival_for_facts(tx, run, facts.key):
+            if len(run.attempts) != attempts:
                 return
+            run.resumed = False
+            if facts == run.facts or rival_for_facts(tx, run, facts.key):
+                return
+            if attempts and not (last := run.attempts[-1]).outcome and not last.edited:
+                last.outcome = "replaced"
+                add_free_attempt(run)
             run.facts, run.facts_key = facts, facts.key
             # A script that was rejected with the old facts may be right with these.
             run.granted_after = len(run.attempts)
@@ -145,7 +160,12 @@ class Slots:
 
     def reject_attempt(self, ref: AttemptRef, vetoes: tuple[Remark, ...] = ()) -> None:
         with self._database.write() as tx:
-            reject_attempt(tx, *_undecided(tx, ref), vetoes)
+            run, attempt = _undecided(tx, ref)
+            reject_attempt(tx, run, attempt, vetoes)
+            if attempt.edited:
+                # No writer may replace a person's script unasked.
+                reason = " ".join(("The edit could not be made into a video.", *map(str, vetoes)))
+                move_run(tx, run, RunState.REJECTED, reason, remedy=f"onetake edit {run.id}")
 
     def pass_attempt(
         self,
@@ -161,15 +181,15 @@ class Slots:
             attempt.outcome = "passed"
             run.video, run.details, run.route = attempt.video, metadata, route
             run.narration, run.material = digest_of(attempt.script.narration), material
-            _note(
-                tx, run, "attempt.passed", f"Attempt {ref.number} scored {attempt.verdict.score}."
-            )
+            score = attempt.verdict.score
+            result = "is ready, as edited" if attempt.edited else f"passed review with {score}"
+            _note(tx, run, "attempt.passed", f"Attempt {ref.number} {result}.")
             if approve_within is None:
                 run.approve_by = None
                 queue_posts(tx, run, route)
                 return
             run.approve_by = tx.now + approve_within
-            reason = f"“{metadata.title}” passed review with {attempt.verdict.score}."
+            reason = f"“{metadata.title}” {result}."
             if run.facts and run.facts.doubts:
                 reason = f"Check the data: {' '.join(run.facts.doubts)} {reason}"
             remedy = f"onetake approve {run.id} --attempt {ref.number}"
@@ -198,7 +218,10 @@ class Slots:
         self, run_id: str, state: RunState, reason: str, remedy: str, *, bad_input: bool = False
     ) -> None:
         with self._database.write() as tx:
-            if (run := find_run(tx, run_id)).state is RunState.MAKING:
+            run = find_run(tx, run_id)
+            # An edit may have come since the maker found nothing more to write.
+            overtaken = state is RunState.REJECTED and not all(a.outcome for a in run.attempts)
+            if run.state is RunState.MAKING and not overtaken:
                 move_run(tx, run, state, reason, remedy=remedy.format(id=run_id))
                 run.bad_input = bad_input
 
@@ -219,9 +242,16 @@ def resume_making(tx: Transaction, run: RunRow) -> None:
         move_run(tx, run, RunState.SKIPPED, reason)
         return
     if run.video:
-        # It ended while it awaited approval. Its stored reviews lead back there.
-        run.video, run.details, run.attempts[-1].outcome = None, None, None
+        # It ended while it awaited approval. The same video goes back there.
+        run.attempts[-1].outcome = None
+    run.resumed = run.facts is not None and run.video is None
     move_run(tx, run, RunState.MAKING)
+
+
+def add_free_attempt(run: RunRow) -> None:
+    run.free_attempts += 1
+    if run.allowed_attempts:
+        run.allowed_attempts += 1
 
 
 def reject_attempt(

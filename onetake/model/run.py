@@ -5,10 +5,11 @@ from collections.abc import Collection
 from enum import StrEnum
 from typing import Literal
 
+from onetake.model.errors import InputError
 from onetake.model.facts import Facts
 from onetake.model.metadata import Metadata
 from onetake.model.names import Slot, digest_of
-from onetake.model.post import Post, PostState
+from onetake.model.post import Post, PostState, Route
 from onetake.model.script import Brief, Script
 from onetake.model.value import Value
 from onetake.model.verdict import Verdict
@@ -42,7 +43,10 @@ class Attempt(Value):
     video: Video | None
     verdict: Verdict
     """Grows as reviewers answer."""
-    outcome: Literal["passed", "rejected"] | None
+    outcome: Literal["passed", "rejected", "replaced"] | None
+    """It is `replaced` by an edit, or because its material was corrected before it passed."""
+    edited: bool = False
+    """A person gave its script."""
 
 
 class Outline(Value):
@@ -79,6 +83,15 @@ class Outline(Value):
     def has_work(self) -> bool:
         return self.state in UNMADE or bool(self.due)
 
+    @property
+    def is_editable(self) -> bool:
+        return self.pipeline is not None and not self.posts
+
+    def require_editable(self) -> None:
+        if not self.is_editable:
+            why = "has gone to its destinations" if self.pipeline else "is a finished file"
+            raise InputError(f"{self.id} {why}, so it cannot be edited.")
+
 
 class Run(Outline):
     facts: Facts | None
@@ -87,6 +100,21 @@ class Run(Outline):
     """How many attempts had been used when a person last granted more."""
     allowed_attempts: int | None
     """Set by that grant, in place of the pipeline's limit."""
+    free_attempts: int = 0
+    """Those that use no retry: edits, and scripts whose material was corrected under them."""
+    resumed: bool = False
+    """A person has reopened it, and its material has not been read since."""
+    route: Route | None = None
+    """Where its video is to go, once one has passed."""
+
+    def attempts_left(self, max_retries: int) -> int:
+        allowed = self.allowed_attempts or max_retries + 1 + self.free_attempts
+        return max(0, allowed - len(self.attempts))
+
+    @property
+    def in_hand(self) -> Attempt | None:
+        """The attempt that is still being made."""
+        return self.attempts[-1] if self.attempts and not self.attempts[-1].outcome else None
 
     @property
     def score(self) -> float | None:

@@ -1,5 +1,6 @@
 """The check of a person's own script. It stops only what cannot be made or posted."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from onetake.model.pace import usual_seconds
@@ -10,6 +11,8 @@ from onetake.review.script import MAX_SCENES, MIN_SECONDS, form_faults, is_too_l
 from onetake.review.truth.cited import own_claims
 from onetake.review.truth.quoted import unquoted_figures
 from onetake.stories.citations import unknown_citation
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
 class EditCheck(Value):
@@ -57,8 +60,9 @@ def _faults(script: Script, assignment: Assignment, seconds: float) -> Iterator[
             f"A video lasts from {MIN_SECONDS} to {MAX_SECONDS}."
         )
     yield from form_faults(script, assignment)
-    shown = (script.title, script.description, *(each.headline for each in script.scenes))
-    if assignment.facts.findings and (
-        fault := unknown_citation(" ".join((script.narration, *shown)), assignment.facts)
-    ):
+    headlines = (scene.headline for scene in script.scenes)
+    text = " ".join((script.title, script.description, script.narration, *headlines))
+    if _CONTROL.search(text):
+        yield "It holds a control character. Type that part again."
+    if assignment.facts.findings and (fault := unknown_citation(text, assignment.facts)):
         yield fault

@@ -1,4 +1,4 @@
-"""A draft as text that a person can edit, and back again. docs/scripts.md describes the format."""
+"""A draft as text that a person can edit, and back again. docs/editing.md describes the format."""
 
 import re
 import textwrap

@@ -86,4 +86,5 @@ def test_a_reversed_direction_gets_advice_and_an_impossible_scene_a_fault(exampl
     assert "“rose”" in found.advice[0] and found.problems([]) == []
     found = check(rates, "The euro had a day of {sorts} on the markets.", kind="race")
     assert ["needs a finding" in found.faults[0], "{sorts}" in found.faults[1]] == [True, True]
+    assert "control" in check(rates, "The euro had a day of \0 on the markets.").faults[0]
     assert "seconds" in check(rates, "The euro moved again. " * 300).faults[0]

@@ -5,6 +5,8 @@
 
 const POLL_MS = 3000;
 const TOAST_MS = 6000;
+const CHANGED = "This page has changed. ";
+const REPLACED = "The video shown here has been replaced by a new attempt. ";
 
 const byId = (id) => document.getElementById(id);
 const regions = (page) => [...page.querySelectorAll("[data-live]")];
@@ -12,16 +14,16 @@ const served = new Map(regions(document).map((region) => [region.id, region.oute
 let newestRequest = 0;
 let toastTimer;
 
+const videoIn = (region) => region?.querySelector("video")?.getAttribute("src");
+
+// Only a person swaps one video for another, so that nobody approves one in the other's place.
+const losesVideo = (region, fresh) => Boolean(videoIn(region)) && videoIn(region) !== videoIn(fresh);
+
 function inUse(region) {
   const typing = [...region.querySelectorAll("input:not([type=hidden]), textarea")].some(
     (field) => field.value !== field.defaultValue || field === document.activeElement,
   );
-  // A video that was watched stays while its form is up, so nobody approves another by mistake.
-  const deciding = document.querySelector(`[data-follows="${region.id}"] form`);
-  const watching = [...region.querySelectorAll("video")].some(
-    (video) => !video.paused || (deciding && video.played.length > 0),
-  );
-  return typing || watching;
+  return typing || [...region.querySelectorAll("video")].some((video) => !video.paused);
 }
 
 function replace(region, fresh) {
@@ -54,13 +56,16 @@ async function refresh(forced = []) {
   for (const fresh of regions(page)) {
     const region = byId(fresh.id);
     if (served.get(fresh.id) === fresh.outerHTML) continue;
-    if (kept.has(fresh.dataset.follows) || (inUse(region) && !forced.includes(fresh.id))) {
+    const stays = (inUse(region) || losesVideo(region, fresh)) && !forced.includes(fresh.id);
+    if (stays || kept.has(fresh.dataset.follows)) {
       kept.add(fresh.id);
     } else {
       replace(region, document.importNode(fresh, true));
     }
   }
   document.title = page.title;
+  const isReplaced = losesVideo(byId("player"), page.getElementById("player"));
+  byId("stale").firstChild.textContent = isReplaced ? REPLACED : CHANGED;
   byId("stale").hidden = kept.size === 0;
 }
 
@@ -82,10 +87,11 @@ async function send(form) {
 }
 
 document.addEventListener("submit", async (event) => {
-  event.preventDefault();
   const form = event.target;
+  const region = form.closest("[data-live]");
+  if (!region) return;
+  event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  const region = form.closest("[data-live]").id;
   form.ariaBusy = "true";
   form.querySelector(".error")?.remove();
   const { message, error } = await send(form);
@@ -94,7 +100,9 @@ document.addEventListener("submit", async (event) => {
     form.append(Object.assign(document.createElement("p"), attributes));
   } else {
     toast(error ?? message);
-    await refresh(error ? [] : [region]);
+    // After a rejection made here, the video is expected to go.
+    const rejected = event.submitter?.id === "reject" ? [region.dataset.follows] : [];
+    await refresh(error ? [] : [region.id, ...rejected]);
   }
   form.ariaBusy = null;
 });
@@ -113,8 +121,8 @@ for (const each of document.querySelectorAll("img, video")) {
   if (each.error || (each.complete && !each.naturalWidth)) markBroken(each);
 }
 
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
-for (;;) {
+document.addEventListener("visibilitychange", () => document.hidden || !served.size || refresh());
+while (served.size) {
   await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   if (!document.hidden) await refresh();
 }
