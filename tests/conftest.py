@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # The imported modules stay to the end, so the garbage collector need not walk them again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -26,10 +26,13 @@ def free_port():
 def eventually(probe, seconds=90, what="it"):
     """Polls until `probe` returns something true, and returns that."""
     deadline = time.monotonic() + seconds
-    while not (result := probe()):
+    while True:
+        began = time.thread_time()
+        if result := probe():
+            return result
         assert time.monotonic() < deadline, f"{what} did not happen within {seconds} s"
-        time.sleep(0.05)
-    return result
+        # A costly probe runs less often, or it would slow the workers that it waits for.
+        time.sleep(min(0.05 + 10 * (time.thread_time() - began), 0.3))
 
 
 class TemporalServer:
