@@ -211,6 +211,23 @@ def test_a_percentage_in_a_spreadsheet_is_read_as_it_is_shown(table):
     assert values(read) == {"jobless": [4.5, 7, 4.25, 100, 3]}
 
 
+def test_an_open_documents_percentages_are_never_told_as_fractions(table):
+    def cell(value):
+        kind = "float" if value > 1 else "percentage"
+        return f'<table:table-cell office:value-type="{kind}" office:value="{value}"/>'
+
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [text.format("year") + text.format("jobless")]
+    rows += [cell(2024) + cell(0.044), cell(2025) + cell(0.045)]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Rates">{body}</table:table>')
+    with pytest.raises(InputError, match=r"0\.045% or 4\.5%\. Save the table as \.xlsx"):
+        table(content.getvalue(), measure="rate", unit="%")
+
+
 def test_a_rate_that_may_be_a_fraction_is_refused_until_its_unit_is_given(table):
     fractions = "year,jobless\n2024,0.044\n2025,0.045"
     with pytest.raises(InputError, match=r"0\.045% or 4\.5%"):

@@ -15,7 +15,7 @@ from onetake.sources.document import SEPARATORS, Document, Row, raw_rows, trimme
 from onetake.sources.options import Shape
 from onetake.sources.reader.grid import MAX_CELLS, MAX_ROWS, Grid, listed, text_of, too_large
 from onetake.sources.reader.header import Header, find_header
-from onetake.sources.reader.workbook import is_workbook, read_sheets
+from onetake.sources.reader.workbook import hides_percentages, is_workbook, read_sheets
 
 MAX_BYTES = 200 * MEGABYTE
 MAX_JSON = 100 * MEGABYTE
@@ -97,7 +97,8 @@ def _from_workbook(document: Document, shape: Shape, wanted: str | None) -> Grid
             f"{document.name}: several sheets hold tables. Set `sheet` to one of: {listed(names)}."
         )
     (name,) = names
-    return _under(headers[name], f"{document.name}, sheet {name}", enumerate(sheets[name], 1))
+    grid = _under(headers[name], f"{document.name}, sheet {name}", enumerate(sheets[name], 1))
+    return replace(grid, hides_percentages=hides_percentages(document.content))
 
 
 def _from_json(name: str, text: str, shape: Shape) -> Grid:

@@ -47,6 +47,8 @@ class Grid:
     """A file's name, without its extension."""
     levels: Sequence[tuple[str, str]] = ()
     """For a header of two rows, each column's two headings."""
+    hides_percentages: bool = False
+    """In this format, a cell that its owner sees as 4.5% cannot be told from 0.045."""
 
     @classmethod
     def of_rows(

@@ -95,8 +95,9 @@ def read_table(
     )
     table = replace(table, reading=_reading(table, rows, layout, tracks, shape))
     _check_settings(table, shape)
-    if not any(naming.unit or seen.unit for _, naming, seen in observed):
-        _check_scale(table, shape)
+    has_unit = shape.unit is not None or any(naming.unit for _, naming, _ in observed)
+    if not any(seen.unit for *_, seen in observed) and (grid.hides_percentages or not has_unit):
+        _check_scale(table, grid, shape)
     if telling.tell == "latest":
         _check_fresh(table, rows.spelled, telling.max_age, occasion.day)
     for note in table.notes:
@@ -141,15 +142,17 @@ def _is_ranking(values: NDArray[np.float64], headings: list[str], shape: Shape) 
     return bool(is_counted or _PLACE.search(shape.name or "") or all(map(_PLACE.search, names)))
 
 
-def _check_scale(table: Table, shape: Shape) -> None:
-    """Figures with no unit that are all this small may be fractions of one."""
+def _check_scale(table: Table, grid: Grid, shape: Shape) -> None:
+    """Percentages that are all this small may be fractions of one."""
     limit = {Measure.RATE: 1, Measure.YIELD: 0.2}.get(shape.measure) if shape.measure else None
     largest = np.nanmax(np.abs(table.values))
-    if limit and shape.unit is None and 0 < largest <= limit:
+    if limit and shape.unit in (None, "%") and 0 < largest <= limit:
+        remedy = "Save the table as .xlsx or CSV, which keep a cell's percent sign."
+        if not grid.hides_percentages:
+            remedy = 'For the first, set unit = "%". For the second, multiply the column by 100.'
         raise InputError(
             f"{table.origin}: the largest value, {largest:g}, could mean {largest:g}% or "
-            f'{largest * 100:g}%. For the first, set unit = "%". For the second, multiply the '
-            "column by 100, or show it as percentages and save the table as .xlsx or CSV."
+            f"{largest * 100:g}%. {remedy}"
         )
 
 

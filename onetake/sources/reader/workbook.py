@@ -19,6 +19,11 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
+def hides_percentages(content: bytes) -> bool:
+    """Only an .xlsx is read with its cells' formats."""
+    return not (content.startswith(_ZIP) and is_xlsx(ZipFile(BytesIO(content))))
+
+
 def read_sheets(document: Document, wanted: str | None) -> dict[str, list[list[Any]]]:
     """The rows of the sheet with that name, or else of every visible one."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
