@@ -1,20 +1,29 @@
-"""Publishes slots under random faults, and judges the result from the platforms' side.
+"""Publishes slots under random faults and accidents, and judges from the platforms' side.
 
-Exits with 1 on any violation. The seed fixes the dice, but not how processes interleave.
+Exits with 1 on any violation, or if too many posts were held. The seed fixes the dice, but not how
+processes interleave.
 """
 
 import argparse
 import math
+import multiprocessing
+import os
 import signal
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
+from campaign.accidents import ACCIDENTS
+from campaign.drills import DRILLS
 from campaign.judge import Verdict
-from campaign.round import Plan, play
+from campaign.round import Plan, at_random, play
+from campaign.switches import SWITCHES
+from tests.servers import clear_ambient_settings
 
 _ROUND = 100
-"""Slots for one channel. Each new channel has empty caps, and so another race to fill them."""
+"""Slots for one channel, which has each accident once."""
+_ACCIDENTS = ("upgrade", *ACCIDENTS)
 
 
 def arguments():
@@ -25,7 +34,7 @@ def arguments():
     )
     add = parser.add_argument
     add("--seed", type=int, default=1, help="for every random choice")
-    add("--slots", type=int, default=100, help="in all, each for YouTube, X and Discord")
+    add("--slots", type=int, default=100, help="in all, each for all five platforms")
     add(
         "--database",
         choices=("sqlite", "postgresql", "both"),
@@ -39,27 +48,103 @@ def arguments():
         help="the share of requests that fail among those that change a platform; "
         "reads fail a fifth as often",
     )
-    add("--no-claim", action="store_true", help="disable the claim, to see the campaign fail")
+    add("--accidents", nargs="*", choices=_ACCIDENTS, default=_ACCIDENTS, help="in each round")
+    add("--most-held", type=float, default=0.01, help="the share of posts that faults may hold")
+    add("--jobs", type=int, default=(os.cpu_count() or 1) + 1, help="rounds at once")
     add("--keep", action="store_true", help="keep each round's ledger and logs")
+    add(
+        "--guards",
+        nargs="*",
+        choices=DRILLS,
+        metavar="GUARD",
+        help="in place of the campaign, provoke these guards or all, each when on and when off",
+    )
+    for guard in SWITCHES:
+        add(f"--no-{guard}", dest="off", action="append_const", const=guard, help="turn it off")
     options = parser.parse_args()
-    if options.slots < 4 or not 0 <= options.fault_rate <= 0.5:
-        parser.error("give at least 4 slots, and a fault rate from 0 to 0.5")
+    if options.slots < 4 or not 0 <= options.fault_rate <= 0.5 or options.jobs < 1:
+        parser.error("give at least 4 slots and 1 job, and a fault rate from 0 to 0.5")
     return options
 
 
-def plans(options):
+def campaign(options):
     databases = ("sqlite", "postgresql") if options.database == "both" else (options.database,)
     rounds = len(databases) * math.ceil(options.slots / _ROUND / len(databases))
-    for number in range(rounds):
-        database = databases[number % len(databases)]
-        yield Plan(
-            seed=f"{options.seed}/{database}/{number}",
+    plans = [
+        Plan(
+            name=(name := f"{options.seed}/{databases[number % len(databases)]}/{number}"),
+            seed=name,
+            script=at_random,
             slots=len(range(number, options.slots, rounds)),
-            database=database,
+            database=databases[number % len(databases)],
             fault_rate=options.fault_rate,
-            claims=not options.no_claim,
+            edits=0.4,
+            accidents=tuple(options.accidents),
+            off=tuple(options.off or ()),
             keep=options.keep,
         )
+        for number in range(rounds)
+    ]
+    began, verdict = time.monotonic(), Verdict()
+    for plan, found in play_all(plans, options.jobs):
+        verdict.add(found)
+        print(
+            f"{plan.name}: {found.slots} slots, {found.faults.total()} faults, "
+            f"{len(found.violations)} violations, at {time.monotonic() - began:.0f} s",
+            file=sys.stderr,
+        )
+    held = report(verdict, time.monotonic() - began)
+    return not verdict.violations and held <= options.most_held
+
+
+def drill(options):
+    plans = [
+        Plan(
+            name=f"{guard} {'off' if off else 'on'}",
+            seed=str(options.seed),
+            script=DRILLS[guard],
+            platforms=DRILLS[guard].platforms,
+            workers=1,
+            off=off,
+            keep=options.keep,
+        )
+        for guard in options.guards or DRILLS
+        for off in ((), (guard,))
+    ]
+    surprises = 0
+    for plan, verdict in play_all(plans, options.jobs):
+        expected = [each for each in verdict.violations if each[0] == plan.script.violation]
+        as_expected = bool(expected) if plan.off else not verdict.violations
+        surprises += not as_expected
+        shown = expected[:1] if as_expected else verdict.violations
+        for kind, text in shown or [("no violation", plan.name)]:
+            print(f"{'ok' if as_expected else 'WRONG':5}  {kind:18}  {text}", flush=True)
+    print(f"{len(plans) // 2} guards, {surprises} rounds not as expected")
+    return not surprises
+
+
+def play_all(plans, jobs):
+    with ProcessPoolExecutor(min(jobs, len(plans)), multiprocessing.get_context("fork")) as pool:
+        try:
+            yield from zip(plans, pool.map(_play_in_a_job, plans), strict=True)
+        except BaseException:
+            for job in multiprocessing.active_children():
+                job.terminate()
+            raise
+
+
+def _play_in_a_job(plan):
+    try:
+        return play(plan)
+    except (SystemExit, KeyboardInterrupt):
+        # The round has ended its processes. The pool would hand this job the next one.
+        os._exit(1)
+
+
+def _stop(*_):
+    """A second signal must not cut short the ending of a round's processes."""
+    if not isinstance(sys.exception(), SystemExit):
+        sys.exit("Stopped.")
 
 
 def table(title, counts):
@@ -69,36 +154,36 @@ def table(title, counts):
 
 
 def report(verdict, seconds):
+    """Returns the share of posts that were held."""
     table("Faults", verdict.faults)
+    sources = Counter()
+    for fault, count in verdict.faults.items():
+        sources[fault.partition(":")[0].partition(",")[0]] += count
+    table("Faults by source", sources)
+    table("Alerts raised", verdict.alerts)
+    table("Posts at rest, in each round's last ledger", verdict.posts)
     table("Posts sent", verdict.sent)
-    table("Posts at rest", verdict.posts)
-    table("Held, or settled by the operator", verdict.held)
-    table("Also seen", verdict.notes)
+    table("Held for a fault, or settled by the owner after one", verdict.held)
     print()
     for kind, text in verdict.violations:
         print(f"{kind}: {text}")
     kinds = Counter(kind for kind, _ in verdict.violations)
     held, sent = verdict.held.total(), verdict.sent.total()
     print(f"{verdict.slots} slots and {verdict.faults.total()} faults in {seconds:.0f} s")
-    print(f"{held} held of {sent} posts sent ({held / max(sent, 1):.2%})")
+    print(f"{held} held of {sent} posts sent ({(share := held / max(sent, 1)):.2%})")
     print(
         f"{kinds.pop('duplicate', 0)} duplicates, {kinds.pop('lost', 0)} silently lost, "
         f"{kinds.total()} other violations"
     )
+    return share
 
 
 def main():
-    options, began, verdict = arguments(), time.monotonic(), Verdict()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
-    for plan in plans(options):
-        verdict.add(found := play(plan))
-        print(
-            f"{plan.seed}: {found.slots} slots, {found.faults.total()} faults, "
-            f"{len(found.violations)} violations, at {time.monotonic() - began:.0f} s",
-            file=sys.stderr,
-        )
-    report(verdict, time.monotonic() - began)
-    return 1 if verdict.violations else 0
+    options = arguments()
+    clear_ambient_settings()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, _stop)
+    return 0 if (campaign if options.guards is None else drill)(options) else 1
 
 
 if __name__ == "__main__":

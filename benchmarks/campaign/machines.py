@@ -4,15 +4,13 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
-from sqlalchemy import text
+from sqlalchemy import inspect, text
 
-from campaign.launcher import launch
 from onetake.ledger.database import LedgerUnavailable
 
-_WORKERS = 2
 _FREEZE_SECONDS = (6, 14)
 """Past the heartbeat timeout, so that the old attempt wakes beside its retry."""
 _LOCK_SECONDS = (1, 13)
@@ -34,33 +32,40 @@ _POSTGRES_TRIGGER = (
 
 
 class Machines:
-    def __init__(self, storm, rig, postgres, *, claims):
+    """They run one installation at a time."""
+
+    def __init__(self, storm, temporal, postgres, launch, *, workers):
         self.deaths = []
         """The exit statuses of workers that ended by themselves."""
+        self.servers_up = threading.RLock()
+        """Hold it to keep Temporal and PostgreSQL from crashing."""
         self._storm = storm
-        self._temporal = rig.server
+        self._temporal = temporal
         self._postgres = postgres
-        self._database = rig.ledger._database
         self._dice = storm.dice("machines")
-        self._launch = lambda: launch(rig.config_file, claims=claims)
+        self._launch = launch
+        self._count_of_workers = workers
+        self._installation = None
+        self._stopped = threading.Event()
         self._workers = []
         self._frozen = set()
-        self._thawed_at = 0
         self._lock = threading.RLock()
-        self._restarting = threading.Lock()
 
-    def __enter__(self):
-        with self._database.write() as tx:
-            for statement in (
-                _FAILING,
-                *(_POSTGRES_TRIGGER if self._postgres else _SQLITE_TRIGGER),
-            ):
-                tx.execute(text(statement))
-        self._workers = [self._launch() for _ in range(_WORKERS)]
-        return self
-
-    def __exit__(self, *error):
+    def start(self, installation):
+        with self.servers_up, installation.ledger._database.write() as tx:
+            if not inspect(tx.connection()).has_table("failing"):
+                trigger = _POSTGRES_TRIGGER if self._postgres else _SQLITE_TRIGGER
+                for statement in (_FAILING, *trigger):
+                    tx.execute(text(statement))
         with self._lock:
+            self._installation, self._stopped = installation, threading.Event()
+            self._workers = [self._launch(installation) for _ in range(self._count_of_workers)]
+
+    def stop(self):
+        """Without warning, as a power cut would."""
+        with self._lock, self._storm.upset():
+            self._installation = None
+            self._stopped.set()
             while self._workers:
                 self._end(self._workers[0])
 
@@ -68,9 +73,6 @@ class Machines:
         """By how many slots go by for each."""
         events = {self.kill: 30, self.freeze: 20, self.restart_temporal: 100}
         return events | ({self.restart_database: 50} if self._postgres else {})
-
-    def all_awake_for(self, seconds):
-        return not self._frozen and time.monotonic() - self._thawed_at > seconds
 
     def replace_the_dead(self):
         with self._lock:
@@ -88,38 +90,43 @@ class Machines:
         with self._lock:
             awake = [each for each in self._workers if each not in self._frozen]
             if worker := self._choose(awake, request):
+                (upset := ExitStack()).enter_context(self._storm.upset())
                 os.kill(worker.pid, signal.SIGSTOP)
                 self._frozen.add(worker)
                 self._count("SIGSTOP of a worker", request)
-                self._storm.later(self._dice.uniform(*_FREEZE_SECONDS), self._thaw, worker)
+                self._storm.later(self._dice.uniform(*_FREEZE_SECONDS), self._thaw, worker, upset)
 
     def restart_temporal(self):
         self._restart("Temporal", self._temporal.kill, self._temporal.start)
 
     def restart_database(self):
-        self._restart("PostgreSQL", self._postgres.stop, self._postgres.start)
+        with self._storm.upset():
+            self._restart("PostgreSQL", self._postgres.stop, self._postgres.start)
 
     def lock_ledger(self, request):
         """Returns once the lock is held."""
-        locked = threading.Event()
+        locked, stopped = threading.Event(), self._stopped
 
-        def hold():
-            with suppress(LedgerUnavailable), self._database.write():
+        def hold(database):
+            with suppress(LedgerUnavailable), self._storm.upset(), database.write():
                 self._count("locked ledger", request)
                 locked.set()
-                self._storm.over.wait(self._dice.uniform(*_LOCK_SECONDS))
+                stopped.wait(self._dice.uniform(*_LOCK_SECONDS))
 
-        self._storm.later(0, hold)
-        locked.wait(2)
+        if installation := self._installation:
+            self._storm.later(0, hold, installation.ledger._database)
+            locked.wait(2)
 
     def fail_ledger(self, request):
-        with suppress(LedgerUnavailable):
-            with self._database.write() as tx:
-                tx.execute(text("INSERT INTO failing VALUES (:until)"), {"until": time.time() + 3})
-            self._count("failing ledger write", request)
+        if installation := self._installation:
+            with suppress(LedgerUnavailable):
+                with installation.ledger._database.write() as tx:
+                    insert = text("INSERT INTO failing VALUES (:until)")
+                    tx.execute(insert, {"until": time.time() + 3})
+                self._count("failing ledger write", request)
 
     def _restart(self, name, stop, start):
-        with self._restarting:
+        with self.servers_up:
             stop()
             self._count(f"crash and restart of {name}")
             self._storm.over.wait(self._dice.uniform(0, 3))
@@ -132,16 +139,16 @@ class Machines:
             alive = [each for each in alive if request.client_port in _ports(each)]
         return self._dice.choice(alive) if alive else None
 
-    def _thaw(self, worker):
-        with self._lock:
+    def _thaw(self, worker, upset):
+        with self._lock, upset:
             if worker in self._workers:
                 os.kill(worker.pid, signal.SIGCONT)
-            self._thawed_at = time.monotonic()
             self._frozen.remove(worker)
 
     def _replace(self, worker):
-        self._end(worker)
-        self._workers.append(self._launch())
+        with self._storm.upset():
+            self._end(worker)
+        self._workers.append(self._launch(self._installation))
 
     def _end(self, worker):
         worker.kill()

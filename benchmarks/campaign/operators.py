@@ -1,49 +1,40 @@
-"""People who meddle at random moments, and who do what an alert asks."""
+"""What people do unasked while the channel runs. Each action takes a slot's number."""
 
-import itertools
-import threading
+import json
+import time
 import uuid
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
-from temporalio.exceptions import WorkflowAlreadyStartedError
-from temporalio.service import RPCError
 
-from campaign.judge import DESTINATIONS, Ban, posts_by_run
-from campaign.platforms import REQUEST_TIMEOUT
-from onetake.config.adapters import build_sender
-from onetake.model.errors import InputError, TransientError
-from onetake.model.names import CORE_QUEUE
-from onetake.server.wiring import build_watchdog
+from campaign.accounts import kind_of
+from campaign.installation import NO_CAP
+from campaign.stories import CLIP, EDITED, OWN, day_of, story
+from campaign.wishes import Ban
+from onetake.model.errors import InputError
+from onetake.model.names import CORE_QUEUE, Slot
 from onetake.workflows.daily_video import DailyVideo
-from tests.samples import seed_slot
+from tests.samples import remux, tiny_video
 
-_TWO_CHUNKS = 300_000
 _RPC = {"rpc_timeout": timedelta(seconds=5)}
-_NOT_NOW = (TransientError, InputError, RPCError, WorkflowAlreadyStartedError)
+_EDIT_SECONDS = (4, 12)
+"""How long a changed setting stays."""
+_NOTICED_SECONDS = 15
+"""How long a video is public before anyone hides it."""
 
 
 class Operators:
-    """They take turns, so that each knows which pauses and cancellations are in force."""
+    def __init__(self, world):
+        self._world = world
+        self._dice = world.storm.dice("operators")
+        self._slots = {}
+        self._files = []
+        self._renames = 1
 
-    def __init__(self, storm, rig, stand_ins, machines, platforms):
-        self.bans = []
-        self.resolved = {}
-        """Whether the post existed, by run and destination."""
-        self.stranded = set()
-        self._storm = storm
-        self._rig = rig
-        self._ledger = rig.ledger
-        self._client = rig.client
-        self._stand_ins = stand_ins
-        self._machines = machines
-        self._platforms = platforms
-        self._dice = storm.dice("operators")
-        self._watchdog = build_watchdog(rig.channel, rig.client)
-        self._visits = itertools.count()
-        self._turn = threading.Lock()
+    @property
+    def _home(self):
+        return self._world.home
 
     def meddlings(self):
         """By how many slots go by for each."""
@@ -55,117 +46,161 @@ class Operators:
             self.cancel: 16,
             self.cancel_in_temporal: 16,
             self.pause: 33,
+            self.hide_a_video: 16,
+            self.publish_a_file: 33,
+            self.publish_a_remux: 33,
+            self.edit_privacy: 50,
+            self.edit_approval: 50,
+            self.edit_a_cap: 50,
+            self.rename_a_destination: 50,
+            self.rename_the_pipeline: 100,
         }
 
-    def act(self, action, *arguments):
-        """Whether it worked. An outage or a refusal just sends the operator away."""
-        with self._turn, suppress(*_NOT_NOW):
-            action(*arguments)
-            return True
-        return False
-
-    def meddle(self, action, slot, tries=4):
-        if self.act(action, slot):
-            self._storm.count(f"operator: {action.__name__.replace('_', ' ')}")
+    def meddle(self, action, number, tries=4):
+        storm = self._world.storm
+        if self._world.act(action, number):
+            storm.count(f"operator: {action.__name__.replace('_', ' ')}")
         elif tries > 1:
             # Most often the workflow that they chose had not begun.
-            self._storm.later(self._dice.uniform(2, 8), self.meddle, action, slot, tries - 1)
+            storm.later(self._dice.uniform(2, 8), self.meddle, action, number, tries - 1)
 
-    def add(self, slot):
-        if self._ledger.runs.state(slot.id) in (None, "making"):
-            seed_slot(self._rig.channel, slot, DESTINATIONS, padding=_TWO_CHUNKS)
-        self._ledger.slots.request(slot)
+    def add(self, number):
+        self._slots[number] = slot = Slot(pipeline=self._home.pipeline, date=day_of(number))
+        self._world.wishes.offered[story(OWN, number)].add(slot.pipeline)
+        return self._home.ledger.slots.request(slot).id
 
-    def start(self, slot):
-        start = self._client.start_workflow
-        self._rig.call(start(DailyVideo.run, slot, id=slot.id, task_queue=CORE_QUEUE, **_RPC))
+    def repeat_the_latest(self, count):
+        """As a schedule and a watched folder do to a ledger that has forgotten."""
+        edited = {each.story for each in self._world.accounts.uploads if EDITED in each.title}
+        latest = [number for number in [*self._slots][-20:] if story(OWN, number) not in edited]
+        for number in self._dice.sample(latest, min(count, len(latest))):
+            self.add(number)
+        for file in self._files[-1:]:
+            self._publish(file)
 
-    def reset(self, slot):
-        handle = self._any_workflow(slot)
-        events = self._rig.call(handle.fetch_history(**_RPC)).events
+    def start(self, number):
+        slot, start = self._slots[number], self._home.rig.client.start_workflow
+        self._home.rig.call(start(DailyVideo.run, slot, id=slot.id, task_queue=CORE_QUEUE, **_RPC))
+
+    def reset(self, number):
+        rig, handle = self._home.rig, self._any_workflow(number)
+        events = rig.call(handle.fetch_history(**_RPC)).events
         done = [
             each for each in events if each.HasField("workflow_task_completed_event_attributes")
         ]
         if not done:
             raise InputError("There is nothing to go back to yet.")
         request = ResetWorkflowExecutionRequest(
-            namespace=self._client.namespace,
+            namespace=rig.client.namespace,
             workflow_execution=WorkflowExecution(workflow_id=handle.id),
             workflow_task_finish_event_id=self._dice.choice(done).event_id,
             request_id=str(uuid.uuid4()),
         )
-        reset = self._client.workflow_service.reset_workflow_execution
-        self._rig.call(reset(request, timeout=_RPC["rpc_timeout"]))
+        reset = rig.client.workflow_service.reset_workflow_execution
+        rig.call(reset(request, timeout=_RPC["rpc_timeout"]))
 
-    def terminate(self, slot):
-        self._rig.call(self._any_workflow(slot).terminate(**_RPC))
+    def terminate(self, number):
+        self._home.rig.call(self._any_workflow(number).terminate(**_RPC))
 
-    def retry(self, slot):
-        self._lift(run_id=slot.id)
-        self._ledger.runs.retry(slot.id)
+    def retry(self, number):
+        self._world.owner.retry(self._slots[number].id)
 
-    def cancel(self, slot):
-        self._ledger.runs.cancel(slot.id, "Cancelled by a person.")
-        self.bans.append(Ban("cancelled", run_id=slot.id))
-        self._perhaps_think_again(slot)
+    def cancel(self, number):
+        self._world.owner.cancel(self._slots[number].id)
+        self._perhaps_think_again(number)
 
-    def cancel_in_temporal(self, slot):
-        self._rig.call(self._any_workflow(slot).cancel(**_RPC))
-        self._perhaps_think_again(slot)
+    def cancel_in_temporal(self, number):
+        self._home.rig.call(self._any_workflow(number).cancel(**_RPC))
+        self._perhaps_think_again(number)
 
-    def pause(self, slot):
-        """`attend` ends it."""
-        name = self._dice.choice((None, *DESTINATIONS))
-        self._ledger.destinations.pause(name)
-        self.bans.append(Ban("paused", destination=name))
+    def pause(self, number, kind=None, seconds=None):
+        kind = kind or self._dice.choice((None, *self._home.names))
+        self._home.ledger.destinations.pause(self._home.names.get(kind))
+        self._home.bans.append(Ban("paused", kind=kind))
+        self._world.owner.paused_until = time.time() + (seconds or self._dice.uniform(1, 6))
 
-    def attend(self):
-        """Nobody retries a run unasked, so one that stalls without an alert stays stalled."""
-        self._resume()
-        if self._storm.over.is_set() or next(self._visits) % 3 == 0:
-            self._rig.call(self._watchdog.check())
-        for alert in self._ledger.journal.open_alerts():
-            if alert.kind == "stranded":
-                self.stranded.add(alert.run_id)
-                self.retry(self._ledger.runs.get(alert.run_id).slot)
-            elif alert.kind == "held" and not self._storm.over.is_set():
-                self._perhaps_resolve(alert.run_id, alert.destination)
+    def hide_a_video(self, number):
+        noticed = time.time() - _NOTICED_SECONDS
+        public = [
+            each
+            for each in self._world.accounts.uploads
+            if each.kind == "youtube" and each.post.visible and each.shown[0] < noticed
+        ]
+        if not public:
+            raise InputError("Nothing has been public for long enough.")
+        self.hide(public[-1])
 
-    def _resume(self):
-        """This also stands for the hours after which a quota would reopen by itself."""
-        destinations = self._ledger.destinations
-        conditions = [destinations.condition(name) for name in DESTINATIONS]
-        if any(each.paused for each in conditions):
-            self._lift(run_id=None)
-            destinations.resume(None)
-        soon = datetime.now(UTC) + timedelta(seconds=10)
-        for each in conditions:
-            if each.closed_until and each.closed_until > soon:
-                destinations.resume(each.name)
+    def hide(self, upload):
+        with self._world.accounts.youtube.lock:
+            upload.post.status["privacyStatus"] = "private"
+            self._world.wishes.hidden[upload] = time.time()
 
-    def _perhaps_resolve(self, run_id, name):
-        """Honestly, and in no hurry, so that some held posts are left to be judged as they are."""
-        if self._storm.dice(f"resolve {run_id} {name}").random() > 0.1:
-            return
-        sender = build_sender(self._rig.channel, name)
-        if posts := posts_by_run(self._stand_ins[name])[run_id]:
-            sender.resolve_posted(run_id, posts[0].id)
-        elif self._machines.all_awake_for(REQUEST_TIMEOUT) and not self._platforms.still_working:
-            sender.resolve_not_posted(run_id)
-        else:
-            return
-        self.resolved[run_id, name] = bool(posts)
-        self._storm.count("operator: resolve")
+    def publish_a_file(self, number, private=None):
+        name = story(CLIP, number)
+        file = tiny_video(self._world.folder / name / f"{name}.mp4", seed=name, seconds=4)
+        if private or (private is None and self._world.storm.lot(name) < 0.3):
+            file.with_suffix(".json").write_text(json.dumps({"privacyStatus": "private"}))
+            self._world.wishes.private.add(name)
+        self._world.wishes.offered[name].add(None)
+        self._publish(file)
+        self._files.append(file)
 
-    def _perhaps_think_again(self, slot):
+    def publish_a_remux(self, number, suffix=""):
+        """It has the first one's title, unless a suffix is given."""
+        if not self._files:
+            raise InputError("No file has been published.")
+        file = self._files[-1]
+        self._publish(remux(file, file.with_name(f"{file.stem}{suffix}.mkv"), "-y"))
+
+    def edit_privacy(self, number, seconds=None):
+        self._change(lambda: self._home.section("youtube"), "privacy", "private", "public", seconds)
+
+    def edit_approval(self, number, seconds=None):
+        def pipeline():
+            return self._home.settings["pipelines"][self._home.pipeline]
+
+        self._change(pipeline, "approval", True, False, seconds)
+
+    def edit_a_cap(self, number):
+        """The owner raises it again on its alert."""
+        kind = self._dice.choice(list(self._home.names))
+        sent = self._home.ledger.destinations.condition(self._home.names[kind]).sent_in_a_day
+        self._home.section(kind)["daily_cap"] = min(sent + 3, NO_CAP)
+        self._home.save()
+
+    def rename_a_destination(self, number):
+        settings, old = self._home.settings, self._dice.choice(list(self._home.names.values()))
+        settings["destinations"][self._new_name(old)] = settings["destinations"].pop(old)
+        settings["pipelines"][self._home.pipeline]["publish"] = list(settings["destinations"])
+        self._home.save()
+
+    def rename_the_pipeline(self, number):
+        """The new name has no history, so it tells the latest stories again."""
+        pipelines, old = self._home.settings["pipelines"], self._home.pipeline
+        pipelines[self._new_name(old)] = pipelines.pop(old)
+        self._home.save()
+        self.repeat_the_latest(2)
+
+    def _new_name(self, old):
+        self._renames += 1
+        return f"{kind_of(old)}{self._renames}"
+
+    def _change(self, section, key, value, usual, seconds):
+        def set_to(new):
+            section()[key] = new
+            self._home.save()
+
+        set_to(value)
+        seconds = seconds or self._dice.uniform(*_EDIT_SECONDS)
+        self._world.storm.later(seconds, self._world.act, set_to, usual)
+
+    def _publish(self, file):
+        self._home.channel.intake(list(self._home.names.values())).accept(file)
+
+    def _perhaps_think_again(self, number):
         if self._dice.random() < 0.7:
-            self._storm.later(self._dice.uniform(0, 6), self.meddle, self.retry, slot)
+            self._world.storm.later(self._dice.uniform(0, 6), self.meddle, self.retry, number)
 
-    def _lift(self, *, run_id):
-        for ban in self.bans:
-            if ban.run_id == run_id:
-                ban.until = min(ban.until, datetime.now(UTC))
-
-    def _any_workflow(self, slot):
-        suffix = self._dice.choice(("", "", *(f":{name}" for name in DESTINATIONS)))
-        return self._client.get_workflow_handle(slot.id + suffix)
+    def _any_workflow(self, number):
+        suffix = self._dice.choice(("", "", *(f":{name}" for name in self._home.names.values())))
+        return self._home.rig.client.get_workflow_handle(self._slots[number].id + suffix)

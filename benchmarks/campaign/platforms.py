@@ -5,7 +5,9 @@ import math
 import threading
 import time
 from datetime import timedelta
+from urllib.parse import parse_qs
 
+from tests.servers import eventually
 from tests.standins import youtube as google
 from tests.standins.server import (
     answer,
@@ -19,19 +21,25 @@ REQUEST_TIMEOUT = 3
 _READS_FAIL_LESS = 5
 _MACHINE_FAULTS = 0.04
 """The share of irreversible requests after which the sender or the ledger is struck."""
+_CONTAINER_SECONDS = 8
+"""Stands for the day after which Instagram expires a container that was not published."""
+_TOKEN_SECONDS = 12
+"""Stands for the two hours that X's tokens last."""
 
 
 class Platforms:
-    def __init__(self, storm, machines, stand_ins, folder, *, rate):
+    def __init__(self, storm, machines, accounts, *, rate):
         self._storm = storm
         self._machines = machines
-        self._youtube, self._x, self._discord = stand_ins.values()
-        self._folder = folder
+        self._youtube, self._x = accounts.youtube, accounts.x
+        self._bluesky, self._instagram = accounts.bluesky, accounts.instagram
+        self._discord = accounts.discord
         self._rate = rate
         self._late = set()
-        menus = (self._youtube_faults, self._x_faults, self._discord_faults)
-        for (name, stand_in), menu in zip(stand_ins.items(), menus, strict=True):
-            stand_in.choose_fault = functools.partial(self._choose, name, stand_in, menu)
+        for kind, stand_in in accounts.stand_ins.items():
+            menu = getattr(self, f"_{kind}_faults")
+            stand_in.choose_fault = functools.partial(self._choose, kind, stand_in, menu)
+        self._x.token_seconds = _TOKEN_SECONDS
 
         # Where the real services vary, each round has its own kind.
         pick = storm.dice("habits").choice
@@ -41,41 +49,69 @@ class Platforms:
         self._youtube.repeats_entries = pick((False, True))
         self._x.page_size = pick((20, 100))
         self._x.processing = pick(([], ["succeeded"]))
+        self._bluesky.wraps_jobs = pick((False, True))
+        self._instagram.status_lag = pick((0, 1))
 
     @property
     def still_working(self):
-        """A request that its client gave up on is yet to take effect."""
+        """A request that its client gave up on is yet to take effect, or to be listed."""
         return bool(self._late)
+
+    def let_minutes_pass(self, announced):
+        """Everything gets listed, and Discord forgets the nonces of these messages."""
+        eventually(lambda: not self._late)
+        for video in self._youtube.videos:
+            video.unlisted_polls = 0
+        with self._discord.lock:
+            nonces = self._discord._nonces
+            for nonce in [each for each in nonces if nonces[each][0].id in announced]:
+                del nonces[nonce]
 
     def events(self):
         """By how many slots go by for each."""
-        return {self.expire_access_tokens: 50, self.revoke_consent: 100}
+        return {self.expire_access_tokens: 50, self.revoke_consent: 50}
 
     def expire_access_tokens(self):
-        self._storm.count("youtube: access tokens expire")
-        self._youtube.expire_access_tokens()
+        for kind, expire in {
+            "youtube": self._youtube.expire_access_tokens,
+            "x": self._x.expire_access_token,
+            "bluesky": self._bluesky.expire_access_tokens,
+        }.items():
+            self._storm.count(f"{kind}: access tokens expire")
+            expire()
 
     def revoke_consent(self):
-        self._storm.count("youtube: consent is revoked")
-        self._youtube.revoke()
-        self._storm.later(3, self._youtube.section, self._folder)
+        kind = self._storm.dice("revoke").choice(("youtube", "x"))
+        self._storm.count(f"{kind}: consent is revoked")
+        (self._youtube if kind == "youtube" else self._x).revoke()
 
     def _choose(self, name, stand_in, menu, request):
+        self._hurry(name, request)
         if self._storm.over.is_set():
             return None
         dice = self._storm.dice(f"{name} {request.name}")
-        changes = request.name in stand_in.changing_requests
+        rotates = (name, request.name) == ("x", "token")
+        changes = rotates or request.name in stand_in.changing_requests
         irreversible = request.name == stand_in.commit_request
         if dice.random() < self._rate / (1 if changes else _READS_FAIL_LESS):
             faults = self._network_faults(stand_in) | menu(request, dice)
             kind = dice.choice(list(faults))
-            self._storm.count(f"{name}{', irreversible request' * irreversible}: {kind}")
-            return faults[kind]
-        if irreversible and dice.random() < _MACHINE_FAULTS:
+            part = ", irreversible request" * irreversible + ", token" * rotates
+            self._storm.count(f"{name}{part}: {kind}")
+            return self._storm.upset()(faults[kind]) if rotates else faults[kind]
+        if self._rate and (irreversible or rotates) and dice.random() < _MACHINE_FAULTS:
             machines = self._machines
             strikes = (machines.kill, machines.freeze, machines.lock_ledger, machines.fail_ledger)
             return _then(dice.choice(strikes), request)
         return None
+
+    def _hurry(self, name, request):
+        """A round holds months of posts, so the platforms' clocks run fast too."""
+        if (name, request.name) == ("bluesky", "login"):
+            self._bluesky._logins.clear()
+        elif (name, request.name) == ("instagram", "publish"):
+            container = parse_qs(request.body.decode())["creation_id"][0]
+            self._instagram.containers[container].expires_at = time.time() + _CONTAINER_SECONDS
 
     def _network_faults(self, stand_in):
         error = getattr(stand_in, "SERVER_ERROR", google.BACKEND_ERROR)
@@ -86,10 +122,10 @@ class Platforms:
             "effect, then reply cut short": truncate_reply,
             "effect, then 5xx": answer_after_effect(error),
             "effect, then a hang": _then(time.sleep, REQUEST_TIMEOUT + 1),
-            "effect after the client's timeout": self._take_effect_late,
+            "effect after the client's timeout": self.take_effect_late,
         }
 
-    def _take_effect_late(self, effect):
+    def take_effect_late(self, effect):
         self._late.add(thread := threading.current_thread())
         time.sleep(REQUEST_TIMEOUT + 2)
         reply = effect()
@@ -128,9 +164,11 @@ class Platforms:
 
     def _x_faults(self, request, dice):
         x, pick = self._x, dice.choice
+        if request.name == "token":
+            return {"quota": answer(x.quota_reply(2))}
         family = pick(("x-rate-limit", "x-app-limit-24hour", "x-user-limit-24hour"))
         stops = (x.CREDITS_DEPLETED, x.OLD_CREDITS_DEPLETED, x.SPEND_CAP, x.OLD_SPEND_CAP)
-        stops += (x.USAGE_CAPPED, x.UNAUTHORIZED, x.SUSPENDED, x.FORBIDDEN)
+        stops += (x.USAGE_CAPPED, x.UNAUTHORIZED, x.SUSPENDED, x.NOT_ENROLLED, x.FORBIDDEN)
         faults = {
             "quota": answer(x.quota_reply(2, family)),
             "account stopped": answer(pick(stops)),
@@ -154,16 +192,66 @@ class Platforms:
 
     def _list_late(self, effect):
         with self._x.lock:
-            effect()
+            if (reply := effect()).status != 201:
+                return reply
             (post := self._x.posts[-1]).visible = False
-        self._storm.later(8, setattr, post, "visible", True)
+            self._late.add(post.id)
+        self._storm.later(8, self._list, post)
+
+    def _list(self, post):
+        post.visible = True
+        self._late.remove(post.id)
+
+    def _bluesky_faults(self, request, dice):
+        bluesky, pick = self._bluesky, dice.choice
+        # Its limit on logins is left out, since no `resume` cuts that wait short.
+        faults = {"account stopped": answer(pick((bluesky.DEACTIVATED, bluesky.TAKEN_DOWN)))}
+        if request.name != "login":
+            faults["quota"] = answer(bluesky.quota_reply(2))
+        if request.name == "upload":
+            faults |= {
+                "quota": answer(bluesky.DAILY_LIMIT),
+                "processing is slow": _switched(bluesky, processing=["encoding"]),
+                "processing stalls": _switched(bluesky, processing=["stalled"]),
+                "processing fails": _switched(bluesky, processing=[pick(("failed", "invalid"))]),
+            }
+        if request.name == "put":
+            faults |= {
+                "refused": answer(bluesky.INVALID_RECORD),
+                "media expired": answer(bluesky.BLOB_NOT_FOUND),
+                "session expires": answer(bluesky.EXPIRED_TOKEN),
+            }
+        return faults
+
+    def _instagram_faults(self, request, dice):
+        instagram, pick = self._instagram, dice.choice
+        stops = (instagram.BAD_TOKEN, instagram.NO_PERMISSION, instagram.RESTRICTED)
+        faults = {
+            "quota": answer(pick((instagram.DAILY_CAP, instagram.RATE_LIMIT))),
+            "account stopped": answer(pick(stops)),
+        }
+        if request.name == "start":
+            faults |= {
+                "refused": answer(pick((instagram.BAD_FORMAT, instagram.LONG_CAPTION))),
+                "processing is slow": _switched(instagram, processing=["IN_PROGRESS", "FINISHED"]),
+                "processing stalls": _switched(instagram, processing=["IN_PROGRESS"]),
+                "processing fails": _switched(instagram, processing=["ERROR"]),
+            }
+        if request.name == "upload":
+            faults["upload fails"] = answer(instagram.UPLOAD_FAILED)
+        if request.name == "publish":
+            faults |= {
+                "not ready": answer(instagram.NOT_READY),
+                "effect, then 403 spam": answer_after_effect(instagram.SUSPECTED_SPAM),
+            }
+        return faults
 
     def _discord_faults(self, request, dice):
         discord, pick = self._discord, dice.choice
         gone = discord.MESSAGE_DELETED if request.name == "edit" else discord.INVALID_MESSAGE
         return {
             "quota": answer(pick((discord.quota_reply(1), discord.html_quota_reply(1)))),
-            "account stopped": answer(pick((discord.DEAD_WEBHOOK, discord.UNAUTHORIZED))),
+            "account stopped": answer(pick((discord.BAD_TOKEN, discord.MISSING_ACCESS))),
             "refused": answer(gone),
         }
 

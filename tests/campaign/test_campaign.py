@@ -28,17 +28,14 @@ def campaign(options):
 
 
 def test_nothing_goes_twice_and_nothing_is_lost():
-    status, report = campaign("--seed 1 --slots 6 --fault-rate 0.25")
+    status, report = campaign("--slots 4 --accidents --fault-rate 0.2 --most-held 1")
     assert status == 0, report
     assert "0 duplicates, 0 silently lost, 0 other violations" in report
-    for fault in ("irreversible request", "SIGKILL", "SIGSTOP", "restart of Temporal"):
+    for fault in ("SIGKILL", "SIGSTOP", "restart of Temporal", "rename a destination"):
         assert fault in report
-    for destination in ("youtube", "x"):
-        assert f"{destination}: waits for the cap" in report
 
 
-def test_without_the_claim_it_finds_duplicates():
-    # With this seed, the first replies of both X and Discord are lost.
-    status, report = campaign("--seed 64 --slots 4 --fault-rate 0.25 --no-claim")
-    assert status == 1, report
-    assert re.search(r"^duplicate: .* has \d+ posts", report, re.MULTILINE), report
+def test_without_the_claim_it_finds_a_duplicate():
+    status, report = campaign("--guards claim")
+    assert status == 0, report
+    assert re.search(r"duplicate +claim off: .* has \d+ posts", report), report
