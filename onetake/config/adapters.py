@@ -64,6 +64,7 @@ def build_witnesses(channel: Channel) -> Witnesses:
         evidence=ledger.evidence,
         now=ledger.now,
         fresh_for=channel.config.timing.first_look,
+        outdated=channel.outdated,
     )
 
 

@@ -133,12 +133,15 @@ class Config(Section):
 
     def watched_folder(self, name: str) -> WatchedFolder:
         section = _look_up("watched folder", name, self.watch)
+        targets = (
+            each.model_copy(update={"watched": True}) for each in self.targets(section.publish)
+        )
         paths = (section.path, os.path.relpath(section.path, self.data_dir))
         return WatchedFolder(
             name=name,
             path=section.path,
             locations=frozenset(os.fsencode(each).decode(errors="replace") for each in paths),
-            route=Route(targets=self.targets(section.publish)),
+            route=Route(targets=tuple(targets)),
             part_wait=section.part_wait,
             configured=frozenset(self.watch),
         )
@@ -181,6 +184,8 @@ class Config(Section):
             approve_within={
                 name: each.approve_within for name, each in self.pipelines.items() if each.approval
             },
+            pipelines={name: each.publish for name, each in self.pipelines.items()},
+            folders={name: each.publish for name, each in self.watch.items()},
         )
 
     def secrets(self) -> Iterator[str]:

@@ -49,11 +49,14 @@ class Accounts:
             row.account = account
             take_over_former_names(tx, row, configured)
 
-    def was_moved(self, ref: PostRef) -> bool:
-        """Whether the run's post is now under another name, so that its workflow has no use."""
+    def needs_no_workflow(self, ref: PostRef) -> bool:
+        """Whether the run's post is now under another name, or has ended."""
         with self._database.read() as tx:
             run = tx.get(RunRow, ref.run_id)
-            return run is not None and bool(run.posts) and ref.destination not in run.posts
+            if run is None or not run.posts:
+                return False
+            post = run.posts.get(ref.destination)
+            return post is None or (post.state.ended and not post.due)
 
 
 def take_over_former_names(
@@ -83,7 +86,7 @@ def _rename(tx: Transaction, former: DestinationRow, row: DestinationRow) -> Non
     staying = [run.id for run in tx.scalars(in_both).all() if not _keep_one(tx, run, old, new)]
     _move_posts(tx, old, new, PostRow.run_id.not_in(staying))
     _rename_alerts(tx, old, new, AlertRow.run_id.is_(None))
-    for run in tx.scalars(select(RunRow).where(RunRow.route.is_not(None), ~RunRow.posts.any())):
+    for run in tx.scalars(select(RunRow).where(RunRow.route.is_not(None))):
         assert run.route
         targets = {new if each.name == old else each.name: each for each in run.route.targets}
         renamed = tuple(each.model_copy(update={"name": name}) for name, each in targets.items())

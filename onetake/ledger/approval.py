@@ -1,4 +1,4 @@
-"""Approval for a slot that passed review before its pipeline asked for approval."""
+"""Approval's deadline, and approval for a slot that already had posts when it was asked for."""
 
 from datetime import timedelta
 
@@ -10,7 +10,7 @@ from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata
 from onetake.model.run import RunState
 
-NOT_IN_TIME = "Nobody approved it in time."
+_NOT_IN_TIME = "Nobody approved it in time."
 
 
 def require_approval(tx: Transaction, run: RunRow, within: timedelta | None) -> None:
@@ -22,10 +22,25 @@ def require_approval(tx: Transaction, run: RunRow, within: timedelta | None) -> 
         remedy = f"onetake approve {run.id} --attempt {len(run.attempts)}"
         move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
         wake(tx, run.id)
-    elif run.state is RunState.AWAITING_APPROVAL and run.approve_by and run.approve_by <= tx.now:
-        withdraw(tx, run, NOT_IN_TIME)
-        move_run(tx, run, run.state, run.reason, remedy=f"onetake retry {run.id}")
+    elif lapse(tx, run):
         wake(tx, run.id)
+
+
+def is_overdue(tx: Transaction, run: RunRow) -> bool:
+    return run.approve_by is not None and run.approve_by <= tx.now
+
+
+def lapse(tx: Transaction, run: RunRow) -> bool:
+    """Cancel a run whose deadline for approval has passed. False for any other."""
+    if run.state is not RunState.AWAITING_APPROVAL or not is_overdue(tx, run):
+        return False
+    remedy = f"onetake retry {run.id}"
+    if run.posts:
+        withdraw(tx, run, _NOT_IN_TIME)
+        move_run(tx, run, run.state, run.reason or _NOT_IN_TIME, remedy=remedy)
+    else:
+        move_run(tx, run, RunState.CANCELLED, _NOT_IN_TIME, remedy=remedy)
+    return True
 
 
 def release_posts(tx: Transaction, run: RunRow, edited: Metadata) -> None:

@@ -56,6 +56,8 @@ def queue_file_posts(tx: Transaction, run: RunRow, route: Route) -> list[str]:
     assert run.video
     added = [target.name for target in route.targets if target.name not in run.posts]
     queue_posts(tx, run, route)
+    for target in route.targets:
+        run.posts[target.name].watched &= target.watched
     for name in added:
         # So a destination takes one file of this video: not also a remux or a conversion.
         run.posts[name].sha256 = identity_of(tx, run.video.file.sha256)

@@ -18,7 +18,7 @@ from onetake.model.post import PostState
 from onetake.model.run import UNFINISHED, UNMADE, RunState
 
 _STRANDED, _OVERDUE = "stranded", "overdue"
-_NO_WORKER, _WAITING = "no_worker", "waiting"
+_NO_WORKER, _WAITING, _REMOVED = "no_worker", "waiting", "removed"
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,21 @@ class Overdue:
                 raise_alert(tx, kind, text, _missing_worker(name).remedy)
             before = tx.scalars(told.where(AlertRow.kind.startswith(f"{_NO_WORKER}:")))
             resolve_alerts(tx, kinds=set(before) - absent.keys())
+
+    def report_removed(self, served: Collection[str]) -> None:
+        """Posts to a destination that no host has any more. Nothing sends or expires them."""
+        waiting = select(PostRow.destination, func.min(PostRow.run_id), func.count())
+        waiting = waiting.filter_by(due=True).where(PostRow.destination.not_in(served))
+        told = select(AlertRow.kind).filter_by(resolved_at=None)
+        with self._database.write() as tx:
+            over = set(tx.scalars(told.where(AlertRow.kind.startswith(f"{_REMOVED}:"))))
+            for name, first, count in tx.execute(waiting.group_by(PostRow.destination)).all():
+                runs = f"{first} and {count - 1} more wait" if count > 1 else f"{first} waits"
+                text = f"{runs} for {name}, which is not in the configuration."
+                remedy = f"onetake cancel {first}  # or add that account as a destination again"
+                raise_alert(tx, kind := f"{_REMOVED}:{name}", text, remedy)
+                over.discard(kind)
+            resolve_alerts(tx, kinds=over)
 
 
 def _with_work() -> Select[RunRow]:

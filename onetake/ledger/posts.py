@@ -96,7 +96,7 @@ class Posts:
 
     def hold(self, ref: PostRef, miss: Outcome, *, stop_looking: bool) -> PostStatus:
         """Looking has not settled it, so a person is asked to."""
-        reason = "It may or may not have been posted, so it will not be sent again. Check there."
+        reason = "It may have been posted. Check there. Until that is ruled out, it is not resent."
         reason += f" The last look failed: {miss.reason}" if miss.kind == "no answer" else ""
         with self._database.write() as tx:
             if _still_missing(post := find_post(tx, ref), miss):

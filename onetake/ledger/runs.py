@@ -6,7 +6,7 @@ from sqlalchemy import JSON, select, type_coerce
 from sqlalchemy.orm import selectinload
 from sqlalchemy.orm.attributes import set_committed_value
 
-from onetake.ledger.approval import NOT_IN_TIME, release_posts, withdraw
+from onetake.ledger.approval import is_overdue, lapse, release_posts, withdraw
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
 from onetake.ledger.files import ask_approval, queue_file, queue_file_posts, release_late
@@ -175,10 +175,7 @@ class Runs:
     def lapse(self, run_id: str) -> None:
         """End a run whose deadline for approval has passed."""
         with self._database.write() as tx:
-            run = find_run(tx, run_id)
-            if run.state is RunState.AWAITING_APPROVAL and _overdue(tx, run):
-                remedy = f"onetake retry {run_id}"
-                move_run(tx, run, RunState.CANCELLED, NOT_IN_TIME, remedy=remedy)
+            lapse(tx, find_run(tx, run_id))
 
 
 def _woken(tx: Transaction, run: RunRow) -> Run:
@@ -215,10 +212,6 @@ def _reopen_posts(tx: Transaction, run: RunRow) -> None:
     settle(tx, run)
 
 
-def _overdue(tx: Transaction, run: RunRow) -> bool:
-    return run.approve_by is not None and run.approve_by <= tx.now
-
-
 def _awaiting(tx: Transaction, run_id: str, attempt: int | None) -> RunRow:
     run = find_run(tx, run_id)
     if run.state is not RunState.AWAITING_APPROVAL:
@@ -227,6 +220,6 @@ def _awaiting(tx: Transaction, run_id: str, attempt: int | None) -> RunRow:
         raise InputError(
             f"Attempt {attempt} is not the one that waits. Watch attempt {len(run.attempts)} first."
         )
-    if _overdue(tx, run):
+    if is_overdue(tx, run):
         raise InputError(f"The deadline for {run_id} has passed. `onetake retry` asks again.")
     return run

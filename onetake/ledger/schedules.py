@@ -33,9 +33,12 @@ class ScheduleHistory:
 
     def owner(self) -> str:
         """The ID in the memo of this channel's Schedules. It is created on first use."""
+        stored = select(EventRow.text).filter_by(run_id=None, kind=_OWNER)
+        with self._database.read() as tx:
+            if mark := tx.scalar(stored):
+                return mark
         with self._database.write() as tx:
-            mark = tx.scalar(select(EventRow.text).filter_by(run_id=None, kind=_OWNER))
-            if mark is None:
+            if (mark := tx.scalar(stored)) is None:
                 record(tx, _OWNER, mark := uuid.uuid4().hex)
             return mark
 

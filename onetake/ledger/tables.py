@@ -173,6 +173,8 @@ class PostRow(Base):
     backlog_order: Mapped[float]
     spaced: Mapped[bool] = mapped_column(default=False)
     """It came with many other files, so it joins the backlog even if nothing stops it."""
+    watched: Mapped[bool] = mapped_column(default=False)
+    """Only watched folders asked for it, so it follows their `publish`."""
     looked_enough: Mapped[bool] = mapped_column(default=False)
     """Nobody looks for it any more."""
     resumable: Mapped[bool] = mapped_column(default=False)

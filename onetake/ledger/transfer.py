@@ -7,13 +7,15 @@ from sqlalchemy import Table, delete, func, select
 
 from onetake.ledger.database import Database, Transaction, mark_moved
 from onetake.ledger.grants import ask_for_sign_ins
+from onetake.ledger.journal import record
 from onetake.ledger.presence import seen_within
 from onetake.ledger.recovery import hold_unfinished, pause_after_restore
-from onetake.ledger.tables import Base, Document, GrantRow, RunRow, WorkerRow
+from onetake.ledger.tables import Base, Document, EventRow, GrantRow, RunRow, WorkerRow
 from onetake.model.errors import InputError
 from onetake.model.video import MediaRef, Video
 
 _ROWS_AT_ONCE = 500
+_MOVED = "ledger.moved"
 
 
 class Transfer:
@@ -25,6 +27,12 @@ class Transfer:
     def count_runs(self) -> int:
         with self._database.read() as tx:
             return _count_runs(tx)
+
+    def places(self) -> list[str]:
+        """Where this ledger is, and then where `move_to` took it from. A copy is elsewhere."""
+        moves = select(EventRow.text).filter_by(run_id=None, kind=_MOVED)
+        with self._database.read() as tx:
+            return [tx.place(), *tx.scalars(moves)]
 
     def is_worth_moving(self) -> bool:
         """Whether it holds a run or a sign-in."""
@@ -54,6 +62,7 @@ class Transfer:
             _require_stopped(source, heartbeat, None)
             _require_stopped(tx, heartbeat, if_not_empty)
             _copy(source, tx, with_tokens=True)
+            record(tx, _MOVED, source.place())
             source.execute(delete(GrantRow))
             mark_moved(source)
             return _count_runs(tx)

@@ -86,6 +86,7 @@ def queue_posts(tx: Transaction, run: RunRow, route: Route) -> None:
             sha256=run.video.file.sha256,
             announcement=target.announces,
             always_public=target.always_public,
+            watched=target.watched,
             state=PostState.QUEUED,
             expires_at=tx.now + expiry if expiry else None,
             backlog_order=order,

@@ -15,6 +15,7 @@ from onetake.ledger.destinations import (
 )
 from onetake.ledger.journal import raise_alert
 from onetake.ledger.retelling import told_by_another, withhold
+from onetake.ledger.routes import cancel_unlisted, no_longer_listed
 from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
@@ -85,6 +86,8 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
 
     if post.cancel_requested:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
+    elif not rules.hold and no_longer_listed(tx, post, rules):
+        cancel_unlisted(tx, post)
     elif twin and twin.state is PostState.PUBLISHED:
         post.receipt = twin.receipt
         move_post(tx, post, PostState.PUBLISHED, f"The same video went out as {twin.run_id}.")

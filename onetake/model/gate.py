@@ -33,6 +33,9 @@ class Rules(Value):
     """Why the configuration lets nothing be sent."""
     approve_within: dict[str, timedelta] = {}
     """For each pipeline that asks for approval."""
+    pipelines: dict[str, tuple[str, ...]] = {}
+    folders: dict[str, tuple[str, ...]] = {}
+    """The `publish` of each pipeline, and of each watched folder."""
     heartbeat: timedelta = timedelta(seconds=15)
     first_look: timedelta = timedelta(seconds=2)
     hold_after: timedelta = timedelta(minutes=2)

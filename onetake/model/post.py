@@ -83,6 +83,8 @@ class Target(Value):
     name: str
     announces: bool = False
     always_public: bool = False
+    watched: bool = False
+    """A watched folder asks for it, and no person has."""
     limits: Limits = Limits(
         title_characters=100, description_bytes=5000, tag_characters=500, forbidden="<>"
     )

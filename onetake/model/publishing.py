@@ -27,6 +27,7 @@ class Payload(Value):
     metadata: Metadata
     thumbnail: Path | None = None
     captions: Path | None = None
+    captions_language: str = ""
     links: dict[str, str] = {}
     """For an announcement: where the video is live, by destination."""
 

@@ -58,6 +58,8 @@ class Video(Value):
     file: MediaRef
     thumbnail: MediaRef | None = None
     captions: MediaRef | None = None
+    captions_language: str = ""
+    """Empty unless their file's name gave one."""
     timeline: Timeline | None = None
     clips: tuple[str, ...] = ()
     credits: tuple[str, ...] = ()

@@ -41,6 +41,7 @@ class Extras(Value):
 
     thumbnail: MediaRef | None = None
     captions: MediaRef | None = None
+    captions_language: str | None = None
     warnings: tuple[str, ...] = ()
 
 

@@ -130,6 +130,7 @@ class Sender:
         """Raises Superseded if the post is held instead."""
         if run.posts[self.destination].announcement:
             return None
+        self.require_current()
         self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
         wording = self.publisher.wording(payload)
         receipt = self.evidence.compare(self._ref(run.id), payload.sha256, wording)
@@ -337,5 +338,6 @@ class Sender:
             metadata=run.metadata,
             thumbnail=path(video.thumbnail) if video.thumbnail else None,
             captions=path(video.captions) if video.captions else None,
+            captions_language=video.captions_language,
             links=run.links,
         )

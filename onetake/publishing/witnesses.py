@@ -14,6 +14,7 @@ from datetime import datetime, timedelta
 from onetake.ledger.accounts import Accounts
 from onetake.ledger.evidence import Evidence
 from onetake.model.errors import OnetakeError, TransientError
+from onetake.model.post import Superseded
 from onetake.model.publishing import NeedsPerson, NotYet, Publisher, TryLater
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Witnesses:
         evidence: Evidence,
         now: Callable[[], datetime],
         fresh_for: timedelta,
+        outdated: Callable[[], bool],
     ) -> None:
         """`publishers` has every destination. An answer is not asked for again for `fresh_for`."""
         self._publishers = publishers
@@ -41,6 +43,7 @@ class Witnesses:
         self._evidence = evidence
         self._now = now
         self._fresh_for = fresh_for
+        self._outdated = outdated
         self._identified: set[str] = set()
 
     def identify_at_start(self, served: Collection[str], patience: timedelta) -> None:
@@ -70,7 +73,11 @@ class Witnesses:
             raise NotYet(f"Asking {busy[0]} what was lately posted.", wait=_CHECK_AGAIN)
 
     def _identify(self, name: str, publisher: Publisher | None = None) -> None:
-        if account := (publisher or self._publishers[name]()).account():
+        account = (publisher or self._publishers[name]()).account()
+        if self._outdated():
+            # Old names and keys would undo a rename, or a change of account.
+            raise Superseded
+        if account:
             self._accounts.identify(name, account, self._publishers.keys())
         self._identified.add(name)
 

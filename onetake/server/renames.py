@@ -45,6 +45,6 @@ class Renames:
             if name in channel.config.destinations:
                 continue
             ref = PostRef(run_id=run_id, destination=name)
-            if await asyncio.to_thread(channel.ledger.accounts.was_moved, ref):
+            if await asyncio.to_thread(channel.ledger.accounts.needs_no_workflow, ref):
                 handle = self._client.get_workflow_handle(each.id, run_id=each.run_id)
-                await handle.terminate(reason="Its destination has a new name.")
+                await handle.terminate(reason="Its destination was renamed or removed.")

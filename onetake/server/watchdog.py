@@ -4,7 +4,7 @@ It reads Temporal and writes alerts. It starts nothing, retries nothing and leav
 """
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -35,6 +35,7 @@ class Watchdog:
     section: WatchdogSection
     crons: Mapping[str, str | None]
     """By pipeline."""
+    destinations: Collection[str]
     zone: ZoneInfo
     running_workers: Callable[[], set[str]]
     _steady: bool = False
@@ -96,6 +97,7 @@ class Watchdog:
                 self.history.report(pipeline, f"It never started. {why}", deadline)
         self.overdue.diagnose(deadline, workers)
         self.overdue.report_unserved(deadline, workers)
+        self.overdue.report_removed({*self.destinations, *workers})
 
     def _why_not_started(
         self, pipeline: str, live: ScheduleDescription | None, workers: set[str]

@@ -57,6 +57,7 @@ def build_watchdog(channel: Channel, client: Client) -> Watchdog:
         overdue=channel.ledger.overdue,
         section=config.watchdog,
         crons={name: each.schedule for name, each in config.pipelines.items()},
+        destinations=config.destinations,
         zone=config.timezone,
         running_workers=channel.running_workers,
     )

@@ -93,8 +93,8 @@ class RunWorkflow(Wakeable):
         stop_if_cancelled()
 
     async def approval(self) -> None:
-        """A run that already has posts is held back by their own workflows."""
-        while self.progress.state is RunState.AWAITING_APPROVAL and not self.progress.posts:
+        """Posts that are due are held back by their own workflows, which keep the deadline."""
+        while self.progress.state is RunState.AWAITING_APPROVAL and not self.progress.due:
             if time_left := self.progress.time_to_approve:
                 await self.sleep(time_left, "Awaiting approval")
             else:

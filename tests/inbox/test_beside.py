@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 
 from onetake.model.errors import InputError
+from tests.publishing.steps import deliver
 from tests.samples import tiny_video
+from tests.standins.youtube import YouTubeStandIn
 
 CAPTIONS = "1\n00:00:00,000 --> 00:00:01,000\nCafé.\n"
 SCHEDULED = {"privacyStatus": "private", "publishAt": "2026-11-23T13:00Z"}
@@ -32,6 +34,22 @@ def test_the_sidecar_thumbnail_and_captions_reach_a_folder(desk, way):
     assert out.keys() == {".mp4", ".json", ".jpg", ".srt"}
     assert json.loads(out[".json"])["privacy"] == "private"
     assert (out[".jpg"], out[".srt"]) == ((desk.inbox / "A.JPG").read_bytes(), CAPTIONS.encode())
+
+
+@pytest.mark.parametrize(
+    ("tags", "spoken", "used"),
+    [(["de"], None, "de"), (["de", "en"], None, "en"), (["en", "pt_BR"], "pt", "pt-BR")],
+)
+def test_captions_that_are_named_for_a_language(desk, tags, spoken, used):
+    youtube = desk.rig.add_destination("youtube", YouTubeStandIn())
+    desk.drop("a.mp4", meta=spoken and {"language": spoken})
+    for tag in (*tags, "old"):
+        (desk.inbox / f"a.{tag}.srt").write_text(CAPTIONS + tag.replace("_", "-"))
+    run = desk.rig.channel.intake(["youtube"]).accept(desk.inbox / "a.mp4")
+    deliver(desk.rig, run.id)
+    [(snippet, track)] = youtube.posts[0].captions
+    assert (snippet["language"], track.decode()) == (used, CAPTIONS + used)
+    assert len(run.warnings) == len(tags) - 1
 
 
 def test_a_bad_thumbnail_is_left_out_and_used_once_mended(desk):

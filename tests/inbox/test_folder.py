@@ -268,3 +268,14 @@ def test_a_folder_declares_synthetic_media_unless_a_sidecar_says_otherwise(desk)
     real = desk.drop("b.mp4", meta={"title": "Real", "containsSyntheticMedia": False})
     desk.wait()
     assert [desk.run(each).metadata.synthetic_media for each in (silent, real)] == [True, False]
+
+
+def test_a_waiting_file_follows_publish_unless_a_person_asked_for_it(desk):
+    desk.section["publish"] = ["out", "other"]
+    watched, asked = desk.drop("a.mp4"), desk.drop("b.mp4")
+    desk.wait()
+    desk.channel.intake(["out"]).accept(desk.inbox / "b.mp4")
+    desk.section["publish"] = ["other"]
+    desk.restart()
+    posts = desk.send(watched), desk.send(watched, "other"), desk.send(asked)
+    assert [post.state for post in posts] == ["cancelled", "published", "published"]

@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 from onetake.config.adapters import build_sender, build_witnesses
 from onetake.model.errors import InputError
+from onetake.model.post import Superseded
 from tests.publishing.steps import deliver, restart
 from tests.rig import Rig
 from tests.servers import eventually
@@ -63,6 +64,35 @@ def test_a_video_queued_under_the_new_name_first_is_not_sent_again(embedded_rig,
     rename(rig, "x", "twitter")
     assert deliver(rig, rig.publish("twitter")) == {"twitter": "published"}
     assert (len(x.posts), rig.alerts()) == (1, [])
+
+
+def test_an_upload_that_began_before_a_rename_does_not_undo_it(embedded_rig):
+    rig = embedded_rig
+    rig.add_destination("x", XStandIn())
+    youtube = rig.add_destination("youtube", YouTubeStandIn())
+    run_id = rig.publish("x", "youtube")
+    start(rig)
+    stale = build_sender(rig.channel, "youtube")
+    rig.settings["destinations"]["twitter"] = rig.settings["destinations"].pop("x")
+    rig.save()
+    rig.channel = rig.channel.current()
+    start(rig)
+    with pytest.raises(Superseded):
+        stale.witnesses.hear("youtube", stale.publisher, ["x", "youtube"])
+    assert stale.send(run_id).kind == "superseded"
+    assert (rig.run(run_id).posts.keys(), youtube.posts) == ({"twitter", "youtube"}, [])
+
+
+def test_approval_after_a_rename_adds_no_post_under_the_old_name(embedded_rig):
+    rig = embedded_rig
+    rig.add_pipeline(approval=True)
+    start(rig)
+    assert deliver(rig, run_id := rig.approved("out")) == {"out": "deferred"}
+    rig.add_pipeline(publish=["new"], approval=True)
+    rename(rig, "out", "new")
+    start(rig)
+    rig.ledger.runs.approve(run_id, attempt=1)
+    assert deliver(rig, run_id) == {"new": "published"}
 
 
 def test_two_names_for_one_account_share_its_videos_caps_and_pause(embedded_rig):

@@ -60,7 +60,7 @@ def test_a_slot_from_start_to_reset(rig, follow):
 
 
 def test_posts_are_restarted_and_cancelled(rig, follow):
-    rig.add_pipeline(SLOT.pipeline)
+    rig.add_pipeline(SLOT.pipeline, publish=["out", "youtube"])
     rig.settings["destinations"]["youtube"] = {"kind": "folder", "path": "youtube"}
     rig.ledger.destinations.pause(None)
     rig.serve("core", "out", "youtube")

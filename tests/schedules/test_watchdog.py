@@ -7,6 +7,7 @@ import pytest
 
 from onetake.server.host import repeat
 from onetake.server.wiring import build_watchdog
+from tests.publishing.steps import restart
 from tests.schedules.clock import (
     DAY,
     HOUR,
@@ -109,6 +110,7 @@ def test_a_closed_destination_is_diagnosed_without_a_second_message(rig, firing,
     youtube = rig.add_destination("youtube", YouTubeStandIn())
     chat = rig.add_destination("chat", DiscordStandIn())
     rig.settings["alerts"] = "chat"
+    rig.settings["pipelines"]["rates"]["publish"] = ["youtube"]
     if fault == "quota":
         youtube.always("start", answer(youtube.quota_reply()))
     else:
@@ -130,6 +132,17 @@ def test_a_closed_destination_is_diagnosed_without_a_second_message(rig, firing,
     assert word in alert.text
     assert word in diagnosis.text
     assert len(chat.posts) == 1
+
+
+def test_a_post_to_a_destination_that_was_removed(rig):
+    rig.settings["destinations"]["gone"] = {"kind": "folder", "path": "gone"}
+    run_id = rig.publish("gone")
+    del rig.settings["destinations"]["gone"]
+    restart(rig)
+    (alert,) = look(rig)
+    assert alert.text == f"{run_id} waits for gone, which is not in the configuration."
+    rig.ledger.runs.cancel(run_id, "")
+    assert look(rig) == []
 
 
 def test_a_run_with_no_open_workflow(rig):

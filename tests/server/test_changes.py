@@ -8,10 +8,12 @@ from functools import partial
 import pytest
 
 from onetake.config.live import LiveConfig
+from onetake.ledger.recovery import hold_unfinished
 from onetake.model.errors import InputError
 from onetake.model.names import PostRef
 from onetake.publishing.inbox.service import watch_folder
 from onetake.server.wiring import build_watcher
+from tests.publishing.steps import deliver, restart
 from tests.rig import SLOT
 from tests.samples import tiny_video
 from tests.schedules.clock import pass_time
@@ -122,13 +124,40 @@ def test_a_late_approval_that_is_not_given_cancels_the_posts(ledger_rig, answer)
     assert (take_turn().status.state, rig.run().metadata.title) == ("sending", "Edited")
 
 
+def test_a_late_approval_lapses_though_no_post_is_left_to_ask(rig):
+    rig.settings["destinations"]["other"] = {"kind": "folder", "path": "other"}
+    rig.add_pipeline(publish=["out", "other"], approval=True, approve_within="1s")
+    rig.approved("out", "other")
+    deliver(rig, SLOT.id, "out", rounds=1)
+    with rig.ledger._database.write() as tx:
+        hold_unfinished(tx, tx.now)
+    rig.serve("core")
+    rig.until(SLOT.id, lambda run: run.state != "awaiting_approval", seconds=30)
+    assert all(post.cancel_requested for post in rig.settled().posts.values())
+
+
+def test_a_slot_does_not_go_to_a_destination_that_left_publish(ledger_rig):
+    rig = ledger_rig
+    rig.settings["destinations"]["other"] = {"kind": "folder", "path": "other"}
+    rig.add_pipeline(publish=["other"])
+    tomorrow = SLOT.model_copy(update={"date": SLOT.date + timedelta(days=1)})
+    both = rig.approved("out", "other", slot=tomorrow)
+    assert (deliver(rig, both), kinds(rig)) == ({"out": "cancelled", "other": "published"}, [])
+    assert (deliver(rig, rig.approved("out")), kinds(rig)) == ({"out": "cancelled"}, ["cancelled"])
+
+    rig.add_pipeline(publish=["out"])
+    restart(rig)
+    rig.ledger.runs.retry(SLOT.id)
+    assert (deliver(rig, SLOT.id), kinds(rig)) == ({"out": "published"}, [])
+
+
 def test_approval_holds_for_a_video_that_is_uploaded_and_not_released(rig):
     youtube = rig.add_destination("youtube", YouTubeStandIn())
     stall = youtube.inject("last_chunk", Stall(after_effect=True))
     rig.serve("core", "youtube")
     rig.approved("youtube")
     assert stall.reached.wait(90)
-    rig.add_pipeline(approval=True)
+    rig.add_pipeline(publish=["youtube"], approval=True)
     rig.save()
     stall.released.set()
     assert rig.post(SLOT.id, "youtube", "deferred", "published").reason == "Awaiting approval."

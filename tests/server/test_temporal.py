@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import shutil
 import socketserver
 import ssl
 import tarfile
@@ -14,7 +15,7 @@ import pytest
 import trustme
 
 from onetake.config.storage import TemporalSection
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, TransientError
 from onetake.server.temporal import program
 from onetake.server.temporal.embedded import EmbeddedServer
 from onetake.server.temporal.ownership import MARKER
@@ -52,6 +53,23 @@ def test_another_channels_namespace_is_refused_until_it_is_taken_over(rig, neigh
             neighbour.command("schedules")
 
 
+def test_a_copy_gets_the_namespace_only_while_the_original_does_not_run(rig, neighbour):
+    rig.command("schedules")
+    shutil.copytree(rig.folder / "data", neighbour.folder / "data")
+    for each in (neighbour, rig):
+        each.command("schedules")
+        assert not each.alerts()
+
+    rig.serve("core")
+    queue = ("task-queue", "describe", "--task-queue", "onetake")
+    eventually(lambda: "activity" in rig.temporal(*queue).stdout.partition("Pollers")[2])
+    with pytest.raises(TransientError, match="another copy of this channel"):
+        neighbour.command("schedules")
+    assert "paused" in neighbour.command("take-over").stdout
+    with pytest.raises(TransientError, match="another copy of this channel"):
+        rig.command("schedules")
+
+
 def test_a_namespace_with_no_id_goes_to_the_ledger_that_made_its_schedules(rig, neighbour):
     rig.add_pipeline(schedule="0 8 29 2 *")
     sync(rig)
@@ -64,7 +82,10 @@ def test_a_namespace_with_no_id_goes_to_the_ledger_that_made_its_schedules(rig, 
 
 def test_a_new_ledger_takes_over_its_embedded_server_paused(embedded_rig):
     rig = embedded_rig
+    (history := rig.folder / "data" / "temporal").mkdir(parents=True)
+    history.chmod(0o755)
     assert rig.client  # Keeps the server running.
+    assert history.stat().st_mode & 0o777 == 0o700
     rig.command("schedules")
     assert not rig.alerts()
 

@@ -14,9 +14,18 @@ _LIMIT = 50 * MEGABYTE
 _PICTURES = {b"\xff\xd8\xff": ".jpg", b"\x89PNG": ".png"}
 
 
-def store_extras(entry: Entry, media: MediaStore) -> Extras:
-    """One that cannot be used is left out with a warning, and the video goes without it."""
-    warnings = []
+def store_extras(entry: Entry, media: MediaStore, spoken: str | None) -> Extras:
+    """One that cannot be used is left out with a warning, and the video goes without it.
+
+    A video has one caption track: that in its `spoken` language if there is one, else English.
+    """
+    preferred = (_base(spoken or "en"), "en")
+    tags = sorted(entry.captions, key=lambda tag: [_base(tag) != each for each in preferred])
+    language, *others = tags or [""]
+    warnings = [
+        printable(f"Left out {entry.captions[tag].name}: a video has one caption track.")
+        for tag in others
+    ]
 
     def store(path: Path | None, read: Callable[[Path], tuple[bytes, str]]) -> MediaRef | None:
         if path is None:
@@ -28,8 +37,18 @@ def store_extras(entry: Entry, media: MediaStore) -> Extras:
             return None
         return media.put_chunks([content], suffix)
 
-    thumbnail, captions = store(entry.thumbnail, _picture), store(entry.captions, _subtitles)
-    return Extras(thumbnail=thumbnail, captions=captions, warnings=tuple(warnings))
+    thumbnail = store(entry.thumbnail, _picture)
+    captions = store(entry.captions.get(language), _subtitles)
+    return Extras(
+        thumbnail=thumbnail,
+        captions=captions,
+        captions_language=language if captions else None,
+        warnings=tuple(warnings),
+    )
+
+
+def _base(language: str) -> str:
+    return language.partition("-")[0].lower()
 
 
 def _picture(path: Path) -> tuple[bytes, str]:

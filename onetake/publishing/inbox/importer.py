@@ -103,7 +103,7 @@ class FileImporter:
             log.info("%r %s.", entry.listed.name, wait)
             return section.stream_settle - quiet
         stored = self._store(video, info, content)
-        extras = store_extras(entry, self.intake.media)
+        extras = store_extras(entry, self.intake.media, sidecar.metadata.language)
         self._confirm(entry)
         self.files.queue(entry.listed, content, stored, sidecar, extras, in_bulk=in_bulk)
         self.intake.media.confirm(stored, extras.thumbnail, extras.captions)
@@ -123,7 +123,10 @@ class FileImporter:
             sidecar = self._describe(entry) if entry.sidecars or entry.blockers else None
         except InputError as error:
             sidecar = Problem(text=printable(str(error)), remedy=_REMEDY, holds=True)
-        extras = store_extras(entry, self.intake.media) if self.files.unsent(content) else Extras()
+        extras = Extras()
+        if self.files.unsent(content):
+            spoken = sidecar.metadata.language if isinstance(sidecar, Sidecar) else None
+            extras = store_extras(entry, self.intake.media, spoken)
         self._confirm(entry)
         self.files.revisit(entry.listed, content, sidecar, extras)
         self.intake.media.confirm(extras.thumbnail, extras.captions)

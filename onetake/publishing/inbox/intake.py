@@ -51,7 +51,7 @@ class Intake:
             raise InputError(f"{video}: it is still being written. Publish it once it is whole.")
         fingerprint = self.fingerprint(self.media.path(stored), info, carry_on)
         self.ledger.fingerprints.add(stored.sha256, fingerprint)
-        extras = store_extras(entry, self.media)
+        extras = store_extras(entry, self.media, sidecar.metadata.language)
         run = self.ledger.runs.add_file(
             stored,
             sidecar.metadata,

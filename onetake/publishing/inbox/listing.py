@@ -15,6 +15,7 @@ _VIDEO = re.compile(r".+\.(mp4|m4v|mov|mkv|webm|avi|m?ts|m2ts|mpe?g|flv|wmv|ogv|
 # Hidden files, with rsync's and macOS's among them, and temporary files of encoders and of yt-dlp.
 _TEMPORARY = re.compile(r"[.~].*|.*\.(te?mp|part|partial|f\d+)\.\w+", re.S)
 _DRAFT = re.compile(r"\.?(.+\.json)\..+", re.S)
+_CAPTIONS = re.compile(r"(.+)\.[a-z]{2}([-_]([a-z]{2}|[a-z]{4}|\d{3}))?\.srt", re.S)
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".download", ".aria2", ".tmp")
 
 
@@ -26,7 +27,8 @@ class Entry(NamedTuple):
     blockers: tuple[Path, ...]
     """Files that show it is unfinished, such as `clip.mp4.part` or `clip.json.tmp`."""
     thumbnail: Path | None
-    captions: Path | None
+    captions: dict[str, Path]
+    """By language: `clip.en.srt` is under "en", and `clip.srt` under an empty name."""
     listed: Listed
 
 
@@ -38,6 +40,7 @@ class Listing:
         self._stamp = ""
         self._spellings: dict[str, list[str]] = {}
         self._drafts: dict[str, list[str]] = {}
+        self._translations: dict[str, list[str]] = {}
 
     def videos(self) -> dict[str, Entry]:
         self._read_names()
@@ -56,12 +59,16 @@ class Listing:
 
     def _read_names(self) -> None:
         stamp, spellings, drafts = _stamp(self.folder.stat()), defaultdict(list), defaultdict(list)
+        translations = defaultdict(list)
         for name in sorted(os.listdir(self.folder)):  # noqa: PTH208 (names are cheaper than paths)
             if not name.startswith("._"):
                 spellings[folded := _folded(name)].append(name)
                 if draft := _DRAFT.fullmatch(folded):
                     drafts[draft[1]].append(name)
+                if captions := _CAPTIONS.fullmatch(folded):
+                    translations[captions[1]].append(name)
         self._stamp, self._spellings, self._drafts = stamp, spellings, drafts
+        self._translations = translations
 
     def _entry(self, name: str) -> Entry | None:
         path, folded = self.folder / name, _folded(name)
@@ -82,14 +89,17 @@ class Listing:
         if not sidecars:
             blockers += find(self._drafts, stems, ".json")
         thumbnails = find(self._spellings, stems, ".jpg", ".jpeg", ".png")
-        captions = find(self._spellings, stems, ".srt")
+        captions = {"": each for each in find(self._spellings, stems, ".srt")[:1]} or {
+            each.stem.rpartition(".")[2].replace("_", "-"): each
+            for each in find(self._translations, stems, "")
+        }
         return Entry(
             path=path,
             stamp=stamps[0],
             sidecars=sidecars,
             blockers=blockers,
             thumbnail=next(iter(thumbnails), None),
-            captions=next(iter(captions), None),
+            captions=captions,
             listed=Listed(
                 name=printable(name),
                 size=status.st_size,

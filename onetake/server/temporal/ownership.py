@@ -2,20 +2,28 @@
 
 The namespace carries it in the memo of a workflow that no worker runs and that never ends. That
 needs no operator's rights, and of two channels that start at once only one can create it.
+
+A copied ledger has the same ID, so the memo also says where the ledger is. One that is elsewhere
+may have been moved or copied, and gets the namespace only while no worker polls there.
 """
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import WorkflowIDConflictPolicy
 
 from onetake.activities.lookup import if_found
 from onetake.config.channel import Channel
 from onetake.ledger import Ledger
-from onetake.model.errors import InputError
+from onetake.model.errors import InputError, TransientError
+from onetake.model.names import CORE_QUEUE
 from onetake.schedules import OWNER
 from onetake.server.temporal.connection import connect
 
@@ -23,6 +31,14 @@ MARKER = "onetake:channel"
 _FINISHED_RUNS = "WorkflowType IN ('DailyVideo', 'PublishFile') AND ExecutionStatus = 'Completed'"
 _RUNS_COMPARED = 50
 _PATIENCE = timedelta(seconds=15)
+_PLACE = "onetake_ledger"
+_POLLER_LIFE = timedelta(seconds=90)
+"""A worker polls at least once a minute."""
+
+
+class _Mark(NamedTuple):
+    channel: str
+    place: str
 
 
 @asynccontextmanager
@@ -37,49 +53,73 @@ async def connect_as_owner(channel: Channel, *, first: bool = True) -> AsyncIter
         yield client
 
 
-async def require_own_namespace(client: Client, ledger: Ledger, *, adopt: bool = True) -> None:
-    """With `adopt`, a namespace that has no channel yet becomes this one's."""
-    ours = await asyncio.to_thread(ledger.schedules.owner)
-    owner = await _marked_owner(client)
-    if owner is None and await _owner_of_schedules(client, ours) == ours:
-        if not adopt:
-            return
+async def require_own_namespace(client: Client, ledger: Ledger) -> None:
+    """Adopts a namespace that has no channel yet, or that this ledger had before it moved."""
+    ours, moved_from = await asyncio.to_thread(_identify, ledger)
+    mark = await _read_mark(client)
+    if mark is None and await _owner_of_schedules(client, ours.channel) == ours.channel:
         await _mark(client, ours, WorkflowIDConflictPolicy.USE_EXISTING)
-        owner = await _marked_owner(client)
-    if owner != ours:
-        address = client.service_client.config.target_host
+        mark = await _read_mark(client)
+    if mark == ours:
+        return
+    namespace = f'The namespace "{client.namespace}" at {client.service_client.config.target_host}'
+    if mark is None or mark.channel != ours.channel:
         raise InputError(
-            f'The namespace "{client.namespace}" at {address} belongs to another channel, or to '
-            "a ledger that this channel has lost. Give this channel a temporal.namespace of its "
-            "own. If no other channel uses this one, run `onetake take-over`."
+            f"{namespace} belongs to another channel, or to a ledger that this channel has lost. "
+            "Give this channel a temporal.namespace of its own. If no other channel uses this "
+            "one, run `onetake take-over`."
         )
+    if mark.place not in moved_from and await _has_workers(client):
+        raise TransientError(
+            f"{namespace} is in use by another copy of this channel. Stop that one, or give this "
+            "one a temporal.namespace of its own. A copy counts as running for "
+            f"{_POLLER_LIFE.seconds} s after it has stopped."
+        )
+    await _mark(client, ours, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
 
 
 async def take_over(client: Client, ledger: Ledger, *, embedded: bool) -> bool:
-    """Make the namespace this channel's. True, with publishing paused, if it was another's."""
-    ours = await asyncio.to_thread(ledger.schedules.owner)
-    owner = await _marked_owner(client)
-    if owner == ours:
-        return False
-    # On the embedded server, Schedules may bear the ID of a ledger that was replaced long ago.
-    owner = owner or (ours if embedded else await _owner_of_schedules(client, ours))
-    if owner == ours:
+    """Make the namespace this ledger's. True, with publishing paused, if it was another's."""
+    ours, _ = await asyncio.to_thread(_identify, ledger)
+    if mark := await _read_mark(client):
+        # The embedded server moves, and is copied, with its ledger.
+        is_ours = mark.channel == ours.channel if embedded else mark == ours
+    else:
+        # On the embedded server, Schedules may bear the ID of a ledger that was replaced long ago.
+        is_ours = embedded or await _owner_of_schedules(client, ours.channel) == ours.channel
+    if not is_ours:
+        await asyncio.to_thread(ledger.pause_after_takeover)
+        await _mark(client, ours, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
+    elif mark is None:
         await _mark(client, ours, WorkflowIDConflictPolicy.USE_EXISTING)
-        return False
-    await asyncio.to_thread(ledger.pause_after_takeover)
-    await _mark(client, ours, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
-    return True
+    return not is_ours
 
 
-async def _marked_owner(client: Client) -> str | None:
+def _identify(ledger: Ledger) -> tuple[_Mark, list[str]]:
+    place, *moved_from = ledger.transfer.places()
+    return _Mark(ledger.schedules.owner(), place), moved_from
+
+
+async def _read_mark(client: Client) -> _Mark | None:
     marker = await if_found(client.get_workflow_handle(MARKER).describe(rpc_timeout=_PATIENCE))
     if marker is None:
         return None
-    owner: str = await marker.memo_value(OWNER, "")
+    mark = _Mark(await marker.memo_value(OWNER, ""), await marker.memo_value(_PLACE, ""))
     if marker.status is not WorkflowExecutionStatus.RUNNING:
         # Someone ended it, and Temporal forgets a workflow that has ended.
-        await _mark(client, owner, WorkflowIDConflictPolicy.USE_EXISTING)
-    return owner
+        await _mark(client, mark, WorkflowIDConflictPolicy.USE_EXISTING)
+    return mark
+
+
+async def _has_workers(client: Client) -> bool:
+    request = DescribeTaskQueueRequest(
+        namespace=client.namespace,
+        task_queue=TaskQueue(name=CORE_QUEUE),
+        task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+    )
+    reply = await client.workflow_service.describe_task_queue(request, timeout=_PATIENCE)
+    since = datetime.now(UTC) - _POLLER_LIFE
+    return any(each.last_access_time.ToDatetime(UTC) > since for each in reply.pollers)
 
 
 async def _owner_of_schedules(client: Client, ours: str) -> str:
@@ -88,13 +128,13 @@ async def _owner_of_schedules(client: Client, ours: str) -> str:
     return ours if ours in marks else max(marks, default="") or ours
 
 
-async def _mark(client: Client, owner: str, on_conflict: WorkflowIDConflictPolicy) -> None:
+async def _mark(client: Client, mark: _Mark, on_conflict: WorkflowIDConflictPolicy) -> None:
     await client.start_workflow(
         "Channel",
         id=MARKER,
         task_queue=MARKER,
         id_conflict_policy=on_conflict,
-        memo={OWNER: owner},
+        memo={OWNER: mark.channel, _PLACE: mark.place},
         static_summary="Marks this namespace as one channel's. It needs no worker.",
     )
 

@@ -31,7 +31,7 @@ def side_steps(api: Api, payload: Payload) -> dict[str, SideStep]:
     if payload.thumbnail:
         steps["thumbnail"] = SideStep(partial(_set_thumbnail, api, payload.thumbnail))
     if payload.captions:
-        language = language_of(metadata, section) or "en"
+        language = payload.captions_language or language_of(metadata, section) or "en"
         steps["captions"] = SideStep(
             partial(_add_captions, api, payload.captions, language),
             partial(_has_captions, api, language),
