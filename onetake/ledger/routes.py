@@ -20,11 +20,8 @@ def no_longer_listed(tx: Transaction, post: PostRow, rules: Rules) -> bool:
         lists = [rules.folders.get(name) for name in folders]
     else:
         return False
-    if any(each is None or post.destination in each for each in lists):
-        return False
-    return not any(
-        name in (each or ()) for name in names_of(tx, post.destination) for each in lists
-    )
+    names = set(names_of(tx, post.destination))
+    return all(each is not None and names.isdisjoint(each) for each in lists)
 
 
 def cancel_unlisted(tx: Transaction, post: PostRow) -> None:

@@ -185,7 +185,7 @@ class PostRow(Base):
     """Its receipt is a person's word, which they can take back."""
 
     run: Mapped[RunRow] = relationship(back_populates="posts")
-    sends: Mapped[list["SendRow"]] = relationship(order_by="SendRow.id")
+    sends: Mapped[list["SendRow"]] = relationship(order_by="SendRow.id", lazy="selectin")
 
     @property
     def withheld(self) -> bool:
@@ -275,6 +275,8 @@ class GrantRow(Base):
     app: Mapped[str]
     account: Mapped[str | None]
     destinations: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    peers: Mapped[tuple[str, ...] | None] = mapped_column(Document(tuple[str, ...]))
+    """The app's destinations, when the configuration was last read."""
     tokens: Mapped[Tokens | None] = mapped_column(Document(Tokens))
     """Left out of backups."""
     locked_until: Mapped[dt.datetime | None]

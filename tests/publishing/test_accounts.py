@@ -87,7 +87,8 @@ def test_approval_after_a_rename_adds_no_post_under_the_old_name(embedded_rig):
     rig = embedded_rig
     rig.add_pipeline(approval=True)
     start(rig)
-    assert deliver(rig, run_id := rig.approved("out")) == {"out": "deferred"}
+    run_id = rig.approved("out")
+    assert deliver(rig, run_id) == {"out": "deferred"}
     rig.add_pipeline(publish=["new"], approval=True)
     rename(rig, "out", "new")
     start(rig)

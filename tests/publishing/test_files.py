@@ -105,7 +105,7 @@ def test_side_steps_that_always_fail_leave_one_published_post(rig, platforms):
     youtube.always("insert_captions", answer(Reply(503)))
     youtube.always("insert_playlist_item", answer(THUMBNAIL_RATE_LIMIT))
     chat.always("send", answer(chat.INVALID_MESSAGE))
-    rig.add_pipeline()
+    rig.add_pipeline(publish=["youtube", "chat"])
     rig.serve()
     rig.approved("youtube", "chat")
     done = rig.command("run", SLOT.pipeline, "--date", SLOT.date, "--json")

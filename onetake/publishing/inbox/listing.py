@@ -89,10 +89,11 @@ class Listing:
         if not sidecars:
             blockers += find(self._drafts, stems, ".json")
         thumbnails = find(self._spellings, stems, ".jpg", ".jpeg", ".png")
-        captions = {"": each for each in find(self._spellings, stems, ".srt")[:1]} or {
-            each.stem.rpartition(".")[2].replace("_", "-"): each
-            for each in find(self._translations, stems, "")
-        }
+        if plain := find(self._spellings, stems, ".srt"):
+            captions = {"": plain[0]}
+        else:
+            tagged = find(self._translations, stems, "")
+            captions = {each.stem.rpartition(".")[2].replace("_", "-"): each for each in tagged}
         return Entry(
             path=path,
             stamp=stamps[0],

@@ -53,11 +53,13 @@ async def connect_as_owner(channel: Channel, *, first: bool = True) -> AsyncIter
         yield client
 
 
-async def require_own_namespace(client: Client, ledger: Ledger) -> None:
-    """Adopts a namespace that has no channel yet, or that this ledger had before it moved."""
+async def require_own_namespace(client: Client, ledger: Ledger, *, adopt: bool = True) -> None:
+    """With `adopt`, it takes a namespace that has no channel, or that it had before it moved."""
     ours, moved_from = await asyncio.to_thread(_identify, ledger)
     mark = await _read_mark(client)
     if mark is None and await _owner_of_schedules(client, ours.channel) == ours.channel:
+        if not adopt:
+            return
         await _mark(client, ours, WorkflowIDConflictPolicy.USE_EXISTING)
         mark = await _read_mark(client)
     if mark == ours:
@@ -75,7 +77,8 @@ async def require_own_namespace(client: Client, ledger: Ledger) -> None:
             "one a temporal.namespace of its own. A copy counts as running for "
             f"{_POLLER_LIFE.seconds} s after it has stopped."
         )
-    await _mark(client, ours, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
+    if adopt:
+        await _mark(client, ours, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
 
 
 async def take_over(client: Client, ledger: Ledger, *, embedded: bool) -> bool:

@@ -1,4 +1,4 @@
-"""A post records whether a watched folder asked for it. Earlier posts count as a person's."""
+"""A post records whether a watched folder asked for it, and a grant the names beside its own."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,3 +11,4 @@ def upgrade() -> None:
     op.add_column(
         "posts", sa.Column("watched", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    op.add_column("grants", sa.Column("peers", sa.JSON(none_as_null=True)))
