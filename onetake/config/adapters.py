@@ -76,8 +76,7 @@ def build_publisher(channel: Channel, destination: str) -> Publisher:
 
 
 def build_token_store(channel: Channel, destination: str) -> TokenStore | None:
-    sections = channel.config.destinations.items()
-    apps = {name: each.app for name, each in sections if isinstance(each, KeepsTokens)}
+    apps = channel.config.apps
     if (app := apps.get(destination)) is None:
         return None
     peers = [name for name in apps if apps[name] == app]

@@ -31,7 +31,12 @@ from onetake.model.settings import LocalPath, Section
 from onetake.model.watching import WatchedFolder
 from onetake.publishing.inbox.settings import WatchSection
 from onetake.publishing.platforms.registry import PLATFORMS, AnyDestination, kinds_with
-from onetake.publishing.platforms.settings import DestinationSection, GivesResults, TakesAlerts
+from onetake.publishing.platforms.settings import (
+    DestinationSection,
+    GivesResults,
+    KeepsTokens,
+    TakesAlerts,
+)
 from onetake.stories.claude.settings import ClaudeSection
 from onetake.studio.footage.settings import PexelsSection, PixabaySection
 from onetake.studio.voice.settings import ElevenLabsSection
@@ -113,6 +118,12 @@ class Config(Section):
         """The destinations whose posts' results are collected."""
         sections = self.destinations.items()
         return tuple(name for name, section in sections if isinstance(section, GivesResults))
+
+    @property
+    def apps(self) -> dict[str, str]:
+        """The OAuth client of each destination whose tokens the ledger keeps."""
+        sections = self.destinations.items()
+        return {name: each.app for name, each in sections if isinstance(each, KeepsTokens)}
 
     def today(self) -> date:
         return datetime.now(self.timezone).date()

@@ -3,7 +3,7 @@
 The lock on a refresh is a lease in the grant's row, so no transaction spans the request.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -23,16 +23,15 @@ class LedgerTokenStore:
         self._database = database
         self._name = name
         self._app = app
-        self._peers = set(peers)
+        self._peers = tuple(sorted(peers))
 
     def read(self) -> Grant | None:
         with self._database.read() as tx:
             row = self._own(tx)
-            renamed = row is None and self._under_former_name(tx) is not None
-        if renamed:
+            changed = row is None and any(each.peers != self._peers for each in self._rows(tx))
+        if changed:
             with self._database.write() as tx:
-                if former := self._under_former_name(tx):
-                    former.destinations = (self._name,)
+                _follow_names(self._rows(tx), self._peers)
                 row = self._own(tx)
         return Grant(account=row.account, tokens=row.tokens) if row else None
 
@@ -42,7 +41,8 @@ class LedgerTokenStore:
                 row.destinations = tuple(name for name in row.destinations if name != self._name)
                 if not row.destinations:
                     tx.delete(row)
-            tx.add(GrantRow(app=self._app, destinations=(self._name,), tokens=tokens))
+            names = {"destinations": (self._name,), "peers": self._peers}
+            tx.add(GrantRow(app=self._app, tokens=tokens, **names))
             resolve_alerts(tx, destination=self._name, kinds=[_ALERT])
 
     def identify(self, tokens: Tokens, account: str) -> None:
@@ -53,7 +53,7 @@ class LedgerTokenStore:
             # An account has one live grant for each app, and these tokens have just worked.
             for other in self._rows(tx):
                 if other is not row and other.account == account:
-                    row.destinations += tuple(self._peers.intersection(other.destinations))
+                    row.destinations += tuple({*self._peers} & {*other.destinations})
                     tx.delete(other)
 
     def lock(self, tokens: Tokens, lease: timedelta) -> datetime | None:
@@ -88,12 +88,27 @@ class LedgerTokenStore:
     def _holding(self, tx: Transaction, tokens: Tokens) -> GrantRow | None:
         return next((row for row in self._rows(tx) if row.tokens == tokens), None)
 
-    def _under_former_name(self, tx: Transaction) -> GrantRow | None:
-        """One name has gone and one has come. With more, a guess could pick the wrong account."""
-        rows = self._rows(tx)
-        left = [row for row in rows if self._peers.isdisjoint(row.destinations)]
-        new = self._peers.difference(*(row.destinations for row in rows))
-        return left[0] if len(left) == 1 and new == {self._name} else None
+
+def follow_configuration(tx: Transaction, apps: Mapping[str, str]) -> None:
+    """`apps` has the app of each destination that keeps tokens."""
+    rows = tx.scalars(select(GrantRow)).all()
+    for app in {row.app for row in rows}:
+        names = tuple(sorted(name for name in apps if apps[name] == app))
+        _follow_names([row for row in rows if row.app == app], names)
+
+
+def _follow_names(rows: Sequence[GrantRow], names: tuple[str, ...]) -> None:
+    """A grant follows a rename: one name went, and one came, in the same change.
+
+    A name that came before or after that may be meant for another account.
+    """
+    left = [row for row in rows if {*row.destinations} & {*(row.peers or ())} - {*names}]
+    if len(left) == 1 and {*names}.isdisjoint(left[0].destinations):
+        new = {*names}.difference(left[0].peers or (), *(row.destinations for row in rows))
+        if len(new) == 1:
+            left[0].destinations = tuple(new)
+    for row in rows:
+        row.peers = names
 
 
 def ask_for_sign_ins(tx: Transaction) -> None:

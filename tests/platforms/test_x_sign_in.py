@@ -20,6 +20,7 @@ from onetake.model.errors import InputError, TransientError
 from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet, TryLater
 from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.x import credentials
+from onetake.server.changes import Changes
 from tests.platforms.attempts import Attempts
 from tests.samples import payload_of, tiny_video
 from tests.standins.server import Stall, answer, drop_reply, drop_request
@@ -305,17 +306,22 @@ def test_without_a_live_token_a_post_waits_for_a_sign_in(rig, mishap):
 def test_tokens_follow_a_rename_but_never_a_guess(rig):
     signed_in(rig)
     sections = rig.settings["destinations"]
-    sections["one"] = sections["x"]
+    sections["renamed"] = sections.pop("x")
+    assert worker(rig, "renamed").diagnose() == SIGNED_IN
+    sections["one"] = sections["two"] = sections.pop("renamed")
     with pytest.raises(NeedsSignIn):
         worker(rig, "one").diagnose()
-    sections["two"] = sections.pop("x")
+
+
+@pytest.mark.parametrize("between", [["x", "brand"], []], ids=["both", "neither"])
+def test_a_name_that_came_before_or_after_the_old_one_went_gets_no_tokens(rig, between):
+    signed_in(rig)
+    section, others = rig.settings["destinations"].pop("x"), rig.settings["destinations"]
+    for names in (between, ["brand"]):
+        rig.settings["destinations"] = others | dict.fromkeys(names, section)
+        Changes(host(rig), resident=False).take_up()
     with pytest.raises(NeedsSignIn):
-        worker(rig, "one").diagnose()
-    del sections["two"]
-    assert worker(rig, "one").diagnose() == SIGNED_IN
-    sections["x"] = sections["one"]
-    with pytest.raises(NeedsSignIn):
-        worker(rig, "x").diagnose()
+        worker(rig, "brand").diagnose()
 
 
 def test_two_destinations_of_one_account_share_its_one_grant(rig):

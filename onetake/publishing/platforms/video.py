@@ -89,8 +89,10 @@ def conform(video: Path, folder: Path, rules: VideoRules, checkpoint: Checkpoint
         # Negative offsets keep reordered frames in time with the sound, as an edit list would.
         arguments += ["-use_editlist", "0", "-movflags", "+faststart+negative_cts_offsets"]
         arguments += ["-avoid_negative_ts", "disabled"]
+    # The longest stays within the two hours that a send may take.
+    timeout = timedelta(minutes=30, seconds=3 * info.seconds)
     try:
-        run([*arguments, f"file:{converted}"], timeout=timedelta(minutes=30), checkpoint=checkpoint)
+        run([*arguments, f"file:{converted}"], timeout=timeout, checkpoint=checkpoint)
     except FFmpegFailed as error:
         raise Refused(
             f"video could not be converted for {rules.platform}. Export it as MP4. {error}"
