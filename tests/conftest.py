@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from onetake.ledger.database import sqlite_url
 from tests.postgres import PostgresServer
+from tests.renders import Renders
 from tests.rig import Rig
 from tests.servers import TemporalServer, clear_ambient_settings
 
@@ -41,8 +42,14 @@ def temporal():
         yield server
 
 
+@pytest.fixture(scope="session")
+def renders(tmp_path_factory):
+    return Renders(tmp_path_factory.mktemp("renders"))
+
+
 @pytest.fixture
-def rig(tmp_path, temporal):
+def rig(tmp_path, temporal, renders, monkeypatch):
+    renders.reuse(monkeypatch)
     with Rig(tmp_path, temporal) as rig:
         yield rig
 

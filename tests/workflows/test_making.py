@@ -32,6 +32,13 @@ def make(rig):
     return rig.settled(rig.start())
 
 
+def false_draft(percent="0.46%"):
+    scene = {"headline": "", "finding": "", "emphasis": "", "keywords": [], "kind": "text"}
+    lines = (f"The euro rose {percent} on the day.", "That is all there is for today.")
+    scenes = [scene | {"narration": line} for line in lines]
+    return {"scenes": scenes, "title": "The euro", "description": "", "tags": []}
+
+
 def test_reject_reject_accept(rig, claude):
     configure(rig, synthetic_media=True)
     claude.scores = [4, 6, 8]
@@ -61,7 +68,9 @@ def test_reject_reject_accept(rig, claude):
 
 
 def test_six_rejections_end_the_slot_until_a_person_grants_more(rig, claude):
-    claude.scores = [3] * 6 + [9]
+    # Five are vetoed, which needs no render. The panel rejects the sixth.
+    claude.drafts.extend(false_draft(f"{number}.5%") for number in range(5))
+    claude.scores = [3, 9]
     run = make(rig)
     assert (run.state, len(run.attempts), rig.delivered()) == ("rejected", 6, [])
     assert "--attempts" in rig.alerts()[0].remedy
@@ -85,12 +94,7 @@ def test_a_reviewer_who_refuses_is_no_approval(rig, claude):
 
 def test_a_false_figure_is_vetoed_before_any_render(rig, claude):
     configure(rig, max_retries=0)
-    scene = {"headline": "", "finding": "", "emphasis": "", "keywords": [], "kind": "text"}
-    lines = ("The euro rose 0.46% on the day.", "That is all there is for today.")
-    claude.drafts.append(
-        {"scenes": [scene | {"narration": line} for line in lines]}
-        | {"title": "The euro", "description": "", "tags": []}
-    )
+    claude.drafts.append(false_draft())
     run = make(rig)
     assert (run.state, run.attempts[0].video, claude.seen("review")) == ("rejected", None, [])
     assert "0.46%" in run.reason
