@@ -49,7 +49,7 @@ def renders(tmp_path_factory):
 
 @pytest.fixture
 def rig(tmp_path, temporal, renders, monkeypatch):
-    renders.reuse(monkeypatch)
+    renders.reuse(monkeypatch, tmp_path)
     with Rig(tmp_path, temporal) as rig:
         yield rig
 

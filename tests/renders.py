@@ -16,7 +16,7 @@ class Renders:
         self._folder = folder
         self._cuts, self._vetoes = {}, {}
 
-    def reuse(self, monkeypatch):
+    def reuse(self, monkeypatch, channel_folder):
         render, measure = maker.Maker._cut, maker.check_video
 
         @contextmanager
@@ -24,8 +24,9 @@ class Renders:
             parts = owner.parts_of(pipeline)
             settings = parts.settings
             key = repr((script, facts, parts.brief, settings.voice, settings.brand))
+            key = key.replace(str(channel_folder), "")
             # A test may change these files while their names stay the same.
-            has_files = settings.footage or settings.music or facts.media
+            has_files = settings.footage or settings.music or settings.brand.logo or facts.media
             if has_files or key not in self._cuts:
                 with render(owner, pipeline, script, facts, checkpoint) as fresh:
                     self._cuts[key] = self._copy(fresh)

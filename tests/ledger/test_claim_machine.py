@@ -266,7 +266,9 @@ class ClaimMachine(RuleBasedStateMachine):
 
 @pytest.mark.parametrize("kind", SECTIONS)
 def test_claim_protocol(kind, new_ledger_url, tmp_path):
+    # The protocol is the same on both databases, so the slower one only has its SQL tried.
+    examples = 15 if new_ledger_url().startswith("sqlite") else 4
     run_state_machine_as_test(
         lambda: ClaimMachine(kind, new_ledger_url(), tmp_path),
-        settings=settings(max_examples=15, stateful_step_count=40),
+        settings=settings(max_examples=examples, stateful_step_count=40),
     )

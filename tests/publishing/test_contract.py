@@ -81,11 +81,10 @@ class Gauntlet:
     ("fault", "held"),
     [
         # A webhook cannot be asked what it has. On X and Instagram, absence proves nothing.
-        (drop_reply, {"discord-send"}),
         (answer_after_effect(Reply(503)), {"discord-send"}),
         (drop_request, {"discord-send", "x-post", "instagram-publish"}),
     ],
-    ids=["dropped reply", "5xx after the effect", "dropped request"],
+    ids=["5xx after the effect", "dropped request"],
 )
 def test_a_lost_answer(rig, fault, held):
     gauntlet = Gauntlet(rig, lambda: fault)
@@ -132,7 +131,7 @@ def test_an_old_attempt_wakes_beside_its_retry(rig):
         assert [post.id for post in stand_in.posts] == [run.posts[name].receipt.remote_id], name
 
 
-def test_no_secret_reaches_a_log_an_error_or_history(rig):
+def test_a_dropped_reply_and_no_secret_in_a_log_an_error_or_history(rig):
     gauntlet = Gauntlet(rig, lambda: drop_reply)
     for stand_in in gauntlet.stand_ins.values():
         for request in stand_in.lookup_requests:
@@ -143,6 +142,7 @@ def test_no_secret_reaches_a_log_an_error_or_history(rig):
     worker = rig.spawn("worker")
     gauntlet.start()
     run = gauntlet.verify(held={"discord-send"})
+    assert run.state == "published"
     eventually(lambda: alerts.posts)
     worker.terminate()
     printed = rig.finish(worker)
