@@ -171,7 +171,7 @@ def test_name_says_what_is_measured(table, options, subject, measured):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("year,a,b\n2025,1,2", {}, "Set `value` to one of: a, b"),
+        ("year,a,b\n2025,1,2", {}, "Set `value` to one of: a, b. To compare them, give a list"),
         ("season,a\n2025,1", {}, "Set `date` to one of: season, a"),
         ("from,to,a\n2026-11-01,2026-11-23,1", {}, "Set `date` to one of: from, to"),
         ("year,a,b,n\n2025,x,y,1\n2025,z,w,2", {}, "Set `by` to one of: a, b"),

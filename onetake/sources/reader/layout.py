@@ -103,8 +103,10 @@ def stated_layout(columns: Columns) -> Layout:
     """What the settings say. A missing one is filled in only where one column alone could be it."""
     values = columns.value or columns.numeric
     if not columns.value and len(values) != 1:
-        cause = "several columns hold numbers" if values else "no column holds numbers"
-        raise columns.refuse(cause, "value", values)
+        if not values:
+            raise columns.refuse("no column holds numbers", "value", values)
+        refusal = columns.refuse("several columns hold numbers", "value", values)
+        raise InputError(f"{refusal} To compare them, give a list.")
     by = columns.by
     if by is None and len(values) == 1:
         candidates = list(filter(columns.tells_rows_apart, columns.text))
