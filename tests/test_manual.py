@@ -101,6 +101,8 @@ def test_toml_examples_load(tmp_path):
                 destinations.setdefault(name, {"kind": "folder", "path": name})
         for destination in destinations.values():
             destination.update(SECRETS.get(destination["kind"], {}))
+        if "media" in document:
+            document["media"] |= {"access_key_id": "id", "secret_access_key": "secret"}
         (tmp_path / "onetake.toml").write_text(tomli_w.dumps(document))
         load_config(tmp_path / "onetake.toml")
 
