@@ -25,7 +25,8 @@ from tests.editing import (
     write,
 )
 from tests.rig import RATES, SLOT, Rig
-from tests.standins.claude import ClaudeStandIn, error
+from tests.standins.claude import OVERLOADED, ClaudeStandIn
+from tests.standins.server import answer
 
 WORDS = "The euro slid to $1.0939 on a quiet Monday."
 MINE = Draft(title="Mine", scenes=(DraftScene(narration=WORDS),))
@@ -151,7 +152,7 @@ def test_an_edit_that_cannot_be_rendered_is_kept_and_not_rewritten(offline):
 def test_an_edit_does_not_wait_for_a_panel_that_is_down(offline):
     offline.add_pipeline(writer="template")
     claude = offline.add_claude(ClaudeStandIn())
-    claude.inject("review", error(529, "overloaded_error", "Overloaded"))
+    claude.inject("review", answer(OVERLOADED))
     offline.start()
     edit(offline)
     ref, maker = write(offline), maker_of(offline)
