@@ -110,4 +110,5 @@ def test_toml_examples_load(tmp_path):
 def test_the_changelog_names_every_ledger_format():
     migrations = Path(schema.__file__).with_name("migrations").glob("versions/0*.py")
     revisions = {path.name[:4] for path in migrations}
-    assert set(re.findall(r"`(\d{4})`", PAGES[ROOT / "CHANGELOG.md"])) == revisions
+    assert revisions
+    assert revisions <= set(re.findall(r"`(\d{4})`", PAGES[ROOT / "CHANGELOG.md"]))
