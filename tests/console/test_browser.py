@@ -55,7 +55,7 @@ def test_resolve_a_held_post(rig, visit, posted):
     page = visit("/")
     page.get_by_role("link", name="Resolve").click()
     if posted:
-        page.get_by_label("give its ID").fill("1861000000000000001")
+        page.get_by_label("give its ID").fill(x.add_post("Put there by hand.").id)
         button(page, "It was posted").click()
     else:
         # Past the time in which the lost request could still arrive.
@@ -64,9 +64,8 @@ def test_resolve_a_held_post(rig, visit, posted):
         page.once("dialog", lambda dialog: dialog.accept())
         button(page, "It is not there").click()
     expect(page.locator("#posts .state")).to_have_text("Published")
-    remote_id = "1861000000000000001" if posted else x.posts[0].id
-    expect(page.get_by_role("link", name=remote_id)).to_be_visible()
-    assert (len(x.posts), rig.alerts()) == (0 if posted else 1, [])
+    expect(page.get_by_role("link", name=x.posts[0].id)).to_be_visible()
+    assert (len(x.posts), rig.alerts()) == (1, [])
 
 
 def test_a_double_click_and_a_second_browser_make_one_decision(rig, visit):
