@@ -1,6 +1,7 @@
 """Starting runs, and seeing how they stand."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,7 +55,16 @@ def publish(
 ) -> None:
     """Publish a finished video. The same video reaches a destination once."""
     channel = open_channel(config)
-    see_through(channel, channel.intake(to).accept(video, meta), wait=not no_wait, as_json=as_json)
+    intake = channel.intake(to)
+    run = intake.accept(video, meta)
+    if done := [name for name in to if run.posts.get(name) and run.posts[name].receipt]:
+        from onetake.config.adapters import build_witnesses
+
+        # No worker will start for these, and the name may stand for another account by now.
+        build_witnesses(channel).identify_at_start(done, timedelta(seconds=5))
+        if not channel.ledger.runs.outline(run.id).posts.keys() >= {*done}:
+            run = intake.accept(video, meta)
+    see_through(channel, run, wait=not no_wait, as_json=as_json)
 
 
 @app.command()

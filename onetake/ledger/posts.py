@@ -1,4 +1,4 @@
-"""The ledger's half of the claim protocol."""
+"""Claims and outcomes of posts. `publishing/sender.py` makes the requests between them."""
 
 from datetime import datetime, timedelta
 
@@ -74,7 +74,7 @@ class Posts:
             _record(tx, find_post(tx, ref), rules, outcome)
 
     def record_miss(self, ref: PostRef, miss: Outcome) -> bool:
-        """A look found no post. False if that is no longer news."""
+        """A look found no post. False if the post was settled or claimed again meanwhile."""
         with self._database.write() as tx:
             if current := _still_missing(post := find_post(tx, ref), miss):
                 post.resumable = miss.kind == "resumable"

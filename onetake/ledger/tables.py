@@ -176,7 +176,7 @@ class PostRow(Base):
     watched: Mapped[bool] = mapped_column(default=False)
     """Only watched folders asked for it, so it follows their `publish`."""
     looked_enough: Mapped[bool] = mapped_column(default=False)
-    """Nobody looks for it any more."""
+    """Its workflow has stopped looking for it on the platform."""
     resumable: Mapped[bool] = mapped_column(default=False)
     """A look since the last claim has shown that the same upload can safely be continued."""
     overruled: Mapped[bool] = mapped_column(default=False)

@@ -130,6 +130,13 @@ def test_a_name_that_is_pointed_at_another_account_starts_afresh(ledger_rig):
     assert (len(old.posts), len(new.posts)) == (2, 2)
 
 
+def test_publish_sends_an_old_file_to_the_names_new_account(rig):
+    deliver(rig, rig.publish("out"))
+    rig.settings["destinations"]["out"]["path"] = "new"
+    done = rig.command("publish", rig.folder / "videos/clip.mp4", "--to", "out", "--json")
+    assert (done.json["posts"].keys(), len(rig.delivered("new"))) == ({"out", "out~1"}, 1)
+
+
 def test_a_folder_inside_a_channel_that_moved_is_the_same_folder(tmp_path):
     (tmp_path / "here").mkdir()
     with Rig(tmp_path / "here") as rig:

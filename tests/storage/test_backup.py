@@ -194,7 +194,9 @@ def test_a_move_takes_everything_and_retires_the_old_ledger(new_host, storage):
     assert rig.command("move-storage", "--json").json == {"runs": 2, "files": 4}
     assert rig.command("move-storage", "--json").json == {"runs": 0, "files": 0}
     elsewhere = new_host(**tables)
-    assert rows(elsewhere.ledger) == before
+    after = rows(elsewhere.ledger)
+    assert after["events"].pop().kind == "ledger.moved"
+    assert after == before
     assert send(elsewhere, queued) == "published"
     assert rig.command("status", SLOT.id, "--json").json["state"] == "published"
 
