@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import false, func, select, update
 
 from onetake.ledger.accounts import take_over_former_names
 from onetake.ledger.database import Database, Transaction
@@ -146,7 +146,8 @@ def matches(tx: Transaction, post: PostRow, wording: str) -> list[UnknownPostRow
     if post.overruled:
         return []
     names = names_of(tx, post.destination)
-    alike = UnknownPostRow.marker == marker(post.run_id)
+    # An announcement follows only a post that this ledger made, so no marker tells of it.
+    alike = false() if post.announcement else UnknownPostRow.marker == marker(post.run_id)
     if (gist := _gist(wording)) and not _same_title_in_doubt(tx, post, names):
         account = UnknownPostRow.account == _account(tx, post.destination)
         alike |= account & (UnknownPostRow.gist == gist)

@@ -128,8 +128,6 @@ class Sender:
 
     def _already_there(self, run: Outline, payload: Payload) -> Outcome | None:
         """Raises Superseded if the post is held instead."""
-        if run.posts[self.destination].announcement:
-            return None
         self.require_current()
         self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
         wording = self.publisher.wording(payload)
@@ -196,9 +194,16 @@ class Sender:
         stored = run.posts[self.destination].receipt
         assert stored
         try:
+            if not self.evidence.standing(self.destination).vouched:
+                # In a copy of the ledger, this may be an upload that its owner has since cancelled.
+                self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
+                if not self.take_turn(run_id).allows(Stage.UPLOADED):
+                    return _SUPERSEDED
             receipt = (
                 stored if stored.earlier else self.publisher.release(self._payload(run), stored)
             )
+        except Superseded:
+            return _SUPERSEDED
         except NotYet as busy:
             return self._processing(run, busy)
         except _REFUSALS as refusal:

@@ -10,7 +10,7 @@ from onetake.model.errors import TransientError
 from onetake.model.names import Slot
 from tests.publishing.steps import alert_kinds, copy_data, deliver, lose_data, restart, use_data
 from tests.rig import SLOT, Rig
-from tests.standins.discord import DiscordStandIn
+from tests.standins.discord import DiscordBotStandIn, DiscordStandIn
 from tests.standins.server import answer, drop_reply, drop_request
 from tests.standins.x import XStandIn
 from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
@@ -195,3 +195,38 @@ def test_a_folder_tells_a_new_ledger_what_it_has(new_ledger_url, tmp_path):
             assert deliver(rig, rig.publish("out")) == {"out": "published"}
             assert (len(rig.delivered()), alert_kinds(rig)) == (1, ["restored"] * again)
             (tmp_path / "out" / "notes.json").write_text("[1]")
+
+
+def test_a_copy_made_before_the_announcement_does_not_announce_again(rig):
+    bot = rig.add_destination("chat", DiscordBotStandIn())
+    bot.nonce_seconds = 0
+    deliver(rig, rig.approved("youtube", "chat"), "youtube")
+    copy_data(rig, "copy")
+    assert deliver(rig, SLOT.id)["chat"] == "published"
+
+    use_data(rig, "copy")
+    assert deliver(rig, SLOT.id)["chat"] == "held"
+    assert (len(bot.posts), alert_kinds(rig)) == (1, ["held", "restored"])
+
+
+def test_a_copy_that_is_behind_pauses_before_it_announces_through_a_webhook(rig):
+    deliver(rig, rig.approved("youtube", "chat", slot=EARLIER), "youtube")
+    copy_data(rig, "copy")
+    deliver(rig, EARLIER.id)
+    deliver(rig, rig.approved("youtube"))
+
+    use_data(rig, "copy")
+    deliver(rig, EARLIER.id)
+    assert (len(rig.chat.posts), alert_kinds(rig)) == (1, ["restored"])
+
+
+def test_a_copy_that_is_behind_does_not_release_an_upload_that_was_since_cancelled(rig):
+    deliver(rig, rig.approved("youtube", slot=EARLIER), rounds=1)
+    copy_data(rig, "copy")
+    rig.command("cancel", EARLIER.id)
+    deliver(rig, rig.approved("youtube"))
+
+    use_data(rig, "copy")
+    deliver(rig, EARLIER.id)
+    assert [video.visible for video in rig.youtube.posts] == [False, True]
+    assert alert_kinds(rig) == ["restored"]

@@ -5,11 +5,11 @@ safe. Later, a missing message may be one that a moderator deleted, and it is no
 """
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import Payload, Receipt, Sighting, Ticket
+from onetake.model.publishing import Payload, Receipt, RecentPost, Sighting, Ticket
 from onetake.publishing.platforms.discord.api import API, DiscordApi
 from onetake.publishing.platforms.discord.messages import announcement
 from onetake.publishing.platforms.discord.publisher import DiscordPublisher
@@ -33,6 +33,18 @@ class DiscordBot(DiscordPublisher):
 
     def account(self) -> str:
         return f"discord:{self._channel_id}"
+
+    def recent_posts(self, since: datetime) -> Sequence[RecentPost]:
+        """Its own among the channel's last hundred messages, each by its first line."""
+        page = self._api.get(f"{self._channel}/messages", {"limit": str(_PAGE_SIZE)})
+        return [
+            RecentPost(remote_id=message["id"], text=message["content"].partition("\n")[0])
+            for message in filter(self._is_own, page)
+        ]
+
+    def wording(self, payload: Payload) -> str:
+        """Without the links, which depend on what had gone out at the time."""
+        return announcement(payload).partition("\n")[0]
 
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
