@@ -11,6 +11,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
@@ -91,6 +92,8 @@ def campaign(options):
         print(
             f"{plan.name}: {found.slots} slots, {found.faults.total()} faults, "
             f"{len(found.violations)} violations, at {time.monotonic() - began:.0f} s",
+            *(f"  {kind}: {text}" for kind, text in found.violations),
+            sep="\n",
             file=sys.stderr,
         )
     held = report(verdict, time.monotonic() - began)
@@ -136,6 +139,9 @@ def play_all(plans, jobs):
 def _play_in_a_job(plan):
     try:
         return play(plan)
+    except Exception:
+        # The other rounds still count.
+        return Verdict(violations=[("unforeseen error", f"{plan.name}: {traceback.format_exc()}")])
     except (SystemExit, KeyboardInterrupt):
         # The round has ended its processes. The pool would hand this job the next one.
         os._exit(1)

@@ -118,7 +118,7 @@ def start_a_second_channel(world, operators, number):
     trial = second_channel(world, world.new_namespace())
     owner, slot = Owner(world, trial), Slot(pipeline=trial.pipeline, date=day_of(number))
     world.wishes.offered[story(TRIAL, number)].add(slot.pipeline)
-    world.insist(trial.ledger.slots.request, slot)
+    world.insist(lambda: trial.ledger.slots.request(slot))
 
     def is_on_youtube():
         world.act(owner.attend)

@@ -11,6 +11,7 @@ from campaign.accidents import ACCIDENTS, upgrade
 from campaign.accounts import KINDS
 from campaign.operators import Operators
 from campaign.platforms import REQUEST_TIMEOUT
+from campaign.stories import OWN
 from campaign.world import World
 
 _AT_ONCE = 20
@@ -48,7 +49,10 @@ def play(plan):
         finally:
             world.close()
         verdict = world.judge.verdict(world.home.record(), world.records)
-    verdict.slots, verdict.faults = plan.slots, world.storm.faults
+    verdict.slots = sum(story.startswith(OWN) for story in world.wishes.offered)
+    verdict.faults = world.storm.faults
+    if verdict.slots < plan.slots:
+        verdict.violations.append(("lost", f"nothing moved after slot {verdict.slots}"))
     verdict.violations += [("worker died", f"status {n}") for n in world.machines.deaths]
     verdict.violations = [(kind, f"{plan.name}: {text}") for kind, text in verdict.violations]
     return verdict
