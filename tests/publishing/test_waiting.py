@@ -3,6 +3,7 @@
 import itertools
 import time
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import patch
 
 from onetake.model.names import PostRef, Slot, publish_queue
 from tests.servers import eventually
@@ -71,10 +72,13 @@ def test_29_videos_under_a_cap_of_6_on_two_workers(rig):
 def test_a_backlog_leaves_spaced_and_fresh_first_and_only_slots_expire(rig):
     x = rig.add_destination("x", XStandIn(), backlog_spacing="1s")
     rig.command("pause")
+    slots = [Slot(pipeline="rates", date=date(2026, 11, day)) for day in (20, 23, 24)]
+    # It has three seconds left of its hour, and a retry gives it a whole hour again.
+    hour, database = timedelta(hours=1), rig.ledger._database
+    with patch.object(database, "clock", lambda: datetime.now(UTC) - hour + timedelta(seconds=3)):
+        stale = rig.approved("x", slot=slots[0], expire_after=hour)
     rig.serve()
     files = [rig.publish("x", seed=seed, meta={"title": f"File {seed}"}) for seed in "ab"]
-    slots = [Slot(pipeline="rates", date=date(2026, 11, day)) for day in (20, 23, 24)]
-    stale = rig.approved("x", slot=slots[0], expire_after=timedelta(seconds=1))
     waiting = [*files, *(rig.approved("x", slot=slot) for slot in slots[1:])]
     assert rig.settled(stale).posts["x"].state == "expired"
     for run_id in waiting:
