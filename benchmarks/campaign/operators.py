@@ -14,6 +14,7 @@ from campaign.stories import CLIP, EDITED, OWN, day_of, story
 from campaign.wishes import Ban
 from onetake.model.errors import InputError
 from onetake.model.names import CORE_QUEUE, Slot
+from onetake.publishing.platforms.youtube.search import is_from_first_release
 from onetake.workflows.daily_video import DailyVideo
 from tests.samples import remux, tiny_video
 
@@ -120,11 +121,15 @@ class Operators:
         self._world.owner.paused_until = time.time() + (seconds or self._dice.uniform(1, 6))
 
     def hide_a_video(self, number):
-        noticed = time.time() - _NOTICED_SECONDS
+        noticed, runs = time.time() - _NOTICED_SECONDS, self._home.ledger.runs
+        unfinished = map(runs.outline, self._home.busy_runs())
+        waiting = {run.metadata.title for run in unfinished if run.metadata}
         public = [
             each
             for each in self._world.accounts.uploads
             if each.kind == "youtube" and each.post.visible and each.shown[0] < noticed
+            # A stated limit: on an upload by 0.1.0, hidden looks the same as not yet released.
+            if not (each.title in waiting and is_from_first_release(each.post.file_name))
         ]
         if not public:
             raise InputError("Nothing has been public for long enough.")

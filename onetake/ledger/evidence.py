@@ -14,7 +14,7 @@ from sqlalchemy import false, func, select, update
 from onetake.ledger.accounts import take_over_former_names
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import EVERYWHERE, destination_row, names_of
-from onetake.ledger.recovery import pause_everywhere
+from onetake.ledger.recovery import last_told_behind, pause_everywhere
 from onetake.ledger.tables import REMOTE_ID, DestinationRow, PostRow, SendRow, UnknownPostRow
 from onetake.ledger.transitions import find_post, move_post
 from onetake.ledger.turns import stage_of
@@ -51,6 +51,10 @@ class Evidence:
                 heard_at=heard_at if heard_at and heard_at >= self._opened_at else None,
                 ask_from=heard_at - _OVERLAP if heard_at else tx.now - _FIRST_REACH,
             )
+
+    def fell_behind_since(self, moment: datetime) -> bool:
+        with self._database.read() as tx:
+            return (last_told_behind(tx) or moment) > moment
 
     def begin_asking(
         self, names: Collection[str], *, in_run: Collection[str], patience: timedelta

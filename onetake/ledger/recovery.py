@@ -38,7 +38,7 @@ def pause_after_takeover(database: Database) -> None:
 def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
     """Pause if the ledger lacks a run that Temporal completed. `finished` has their end times."""
     with database.write() as tx:
-        told_at = tx.scalar(select(func.max(AlertRow.raised_at)).filter_by(kind=_RESTORED))
+        told_at = last_told_behind(tx)
         for run_id, ended_at in finished.items():
             if (not told_at or told_at < ended_at) and not tx.get(RunRow, run_id):
                 cause = f"The ledger is new or an old copy: it lacks {run_id}, which Temporal ran"
@@ -62,6 +62,11 @@ def pause_everywhere(tx: Transaction, cause: str) -> str:
     for run in _unfinished_runs(tx):
         wake(tx, run.id)
     return text
+
+
+def last_told_behind(tx: Transaction) -> datetime | None:
+    """When the owner was last told that the ledger may lack posts."""
+    return tx.scalar(select(func.max(AlertRow.raised_at)).filter_by(kind=_RESTORED))
 
 
 def hold_unfinished(tx: Transaction, taken_at: datetime) -> list[str]:

@@ -199,6 +199,10 @@ class Sender:
                 self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
                 if not self.take_turn(run_id).allows(Stage.UPLOADED):
                     return _SUPERSEDED
+            if not stored.staged and self.evidence.fell_behind_since(run.created_at):
+                # An unstaged upload looks the same before its release and once hidden. If another
+                # ledger may have released it, it counts as hidden.
+                stored = stored.model_copy(update={"staged": True})
             receipt = (
                 stored if stored.earlier else self.publisher.release(self._payload(run), stored)
             )

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from onetake.config.adapters import build_sender
+from onetake.ledger.tables import PostRow
 from onetake.model.errors import TransientError
 from onetake.model.names import Slot
 from tests.publishing.steps import alert_kinds, copy_data, deliver, lose_data, restart, use_data
@@ -230,3 +231,20 @@ def test_a_copy_that_is_behind_does_not_release_an_upload_that_was_since_cancell
     deliver(rig, EARLIER.id)
     assert [video.visible for video in rig.youtube.posts] == [False, True]
     assert alert_kinds(rig) == ["restored"]
+
+
+def test_a_restored_ledger_does_not_show_a_hidden_upload_by_the_first_release(rig):
+    deliver(rig, rig.approved("youtube"), rounds=1)
+    # As 0.1.0 left an upload: with nothing to show that it was never released.
+    rig.youtube.posts[0].status.update(embeddable=True, publicStatsViewable=True)
+    with rig.ledger._database.write() as tx:
+        post = tx.get(PostRow, (SLOT.id, "youtube"))
+        post.receipt = post.receipt.model_copy(update={"staged": False})
+    rig.command("backup", backup := rig.folder / "backup.zip")
+    assert deliver(rig, SLOT.id) == {"youtube": "published"}
+    rig.youtube.posts[0].status["privacyStatus"] = "private"
+
+    rig.command("restore", backup, "--replace")
+    rig.command("resume")
+    assert deliver(rig, SLOT.id) == {"youtube": "failed"}
+    assert (rig.youtube.posts[0].visible, alert_kinds(rig)) == (False, ["failed"])
