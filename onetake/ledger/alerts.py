@@ -4,6 +4,7 @@ A row records that an incident began. Whether a destination's incident still hol
 what waits for it are read from the destination and its posts each time.
 """
 
+import re
 from collections.abc import Iterable
 
 from sqlalchemy import func, select
@@ -16,6 +17,7 @@ from onetake.model.post import PostState
 
 UNSENT = (PostState.QUEUED, PostState.SENDING, PostState.DEFERRED)
 """The states in which a post waits for its destination."""
+_FILE_ID = re.compile(r"\bfile-[0-9a-f]+")
 
 
 def present(tx: Transaction, rows: Iterable[AlertRow]) -> list[Alert]:
@@ -23,8 +25,27 @@ def present(tx: Transaction, rows: Iterable[AlertRow]) -> list[Alert]:
     return [alert for row in rows if (alert := _present(tx, row))]
 
 
-def latest_wording(tx: Transaction, row: AlertRow) -> Alert:
-    return _present(tx, row) or Alert.model_validate(row, from_attributes=True)
+def for_chat(tx: Transaction, row: AlertRow) -> Alert:
+    """In its latest wording. Others may read the chat, so only a public file keeps its title."""
+    alert = _present(tx, row) or Alert.model_validate(row, from_attributes=True)
+    text = alert.text
+    for run in tx.scalars(select(RunRow).where(RunRow.id.in_(_FILE_ID.findall(text)))):
+        if run.details and not _is_public(tx, run):
+            quoted = f'[“"]{re.escape(run.details.title)}[”"]'
+            text = re.sub(quoted, "“…”", re.sub(rf"{quoted} \({run.id}\)", run.id, text))
+    return alert.model_copy(update={"text": text})
+
+
+def _is_public(tx: Transaction, run: RunRow) -> bool:
+    """A file that states no privacy takes its destination's, which may be private."""
+    assert run.details
+    if run.details.restricted or run.details.embargoed(tx.now):
+        return False
+    return run.details.privacy == "public" or any(
+        post.always_public or (post.receipt and post.receipt.public)
+        for post in run.posts.values()
+        if not post.announcement
+    )
 
 
 def _present(tx: Transaction, row: AlertRow) -> Alert | None:

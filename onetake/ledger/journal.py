@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete, select, update
 
-from onetake.ledger.alerts import UNSENT, latest_wording, present
+from onetake.ledger.alerts import UNSENT, for_chat, present
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.tables import AlertRow, EventRow, PostRow, WakeupRow
 from onetake.model.journal import DERIVED, Alert, Event
@@ -83,9 +83,10 @@ class Journal:
             return present(tx, tx.scalars(query).all())
 
     def alert(self, alert_id: int) -> Alert | None:
+        """As it is delivered."""
         with self._database.read() as tx:
             row = tx.get(AlertRow, alert_id)
-            return latest_wording(tx, row) if row else None
+            return for_chat(tx, row) if row else None
 
     def undispatched_alerts(self) -> Sequence[int]:
         with self._database.read() as tx:

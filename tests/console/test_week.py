@@ -59,7 +59,7 @@ def test_a_closure_is_told_as_it_stands(rig):
 def test_status_and_chat_give_a_files_title_and_local_times(rig):
     rig.settings |= {"timezone": "Asia/Tokyo", "alerts": "chat"}
     chat = rig.add_destination("chat", DiscordStandIn())
-    run_id = rig.publish("out", meta={"title": "My clip"})
+    run_id = rig.publish("out", meta={"title": "My clip", "privacyStatus": "public"})
     refuse(rig, run_id, "out", "deferred", until=NOON.replace(year=2100))
     told = f"out reopens at 2100-11-23 21:00 JST, and “My clip” ({run_id}) waits."
     table, _, alerts = rig.command("status").stdout.partition("Alert")
@@ -67,6 +67,27 @@ def test_status_and_chat_give_a_files_title_and_local_times(rig):
     assert "“My clip”" in rig.command("status", run_id).stdout
     rig.serve("chat")
     assert "21:00 JST, and “My clip”" in eventually(lambda: chat.posts)[0].title
+
+
+@pytest.mark.parametrize(
+    "meta",
+    [
+        {"privacyStatus": "unlisted"},
+        {"privacyStatus": "private", "publishAt": "2020-01-01T00:00:00Z"},
+        {"privacyStatus": "public", "publishAt": "2100-01-01T00:00:00Z"},
+        {},
+    ],
+)
+def test_the_title_of_a_file_that_may_not_be_public_stays_out_of_chat(rig, meta):
+    rig.add_destination("youtube", YouTubeStandIn())
+    meta = meta | {"title": "Our (secret) plan"}
+    first, _lookalike = (rig.publish("youtube", seed=n, meta=meta) for n in (1, 2))
+    refuse(rig, first, "youtube", "deferred", until=NOON.replace(year=2101))
+    assert len(rig.alerts()) >= 2
+    for alert in rig.alerts():
+        assert "secret" in alert.text
+        delivered = rig.ledger.journal.alert(alert.id).text
+        assert "secret" not in delivered and "file-" in delivered
 
 
 def test_a_dead_token_is_told_until_new_keys_come(rig):
@@ -156,7 +177,7 @@ def test_decisions_about_files_are_made_from_their_alerts(rig, visit):
     assert not rig.run(late).metadata.restricted
 
 
-def test_a_cancelled_held_post_says_so_and_is_not_sent_again(rig, visit):
+def held_on_x(rig):
     x = rig.add_destination("x", XStandIn())
     x.inject("post", drop_request)
     run_id, sender = rig.publish("x"), build_sender(rig.channel, "x")
@@ -164,6 +185,23 @@ def test_a_cancelled_held_post_says_so_and_is_not_sent_again(rig, visit):
     rig.ledger.posts.hold(
         PostRef(run_id=run_id, destination="x"), sender.look(run_id), stop_looking=True
     )
+    return x, run_id
+
+
+def test_a_wrong_id_is_taken_back(rig, visit):
+    x, run_id = held_on_x(rig)
+    page = visit(f"/runs/{run_id}")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("give its ID").fill(x.add_post("Another post.").id)
+    button(page, "It was posted").click()
+    button(page, "That was the wrong ID").click()
+    expect(page.locator("#posts .state")).to_have_text("Held")
+    assert rig.run(run_id).posts["x"].receipt is None
+    assert [alert.kind for alert in rig.alerts()] == ["held"]
+
+
+def test_a_cancelled_held_post_says_so_and_is_not_sent_again(rig, visit):
+    x, run_id = held_on_x(rig)
     page = visit(f"/runs/{run_id}")
     page.on("dialog", lambda dialog: dialog.accept())
     button(page, "Cancel run").click()
