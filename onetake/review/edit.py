@@ -8,7 +8,7 @@ from onetake.model.script import Assignment, Script
 from onetake.model.value import Value
 from onetake.model.video import MAX_SECONDS
 from onetake.review.script import MAX_SCENES, MIN_SECONDS, form_faults, is_too_large
-from onetake.review.truth.cited import own_claims
+from onetake.review.truth.cited import borrowed_figures, own_claims
 from onetake.review.truth.quoted import unquoted_figures
 from onetake.stories.citations import unknown_citation
 
@@ -41,16 +41,22 @@ def check_edit(script: Script, assignment: Assignment) -> EditCheck:
     figures: dict[str, str] = {}
     for place, figure in unquoted_figures(script, assignment):
         figures.setdefault(figure, place)
-    claims = own_claims(script.draft, assignment) if assignment.facts.findings else ()
     return EditCheck(
         seconds=round(seconds),
         faults=tuple(_faults(script, assignment, seconds)),
         figures=figures,
-        advice=tuple(
-            f"Scene {number} says “{words}”, and its findings do not. Make sure that it is true."
-            for number, words in dict.fromkeys(claims)
-        ),
+        advice=tuple(dict.fromkeys(_advice(script, assignment))),
     )
+
+
+def _advice(script: Script, assignment: Assignment) -> Iterator[str]:
+    if not assignment.facts.findings:
+        return
+    for number, scene in enumerate(script.scenes, 1):
+        for figure, finding in borrowed_figures(scene.narration, assignment):
+            yield f"In scene {number}, “{figure}” seems to be about something else: {finding.text}"
+    for number, words in own_claims(script.draft, assignment):
+        yield f"Scene {number} says “{words}”, and its findings do not. Make sure that it is true."
 
 
 def _faults(script: Script, assignment: Assignment, seconds: float) -> Iterator[str]:

@@ -80,6 +80,13 @@ def test_a_typed_figure_must_match_a_finding(example, narration, figures):
     assert len(found.problems([])) == len(figures)
 
 
+def test_a_figure_of_another_subject_gets_advice(example):
+    rates = example["market-scorecard"]
+    advice = check(rates, "The euro moved 0.46% against the yen.").advice
+    assert "“0.46%” seems to be about something else" in advice[0]
+    assert check(rates, "The euro moved 0.46% against the dollar.").advice == ()
+
+
 def test_a_reversed_direction_gets_advice_and_an_impossible_scene_a_fault(example):
     rates = example["market-scorecard"]
     found = check(rates, "On the day, the euro rose 0.46%.", kind="number", finding="usd.move")

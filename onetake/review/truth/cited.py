@@ -71,6 +71,28 @@ def own_claims(draft: Draft, assignment: Assignment) -> Iterator[tuple[int, str]
             yield from ((number + 1, words) for words in claims)
 
 
+def borrowed_figures(text: str, assignment: Assignment) -> Iterator[tuple[str, Finding]]:
+    """Figures that the findings give only for subjects which their sentence does not name.
+
+    `text` is as it is heard. Each figure comes with a finding that has it.
+    """
+    facts, names = assignment.facts, Names(assignment.facts, assignment.brief)
+    figures_of = [
+        (each, _DIGITS.findall(" ".join((each.text, *forms_of(each).values()))))
+        for each in facts.findings
+    ]
+    for sentence in sentences(text):
+        named = names.within(sentence)
+        # "The euro" means every rate of the euro, and the other currency says which.
+        named = [name for name in named if name.is_counterpart] or named
+        meant = {key for name in named for key in name.subjects}
+        # A bare whole number is mostly a year or a count, which belongs to no subject.
+        for figure in (each for each in _DIGITS.findall(sentence) if not each.isdigit()):
+            owners = [finding for finding, figures in figures_of if figure in figures]
+            if meant and owners and all(meant.isdisjoint(each.subjects) for each in owners):
+                yield figure, owners[0]
+
+
 def _scene_findings(scene: DraftScene, facts: Facts) -> list[Finding]:
     drawn = facts.finding(scene.finding)
     cited = _findings(parse(f"{scene.narration} {scene.headline}", facts))
