@@ -21,16 +21,14 @@ def intake(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Decide about the videos that a watched folder held when it was first seen."""
-    from onetake.publishing.inbox.listing import list_videos
+    from onetake.publishing.inbox.listing import existing_videos
 
     if publish == skip:
         raise InputError("Give either --publish or --skip.")
     channel = open_channel(config)
     folder = channel.config.watched_folder(watch)
     known = channel.ledger.known_folder(folder)
-    folder.path.mkdir(parents=True, exist_ok=True)
-    files = [entry.listed for entry in list_videos(folder.path).values()]
-    count = known.register(files, "publish" if publish else "skip")
+    count = known.register(existing_videos(folder.path), "publish" if publish else "skip")
     videos = "1 video" if count == 1 else f"{count} videos"
     if as_json:
         print_json({"watch": watch, "publish" if publish else "skip": count})

@@ -19,7 +19,7 @@ from onetake.console.fields import (
 from onetake.model.errors import InputError, OnetakeError
 from onetake.model.post import PostState
 from onetake.model.publishing import NeedsPerson, name_destination
-from onetake.publishing.inbox.listing import list_videos
+from onetake.publishing.inbox.listing import existing_videos
 
 
 def run_decisions(channel: Channel, read: Reader) -> APIRouter:
@@ -129,9 +129,7 @@ def channel_decisions(channel: Channel, read: Reader) -> APIRouter:
     def intake(request: Request, watch: str, fate: Annotated[Fate, read(Fate)]) -> Response:
         """Decide about the videos that a watched folder held when it was first seen."""
         folder = channel.config.watched_folder(watch)
-        folder.path.mkdir(parents=True, exist_ok=True)
-        files = [entry.listed for entry in list_videos(folder.path).values()]
-        count = ledger.known_folder(folder).register(files, fate.existing)
+        count = ledger.known_folder(folder).register(existing_videos(folder.path), fate.existing)
         verb = "published, spaced out" if fate.existing == "publish" else "skipped"
         message = f"{count} video{'s' * (count > 1)} will be {verb}."
         return answer(request, channel, message if count else "No video waits for a decision.")

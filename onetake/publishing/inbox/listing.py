@@ -110,6 +110,12 @@ class Listing:
         )
 
 
+def existing_videos(folder: Path) -> list[Listed]:
+    """Makes the folder if it is missing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return [entry.listed for entry in list_videos(folder).values()]
+
+
 def list_videos(folder: Path) -> dict[str, Entry]:
     return Listing(folder).videos()
 
