@@ -25,6 +25,7 @@ from onetake.config.channel import Channel, Current
 from onetake.config.root import Config
 from onetake.model.errors import TransientError
 from onetake.model.names import CORE, CORE_QUEUE, RENDER, RENDER_QUEUE, publish_queue
+from onetake.model.run import Run
 from onetake.publishing.platforms.settings import GivesResults, TakesAlerts
 from onetake.workflows.collect_results import CollectResults
 from onetake.workflows.daily_video import DailyVideo
@@ -87,6 +88,7 @@ def _work(channel: Channel, name: str, search_attributes: tuple[str, ...]) -> _W
             slots=ledger.slots,
             now=ledger.now,
             require_startable=config.require_startable,
+            reject=functools.partial(_reject, channel),
             hold=channel.reading.hold,
             heartbeat=config.timing.heartbeat,
             search_attributes=search_attributes,
@@ -126,6 +128,13 @@ def _maker(channel: Channel) -> "Maker":
     from onetake.activities.maker import build_maker
 
     return build_maker(channel)
+
+
+def _reject(channel: Channel, run_id: str, attempt: int, note: str) -> Run:
+    # Imported late, since the findings' libraries are slow to load.
+    from onetake.activities.editor import reject_run
+
+    return reject_run(channel, run_id, attempt=attempt, note=note)
 
 
 def _activities(*holders: object) -> list[Any]:

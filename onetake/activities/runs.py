@@ -10,7 +10,7 @@ from onetake.ledger.runs import Runs
 from onetake.ledger.slots import Slots
 from onetake.model.names import Slot
 from onetake.model.post import PostState
-from onetake.model.run import RunState
+from onetake.model.run import Run, RunState
 from onetake.model.value import Value
 
 _FINDINGS_SHOWN = 20
@@ -56,6 +56,8 @@ class RunActivities:
     slots: Slots
     now: Callable[[], datetime]
     require_startable: Callable[[Slot], None]
+    reject: Callable[[str, int, str], Run]
+    """Takes the run, the attempt and the note. Refuses if the writer has no rewrite to give."""
     hold: str | None
     heartbeat: timedelta
     search_attributes: tuple[str, ...]
@@ -111,6 +113,6 @@ class RunActivities:
     def record_decision(self, run_id: str, decision: Decision) -> RunState:
         runs, attempt = self.runs, decision.attempt
         if not decision.approve:
-            return runs.reject(run_id, attempt=attempt, note=decision.note).state
+            return self.reject(run_id, attempt, decision.note).state
         title, description = decision.title, decision.description
         return runs.approve(run_id, attempt=attempt, title=title, description=description).state

@@ -56,6 +56,7 @@ def _edit_by_hand(editor: "Editor", lead: str, confirmed: list[str], folder: Pat
     """The file is removed only once the ledger has the edit, or if nothing was typed in it."""
     import click
 
+    from onetake.ledger.edits import MovedOn
     from onetake.stories.editable import write_words
 
     run, text = editor.run, write_words(editor.draft(lead), editor.facts)
@@ -63,7 +64,7 @@ def _edit_by_hand(editor: "Editor", lead: str, confirmed: list[str], folder: Pat
     handle, name = tempfile.mkstemp(".txt", f"{run.id}-", folder)
     os.close(handle)
     (path := Path(name)).write_bytes(text.encode())
-    attempt: int | None = len(run.attempts)
+    attempt = len(run.attempts)
     try:
         while True:
             try:
@@ -79,7 +80,8 @@ def _edit_by_hand(editor: "Editor", lead: str, confirmed: list[str], folder: Pat
                     raise
                 complain(str(error))
                 typer.confirm("Go back to the editor?", default=True, abort=True, err=True)
-                attempt = None
+                if isinstance(error, MovedOn):
+                    attempt = error.attempt
             else:
                 path.unlink()
                 return edited

@@ -12,6 +12,17 @@ from onetake.model.script import Script
 from onetake.model.verdict import Verdict
 
 
+class MovedOn(InputError):
+    """The run has an attempt that the person had not seen when they began."""
+
+    def __init__(self, run_id: str, attempt: int) -> None:
+        super().__init__(
+            f"{run_id} has moved on to attempt {attempt} since you began. "
+            "Send the edit again to replace that attempt."
+        )
+        self.attempt = attempt
+
+
 class Edits:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -26,10 +37,7 @@ class Edits:
             outline(run).require_editable()
             number = len(run.attempts) + 1
             if attempt not in (None, number - 1):
-                raise InputError(
-                    f"{run_id} has moved on to attempt {number - 1} since you began. "
-                    "Send the edit again to replace that attempt."
-                )
+                raise MovedOn(run_id, number - 1)
             if rival := rival_for_facts(tx, run, facts.key):
                 raise InputError(f"Not edited: {rival} has since taken the same material.")
             if run.attempts and run.attempts[-1].outcome != "rejected":

@@ -71,6 +71,23 @@ def test_pick_another_lead_while_the_run_moves_on(rig, visit):
     assert last_script(rig).told[0] == yen.id
 
 
+def test_an_edit_outlasts_a_silent_proxy_and_replaces_no_attempt_unannounced(rig, visit):
+    use_example_rates(rig)
+    to_approval(rig)
+    page = visit(EDITOR)
+    page.get_by_label("Spoken").first.fill(words := "7.77% of you asked.")
+    page.route("**/api/**", lambda route: route.fulfill(status=502), times=1)
+    button(page, "Render this edit").click()
+    expect(page.get_by_role("alert")).to_contain_text("Your edit is still here")
+
+    rig.ledger.runs.reject(SLOT.id, attempt=1, note="")
+    to_approval(rig)
+    # The server refuses it for its figure, and says nothing of attempt 2.
+    button(page, "Render this edit").click()
+    expect(page.get_by_role("alert")).to_contain_text("moved on to attempt 2")
+    expect(page.get_by_label("Spoken").first).to_have_value(words)
+
+
 def test_a_second_tab_keeps_its_video_until_a_person_asks_for_the_new_one(rig, visit):
     use_example_rates(rig)
     watched = to_approval(rig).video.file.name

@@ -2,13 +2,16 @@
 
 import json
 import sys
+import traceback
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from PIL import Image
+from temporalio.client import WorkflowUpdateFailedError
 
 from onetake.activities.editor import open_editor, reject_run
+from onetake.cli.edit import _edit_by_hand
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata
@@ -25,6 +28,7 @@ from tests.editing import (
     write,
 )
 from tests.rig import RATES, SLOT, Rig
+from tests.servers import eventually
 from tests.standins.claude import OVERLOADED, ClaudeStandIn
 from tests.standins.server import answer
 
@@ -185,6 +189,38 @@ def test_an_edit_that_fails_its_check_is_kept_until_its_figure_is_confirmed(rig,
     assert rig.run().state == "awaiting_approval"
     rig.command("edit", SLOT.id, "--script", kept, "--confirm", "0.5%", "--no-wait")
     assert "0.5%" in last_script(rig).narration
+
+
+def test_an_edit_by_hand_replaces_no_attempt_unannounced(offline, monkeypatch):
+    to_approval(offline)
+    typed, refusals = iter(["0.5%", "0.46%", "0.46%"]), []
+
+    def type_in(filename):
+        if not refusals:
+            edit(offline)
+        words = f"Title: Late\n\nThe euro lost {next(typed)} on a quiet Monday.\n"
+        Path(filename).write_text(words)
+
+    monkeypatch.setattr("click.edit", type_in)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+    monkeypatch.setattr("onetake.cli.edit.complain", refusals.append)
+    _edit_by_hand(open_editor(offline.channel, SLOT.id), "", [], offline.folder / "edits")
+    assert ["moved on" in each for each in refusals] == [False, True]
+    assert len(offline.run().attempts) == 3
+
+
+def test_a_rejection_in_temporal_is_refused_if_the_writer_has_nothing_new(rig):
+    use_promo(rig)
+    to_approval(rig)
+    rig.serve("core")
+    handle = rig.client.get_workflow_handle(SLOT.id)
+    rig.command("run", SLOT.pipeline, "--date", SLOT.date)
+    eventually(lambda: rig.call(handle.query("status"))["state"] == "awaiting_approval")
+    with pytest.raises(WorkflowUpdateFailedError) as refusal:
+        rig.call(handle.execute_update("decide", {"approve": False, "attempt": 1}))
+    assert "no other way" in "".join(traceback.format_exception(refusal.value))
+    assert rig.run().state == "awaiting_approval"
 
 
 def test_another_lead_from_the_command_line(rig, monkeypatch):

@@ -1,6 +1,7 @@
 // The script editor. The server checks the script as it is typed, and again when it is sent.
 
 const PAUSE_MS = 400;
+const NO_ANSWER = "onetake did not answer. Your edit is still here.";
 
 const byId = (id) => document.getElementById(id);
 const form = byId("editor");
@@ -27,9 +28,9 @@ async function post(url, value) {
   try {
     const reply = await fetch(url, { method: "POST", headers, body: JSON.stringify(value) });
     const isJson = reply.headers.get("content-type") === "application/json";
-    return isJson ? await reply.json() : { error: await reply.text() };
+    return isJson ? await reply.json() : { error: (await reply.text()) || NO_ANSWER };
   } catch {
-    return { error: "onetake did not answer. Your edit is still here." };
+    return { error: NO_ANSWER };
   }
 }
 
@@ -97,8 +98,11 @@ byId("render").addEventListener("click", async () => {
     location.assign(form.dataset.run);
     return;
   }
+  // Whatever the refusal was for, an attempt is replaced only after the person is told of it.
+  const known = attempt;
   await check(true);
-  Object.assign(byId("refusal"), { textContent: error, hidden: false });
+  const movedOn = `The run has moved on to attempt ${attempt}. Render again to replace that attempt.`;
+  Object.assign(byId("refusal"), { textContent: attempt === known ? error : movedOn, hidden: false });
   form.ariaBusy = null;
 });
 

@@ -5,6 +5,7 @@
 
 const POLL_MS = 3000;
 const TOAST_MS = 6000;
+const NO_ANSWER = "onetake did not answer, so this may or may not have been done.";
 const CHANGED = "This page has changed. ";
 const REPLACED = "The video shown here has been replaced by a new attempt. ";
 
@@ -80,9 +81,9 @@ async function send(form) {
   try {
     const reply = await fetch(form.action, { method: "POST", body });
     const isJson = reply.headers.get("content-type") === "application/json";
-    return isJson ? await reply.json() : { error: await reply.text() };
+    return isJson ? await reply.json() : { error: (await reply.text()) || NO_ANSWER };
   } catch {
-    return { error: "onetake did not answer, so this may or may not have been done." };
+    return { error: NO_ANSWER };
   }
 }
 

@@ -1,5 +1,7 @@
 // Sends a file as a request's body. XMLHttpRequest, unlike fetch, reports its progress.
 
+const NO_ANSWER = "onetake did not answer. Sending the file again is safe.";
+
 const form = document.getElementById("upload");
 const [progress, refusal] = ["progress", ".error"].map((each) => form.querySelector(each));
 
@@ -24,11 +26,11 @@ form.addEventListener("submit", (event) => {
   const request = new XMLHttpRequest();
   request.open("PUT", `${root}api/files/${encodeURIComponent(video.name)}?${new URLSearchParams(fields)}`);
   request.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / (total || 1));
-  request.onerror = () => refuse("onetake did not answer. Sending the file again is safe.");
+  request.onerror = () => refuse(NO_ANSWER);
   request.onload = () => {
     const isJson = request.getResponseHeader("content-type") === "application/json";
     const { id, error } = isJson ? JSON.parse(request.response) : { error: request.response };
-    if (!id) return refuse(error);
+    if (!id) return refuse(error || NO_ANSWER);
     form.ariaBusy = null;
     location.assign(`${root}runs/${id}`);
   };
