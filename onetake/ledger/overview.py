@@ -205,7 +205,7 @@ def _count(tx: Transaction, alerts: Select[AlertRow]) -> int:
 
 
 def _cards(tx: Transaction, query: Select[RunRow]) -> list[Card]:
-    parts = (selectinload(RunRow.attempts), selectinload(RunRow.posts))
+    parts = (selectinload(RunRow.attempts), selectinload(RunRow.posts).lazyload(PostRow.sends))
     light = query.options(defer(RunRow.facts), defer(RunRow.video), *parts)
     return [_card(run, tx.now) for run in tx.scalars(light)]
 

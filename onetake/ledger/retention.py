@@ -15,7 +15,9 @@ from onetake.model.video import MediaRef, Video
 _REMOVED = "media.removed"
 _PAGE = 200
 _CLOCK_SKEW = timedelta(hours=1)
-_WITH_MEDIA = select(RunRow).options(selectinload(RunRow.attempts), selectinload(RunRow.posts))
+_WITH_MEDIA = select(RunRow).options(
+    selectinload(RunRow.attempts), selectinload(RunRow.posts).lazyload(PostRow.sends)
+)
 
 
 class Retention:
