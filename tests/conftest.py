@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from onetake.ledger.database import sqlite_url
 from tests.postgres import PostgresServer
+from tests.probes import reuse_probes
 from tests.renders import Renders
 from tests.rig import Rig
 from tests.servers import TemporalServer, clear_ambient_settings
@@ -50,13 +51,15 @@ def renders(tmp_path_factory):
 @pytest.fixture
 def rig(tmp_path, temporal, renders, monkeypatch):
     renders.reuse(monkeypatch, tmp_path)
+    reuse_probes(monkeypatch)
     with Rig(tmp_path, temporal) as rig:
         yield rig
 
 
 @pytest.fixture
-def embedded_rig(tmp_path):
+def embedded_rig(tmp_path, monkeypatch):
     """With no address, so that whatever needs Temporal starts the embedded server."""
+    reuse_probes(monkeypatch)
     with Rig(tmp_path) as rig:
         yield rig
 

@@ -61,7 +61,8 @@ def test_29_videos_under_a_cap_of_6_on_two_workers(rig):
     x = rig.add_destination("x", XStandIn(), daily_cap=6, concurrency=4)
     rig.spawn("worker", "--only", "x")
     eventually(lambda: rig.ledger.presence.running(timedelta(minutes=1)))
-    runs = [rig.publish("x", seed=seed) for seed in range(29)]
+    slots = [Slot(pipeline="rates", date=date(2026, 11, day)) for day in range(1, 30)]
+    runs = [rig.approved("x", slot=slot) for slot in slots]
     rig.serve("core", "x")
     states = sorted(rig.post(run_id, "x", "published", "deferred").state for run_id in runs)
     assert states == ["deferred"] * 23 + ["published"] * 6
