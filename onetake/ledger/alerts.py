@@ -52,13 +52,18 @@ def _present(tx: Transaction, row: AlertRow) -> Alert | None:
     text: str | None = row.text
     if row.kind in DERIVED:
         text = None if row.dismissed else _about_destination(tx, row)
-    elif row.kind == PostState.HELD and (post := tx.get(PostRow, (row.run_id, row.destination))):
+    elif row.kind == PostState.HELD and (post := _held_post(tx, row)):
         text = f"{_name(tx, post.run_id)} is held on {post.destination}. {present_reason(post)}"
     elif row.run_id and row.text.startswith(row.run_id):
         text = _name(tx, row.run_id) + row.text.removeprefix(row.run_id)
     if text is None:
         return None
     return Alert.model_validate(row, from_attributes=True).model_copy(update={"text": text})
+
+
+def _held_post(tx: Transaction, row: AlertRow) -> PostRow | None:
+    post = tx.get(PostRow, (row.run_id, row.destination))
+    return post if post and post.state is PostState.HELD else None
 
 
 def _about_destination(tx: Transaction, row: AlertRow) -> str | None:

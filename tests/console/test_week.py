@@ -188,6 +188,13 @@ def held_on_x(rig):
     return x, run_id
 
 
+def test_an_alert_that_is_delivered_after_its_hold_has_ended_keeps_its_reason(rig):
+    x, run_id = held_on_x(rig)
+    (alert,) = rig.alerts()
+    build_sender(rig.channel, "x").resolve_posted(run_id, x.add_post("Put there by hand.").id)
+    assert rig.ledger.journal.alert(alert.id).text.endswith(alert.text.partition("x. ")[2])
+
+
 def test_a_wrong_id_is_taken_back(rig, visit):
     x, run_id = held_on_x(rig)
     page = visit(f"/runs/{run_id}")
