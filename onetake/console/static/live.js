@@ -100,10 +100,11 @@ document.addEventListener("submit", async (event) => {
     const attributes = { className: "error", role: "alert", textContent: error };
     form.append(Object.assign(document.createElement("p"), attributes));
   } else {
-    toast(error ?? message);
     // After a rejection made here, the video is expected to go.
     const rejected = event.submitter?.id === "reject" ? [region.dataset.follows] : [];
     await refresh(error ? [] : [region.id, ...rejected]);
+    // Last, since a click on a busy form is ignored.
+    toast(error ?? message);
   }
   form.ariaBusy = null;
 });
