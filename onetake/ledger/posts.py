@@ -166,8 +166,8 @@ class Posts:
 
     def record_follow_up(self, ref: PostRef, name: str, result: FollowUp) -> None:
         with self._database.write() as tx:
-            step = (post := find_post(tx, ref)).follow_ups[name]
-            if step.state == "done":
+            step = (post := find_post(tx, ref)).follow_ups.get(name)
+            if step is None or step.state == "done":
                 return
             _set_follow_up(post, name, result.model_copy(update={"claimed_at": step.claimed_at}))
             text = f"{name}: {result.reason or result.state}"

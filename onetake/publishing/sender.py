@@ -219,7 +219,8 @@ class Sender:
         turn, run = self.take_turn(run_id), self.runs.outline(run_id)
         post = run.posts[self.destination]
         if not turn.allows(Stage.SIDE_STEPS) or turn.side_step != name:
-            return post.follow_ups[name]
+            # A restored ledger may not yet have the step that the workflow remembers.
+            return post.follow_ups.get(name, FollowUp())
         assert run.video and post.receipt
         result = FollowUp(state="done")
         try:
