@@ -1,11 +1,11 @@
-"""Reads alerts as they stand now.
+"""Reads alerts as they stand now, for the owner or for a chat that others may read.
 
 A row records that an incident began. Whether a destination's incident still holds, until when, and
 what waits for it are read from the destination and its posts each time.
 """
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from sqlalchemy import func, select
 
@@ -17,29 +17,40 @@ from onetake.model.post import PostState
 
 UNSENT = (PostState.QUEUED, PostState.SENDING, PostState.DEFERRED)
 """The states in which a post waits for its destination."""
-_FILE_ID = re.compile(r"\bfile-[0-9a-f]+")
+
+_Namer = Callable[[str], str]
+"""Gives a run's ID the title that this reader may see."""
 
 
 def present(tx: Transaction, rows: Iterable[AlertRow]) -> list[Alert]:
     """Leaves out those that no longer hold."""
-    return [alert for row in rows if (alert := _present(tx, row))]
+    return [_alert(row, text) for row in rows if (text := _text(tx, row, partial(_name, tx)))]
 
 
 def for_chat(tx: Transaction, row: AlertRow) -> Alert:
-    """In its latest wording. Others may read the chat, so only a public file keeps its title."""
-    alert = _present(tx, row) or Alert.model_validate(row, from_attributes=True)
-    text = alert.text
-    for run in tx.scalars(select(RunRow).where(RunRow.id.in_(_FILE_ID.findall(text)))):
-        if run.details and not _is_public(tx, run):
-            quoted = f'[“"]{re.escape(run.details.title)}[”"]'
-            text = re.sub(quoted, "“…”", re.sub(rf"{quoted} \({run.id}\)", run.id, text))
-    return alert.model_copy(update={"text": text})
+    """Gives only a public file's title, and nothing from a file that was set aside."""
+    if row.kind.startswith("set_aside:"):
+        return _alert(row, "A file in a watched folder was set aside. `onetake status` says why.")
+    return _alert(row, _text(tx, row, partial(_public_name, tx)) or row.text)
+
+
+def _alert(row: AlertRow, text: str) -> Alert:
+    return Alert.model_validate(row, from_attributes=True).model_copy(update={"text": text})
+
+
+def _name(tx: Transaction, run_id: str) -> str:
+    details = tx.scalar(select(RunRow.details).filter_by(id=run_id, pipeline=None))
+    return run_name(run_id, details.title if details else None)
+
+
+def _public_name(tx: Transaction, run_id: str) -> str:
+    run = tx.get(RunRow, run_id)
+    return _name(tx, run_id) if run and _is_public(tx, run) else run_id
 
 
 def _is_public(tx: Transaction, run: RunRow) -> bool:
     """A file that states no privacy takes its destination's, which may be private."""
-    assert run.details
-    if run.details.restricted or run.details.embargoed(tx.now):
+    if not run.details or run.details.restricted or run.details.embargoed(tx.now):
         return False
     return run.details.privacy == "public" or any(
         post.always_public or (post.receipt and post.receipt.public)
@@ -48,17 +59,13 @@ def _is_public(tx: Transaction, run: RunRow) -> bool:
     )
 
 
-def _present(tx: Transaction, row: AlertRow) -> Alert | None:
-    text: str | None = row.text
+def _text(tx: Transaction, row: AlertRow, named: _Namer) -> str | None:
     if row.kind in DERIVED:
-        text = None if row.dismissed else _about_destination(tx, row)
-    elif row.kind == PostState.HELD and (post := _held_post(tx, row)):
-        text = f"{_name(tx, post.run_id)} is held on {post.destination}. {present_reason(post)}"
-    elif row.run_id and row.text.startswith(row.run_id):
-        text = _name(tx, row.run_id) + row.text.removeprefix(row.run_id)
-    if text is None:
-        return None
-    return Alert.model_validate(row, from_attributes=True).model_copy(update={"text": text})
+        return None if row.dismissed else _about_destination(tx, row, named)
+    if row.kind == PostState.HELD and (post := _held_post(tx, row)):
+        return f"{named(post.run_id)} is held on {post.destination}. {present_reason(post)}"
+    first_word, space, rest = row.text.partition(" ")
+    return named(first_word) + space + rest
 
 
 def _held_post(tx: Transaction, row: AlertRow) -> PostRow | None:
@@ -66,7 +73,7 @@ def _held_post(tx: Transaction, row: AlertRow) -> PostRow | None:
     return post if post and post.state is PostState.HELD else None
 
 
-def _about_destination(tx: Transaction, row: AlertRow) -> str | None:
+def _about_destination(tx: Transaction, row: AlertRow, named: _Namer) -> str | None:
     name, destination = row.destination, tx.get(DestinationRow, row.destination)
     waiting = select(PostRow).filter_by(destination=name).where(PostRow.state.in_(UNSENT))
     if row.kind == CAP:
@@ -75,7 +82,7 @@ def _about_destination(tx: Transaction, row: AlertRow) -> str | None:
     if destination is None or first is None:
         return None
     more = (tx.scalar(waiting.with_only_columns(func.count())) or 1) - 1
-    who = _name(tx, first.run_id) + (f" and {more} more wait" if more else " waits")
+    who = named(first.run_id) + (f" and {more} more wait" if more else " waits")
     reason, closed_until = destination.closed_reason, destination.closed_until
     if destination.needs_person:
         text = f"{name} is closed until someone mends it, and {who}. {reason}"
@@ -86,8 +93,3 @@ def _about_destination(tx: Transaction, row: AlertRow) -> str | None:
     if row.kind == CAP and first.until and first.until > tx.now:
         return f"{name} takes no more until {utc_text(first.until)}, and {who}. {first.reason}"
     return None
-
-
-def _name(tx: Transaction, run_id: str) -> str:
-    details = tx.scalar(select(RunRow.details).filter_by(id=run_id, pipeline=None))
-    return run_name(run_id, details.title if details else None)

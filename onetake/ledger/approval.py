@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 
+from sqlalchemy import func, select
+
 from onetake.ledger.database import Transaction
 from onetake.ledger.journal import wake
-from onetake.ledger.tables import RunRow
+from onetake.ledger.tables import EventRow, RunRow
 from onetake.ledger.transitions import cancel_posts, move_run
 from onetake.model.errors import InputError
 from onetake.model.metadata import Metadata
@@ -16,14 +18,23 @@ _NOT_IN_TIME = "Nobody approved it in time."
 def require_approval(tx: Transaction, run: RunRow, within: timedelta | None) -> None:
     """For a run with posts. One that has an `approve_by` and does not wait has been approved."""
     if within and run.approve_by is None:
-        assert run.details
         run.approve_by = tx.now + within
-        reason = f"“{run.details.title}” passed review before its pipeline asked for approval."
+        reason = "It passed review before its pipeline asked for approval."
         remedy = f"onetake approve {run.id} --attempt {len(run.attempts)}"
         move_run(tx, run, RunState.AWAITING_APPROVAL, reason, remedy=remedy)
         wake(tx, run.id)
     elif lapse(tx, run):
         wake(tx, run.id)
+
+
+def require_only_video(tx: Transaction, run: RunRow) -> None:
+    """An approval that names no attempt must not release a video that replaced the one watched."""
+    passed = select(func.count(EventRow.id)).filter_by(run_id=run.id, kind="attempt.passed")
+    if (waiting := len(run.attempts)) > 1 and (tx.scalar(passed) or 0) > 1:
+        raise InputError(
+            f"Not approved: {run.id} has had more than one video. Watch attempt {waiting}, "
+            f"and name it: `onetake approve {run.id} --attempt {waiting}`."
+        )
 
 
 def is_overdue(tx: Transaction, run: RunRow) -> bool:

@@ -130,12 +130,11 @@ def release_late(tx: Transaction, run: RunRow) -> None:
 
 def _add_file_run(tx: Transaction, run: RunRow) -> RunRow:
     assert run.video and run.details
-    title = run.details.title
-    earlier = lookalike(tx, identity_of(tx, run.video.file.sha256), title)
+    earlier = lookalike(tx, identity_of(tx, run.video.file.sha256), run.details.title)
     run.state = RunState.AWAITING_APPROVAL if earlier else RunState.PUBLISHING
     add_run(tx, run)
     if earlier:
-        reason = f"“{title}” has the title and length of {earlier.id}, and may be a new export."
+        reason = f"It has the title and length of {earlier.id}, and may be a new export."
         ask_approval(tx, run, reason)
     _report_missed_release(tx, run)
     return run
@@ -146,7 +145,7 @@ def _report_missed_release(tx: Transaction, run: RunRow) -> None:
     # An alert about the run itself would close when the private upload ends the run.
     kind = f"stays_private:{run.id}"
     if warning := run.details.warning:
-        text = f"“{run.details.title}” ({run.id}): {warning}"
+        text = f"{run.id} came too late. {warning}"
         raise_alert(tx, kind, text, f"onetake release {run.id}")
     else:
         resolve_alerts(tx, kinds=[kind])

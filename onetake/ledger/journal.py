@@ -1,13 +1,16 @@
 """Events, alerts and wake-ups. Each is written in the transaction of the change it tells of."""
 
+import logging
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, event, select, update
 
 from onetake.ledger.alerts import UNSENT, for_chat, present
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.tables import AlertRow, EventRow, PostRow, WakeupRow
 from onetake.model.journal import DERIVED, Alert, Event
+
+log = logging.getLogger(__name__)
 
 _UNWOKEN = "failed_wakeup"
 
@@ -21,6 +24,14 @@ def record(
     destination: str | None = None,
 ) -> None:
     tx.add(EventRow(at=tx.now, kind=kind, run_id=run_id, destination=destination, text=text))
+    subject = " ".join(filter(None, (kind, run_id, destination)))
+    tx.info.setdefault("events", []).append(f"{subject}: {text}" if text else subject)
+
+
+@event.listens_for(Transaction, "after_commit")
+def _log_events(tx: Transaction) -> None:
+    for line in tx.info.pop("events", ()):
+        log.info("%s", " ".join(line.split()))
 
 
 def raise_alert(
@@ -32,7 +43,10 @@ def raise_alert(
     run_id: str | None = None,
     destination: str | None = None,
 ) -> AlertRow:
-    """Open an incident, unless one of this kind is open about the same thing. Returns either."""
+    """Open an incident, unless one of this kind is open about the same thing. Returns either.
+
+    The text may go to a chat, so it holds no title. `ledger.alerts` adds one after a leading ID.
+    """
     subject = {"kind": kind, "run_id": run_id, "destination": destination}
     if not (row := tx.scalar(select(AlertRow).filter_by(**subject, resolved_at=None).limit(1))):
         tx.add(row := AlertRow(**subject, text=text, remedy=remedy, raised_at=tx.now))

@@ -6,7 +6,7 @@ from sqlalchemy import JSON, select, type_coerce
 from sqlalchemy.orm import selectinload
 from sqlalchemy.orm.attributes import set_committed_value
 
-from onetake.ledger.approval import is_overdue, lapse, release_posts, withdraw
+from onetake.ledger.approval import is_overdue, lapse, release_posts, require_only_video, withdraw
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import reopen
 from onetake.ledger.files import ask_approval, queue_file, queue_file_posts, release_late
@@ -139,6 +139,8 @@ class Runs:
     ) -> Run:
         with self._database.write() as tx:
             run = _awaiting(tx, run_id, attempt)
+            if attempt is None:
+                require_only_video(tx, run)
             assert run.details and run.route
             edits = {"title": title, "description": description}
             edited = run.details.model_copy(

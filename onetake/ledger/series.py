@@ -112,11 +112,10 @@ def _waits(tx: Transaction, part: PartRow, destination: str) -> Obstacle | None:
 
 
 def _report(tx: Transaction, part: PartRow, missing: Sequence[int]) -> None:
-    assert part.run.details
     deadline = part.arrived_at + timedelta(seconds=part.patience)
     wanted = ", ".join(f"part {number}" for number in missing)
     text = (
-        f'Missing before "{part.run.details.title}" ({part.run_id}): {wanted}. '
+        f"{part.run_id} is missing {wanted} before it. "
         f"Part {part.number} waits until {deadline:%Y-%m-%d %H:%M %Z}, and then goes out anyway."
     )
     remedy = f'Put {wanted} in the watched folder "{part.folder}".'

@@ -189,7 +189,7 @@ class Slots:
                 queue_posts(tx, run, route)
                 return
             run.approve_by = tx.now + approve_within
-            reason = f"“{metadata.title}” {result}."
+            reason = f"It {result}."
             if run.facts and run.facts.doubts:
                 reason = f"Check the data: {' '.join(run.facts.doubts)} {reason}"
             remedy = f"onetake approve {run.id} --attempt {ref.number}"

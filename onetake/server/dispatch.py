@@ -6,6 +6,7 @@ Temporal is down, and nothing is lost between the decision and the workflow's st
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable
 from datetime import timedelta
 
@@ -27,6 +28,8 @@ from onetake.workflows.support import WAKE
 log = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=10)
+_REDIRECT_EVERY_SECONDS = 60
+_ALERTS_ON_THEIR_WAY = "WorkflowType = 'SendAlert' AND ExecutionStatus = 'Running'"
 _OUTAGES = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
 
 
@@ -39,6 +42,7 @@ class Dispatcher:
         self._client = client
         self._alerts_to = alerts_to
         self._failing: dict[str | int, str] = {}
+        self._next_redirect = 0.0
 
     async def flush(self) -> None:
         """One that fails stays for the next flush, and holds up no other."""
@@ -49,6 +53,10 @@ class Dispatcher:
             await self._try(run_id, self._wake(run_id, by_run[run_id]))
         for alert_id in await asyncio.to_thread(self._journal.undispatched_alerts):
             await self._try(alert_id, self._send_alert(alert_id))
+        # More than once, since Temporal's list may lag.
+        if self._alerts_to and time.monotonic() >= self._next_redirect:
+            self._next_redirect = time.monotonic() + _REDIRECT_EVERY_SECONDS
+            await self._redirect_alerts(publish_queue(self._alerts_to))
 
     async def wake(self, run_id: str) -> None:
         """Deliver one run's wake-ups now, unless another process has."""
@@ -100,15 +108,28 @@ class Dispatcher:
 
     async def _send_alert(self, alert_id: int) -> None:
         if self._alerts_to:
-            await self._client.start_workflow(
-                SendAlert.run,
-                alert_id,
-                id=f"alert:{alert_id}",
-                task_queue=publish_queue(self._alerts_to),
-                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-                static_summary=f"Alert {alert_id}",
-                rpc_timeout=_PATIENCE,
-            )
+            policy = WorkflowIDConflictPolicy.USE_EXISTING
+            await self._start_alert(alert_id, publish_queue(self._alerts_to), policy)
         await asyncio.to_thread(self._journal.mark_dispatched, alert_id)
         if alert := await asyncio.to_thread(self._journal.alert, alert_id):
             log.info("Alert %d: %s", alert.id, " ".join(alert.text.split()))
+
+    async def _redirect_alerts(self, queue: str) -> None:
+        """Those that are still being tried at a destination that `alerts` no longer names."""
+        async for each in self._client.list_workflows(_ALERTS_ON_THEIR_WAY, rpc_timeout=_PATIENCE):
+            if each.task_queue != queue:
+                policy = WorkflowIDConflictPolicy.TERMINATE_EXISTING
+                await self._start_alert(int(each.id.removeprefix("alert:")), queue, policy)
+
+    async def _start_alert(
+        self, alert_id: int, queue: str, if_running: WorkflowIDConflictPolicy
+    ) -> None:
+        await self._client.start_workflow(
+            SendAlert.run,
+            alert_id,
+            id=f"alert:{alert_id}",
+            task_queue=queue,
+            id_conflict_policy=if_running,
+            static_summary=f"Alert {alert_id}",
+            rpc_timeout=_PATIENCE,
+        )

@@ -131,6 +131,7 @@ def test_a_decision_about_another_attempt_is_refused(rig, connect):
     await_approval(rig)
     for status, request in (
         (409, {"data": {"attempt": 1}}),
+        (409, {"data": {"title": "Of which video?"}}),
         (409, {"data": {"attempt": 2, "title": "x" * 1001}}),
         (409, {"data": {"attempt": 2, "title": " "}}),
         (422, {"data": {"atempt": 1}}),

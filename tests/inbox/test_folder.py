@@ -100,6 +100,7 @@ def test_a_copy_with_long_pauses_is_reported_once_and_published_whole(desk):
         (alert,) = desk.alerts()
         alerts.add(alert.id)
     assert len(alerts) == 1 and "cut short" in alert.text
+    assert ".mp4" in alert.text and ".mp4" not in desk.rig.ledger.journal.alert(alert.id).text
     (desk.inbox / "a.mp4").write_bytes(whole)
     desk.wait()
     (run,) = desk.runs()

@@ -120,7 +120,8 @@ def test_a_missing_part_is_reported_once_and_not_waited_for_without_end(desk):
     desk.seconds += 60
     assert states(desk, three, two, other) == ["deferred", "deferred", "published"]
     (alert,) = desk.alerts()
-    assert "part 1" in alert.text
+    assert "part 1" in alert.text and "“" in alert.text
+    assert desk.rig.ledger.journal.alert(alert.id).text.startswith("file-")
     desk.seconds += 6 * HOUR
     assert states(desk, three, two, three) == ["deferred", "published", "published"]
     assert desk.alerts() == [alert]
