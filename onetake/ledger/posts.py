@@ -54,6 +54,13 @@ class Posts:
                 return
         raise Superseded
 
+    def keep_receipt(self, ref: PostRef, old: Receipt, new: Receipt) -> None:
+        """Compare-and-set. Raises Superseded if it lost."""
+        with self._database.write() as tx:
+            if (post := find_post(tx, ref)).receipt != old:
+                raise Superseded
+            post.receipt = new
+
     def claim(self, ref: PostRef, rules: Rules, ticket: Ticket) -> Claim:
         """Take the right to send once. The pause, the caps and the claim are one transaction."""
         with self._database.write() as tx:

@@ -39,8 +39,8 @@ class Receipt(Value):
     """Whether anyone can see it, once any embargo has passed. Only such posts are announced."""
     earlier: bool = False
     """It was there before this post's turn. It is neither changed nor announced."""
-    staged: bool = False
-    """The platform shows that it was never released, so `release` can tell that from hidden."""
+    needs_proof: bool = False
+    """It is released only if the platform shows that it never was. Else it counts as hidden."""
 
 
 class RecentPost(Value):
@@ -175,10 +175,12 @@ class Publisher(ABC):
         """Check what `identify` gave. None if the account has no such post. Changes nothing."""
         return receipt
 
-    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
+    def release(
+        self, payload: Payload, receipt: Receipt, keep: Callable[[Receipt], None]
+    ) -> Receipt:
         """Make a stored post visible and read it back, where that is a step of its own.
 
-        May raise NotYet.
+        `keep` stores a changed receipt, as `prepare`'s stores a ticket. May raise NotYet.
         """
         return receipt
 

@@ -193,19 +193,24 @@ class Sender:
         run = self.runs.outline(run_id)
         stored = run.posts[self.destination].receipt
         assert stored
+
+        def keep(new: Receipt) -> None:
+            nonlocal stored
+            if stored and new != stored:
+                self.posts.keep_receipt(self._ref(run_id), stored, new)
+                stored = new
+
         try:
             if not self.evidence.standing(self.destination).vouched:
                 # In a copy of the ledger, this may be an upload that its owner has since cancelled.
                 self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
                 if not self.take_turn(run_id).allows(Stage.UPLOADED):
                     return _SUPERSEDED
-            if not stored.staged and self.evidence.fell_behind_since(run.created_at):
-                # An unstaged upload looks the same before its release and once hidden. If another
-                # ledger may have released it, it counts as hidden.
-                stored = stored.model_copy(update={"staged": True})
-            receipt = (
-                stored if stored.earlier else self.publisher.release(self._payload(run), stored)
-            )
+            if not stored.needs_proof and self.evidence.fell_behind_since(run.created_at):
+                # Another ledger may have released it.
+                stored = stored.model_copy(update={"needs_proof": True})
+            payload = self._payload(run)
+            receipt = stored if stored.earlier else self.publisher.release(payload, stored, keep)
         except Superseded:
             return _SUPERSEDED
         except NotYet as busy:

@@ -122,7 +122,7 @@ class Platform(Publisher):
         self.stop("looked")
         return sighting
 
-    def release(self, payload, receipt):
+    def release(self, payload, receipt, keep):
         self.stop("releasing")
         return receipt
 

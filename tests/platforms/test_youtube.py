@@ -83,7 +83,7 @@ class Post:
         return prepared if isinstance(prepared, Receipt) else self.commit()
 
     def release(self, receipt):
-        return self.publisher.release(self.payload, receipt)
+        return self.publisher.release(self.payload, receipt, lambda kept: None)
 
     def publish(self):
         return self.release(self.upload())
@@ -240,10 +240,15 @@ def test_a_session_that_repeats_its_final_refusal_is_replaced(youtube, post):
 
 
 @pytest.mark.parametrize("status", [404, 410])
-def test_a_dead_session_is_unknown_to_commit_and_replaced_by_prepare(youtube, post, status):
+@pytest.mark.parametrize(
+    ("name", "error"), [("status", TransientError), ("last_chunk", OutcomeUnknown)]
+)
+def test_a_session_that_dies_is_in_doubt_only_after_its_last_chunk(
+    youtube, post, status, name, error
+):
     post.prepare()
-    youtube.expire_sessions(status)
-    with pytest.raises(OutcomeUnknown):
+    youtube.inject(name, lambda effect: youtube.expire_sessions(status) or effect())
+    with pytest.raises(error):
         post.commit()
     assert post.look_up() is Sighting.NOT_SEEN
     post.publish()
@@ -489,6 +494,29 @@ def test_a_video_that_youtube_withholds_is_not_published(youtube, post, switches
     vars(youtube).update(switches)
     with pytest.raises(Refused, match=reason):
         post.publish()
+
+
+@pytest.mark.parametrize("embeddable", [True, False])
+@pytest.mark.parametrize("stats", [True, False])
+def test_a_hidden_video_is_told_from_one_never_released(youtube, tmp_path, embeddable, stats):
+    post = Post(youtube, tmp_path, embeddable=embeddable, public_stats_viewable=stats)
+    receipt = post.upload()
+    for fault in (drop_request, drop_reply):
+        youtube.inject("update", fault)
+        with pytest.raises(TransientError):
+            post.release(receipt)
+    [video] = youtube.posts
+    assert video.visible
+    assert (video.status["embeddable"], video.status["publicStatsViewable"]) == (embeddable, stats)
+    in_studio = {"privacyStatus": "private"}
+    postponed = in_studio | {"publishAt": "2999-01-01T00:00:00Z"}
+    by_api = in_studio | {"embeddable": False, "publicStatsViewable": False}
+    released = dict(video.status)
+    for hidden in (in_studio, postponed, by_api):
+        video.resource["status"] = released | hidden
+        with pytest.raises(Refused, match="hidden"):
+            post.release(receipt)
+    assert len(youtube.seen("update")) == 2
 
 
 def test_an_update_is_believed_only_once_it_is_read_back(youtube, post):

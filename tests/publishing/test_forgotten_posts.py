@@ -14,7 +14,7 @@ from tests.rig import SLOT, Rig
 from tests.standins.discord import DiscordBotStandIn, DiscordStandIn
 from tests.standins.server import answer, drop_reply, drop_request
 from tests.standins.x import XStandIn
-from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn
+from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn, error
 
 EARLIER = Slot(pipeline=SLOT.pipeline, date=date(2026, 11, 22))
 
@@ -233,13 +233,33 @@ def test_a_copy_that_is_behind_does_not_release_an_upload_that_was_since_cancell
     assert alert_kinds(rig) == ["restored"]
 
 
-def test_a_restored_ledger_does_not_show_a_hidden_upload_by_the_first_release(rig):
+def upload_as_the_first_release_did(rig):
+    """With nothing to show that it was never released."""
     deliver(rig, rig.approved("youtube"), rounds=1)
-    # As 0.1.0 left an upload: with nothing to show that it was never released.
     rig.youtube.posts[0].status.update(embeddable=True, publicStatsViewable=True)
     with rig.ledger._database.write() as tx:
         post = tx.get(PostRow, (SLOT.id, "youtube"))
-        post.receipt = post.receipt.model_copy(update={"staged": False})
+        post.receipt = post.receipt.model_copy(update={"needs_proof": False})
+
+
+def test_an_upload_by_the_first_release_is_shown_only_once(rig):
+    upload_as_the_first_release_did(rig)
+    [video], sender = rig.youtube.posts, build_sender(rig.channel, "youtube")
+    rig.youtube.inject("update", answer(error(400, "somethingNew")))
+    rig.youtube.inject("update", drop_reply)
+    for shown in (False, True):
+        with pytest.raises(TransientError):
+            sender.release(SLOT.id)
+        assert video.visible is shown
+    video.status["privacyStatus"] = "private"
+    assert (deliver(rig, SLOT.id), video.visible) == ({"youtube": "failed"}, False)
+    video.status["privacyStatus"] = "public"
+    rig.ledger.runs.retry(SLOT.id)
+    assert deliver(rig, SLOT.id) == {"youtube": "published"}
+
+
+def test_a_restored_ledger_does_not_show_a_hidden_upload_by_the_first_release(rig):
+    upload_as_the_first_release_did(rig)
     rig.command("backup", backup := rig.folder / "backup.zip")
     assert deliver(rig, SLOT.id) == {"youtube": "published"}
     rig.youtube.posts[0].status["privacyStatus"] = "private"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
+from onetake.media.process import carry_on
 from onetake.model.errors import InputError, TransientError
 from onetake.model.publishing import (
     NeedsSignIn,
@@ -24,6 +25,7 @@ from onetake.publishing.platforms.youtube.release import release
 from onetake.publishing.platforms.youtube.resource import (
     age_of,
     final_privacy,
+    is_marked,
     is_released,
     language_of,
     poll_wait,
@@ -51,6 +53,7 @@ from onetake.publishing.platforms.youtube.upload import (
     start_session,
 )
 
+_EXPIRED = "The upload expired. The next try starts another."
 _MAX_BYTES = 256 * 1024**3
 _PROCESSING_WAIT = timedelta(hours=1)
 """How long to wait for an earlier upload of the same video to finish processing."""
@@ -96,7 +99,7 @@ class YouTubePublisher(Publisher):
         upload = Upload.model_validate(ticket)
         state = Session(self._api, upload).query()
         if isinstance(state, Complete):
-            return self._receipt(payload, state)
+            return self._completed(payload, state)
         if isinstance(state, Refusing) and not upload.doubted:
             # The refusal may be temporary, and an older attempt may still finish. So ask twice.
             keep(upload.model_copy(update={"doubted": True}).model_dump())
@@ -105,7 +108,7 @@ class YouTubePublisher(Publisher):
         if not isinstance(state, Open):
             # Only a session whose address was stored can have been sent any bytes.
             if upload.url and (made := self._made_by(upload)):
-                return self._receipt(payload, made)
+                return self._found(payload, made, upload)
             # Store the label first, to recognise the placeholder if the next reply is lost.
             keep(upload.model_dump())
             url = start_session(self._api, payload, upload.label, upload.size)
@@ -117,22 +120,28 @@ class YouTubePublisher(Publisher):
             payload.video, state, lambda: keep(ready)
         ):
             case Complete() as video:
-                return self._receipt(payload, video)
+                return self._completed(payload, video)
             case Refusing(error):
                 raise error
             case Gone():
-                raise TransientError("The upload expired. The next try starts another.")
+                raise TransientError(_EXPIRED)
         return ready
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         session = Session(self._api, Upload.model_validate(ticket))
+        # Until the last chunk is sent, this call has made no video, however it fails.
         try:
-            state = session.send_all_but_last(payload.video, session.query(), lambda: None)
+            state = session.send_all_but_last(payload.video, session.query(), carry_on)
+        except NotYet as pause:
+            raise TransientError(str(pause), retry_after=pause.wait) from None
+        if isinstance(state, Gone):
+            raise TransientError(_EXPIRED)
+        try:
             if isinstance(state, Open):
                 state = session.send_chunk(payload.video, state.stored)
             match state:
                 case Complete() as video:
-                    return self._receipt(payload, video)
+                    return self._completed(payload, video)
                 case Refusing(error):
                     raise error
                 case Gone():
@@ -146,13 +155,13 @@ class YouTubePublisher(Publisher):
         try:
             match Session(self._api, upload).query():
                 case Complete() as video:
-                    return self._receipt(payload, video)
+                    return self._completed(payload, video)
                 case Open():
                     return Sighting.RESUMABLE
         except (TransientError, NotYet):
             pass  # The session did not answer, so search the channel's uploads.
         for found in filter(is_finished, own_uploads(self._api, upload)):
-            return self._receipt(payload, _complete(found, upload.label))
+            return self._found(payload, found, upload)
         return Sighting.NOT_SEEN
 
     def identify(self, remote_id: str) -> Receipt:
@@ -172,13 +181,17 @@ class YouTubePublisher(Publisher):
         if video is None or video["snippet"].get("channelId", channel) != channel:
             return None
         if ticket and has_label(video, ticket["label"]):
-            return receipt.model_copy(update={"staged": _complete(video, ticket["label"]).staged})
+            return receipt.model_copy(
+                update={"needs_proof": not is_from_first_release(ticket["label"])}
+            )
         public = video["status"]["privacyStatus"] == "public"
         return receipt.model_copy(update={"earlier": True, "public": public})
 
-    def release(self, payload: Payload, receipt: Receipt) -> Receipt:
-        release(self._api, receipt, payload.metadata)
-        return self._receipt(payload, Complete(receipt.remote_id, staged=False))
+    def release(
+        self, payload: Payload, receipt: Receipt, keep: Callable[[Receipt], None]
+    ) -> Receipt:
+        release(self._api, receipt, payload.metadata, keep)
+        return self._receipt(payload, receipt.remote_id, needs_proof=False)
 
     def is_released(self, payload: Payload, receipt: Receipt) -> bool:
         videos = self._api.videos([receipt.remote_id], part="status")
@@ -217,11 +230,11 @@ class YouTubePublisher(Publisher):
             return step
         raise Refused(f"The destination no longer asks for {name}.")
 
-    def _made_by(self, upload: Upload) -> Complete | None:
+    def _made_by(self, upload: Upload) -> Json | None:
         """The video that a dead session made, or None if it is safe to start another."""
         own = own_uploads(self._api, upload)
         for video in filter(is_finished, own):
-            return _complete(video, upload.label)
+            return video
         for video in own:
             if age_of(video) < _PROCESSING_WAIT:
                 raise NotYet(
@@ -230,14 +243,16 @@ class YouTubePublisher(Publisher):
                 )
         return None
 
-    def _receipt(self, payload: Payload, video: Complete) -> Receipt:
+    def _completed(self, payload: Payload, video: Complete) -> Receipt:
+        return self._receipt(payload, video.video_id, is_marked(video.status, payload.metadata))
+
+    def _found(self, payload: Payload, video: Json, upload: Upload) -> Receipt:
+        return self._receipt(payload, video["id"], not is_from_first_release(upload.label))
+
+    def _receipt(self, payload: Payload, video_id: str, needs_proof: bool) -> Receipt:
         return Receipt(
-            remote_id=video.video_id,
-            url=watch_url(video.video_id),
+            remote_id=video_id,
+            url=watch_url(video_id),
             public=final_privacy(payload.metadata, self._section) == "public",
-            staged=video.staged,
+            needs_proof=needs_proof,
         )
-
-
-def _complete(video: Json, label: str) -> Complete:
-    return Complete(video["id"], staged=not is_from_first_release(label))

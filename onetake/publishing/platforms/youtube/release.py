@@ -1,36 +1,42 @@
-"""From a private upload to its final privacy."""
+"""From a private upload to its final privacy, without showing again what its owner has hidden.
+
+A private video may be one that was never released, or one that was released and then hidden. An
+upload's mark tells them apart. One without a mark gets a single request, recorded beforehand.
+"""
 
 import math
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from onetake.model.errors import TransientError
+from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.metadata import Metadata
-from onetake.model.publishing import NotYet, Receipt, Refused
+from onetake.model.publishing import NotYet, OutcomeUnknown, Receipt, Refused
 from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.api import Api
+from onetake.publishing.platforms.youtube.errors import json_of
 from onetake.publishing.platforms.youtube.resource import (
     final_privacy,
-    is_staged,
+    is_marked,
     poll_wait,
     status_part,
-    was_released,
 )
 
 
-def release(api: Api, receipt: Receipt, metadata: Metadata) -> None:
+def release(
+    api: Api, receipt: Receipt, metadata: Metadata, keep: Callable[[Receipt], None]
+) -> None:
     video_id = receipt.remote_id
     status = processed_video(api, video_id)["status"]
     wanted = _wanted_status(api, metadata)
-    still_staged = receipt.staged and is_staged(status) and not is_staged(wanted)
-    if _audience(status) == _audience(wanted) and not still_staged:
+    marked = receipt.needs_proof and is_marked(status, metadata)
+    if _audience(status) == _audience(wanted) and not marked:
         return
-    if receipt.staged and was_hidden(status, wanted):
+    if receipt.needs_proof and not marked and was_hidden(status, wanted):
         raise Refused(
-            f"Video {video_id} was released, and is {status['privacyStatus']} now. It stays so. "
-            "If you did not hide it, see YouTube Studio."
+            f"Video {video_id} is {status['privacyStatus']}, and stays so, since you may have "
+            "hidden it. If you did not, publish it in YouTube Studio, and retry the run."
         )
-    request = api.data("videos").update(part="status", body={"id": video_id, "status": wanted})
-    echoed = api.call(request)["status"]
+    echoed = _update(api, receipt, wanted, keep)
     status = processed_video(api, video_id)["status"]
     if _audience(status) == _audience(wanted):
         return
@@ -40,8 +46,25 @@ def release(api: Api, receipt: Receipt, metadata: Metadata) -> None:
 
 
 def was_hidden(status: Json, wanted: Json) -> bool:
-    """An earlier release took effect, and fewer people can see the video now."""
-    return was_released(status) and _reach(status) < _reach(wanted)
+    """Fewer people can see it than a release would let, or they can only see it later."""
+    (_, scheduled), (_, due) = _audience(status), _audience(wanted)
+    postponed = scheduled and scheduled > (due or datetime.now(UTC))
+    return _reach(status) < _reach(wanted) or bool(postponed and _reach(wanted))
+
+
+def _update(api: Api, receipt: Receipt, status: Json, keep: Callable[[Receipt], None]) -> Json:
+    """Returns the status that YouTube reports back."""
+    body = {"id": receipt.remote_id, "status": status}
+    request = api.data("videos").update(part="status", body=body)
+    keep(receipt.model_copy(update={"needs_proof": True}))
+    try:
+        reply = api.execute(request, repeatable=False)
+    except OutcomeUnknown as error:
+        raise TransientError(str(error)) from None
+    except OnetakeError:
+        keep(receipt)  # The request had no effect.
+        raise
+    return dict(json_of(reply)["status"])
 
 
 def processed_video(api: Api, video_id: str) -> Json:

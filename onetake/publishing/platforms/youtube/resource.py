@@ -7,8 +7,6 @@ from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.settings import YouTubeSection
 
 _BY_RESTRICTION: tuple[Privacy, ...] = ("public", "unlisted", "private")
-_STAGED = {"embeddable": False, "publicStatsViewable": False}
-"""On an upload until its release. A private video without these was released, and then hidden."""
 
 
 def watch_url(video_id: str) -> str:
@@ -52,7 +50,7 @@ def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
         snippet |= {"defaultLanguage": language, "defaultAudioLanguage": language}
     video: Json = {"snippet": snippet, "status": status_part(metadata, section, "private")}
     if final_privacy(metadata, section) != "private":
-        video["status"] |= _STAGED
+        video["status"] |= _mark(metadata)
     if metadata.recording_date:
         video["recordingDetails"] = {"recordingDate": f"{metadata.recording_date}T00:00:00Z"}
     if metadata.localizations:
@@ -63,13 +61,18 @@ def new_video(metadata: Metadata, section: YouTubeSection, label: str) -> Json:
     return video
 
 
-def is_staged(status: Json) -> bool:
-    return _STAGED.items() <= status.items()
+def is_marked(status: Json, metadata: Metadata) -> bool:
+    """Whether the upload still has the mark that a release removes."""
+    return _mark(metadata).items() <= status.items()
 
 
-def was_released(status: Json) -> bool:
-    """For a video that was staged."""
-    return any(status.get(field) for field in _STAGED)
+def _mark(metadata: Metadata) -> Json:
+    """One of two options is on and one is off, in a way that the released video will not have.
+
+    Hiding a video cannot bring that back: Studio keeps both options, and the API turns both off.
+    """
+    swap = metadata.embeddable is not False and metadata.public_stats_viewable is False
+    return {"embeddable": not swap, "publicStatsViewable": swap}
 
 
 def is_released(video: Json) -> bool:

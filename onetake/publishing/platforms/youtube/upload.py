@@ -13,6 +13,7 @@ from onetake.media.files import MEGABYTE
 from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NotYet, Payload
 from onetake.model.value import Value
+from onetake.publishing.platforms.http import Json
 from onetake.publishing.platforms.youtube.api import Api
 from onetake.publishing.platforms.youtube.errors import (
     UnknownError,
@@ -20,7 +21,7 @@ from onetake.publishing.platforms.youtube.errors import (
     json_of,
     retry_after,
 )
-from onetake.publishing.platforms.youtube.resource import is_staged, new_video
+from onetake.publishing.platforms.youtube.resource import new_video
 
 _MEDIA_TYPE = "video/mp4"
 
@@ -45,7 +46,8 @@ class Open:
 @dataclass(frozen=True)
 class Complete:
     video_id: str
-    staged: bool
+    status: Json
+    """As it was when the upload ended."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _state_in(reply: requests.Response) -> State:
     match reply.status_code:
         case 200 | 201:
             video = json_of(reply)
-            return Complete(video["id"], is_staged(video.get("status", {})))
+            return Complete(video["id"], video.get("status", {}))
         case 308:
             if wait := retry_after(reply):
                 raise NotYet("YouTube asked for a pause in the upload.", wait=wait)
