@@ -94,7 +94,7 @@ def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
         brief=config.brief(pipeline),
         writer=build_writer(config, pipeline),
         studio=Studio(voice=voice, footage=footage, brand=settings.brand, music=settings.music),
-        panel=_panel(config, pipeline),
+        panel=build_panel(config, pipeline),
     )
 
 
@@ -122,15 +122,17 @@ def build_writer(config: Config, pipeline: str) -> "Writer":
     return ClaudeWriter(Claude(config.claude))
 
 
-def _panel(config: Config, pipeline: str) -> "Panel":
-    if config.pipeline(pipeline).panel == "local":
-        from onetake.review.local import LocalPanel
+def build_panel(config: Config, pipeline: str) -> "Panel":
+    from onetake.review.local import LocalPanel
 
+    settings = config.pipeline(pipeline)
+    if "claude" not in (settings.writer, settings.panel):
         return LocalPanel()
-    from onetake.review.claude import ClaudePanel
+    from onetake.review.claude import CheckedPanel, ClaudePanel
     from onetake.stories.claude.client import Claude
 
-    return ClaudePanel(Claude(config.claude))
+    claude = Claude(config.claude)
+    return ClaudePanel(claude) if settings.panel == "claude" else CheckedPanel(LocalPanel(), claude)
 
 
 def _footage(config: Config, pipeline: str) -> "Footage | None":

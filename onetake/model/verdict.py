@@ -8,8 +8,10 @@ from pydantic import AliasChoices, Field, model_validator
 from onetake.model.value import Value
 
 EDITOR = "editor"
-_EDITOR_VETO = 4
-"""The editor judges truth and harm, so this score or less is a veto."""
+FACT_CHECKER = "fact checker"
+"""Does the editor's work beside the local panel. Its score is no part of the mean."""
+VETO_SCORE = 4
+"""Both judge truth and harm, so from either this score or less is a veto."""
 
 
 class Fault(StrEnum):
@@ -56,20 +58,27 @@ class Verdict(Value):
     def score(self) -> float | None:
         """The panel's mean. There is none unless every reviewer gave a score."""
         # Decimal, because in binary 5.9, 6.0 and 6.1 can average to just over 6.
-        scores = [Decimal(str(each.score)) for each in self.reviews if each.score is not None]
-        if not scores or len(scores) < len(self.reviews):
+        scores = [
+            Decimal(str(each.score))
+            for each in self.reviews
+            if each.score is not None and each.reviewer != FACT_CHECKER
+        ]
+        if not scores or any(each.score is None for each in self.reviews):
             return None
         return float(round(sum(scores, Decimal(0)) / len(scores), 2))
 
     @property
     def all_vetoes(self) -> tuple[Remark, ...]:
-        """Those of the checks and the owner, and the editor's."""
+        """Those of the checks and the owner, and the editor's or fact checker's."""
         editors = (
             Remark(
-                text=f"The editor scored it {each.score:g}, and {_EDITOR_VETO} or less is a veto."
+                text=f"The {each.reviewer} scored it {each.score:g}, "
+                f"and {VETO_SCORE} or less is a veto."
             )
             for each in self.reviews
-            if each.reviewer == EDITOR and each.score is not None and each.score <= _EDITOR_VETO
+            if each.reviewer in (EDITOR, FACT_CHECKER)
+            and each.score is not None
+            and each.score <= VETO_SCORE
         )
         return (*self.vetoes, *editors)
 

@@ -38,8 +38,6 @@ _WARM_UP = re.compile(
 
 
 class LocalPanel:
-    reviewers = ("local",)
-
     def judge(
         self,
         submission: Submission,

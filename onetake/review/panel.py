@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -22,9 +22,6 @@ class Submission(Value):
 
 
 class Panel(Protocol):
-    @property
-    def reviewers(self) -> Sequence[str]: ...
-
     def judge(
         self,
         submission: Submission,

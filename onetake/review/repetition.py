@@ -50,9 +50,9 @@ def _same_telling(script: Script, earlier: Script, facts: Facts) -> bool:
 
 def is_quoted(text: str, facts: Facts) -> bool:
     """Whether the text is in the material's own words, but for an address read as "the link"."""
-    source = " ".join(_words(plain(f"{facts.headline}\n\n{facts.text}")))
+    source = " ".join(words_in(plain(f"{facts.headline}\n\n{facts.text}")))
     parts = (part for line in sentences(text) for part in line.split("the link"))
-    return bool(source) and all(" ".join(_words(part)) in source for part in parts)
+    return bool(source) and all(" ".join(words_in(part)) in source for part in parts)
 
 
 def _told_again(script: Script, facts: Facts, past: PastScript) -> bool:
@@ -72,19 +72,19 @@ def _same_subject(one: str, other: str) -> bool:
     # Short words are mostly grammar, unless they are all there is.
     ours, theirs = (
         long if len(long := {word for word in words if len(word) > 3}) >= 8 else words
-        for words in (set(_words(one)), set(_words(other)))
+        for words in (set(words_in(one)), set(words_in(other)))
     )
     return len(ours & theirs) > _SAME_SUBJECT * len(ours | theirs)
 
 
 def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in the same order, from 0 to 1."""
-    return SequenceMatcher(None, _words(one), _words(other), autojunk=False).ratio()
+    return SequenceMatcher(None, words_in(one), words_in(other), autojunk=False).ratio()
 
 
 def _everything(script: Script) -> object:
     return script.as_shown.model_dump_json().casefold().split()
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return _WORD.findall(text.casefold())

@@ -60,11 +60,12 @@ class Claim(NamedTuple):
 
 RISE = Claim(
     "rose|risen|climbed|gained|grew|jumped|rallied|soared|surged|spiked|skyrocketed|rebounded"
-    "|recovered",
+    "|recovered|is up|was up|went up|rising|climbing|stronger|pricier|more expensive",
     like=r"up|ris(?:e|es|ing)|gains?|higher|highest|high|best|more|above|grown|\w+-?fold|times|back",
 )
 FALL = Claim(
-    "fell|fallen|dropped|slid|slipped|sank|tumbled|plunged|plummeted|crashed|slumped|collapsed",
+    "fell|fallen|dropped|slid|slipped|sank|tumbled|plunged|plummeted|crashed|slumped|collapsed"
+    "|shrank|is down|was down|went down|falling|sliding|weaker|cheaper",
     like=r"down|fall(?:s|ing)?|drops?|lower|lowest|low|worst|less|below|lost|loss|shrank",
 )
 OPPOSITES = {RISE: FALL, FALL: RISE}
@@ -81,9 +82,21 @@ CLAIMS = (
     ),
     Claim("in a row|streak|consecutive", like="straight|run|running"),
     Claim("first time", like="first"),
+    Claim("leads|leader|in the lead|in front|ahead of|on top|wins|winner", like="top|ahead|clear"),
+    Claim("overtook|overtaken|overtakes|passed|surpassed|leapfrogged", like="past|above|places?"),
+    Claim("flat|unchanged|held steady", like="hardly moved|didn't move|stayed|quiet"),
+    Claim("nobody else|no other|everyone else|every other|across the board", like="nobody|none"),
     RISE,
     FALL,
 )
+
+SPECULATION = (
+    "because|due to|thanks to|caused|driven by|fuelled|fueled|sparked|triggered|blame|amid|fears"
+    "|will|expect|expected|forecast|likely to|set to|poised|on course|on track|bound to"
+    "|should buy|should sell|time to buy|time to sell|buy now|sell now|bargain|undervalued"
+    "|overvalued"
+)
+"""Words for a cause, a forecast or advice, none of which a table holds. Separated by `|`."""
 
 DATE_OR_COUNT = re.compile(
     r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|(?<=\w )May"

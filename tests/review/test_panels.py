@@ -1,5 +1,7 @@
 import pytest
 
+from onetake.config.adapters import build_panel
+from onetake.config.load import load_config
 from onetake.media.process import carry_on
 from onetake.model.errors import TransientError
 from onetake.model.verdict import Fault, Review, Verdict
@@ -71,10 +73,10 @@ def test_each_script_gets_its_own_score(service, judge):
         stop("refusal"),
         stop("schema_enforcement_failed"),
         say({"remarks": []}),
-        say({"remarks": [], "length": "fine", "score": 11}),
-        say({"remarks": [], "length": "fine", "score": -1}),
-        say({"remarks": [], "length": "fine", "score": True}),
-        say({"remarks": [], "length": "fine", "score": float("nan")}),
+        say({"unsupported": [], "remarks": [], "length": "fine", "score": 11}),
+        say({"unsupported": [], "remarks": [], "length": "fine", "score": -1}),
+        say({"unsupported": [], "remarks": [], "length": "fine", "score": True}),
+        say({"unsupported": [], "remarks": [], "length": "fine", "score": float("nan")}),
     ],
 )
 def test_no_verdict_is_never_approval(service, judge, fault):
@@ -164,5 +166,43 @@ def test_no_other_reviewer_outweighs_the_editor(editor, passes):
 
 
 def test_a_reviewer_can_ask_for_another_length(service, judge):
-    service.inject("review", say({"remarks": [], "length": "Too Long", "score": 5}))
+    service.inject(
+        "review", say({"unsupported": [], "remarks": [], "length": "Too Long", "score": 5})
+    )
     assert [remark.fault for remark in next(judge()).remarks] == [Fault.TOO_LONG]
+
+
+@pytest.mark.parametrize(
+    ("unsupported", "score"), [(["“had a ROUGH day”"], 4), (["None", "", "rough da"], 9)]
+)
+def test_a_passage_that_the_editor_finds_unsupported_is_a_veto(service, judge, unsupported, score):
+    reply = {"unsupported": unsupported, "remarks": [], "length": "fine", "score": 9}
+    service.inject("review", say(reply))
+    review = next(judge())
+    assert review.score == score and bool(review.remarks) == (score == 4)
+
+
+@pytest.mark.parametrize(("checker", "passes"), [(4, False), (5, True), (10, True), (None, False)])
+def test_what_claude_wrote_is_checked_beside_the_local_panel(service, tmp_path, checker, passes):
+    (tmp_path / "onetake.toml").write_text(
+        f"""
+        claude = {{ api_key = "{service.api_key}", base_url = "{service.url}" }}
+        destinations.out = {{ kind = "folder", path = "out" }}
+        [pipelines.daily]
+        source = {{ kind = "tips", topic = "Money" }}
+        panel = "local"
+        publish = ["out"]
+        """
+    )
+    panel = build_panel(load_config(tmp_path / "onetake.toml"), "daily")
+    submission = submission_of(table_script(assignment_of(EURO)), assignment_of(EURO))
+    if checker is None:
+        service.inject("review", stop("refusal"))
+    service.scores = [checker or 10]
+    verdict = Verdict(reviews=tuple(panel.judge(submission, Till(), carry_on)))
+    assert verdict.passes(6) == passes
+    assert verdict.score == (checker and verdict.reviews[0].score), "it does not move the score"
+    heard = [review.reviewer for review in verdict.reviews]
+    assert list(panel.judge(submission, Till(), carry_on, heard)) == []
+    (request,) = service.seen("review")
+    assert "{usd." in fence_of(request, "draft")["scenes"][0]["narration"]

@@ -163,13 +163,15 @@ class ClaudeStandIn(StandIn):
         }
 
     def _review(self, request):
-        require(images_of(request), "a reviewer must see frames")
+        asked = request.json()["output_config"]["format"]["schema"]["properties"]
+        audit = {"unsupported": []} if "unsupported" in asked else {}
+        require(audit or images_of(request), "only a fact checker can do without frames")
         script = fence_of(request, "script")
         if script not in self._reviewed:
             self._reviewed.append(script)
         score = self.scores[min(self._reviewed.index(script), len(self.scores) - 1)]
         remarks = [] if score > 6 else ["The hook is weak."]
-        return {"remarks": remarks, "length": "fine", "score": score}
+        return audit | {"remarks": remarks, "length": "fine", "score": score}
 
 
 def _check_request(request):

@@ -18,6 +18,7 @@ from onetake.stories.reserved import (
     NEGATION,
     OPPOSITES,
     PERIOD,
+    SPECULATION,
     SPELLED_FIGURE,
     Claim,
 )
@@ -35,6 +36,7 @@ _IDIOM = re.compile(
     r"^\W*ever\b|\b(?:ever since|at best|best not|for the record|think twice|half the story)\b",
     re.I,
 )
+_SPECULATION = re.compile(rf"\b(?:{SPECULATION})\b", re.I)
 _RELATIVE = re.compile(r",? (?:who|which)\b")
 # Private-use characters, which stand for names and citations.
 _FIRST_MARKER = 0xF0000
@@ -126,6 +128,7 @@ class _Reader:
                 faults += self._topic_faults(sentence)
                 faults += self._sequence_faults(sentence)
                 faults += _negation_faults(sentence)
+                faults += self._speculation_faults(sentence)
                 faults += (
                     f'no finding cited here says "{words}". Cite one that does, or leave it out.'
                     for words in self._added_claims(sentence, nearby)
@@ -158,6 +161,12 @@ class _Reader:
             figures += SPELLED_FIGURE.findall(own)
         for figure in figures:
             yield f'"{figure[:40]}" is a figure of your own. Cite a finding, or leave it out.'
+
+    def _speculation_faults(self, sentence: list[Part]) -> Iterator[str]:
+        """The owner's brief may supply a cause or a plan. The editor then judges it."""
+        for words in _SPECULATION.findall(_own_words(sentence)):
+            if words.lower() not in self._brief.instructions.lower():
+                yield f'"{words}" brings in a cause, a forecast or advice. The findings have none.'
 
     def _naming_faults(self, sentence: list[Part]) -> Iterator[str]:
         """In any language: a sentence that cites one subject and names only another."""
@@ -219,8 +228,7 @@ class _Reader:
     def _added_claims(self, sentence: list[Part], nearby: Sequence[Finding]) -> list[str]:
         """The writer's words may echo a finding's record, direction or period, and add none."""
         cited = _findings(sentence)
-        named = any(isinstance(part, Name) and part is self._topic for part in sentence)
-        findings = cited or [each for each in nearby if not named or _means(self._topic, each)]
+        findings = cited or [each for each in nearby if self._may_echo(sentence, each)]
         said = " ".join(
             " ".join((each.text, *forms_of(each).values())) for each in findings
         ).lower()
@@ -243,6 +251,13 @@ class _Reader:
             periods = PERIOD.finditer(own)
             added += (period[0] for period in periods if period[1].lower() not in known)
         return added
+
+    def _may_echo(self, sentence: list[Part], finding: Finding) -> bool:
+        """Whether it names nobody, the finding's subject, or that subject and then its rival."""
+        names = [part for part in sentence if isinstance(part, Name) and part.subjects]
+        topic = next((name for name in names if name is self._topic), None)
+        is_rival = topic and not topic.subjects.isdisjoint(finding.subjects[1:])
+        return not topic or _means(names[0] if is_rival else topic, finding)
 
     def _contradicts(self, claim: Claim, findings: Sequence[Finding]) -> bool:
         """Whether each finding goes the other way, whatever its further forms mention."""

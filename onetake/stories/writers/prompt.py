@@ -4,7 +4,7 @@ from onetake.model.charts import GUIDE
 from onetake.model.pace import WORDS_PER_SECOND
 from onetake.model.script import Assignment, PastScript
 from onetake.stories.claude.material import fenced, fenced_facts
-from onetake.stories.reserved import CLAIMS
+from onetake.stories.reserved import CLAIMS, SPECULATION
 from onetake.stories.writers.retelling import last_tellings
 
 _MAX_RECENT = 20
@@ -75,9 +75,11 @@ An `.ending` is a last sentence that stands alone, and a `.gap` is the distance 
 - Leave time to the citations. Write no weekday, month, "this week", "in years" or count of days, \
 years, points or places unless a finding cited in that sentence has the same words. Never write \
 "today" or "yesterday": people may watch days later.
-- Leave records and directions to the citations. These words may only echo what a finding cited \
-in the same sentence says (or in the same scene, for a sentence that cites nothing), so avoid them \
-in any other sense too: {", ".join(claim.words.replace("|", ", ") for claim in CLAIMS)}.\
+- No causes, forecasts or advice. Avoid these words in any sense: {SPECULATION.replace("|", ", ")}.
+- Leave records, places and directions to the citations. These words may only echo what a \
+finding cited in the same sentence says (or in the same scene, for a sentence that cites \
+nothing), so avoid them in any other sense too: \
+{", ".join(claim.words.replace("|", ", ") for claim in CLAIMS)}.\
 """
 
 _CITING_IN_OTHER_LANGUAGES = """\
