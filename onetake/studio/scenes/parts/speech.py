@@ -15,6 +15,7 @@ from onetake.studio.scenes.parts.motion import DONE, Span
 _SHORTEST_MOVE = 1.0
 _LAST_REST = 0.9
 """Seconds in which the finished picture can be read."""
+_FULL_STOPS = tuple(".!?。！？।؟")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -36,14 +37,23 @@ class Speech:
         cited = self._scene.citations if self.words else ()
         return [(each, self._span(each.start, each.end)) for each in cited]
 
+    def mentions(self, text: str) -> list[Span]:
+        """Each time that the narration has these words."""
+        found = re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", self._scene.narration, re.I)
+        return [self._span(*each.span()) for each in found] if text and self.words else []
+
     def said(self, text: str) -> Span | None:
         """When the narration first has these words."""
-        found = re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._scene.narration, re.IGNORECASE)
-        return self._span(*found.span()) if found and text and self.words else None
+        return next(iter(self.mentions(text)), None)
 
-    def cue(self, value: float | None) -> float | None:
-        """When the scene's finding is cited with this figure."""
-        return self._when(lambda digits: _stands_for(digits, value)) if value else None
+    def sentence_end(self, time: float) -> float:
+        """When the sentence that is being spoken then is over."""
+        ends = (word.end for word in self.words if word.text.endswith(_FULL_STOPS))
+        return next((end for end in ends if end >= time), self.seconds)
+
+    def cue(self, value: float | None, finding: str = "") -> float | None:
+        """When a finding, by default the scene's, is cited with this figure."""
+        return self._when(lambda digits: _stands_for(digits, value), finding) if value else None
 
     def cue_of(self, mark: Mark) -> float | None:
         """When a mark is named: by its value, its year or day, or the citation that it asks for."""
@@ -77,12 +87,13 @@ class Speech:
         at = min(at, self.latest)
         return self.move(at - 0.05, at + min(0.3, 0.2 * self.seconds))
 
-    def _own(self) -> list[tuple[Citation, Span]]:
-        return [each for each in self.citations() if each[0].finding == self._scene.finding]
+    def _own(self, finding: str = "") -> list[tuple[Citation, Span]]:
+        wanted = finding or self._scene.finding
+        return [each for each in self.citations() if each[0].finding == wanted]
 
-    def _when(self, is_wanted: Callable[[str], bool]) -> float | None:
-        """Part of the way through the first such number in the citations of the scene's finding."""
-        for citation, _ in self._own():
+    def _when(self, is_wanted: Callable[[str], bool], finding: str = "") -> float | None:
+        """Part of the way through the first such number in the finding's citations."""
+        for citation, _ in self._own(finding):
             for number in _DIGITS.finditer(self._scene.narration, citation.start, citation.end):
                 if is_wanted(number[0]):
                     word = self._span(*number.span())
