@@ -22,8 +22,8 @@ from campaign.round import Plan, at_random, play
 from campaign.switches import SWITCHES
 from tests.servers import clear_ambient_settings
 
-_ROUND = 100
-"""Slots for one channel, which has each accident once."""
+_ROUND = 90
+"""The most slots for one channel, which has each accident once."""
 _ACCIDENTS = ("upgrade", *ACCIDENTS)
 
 

@@ -82,11 +82,16 @@ class Installation:
         for ban in filter(which, self.bans):
             ban.until = min(ban.until, time.time())
 
-    def busy_runs(self):
-        due = select(PostRow.run_id, PostRow.state, PostRow.follow_ups).filter_by(due=True)
+    def under_way(self):
+        """The run, destination and state of each thing that is moving. A run itself has None."""
+        due = select(PostRow.run_id, PostRow.destination, PostRow.state, PostRow.follow_ups)
         with self.ledger._database.read() as tx:
-            unmade = tx.scalars(select(RunRow.id).where(RunRow.state.in_(UNMADE)))
-            return {*unmade, *(post.run_id for post in tx.execute(due) if is_moving(post))}
+            runs = tx.execute(select(RunRow.id, RunRow.state).where(RunRow.state.in_(UNMADE)))
+            posts = filter(is_moving, tx.execute(due.filter_by(due=True)))
+            return {(run.id, None, run.state) for run in runs} | {post[:3] for post in posts}
+
+    def busy_runs(self):
+        return {run_id for run_id, *_ in self.under_way()}
 
     def runs(self):
         return self.ledger.runs.latest(10_000)

@@ -155,7 +155,7 @@ class World:
 
     def wait(self, condition, seconds=_PATIENCE_SECONDS):
         """The owner answers alerts meanwhile. False if it never comes."""
-        deadline, fewest = time.monotonic() + seconds, len(self.busy)
+        deadline, seen, left = time.monotonic() + seconds, set(), set()
         while time.monotonic() < deadline:
             with suppress(LedgerUnavailable):
                 if condition():
@@ -163,7 +163,7 @@ class World:
                 time.sleep(0.5)
                 self.busy = self.home.busy_runs()
                 if len(self.busy) < fewest:
-                    deadline, fewest = time.monotonic() + seconds, len(self.busy)
+                    deadline, seen, left = time.monotonic() + seconds, set(), set()
             self.machines.replace_the_dead()
             if time.monotonic() > self._attended_at + _ATTEND_SECONDS:
                 self.act(self.owner.attend)
