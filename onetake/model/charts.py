@@ -152,6 +152,8 @@ class Bars(Titled):
     before_label: str
     after_label: str
     difference: Figure
+    rival: bool = False
+    """`before` is another subject, and not an earlier date."""
 
 
 class BoardRow(Value):

@@ -190,7 +190,8 @@ def _charts(view: View, peers: Peers, at: _Pass, has_bars: bool) -> list[Chart]:
     if not has_bars:
         return [*race, lines]
     own, theirs = (view.figures.exact(float(peers.values[-1, c])) for c in (at.column, at.rival))
-    return [*race, lines, drawing.bars(theirs, own, (other.label, view.subject.label))]
+    bars = drawing.bars(theirs, own, (other.label, view.subject.label))
+    return [*race, lines, bars.model_copy(update={"rival": True})]
 
 
 def moments(view: View) -> Iterator[Moment]:
