@@ -256,8 +256,9 @@ class _Reader:
         """Whether it names nobody, the finding's subject, or that subject and then its rival."""
         names = [part for part in sentence if isinstance(part, Name) and part.subjects]
         topic = next((name for name in names if name is self._topic), None)
-        is_rival = topic and not topic.subjects.isdisjoint(finding.subjects[1:])
-        return not topic or _means(names[0] if is_rival else topic, finding)
+        if topic and finding.subjects[1:] and all(n.subjects & {*finding.subjects} for n in names):
+            topic = names[0]
+        return not topic or _means(topic, finding)
 
     def _contradicts(self, claim: Claim, findings: Sequence[Finding]) -> bool:
         """Whether each finding goes the other way, whatever its further forms mention."""
