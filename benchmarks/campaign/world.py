@@ -161,9 +161,12 @@ class World:
                 if condition():
                     return True
                 time.sleep(0.5)
-                self.busy = self.home.busy_runs()
-                if len(self.busy) < fewest:
-                    deadline, seen, left = time.monotonic() + seconds, set(), set()
+                under_way = self.home.under_way()
+                self.busy = {run_id for run_id, *_ in under_way}
+                # Leaving a state counts once, so that going in circles is no progress.
+                if progress := seen - under_way - left:
+                    deadline, left = time.monotonic() + seconds, left | progress
+                seen |= under_way
             self.machines.replace_the_dead()
             if time.monotonic() > self._attended_at + _ATTEND_SECONDS:
                 self.act(self.owner.attend)
