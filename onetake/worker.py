@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client
@@ -165,6 +166,8 @@ def _worker(client: Client, work: _Work, interceptors: Sequence[Interceptor]) ->
         workflows=work.workflows,
         activities=work.activities,
         workflow_runner=RUNNER,
+        # Without one, the SDK hashes every loaded module, which takes over a second.
+        build_id=f"onetake {version('onetake')}",
         interceptors=interceptors,
         # Threads of its own, so that a platform that hangs can use up no one else's.
         activity_executor=ThreadPoolExecutor(work.concurrency + _BOOKKEEPERS, work.queue),
