@@ -110,8 +110,9 @@ def _loudness(sound: Stream, checkpoint: Checkpoint) -> float:
 def _rough_loudness(speech: Path) -> float:
     """A first guess from the signal's power. It usually saves a second measurement."""
     with wave.open(str(speech)) as file:
-        samples = np.frombuffer(file.readframes(file.getnframes()), np.int16) / 32768
-    level = 10 * math.log10(float(np.square(samples).sum()) / max(1, len(samples)) + 1e-12)
+        samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
+    energy = np.einsum("i,i", samples, samples, dtype=float) / 32768**2
+    level = 10 * math.log10(energy / max(1, len(samples)) + 1e-12)
     if level < _SILENCE_LUFS:
         raise PermanentError("The voice made no sound. Check the script and the voice's language.")
     # Two channels add 3 dB.

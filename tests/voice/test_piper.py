@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
 from hypothesis import given
@@ -14,7 +15,7 @@ from onetake.media.process import carry_on
 from onetake.model.errors import InputError
 from onetake.studio.voice import piper_models
 from onetake.studio.voice.alignment import word_spans
-from onetake.studio.voice.piper import PiperVoice
+from onetake.studio.voice.piper import PiperVoice, vocode
 from onetake.studio.voice.settings import DEFAULT_VOICE, VoiceSection
 from tests.standins.server import Reply, StandIn, route
 
@@ -74,12 +75,25 @@ def local_voice(tmp_path, monkeypatch):
     return VoiceSection.model_validate("mine.onnx", context={"folder": tmp_path})
 
 
-def test_a_cached_voice_needs_no_network_and_prints_nothing(tmp_path):
+def test_a_cached_voice_needs_no_network_and_prints_nothing(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     assert piper_models.load(DEFAULT_VOICE) is piper_models.load(DEFAULT_VOICE)
     with EmptyHub() as hub:
-        result = speak_in_new_process(DEFAULT_VOICE, tmp_path, HF_ENDPOINT=hub.url)
+        result = speak_in_new_process(
+            DEFAULT_VOICE, tmp_path, HF_ENDPOINT=hub.url, TMPDIR=str(tmp_path)
+        )
     assert (result.stdout, result.stderr, hub.requests) == ("", "", [])
-    assert (tmp_path / "a.wav").exists()
+    # ONNX Runtime's telemetry would leave its session ID here.
+    assert [file.name for file in tmp_path.iterdir()] == ["a.wav"]
+
+
+def test_windows_give_the_same_sound_as_a_whole_sentence(monkeypatch):
+    front, vocoder = piper_models.load(DEFAULT_VOICE)
+    features = front.phoneme_ids_to_audio(front.phonemes_to_ids(front.phonemize("Hello there")[0]))
+    (whole,) = vocoder.run(None, {vocoder.get_inputs()[0].name: features[None]})
+    monkeypatch.setattr("onetake.studio.voice.piper._WINDOW", 100)
+    assert features.shape[1] > 300
+    np.testing.assert_allclose(vocode(vocoder, features), whole.ravel(), atol=1e-5)
 
 
 def test_a_voice_that_the_hub_lacks_is_an_input_error(tmp_path):

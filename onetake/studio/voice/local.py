@@ -24,7 +24,7 @@ from onetake.studio.voice.track import Samples, Utterance, write_track
 from onetake.studio.voice.waiting import results_of
 
 _BREATH = 200
-"""The most characters said in one go. Piper takes some 30 MB for each second of it."""
+"""The most characters said in one go. A model's memory grows with them."""
 
 
 class _Breath(NamedTuple):

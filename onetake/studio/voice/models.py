@@ -59,8 +59,12 @@ def compile_model(graph: "onnx.ModelProto", settings: Path, compiled: Path) -> N
         ) from None
 
 
-def open_session(compiled: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+def open_session(
+    compiled: Path, *, threads: int = 1, keep_memory: bool = False
+) -> onnxruntime.InferenceSession:
+    """`keep_memory` is faster, but holds what the largest input needed until the process ends."""
     options = _options(onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL)
+    options.enable_cpu_mem_arena = keep_memory
     options.intra_op_num_threads = threads
     # A thread that spins while it waits would take a core from the encoder.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -97,8 +101,6 @@ def catalogue(repository: str) -> str:
 def _options(level: onnxruntime.GraphOptimizationLevel) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
-    # An arena would hold the longest sentence's memory for the life of a worker.
-    options.enable_cpu_mem_arena = False
     # A memory plan suits only inputs of one length.
     options.enable_mem_pattern = False
     options.log_severity_level = 3

@@ -5,7 +5,9 @@ import json
 import re
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+import onnxruntime
 import piper
 
 from onetake.media.files import MEGABYTE, read_bytes
@@ -14,12 +16,24 @@ from onetake.studio.voice import models
 from onetake.studio.voice.settings import DEFAULT_VOICE
 from onetake.studio.voice.spoken import language_family
 
+if TYPE_CHECKING:
+    import onnx
+
 _REPOSITORY = "rhasspy/piper-voices"
 _CATALOGUE = models.catalogue(_REPOSITORY)
 _NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 _ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
 
 _loading = threading.Lock()
+
+
+class Model(NamedTuple):
+    """A voice, cut in two where its data grows large."""
+
+    front: piper.PiperVoice
+    """Turns a sentence into features: a column of numbers for every 32 samples or so."""
+    vocoder: onnxruntime.InferenceSession
+    """Turns features into sound. It looks only at nearby columns, so it can work in windows."""
 
 
 def require_language(name: str, language: str) -> None:
@@ -37,33 +51,45 @@ def require_language(name: str, language: str) -> None:
         )
 
 
-def load(name: str) -> piper.PiperVoice:
+def load(name: str) -> Model:
     with _loading:
-        return _load(name, _compiled_file(name))
+        return _load(name, _compiled_file(name, "front"), _compiled_file(name, "vocoder"))
 
 
 @functools.cache
-def _load(name: str, compiled: Path) -> piper.PiperVoice:
-    if not models.is_compiled(compiled):
-        _compile(Path(name) if _is_file(name) else _download(name), compiled)
-    settings = _settings(models.settings_file(compiled))
-    return piper.PiperVoice(
-        models.open_session(compiled), settings, download_dir=models.cache_folder()
+def _load(name: str, front: Path, vocoder: Path) -> Model:
+    if not (models.is_compiled(front) and models.is_compiled(vocoder)):
+        file = Path(name) if _is_file(name) else _download(name)
+        for half, compiled in zip(_halves(file), (front, vocoder), strict=True):
+            models.compile_model(half, models.settings_file(file), compiled)
+    settings = _settings(models.settings_file(front))
+    return Model(
+        piper.PiperVoice(models.open_session(front), settings, download_dir=models.cache_folder()),
+        models.open_session(vocoder, keep_memory=True),
     )
 
 
-def _compile(model: Path, compiled: Path) -> None:
+def _halves(file: Path) -> "tuple[onnx.ModelProto, onnx.ModelProto]":
+    """Cuts the model before the second of the steps that raise the sample rate."""
     import onnx
     from google.protobuf.message import DecodeError
     from piper.patch_voice_with_alignment import add_alignment_output
 
     try:
-        graph = onnx.load(model, format="protobuf", load_external_data=False)
-        if len(graph.graph.output) != 2:
-            add_alignment_output(graph)
+        model = onnx.load(file, format="protobuf", load_external_data=False)
+        graph = model.graph
+        if len(graph.output) != 2:
+            add_alignment_output(model)
+        _, features, *_ = (node.input[0] for node in graph.node if node.op_type == "ConvTranspose")
     except (OSError, DecodeError, ValueError):
-        raise InputError(f"{model}: not a Piper voice, or cut short. Download it again.") from None
-    models.compile_model(graph, models.settings_file(model), compiled)
+        raise InputError(f"{file}: not a Piper voice, or cut short. Download it again.") from None
+    graph.value_info.append(
+        onnx.helper.make_tensor_value_info(features, onnx.TensorProto.FLOAT, None)
+    )
+    sound, lengths = (each.name for each in graph.output)
+    extract = onnx.utils.Extractor(model).extract_model
+    inputs = [each.name for each in graph.input]
+    return extract(inputs, [features, lengths]), extract([features], [sound])
 
 
 def _download(name: str) -> Path:
@@ -93,7 +119,7 @@ def _settings(file: Path) -> piper.PiperConfig:
         raise InputError(f"{file}: not a Piper voice's settings. Download it again.") from None
 
 
-def _compiled_file(name: str) -> Path:
+def _compiled_file(name: str, half: str) -> Path:
     version: list[int] = []
     if _is_file(name):
         try:
@@ -101,4 +127,4 @@ def _compiled_file(name: str) -> Path:
                 version += status.st_size, status.st_mtime_ns
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}. Check `voice`.") from None
-    return models.compiled_file(name, *version)
+    return models.compiled_file(name, half, *version)

@@ -54,13 +54,13 @@ def write_track(
         timeline = Timeline(seconds=seconds, scene_starts=tuple(starts), words=tuple(words))
         if progress:
             progress(timeline)
-    track = np.concatenate(pieces)
-    if not (peak := np.abs(track).max()):
+    if not (peak := max(np.abs(piece).max(initial=0) for piece in pieces)):
         raise PermanentError("The voice made no sound. Check that it suits the script's language.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with wave.open(str(out), "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))
-        file.writeframes((track * (_PEAK * 32767 / peak)).astype("<i2").tobytes())
+        for piece in pieces:
+            file.writeframes((piece * (_PEAK * 32767 / peak)).astype("<i2").tobytes())
     return timeline
 
 
