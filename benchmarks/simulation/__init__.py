@@ -1,0 +1,1 @@
+"""The example channel through a month of simulated days. See `benchmarks/month --help`."""

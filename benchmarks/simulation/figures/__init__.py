@@ -1,0 +1,19 @@
+"""Works out again every figure that a video says or shows.
+
+Nothing here imports onetake. It reads the example's files with `csv`, and English with patterns.
+A wording that no pattern knows leaves its figures unchecked, which fails the month.
+"""
+
+from simulation import plan
+from simulation.figures.audit import Audit
+from simulation.figures.population import Population
+from simulation.figures.prose import Prose
+from simulation.figures.rates import Rates
+
+
+def audit_figures(videos):
+    audit = Audit()
+    for video in videos:
+        checker = {plan.RATES: Rates, plan.WORLD: Population}.get(video.pipeline, Prose)
+        checker(video, audit).check()
+    return audit
