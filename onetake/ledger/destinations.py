@@ -1,12 +1,10 @@
 """A destination's pause, closure, use of its caps, and backlog."""
 
-from collections.abc import Mapping
 from datetime import datetime
 
 from sqlalchemy import func, select
 
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.grants import follow_configuration
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import DestinationRow, PostRow, RunRow, SendRow
 from onetake.model.errors import InputError
@@ -149,10 +147,6 @@ class Destinations:
     def wake_posts(self) -> None:
         with self._database.write() as tx:
             wake_posts(tx, None)
-
-    def follow_sign_ins(self, apps: Mapping[str, str]) -> None:
-        with self._database.write() as tx:
-            follow_configuration(tx, apps)
 
     def keys_changed(self, name: str) -> None:
         with self._database.write() as tx:

@@ -1,9 +1,12 @@
 """Rotating OAuth tokens. See `model/tokens.py` for what each method promises.
 
 The lock on a refresh is a lease in the grant's row, so no transaction spans the request.
+
+A grant belongs to the names that signed in. It does not follow a rename, since nothing in the
+configuration tells that from a new destination that is meant for another account.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -23,17 +26,12 @@ class LedgerTokenStore:
         self._database = database
         self._name = name
         self._app = app
-        self._peers = tuple(sorted(peers))
+        self._peers = peers
 
     def read(self) -> Grant | None:
         with self._database.read() as tx:
             row = self._own(tx)
-            changed = row is None and any(each.peers != self._peers for each in self._rows(tx))
-        if changed:
-            with self._database.write() as tx:
-                _follow_names(self._rows(tx), self._peers)
-                row = self._own(tx)
-        return Grant(account=row.account, tokens=row.tokens) if row else None
+            return Grant(account=row.account, tokens=row.tokens) if row else None
 
     def sign_in(self, tokens: Tokens) -> None:
         with self._database.write() as tx:
@@ -41,8 +39,7 @@ class LedgerTokenStore:
                 row.destinations = tuple(name for name in row.destinations if name != self._name)
                 if not row.destinations:
                     tx.delete(row)
-            names = {"destinations": (self._name,), "peers": self._peers}
-            tx.add(GrantRow(app=self._app, tokens=tokens, **names))
+            tx.add(GrantRow(app=self._app, tokens=tokens, destinations=(self._name,)))
             resolve_alerts(tx, destination=self._name, kinds=[_ALERT])
 
     def identify(self, tokens: Tokens, account: str) -> None:
@@ -87,28 +84,6 @@ class LedgerTokenStore:
 
     def _holding(self, tx: Transaction, tokens: Tokens) -> GrantRow | None:
         return next((row for row in self._rows(tx) if row.tokens == tokens), None)
-
-
-def follow_configuration(tx: Transaction, apps: Mapping[str, str]) -> None:
-    """`apps` has the app of each destination that keeps tokens."""
-    rows = tx.scalars(select(GrantRow)).all()
-    for app in {row.app for row in rows}:
-        names = tuple(sorted(name for name in apps if apps[name] == app))
-        _follow_names([row for row in rows if row.app == app], names)
-
-
-def _follow_names(rows: Sequence[GrantRow], names: tuple[str, ...]) -> None:
-    """A grant follows a rename: one name went, and one came, in the same change.
-
-    A name that came before or after that may be meant for another account.
-    """
-    left = [row for row in rows if {*row.destinations} & {*(row.peers or ())} - {*names}]
-    if len(left) == 1 and {*names}.isdisjoint(left[0].destinations):
-        new = {*names}.difference(left[0].peers or (), *(row.destinations for row in rows))
-        if len(new) == 1:
-            left[0].destinations = tuple(new)
-    for row in rows:
-        row.peers = names
 
 
 def ask_for_sign_ins(tx: Transaction) -> None:

@@ -275,8 +275,6 @@ class GrantRow(Base):
     app: Mapped[str]
     account: Mapped[str | None]
     destinations: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
-    peers: Mapped[tuple[str, ...] | None] = mapped_column(Document(tuple[str, ...]))
-    """The app's destinations, when the configuration was last read."""
     tokens: Mapped[Tokens | None] = mapped_column(Document(Tokens))
     """Left out of backups."""
     locked_until: Mapped[dt.datetime | None]

@@ -47,6 +47,17 @@ class WatchedFiles:
             assert handled
             return tx.get_one(RunRow, handled.run_id).state is not RunState.PUBLISHED
 
+    def has_had_sidecars(self) -> bool:
+        own = select(HandledRow).filter_by(folder=self._folder.name).limit(1)
+        with self._database.read() as tx:
+            return tx.scalar(own.where(HandledRow.sidecar.is_not(None))) is not None
+
+    def was_there(self, file: Listed, content: Content) -> bool:
+        """Whether the folder held this video when it was first seen."""
+        with self._database.write() as tx:
+            first = first_of(tx, content.sha256)
+            return existing_fate(tx, self._folder.name, file, first) is not None
+
     def pass_over(self, file: Listed, content: Content) -> bool:
         """True for a video that was there when the folder was first seen, and is not to go."""
         with self._database.write() as tx:

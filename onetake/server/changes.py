@@ -33,8 +33,6 @@ class Changes:
         was_held = self._is_first and any(
             alert.kind in (_BROKEN, _RESTART) for alert in ledger.journal.open_alerts()
         )
-        if new is not old or self._is_first:
-            ledger.destinations.follow_sign_ins(new.config.apps)
         if new is not old or was_held:
             for name, section in new.config.destinations.items():
                 if section != old.config.destinations.get(name):

@@ -10,6 +10,7 @@ from tests.samples import tiny_video
 
 
 def test_a_backlog_is_queued_and_no_file_is_touched(desk):
+    desk.section["sidecar_wait"] = "20s"
     plain, titled = desk.drop("My trip.MOV"), desk.drop("b.mp4", meta={"title": "Rome"})
     before = {path: path.read_bytes() for path in desk.inbox.iterdir()}
     desk.wait(6)
@@ -210,6 +211,22 @@ def test_a_bad_sidecar_keeps_the_video_back_until_mended(desk, files, reason):
     assert not desk.alerts()
 
 
+@pytest.mark.parametrize("first_stays", [True, False])
+def test_where_sidecars_are_in_use_a_video_waits_for_its_own(desk, first_stays):
+    first = desk.drop("first.mp4", meta={"title": "Rome"})
+    if not first_stays:
+        desk.wait()
+        shutil.rmtree(desk.inbox)
+        desk.inbox.mkdir()
+    family = desk.drop("family.mp4")
+    desk.wait(86400)
+    assert [run.id for run in desk.runs()] == [first]
+    assert "family.json" in desk.alerts()[0].remedy
+    (desk.inbox / "family.json").write_text('{"privacyStatus": "private"}')
+    desk.wait()
+    assert (desk.run(family).metadata.privacy, desk.alerts()) == ("private", [])
+
+
 def test_a_late_sidecar_counts_while_nothing_has_begun(desk):
     run_id, sidecar = desk.drop("a.mp4"), desk.inbox / "a.json"
     desk.wait()
@@ -265,7 +282,7 @@ def test_taking_a_held_file_away_does_not_let_it_out(desk):
 
 def test_a_folder_declares_synthetic_media_unless_a_sidecar_says_otherwise(desk):
     desk.section["synthetic_media"] = True
-    silent = desk.drop("a.mp4")
+    silent = desk.drop("a.mp4", meta={"title": "Silent"})
     real = desk.drop("b.mp4", meta={"title": "Real", "containsSyntheticMedia": False})
     desk.wait()
     assert [desk.run(each).metadata.synthetic_media for each in (silent, real)] == [True, False]

@@ -106,7 +106,20 @@ def test_padding_of_zeros_is_not_a_hole(tmp_path):
     assert check_video_file(path).picture.width == 180
 
 
-def test_a_stream_waits_for_a_long_silence(desk):
+def test_a_stream_that_pauses_for_any_time_is_not_published_short(desk):
+    whole, path = sample("stream.ts"), desk.inbox / "a.ts"
+    for part in (whole[: len(whole) // 188 // 2 * 188], whole):
+        path.write_bytes(part)
+        desk.wait(86400)
+        assert not desk.runs()
+        assert "rename it" in desk.alerts()[0].remedy
+    path.rename(desk.inbox / "b.ts")
+    desk.wait(601)
+    assert ([run.video.file.size for run in desk.runs()], desk.alerts()) == ([len(whole)], [])
+
+
+def test_a_stream_waits_for_the_silence_that_its_owner_set(desk):
+    desk.section["stream_settle"] = "10m"
     whole, path = sample("stream.ts"), desk.inbox / "a.ts"
     path.write_bytes(whole[: len(whole) // 188 // 2 * 188])
     desk.wait(540)
@@ -118,6 +131,7 @@ def test_a_stream_waits_for_a_long_silence(desk):
 
 
 def test_a_stream_that_goes_on_after_that_is_not_a_second_video(desk):
+    desk.section["stream_settle"] = "10m"
     whole, path = sample("open.mp4"), desk.inbox / "a.mp4"
     path.write_bytes(whole[: whole.rindex(b"moof") - 4])
     desk.wait(601)

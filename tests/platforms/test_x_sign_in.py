@@ -20,7 +20,6 @@ from onetake.model.errors import InputError, TransientError
 from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet, TryLater
 from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.x import credentials
-from onetake.server.changes import Changes
 from tests.platforms.attempts import Attempts
 from tests.samples import payload_of, tiny_video
 from tests.standins.server import Stall, answer, drop_reply, drop_request
@@ -303,25 +302,18 @@ def test_without_a_live_token_a_post_waits_for_a_sign_in(rig, mishap):
     assert (sender.send(run_id).kind, len(x.posts), rig.alerts()) == ("posted", 1, [])
 
 
-def test_tokens_follow_a_rename_but_never_a_guess(rig):
-    signed_in(rig)
-    sections = rig.settings["destinations"]
-    sections["renamed"] = sections.pop("x")
-    assert worker(rig, "renamed").diagnose() == SIGNED_IN
-    sections["one"] = sections["two"] = sections.pop("renamed")
-    with pytest.raises(NeedsSignIn):
-        worker(rig, "one").diagnose()
-
-
-@pytest.mark.parametrize("between", [["x", "brand"], []], ids=["both", "neither"])
-def test_a_name_that_came_before_or_after_the_old_one_went_gets_no_tokens(rig, between):
-    signed_in(rig)
-    section, others = rig.settings["destinations"].pop("x"), rig.settings["destinations"]
-    for names in (between, ["brand"]):
-        rig.settings["destinations"] = others | dict.fromkeys(names, section)
-        Changes(host(rig), resident=False).take_up()
-    with pytest.raises(NeedsSignIn):
-        worker(rig, "brand").diagnose()
+def test_a_new_name_waits_for_its_own_sign_in_and_then_takes_over_the_account(rig):
+    x = signed_in(rig)
+    assert build_sender(rig.channel, "x").send(sent := rig.publish("x")).kind == "posted"
+    rig.settings["destinations"]["brand"] = rig.settings["destinations"].pop("x")
+    channel = host(rig)
+    run_id = channel.intake(["brand"]).accept(tiny_video(rig.folder / "new.mp4", seed="new")).id
+    sender = build_sender(channel, "brand")
+    assert sender.send(run_id).kind == "needs person"
+    sender.take_turn(run_id)
+    assert (len(x.posts), remedies(rig)) == (1, {"onetake auth brand"})
+    x.sign_in(channel, "brand")
+    assert (sender.send(run_id).kind, [*rig.run(sent).posts]) == ("posted", ["brand"])
 
 
 def test_two_destinations_of_one_account_share_its_one_grant(rig):

@@ -98,10 +98,15 @@ class FileImporter:
         if self.files.pass_over(entry.listed, content):
             return None
         sidecar = self._describe(entry)
-        if quiet < section.stream_settle and ending(video) is Ending.UNKNOWN:
+        open_ended = ending(video) is Ending.UNKNOWN
+        if open_ended and quiet < section.stream_settle:
             wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
             log.info("%r %s.", entry.listed.name, wait)
             return section.stream_settle - quiet
+        doubt = (open_ended and self._may_be_unfinished(entry)) or self._may_lack_sidecar(entry)
+        if doubt and not self.files.was_there(entry.listed, content):
+            self.files.set_aside(entry.listed, doubt)
+            return None
         stored = self._store(video, info, content)
         extras = store_extras(entry, self.intake.media, sidecar.metadata.language)
         self._confirm(entry)
@@ -109,6 +114,27 @@ class FileImporter:
         self.intake.media.confirm(stored, extras.thumbnail, extras.captions)
         log.info("%r is queued.", entry.listed.name)
         return None
+
+    def _may_be_unfinished(self, entry: Entry) -> Problem | None:
+        """For a file that states no length. A pause in it, however long, looks like its end."""
+        if entry.finished_off or self.section.trusts_stream_settle:
+            return None
+        return Problem(
+            text=printable(f"{entry.path}: it has stopped growing, but may be unfinished."),
+            remedy="If it is whole, rename it. To let such files go unasked, set stream_settle.",
+        )
+
+    def _may_lack_sidecar(self, entry: Entry) -> Problem | None:
+        """Where sidecars are in use, one that has not come may yet ask for privacy."""
+        if entry.sidecars or self.section.trusts_sidecar_wait:
+            return None
+        if not (self.listing.has_sidecars or self.files.has_had_sidecars()):
+            return None
+        name = entry.path.with_suffix(".json").name
+        return Problem(
+            text=printable(f"{entry.path}: it waits for a sidecar, as other videos here had one."),
+            remedy=printable(f"Save {name}, if only with {{}}. To need none, set sidecar_wait."),
+        )
 
     def _describe(self, entry: Entry) -> Sidecar:
         sidecar = self.intake.describe(entry)

@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     path: Path
     stamp: str
     """Changes when the video does."""
+    finished_off: bool
+    """It was renamed or given its old date after its last write, as tools do when they end."""
     sidecars: tuple[Path, ...]
     blockers: tuple[Path, ...]
     """Files that show it is unfinished, such as `clip.mp4.part` or `clip.json.tmp`."""
@@ -37,6 +39,8 @@ class Listing:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.has_sidecars = False
+        """Whether any video had one, when they were last listed."""
         self._stamp = ""
         self._spellings: dict[str, list[str]] = {}
         self._drafts: dict[str, list[str]] = {}
@@ -50,7 +54,9 @@ class Listing:
             if _VIDEO.fullmatch(folded) and not _TEMPORARY.fullmatch(folded)
             for name in names
         )
-        return {entry.listed.name: entry for entry in entries if entry}
+        videos = {entry.listed.name: entry for entry in entries if entry}
+        self.has_sidecars = any(entry.sidecars for entry in videos.values())
+        return videos
 
     def entry(self, name: str) -> Entry | None:
         if _stamp(self.folder.stat()) != self._stamp:
@@ -97,6 +103,7 @@ class Listing:
         return Entry(
             path=path,
             stamp=stamps[0],
+            finished_off=status.st_ctime_ns > status.st_mtime_ns,
             sidecars=sidecars,
             blockers=blockers,
             thumbnail=next(iter(thumbnails), None),

@@ -18,3 +18,13 @@ class WatchSection(Section):
     sidecar_wait: Duration = timedelta(seconds=20)
     part_wait: Duration = timedelta(hours=6)
     rescan: PositiveDuration = timedelta(seconds=30)
+
+    @property
+    def trusts_stream_settle(self) -> bool:
+        """The owner has said how long a writer may pause. The default is only a guess."""
+        return "stream_settle" in self.model_fields_set
+
+    @property
+    def trusts_sidecar_wait(self) -> bool:
+        """The owner has said how late a sidecar may be. The default is only a guess."""
+        return "sidecar_wait" in self.model_fields_set
