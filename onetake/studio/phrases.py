@@ -19,6 +19,9 @@ _LEANS_FORWARD = re.compile(
     "an?|the|of|to|in|on|at|by|for|from|with|and|or|but|as|than|that|about|against|into|over|under"
     "|after|before|per|its|your|our|their|his|her|my|this|is|are|was|if"
 )
+_QUALIFIES = re.compile(r"same|next|last|old|new|only|just|almost|up|down|best|worst|\w{3,}est")
+_IN_A_NAME = re.compile(r"[A-Z]\S* [A-Z\d]")
+"""As in "S&P 500", "February 19" and "United States"."""
 _LEANS_BACK = re.compile(
     r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent)"
     r"s?\W*"
@@ -97,6 +100,10 @@ def cost_of_cut(before: str, after: str) -> float:
     # A full stop inside a sentence ends an abbreviation, as in "Dr. Lee".
     if _LEANS_BACK.fullmatch(after.casefold()) or before.endswith("."):
         return 6
+    if _IN_A_NAME.match(f"{before} {after}"):
+        return 6
     if _LEANS_FORWARD.fullmatch(before.casefold()):
         return 4.5
-    return 1.5 if _LEANS_FORWARD.fullmatch(after.casefold()) else 2.5
+    if _LEANS_FORWARD.fullmatch(after.casefold()):
+        return 2.5 if after == "of" else 1.5
+    return 4 if _QUALIFIES.fullmatch(before) else 2.5

@@ -162,13 +162,13 @@ def _draw_stage(canvas: Canvas, composition: Composition, time: float, pulse: fl
 
 
 def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: float) -> None:
-    """What the two scenes share stays or travels. The rest of one gives way to the other."""
+    """What the two scenes share stays or travels. The rest of one leaves before the other comes."""
     old, new, span = last.composition, timed.composition, timed.transition
-    leaving, arrival = span.part(0, 0.2).linear(time), span.part(0.18, 0.6).out(time)
+    staying, arrival = 1 - span.part(0, 0.28).smooth(time), span.part(0.28, 0.7).out(time)
     if old.heading and new.heading and old.heading.texts == new.heading.texts:
         new.heading.draw(canvas)
     else:
-        with canvas.faded(1 - leaving):
+        with canvas.faded(staying):
             if old.heading:
                 old.heading.draw(canvas)
         with canvas.faded(arrival), canvas.moved(0, 24 * (1 - arrival)):
@@ -178,16 +178,14 @@ def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: 
     if new.continues:
         new.drawing.draw(canvas, time, 0)
         return
-    # Pictures overlap, so that the stage is never empty. Text on text could not be read.
-    if timed.travel and timed.travel.has_line:
-        leaving, arrival = span.part(0, 0.3).smooth(time), span.part(0.55, 0.95).smooth(time)
-    elif old.heading and new.heading:
-        leaving, arrival = span.part(0, 0.55).smooth(time), span.part(0.1, 0.75).smooth(time)
     if timed.travel:
+        # A line is drawn only once its travelling copy lies on it.
+        arrival = span.part(0.55 if timed.travel.has_line else 0.3, 0.95).smooth(time)
         with canvas.faded(1 - span.part(0.8, 1).linear(time)):
             timed.travel.draw(canvas, span.part(0.1, 0.8).smooth(time))
-    if leaving < 1:
-        with canvas.faded(1 - leaving):
+    if staying:
+        with canvas.faded(staying):
             old.drawing.draw(canvas, last.seconds, 0)
-    with canvas.faded(arrival):
-        new.drawing.draw(canvas, time, 0)
+    elif arrival:
+        with canvas.faded(arrival):
+            new.drawing.draw(canvas, time, 0)

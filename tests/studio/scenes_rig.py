@@ -65,9 +65,9 @@ def outside(canvas):
     return [each for each in canvas.texts if not SAFE_AREA.contains(each.box)]
 
 
-def collisions(canvas):
+def collisions(canvas, opacity=0.25):
     """Pairs of texts whose ink overlaps. Parts of one block are set together, and cannot."""
-    marks = [m for m in canvas.marks if hasattr(m.shape, "block") and m.pen.opacity > 0.25]
+    marks = [m for m in canvas.marks if hasattr(m.shape, "block") and m.pen.opacity > opacity]
     return [
         (a.shape.block.text, b.shape.block.text)
         for a, b in itertools.combinations(marks, 2)

@@ -96,6 +96,24 @@ def test_marks_land_on_their_words():
         assert shown in stage_words(canvas_at(board, said[spoken].end))
 
 
+def test_a_change_that_counts_agrees_with_the_line():
+    values = [*np.linspace(80, 99, 30), 100, *[60] * 10, *[90] * 10, 75]
+    facts = facts_from(values, measure="price", cadence="day")
+    finding = next(each for each in facts.findings if each.kind == "drawdown")
+    board = storyboard(script_of(facts, ("line", finding, FILLER + "{}")), facts)
+    shown = [
+        next((t.text for t in stage_texts(canvas_at(board, at)) if t.text[0] == "−"), "")[:3]
+        for at in np.arange(0, 5, 0.2)
+    ]
+    assert shown.index("−40") < shown.index("−10") and shown[-1] == "−25"
+
+
+def test_an_opening_swarm_has_its_figure_from_the_first_frame():
+    facts, finding = example("swarm")
+    board = storyboard(script_of(facts, ("swarm", finding, FILLER + "{}")), facts)
+    assert len({tuple(stage_words(canvas_at(board, at))) for at in (0, 1, 2, 4.9)}) == 1
+
+
 def test_the_view_closes_in_and_stays_clear():
     since = drawdown()[1].chart("line").since
     facts, finding = drawdown(zoom_from=since)
@@ -169,15 +187,14 @@ def test_a_change_takes_the_colour_of_its_direction():
         assert trends == {role}
 
 
-def test_the_subject_travels_to_the_next_scene_and_no_frame_is_blank():
+def test_the_subject_travels_to_the_next_scene_and_no_labels_meet():
     line, swarm = (example(kind)[1] for kind in ("line", "swarm"))
     board = storyboard(script_of(CRASH, ("line", line), ("swarm", swarm)), CRASH)
     path = []
     for frame in range(151, 166):
         canvas = canvas_at(board, frame / 30)
-        assert not outside(canvas)
+        assert not outside(canvas) and not collisions(canvas, opacity=0)
         marks = stage_marks(canvas)
-        assert max(each.opacity for each in stage_texts(canvas) if each.box.top > 600) > 0.25
         dots = [m for m in marks if isinstance(m.shape, Rounded) and round(m.bounds.width) == 26]
         path.append(max(dots, key=lambda mark: mark.pen.opacity).bounds.centre)
     steps = np.hypot(*np.diff(path, axis=0).T)

@@ -120,6 +120,22 @@ def test_a_list_builds_up(numbers):
         assert shown == {"Three habits", *names[:count]}
 
 
+def test_an_items_figure_lands_as_it_is_spoken_and_stays():
+    board = prose(
+        Scene(headline="Seal gaps", narration="Seal gaps. Tape costs $12 a roll.", item=1),
+        Scene(headline="Wait", narration="Wait.", item=2),
+        seconds=7,
+    )
+    shown = ["$12" in stage_words(canvas_at(board, at)) for at in (3.6, 4.3, 10)]
+    assert shown == [False, True, True]
+
+
+def test_a_statement_shows_no_other_figure_before_its_own_is_spoken():
+    board = prose(Scene(narration="First."), Scene(narration="A home spends about $1,240."))
+    assert not any("$" in each for each in stage_words(canvas_at(board, 8.4)))
+    assert "$1,240" in stage_words(canvas_at(board, 9.3))
+
+
 def test_the_closing_card_shows_the_call_to_action():
     board = prose(Scene(kind="closing", headline="Out now", narration="Bye."), action="example.com")
     assert stage_words(canvas_at(board, 0)) == ["Out now", "example.com"]

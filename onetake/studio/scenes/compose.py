@@ -117,8 +117,8 @@ def compose_prose(
         title, items = list_around(scenes, index)
         heading = Heading(stage.style, stage.box, title)
         stage = replace(stage, box=heading.below)
-        drawing = ItemsScene(stage, items, scene.item, new=any(each is scene for each in items))
-        continues = index > 0 and bool(scenes[index - 1].item) and scene is not items[0]
+        drawing = ItemsScene(stage, items, scenes, index)
+        continues = index > 0 and bool(scenes[index - 1].item) and index != items[0].scenes[0]
         return Composition(drawing, words, heading, continues=continues)
     if scene.kind == "number" and scene.figure:
         return Composition(FigureScene(stage, headline, scene.figure), words)

@@ -20,6 +20,8 @@ from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
 from onetake.studio.scenes.parts.style import Counter, write
 
 _ZOOM_SECONDS = 1.2
+_WIDE_SECONDS = 0.5
+"""For how long the wide view is seen before it closes in."""
 
 
 class LineScene(Drawing):
@@ -46,44 +48,52 @@ class LineScene(Drawing):
         landing = speech.landing(figure)
         if looks_back and speech.cue(figure) is None:
             landing = max(speech.earliest, 0.6 * landing)
-        self._head, self._arrivals = self._time_tracing(landing)
-        self._run = speech.move(self._head.reaches(self._since[0]), landing)
-        # A record's level is carried back to the last time that it was matched.
-        matched = max(landing + 0.5, *(each.start for each in self._arrivals))
-        self._rule = speech.move(landing, matched) if looks_back else DONE
+
+        self._named = [
+            Span(cue - 0.2, cue + 0.9) if (cue := speech.cue_of(mark)) else DONE
+            for mark in self._marks
+        ]
 
         self._wide = self._close = self._view(chart.dates[0])
-        self._zoom = DONE
+        self._zoom, start = DONE, speech.first
         if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
             self._close = self._view(chart.zoom_from)
             self._zoom = self._time_zoom(chart.zoom_from, landing)
+            if self._zoom.end + 1 <= landing:
+                start = self._zoom.end - 0.2
+        self._head, self._arrivals = self._time_tracing(speech.move(start, landing))
+        # A record's level is carried back to the last time that it was matched.
+        matched = max(landing + 0.5, *(each.start for each in self._arrivals))
+        self._rule = speech.move(landing, matched) if looks_back else DONE
         self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals]
 
-    def _time_tracing(self, landing: float) -> tuple[Journey, list[Span]]:
+    def _time_tracing(self, span: Span) -> tuple[Journey, list[Span]]:
         """The line's head, which reaches each mark as it is named, and when each label appears."""
-        speech = self._stage.speech
-        start = self._since[0] if speech.opening else self._data[0, 0]
-        head = Journey(speech.move(speech.first, landing), start, self._last[0])
+        speech, start = self._stage.speech, self._since[0]
         cues = [(mark.date.toordinal(), speech.cue_of(mark)) for mark in self._marks]
+        named = next((cue for day, cue in cues if day == start), None)
+        if named and named + 1 < span.end:
+            span = speech.move(max(span.start, named), span.end)
+        head = Journey(span, start, self._last[0])
+        arrivals = []
         for day, cue in cues:
-            if cue is not None and cue < landing:
+            if cue is not None and cue < span.end:
                 head.pass_through(day, cue)
-        head.pass_through(self._since[0], 0.4 * landing)
-        return head, [
-            DONE
-            if speech.opening and day <= start and cue is None
-            else speech.arrival(max(cue or 0, head.reaches(day)))
-            for day, cue in cues
-        ]
+        for day, cue in cues:
+            if day == start and self._chart.change and cue and cue > span.start:
+                cue = None  # A change cannot be read without the point that it is measured from.
+            is_there = day <= start and cue is None
+            arrivals.append(DONE if is_there else speech.arrival(max(cue or 0, head.reaches(day))))
+        return head, arrivals
 
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
-        """Before the story's stretch is traced, unless the wide view has something to show."""
+        """Before the tracing if there is time, unless the wide view has a mark to show."""
         speech = self._stage.speech
-        start = max(speech.first, self._run.start - _ZOOM_SECONDS / 2)
-        if any(mark.date < zoom_from for mark in self._marks):
-            start = max(each.end for each in self._arrivals) + 1.2
-        elif start + _ZOOM_SECONDS > landing:
-            start = landing + 0.8 if landing + 0.8 + _ZOOM_SECONDS < speech.latest else start
+        start = speech.first + _WIDE_SECONDS
+        if earlier := [mark for mark in self._marks if mark.date < zoom_from]:
+            start = max(landing, *(speech.cue_of(mark) or 0 for mark in earlier)) + 1.5
+        elif start + _ZOOM_SECONDS + 1 > landing and landing + 0.8 + _ZOOM_SECONDS < speech.latest:
+            start = landing + 0.8
         end = min(start + _ZOOM_SECONDS, speech.latest)
         return speech.move(max(0, end - _ZOOM_SECONDS), end)
 
@@ -99,10 +109,11 @@ class LineScene(Drawing):
         since, head = x(self._since[0]), x(self._head.at(time))
         zoom = self._zoom.linear(time)
         view = self._close if zoom > 0.5 else self._wide
-        labelled = clamp(abs(zoom - 0.5) * 10 - 4)
+        labelled = clamp(abs(zoom - 0.5) * 14 - 6)
 
-        with canvas.faded(labelled):
-            view.value_axis.draw_rules(canvas)
+        if view.value_axis:
+            with canvas.faded(labelled):
+                view.value_axis.draw_rules(canvas)
         if (threshold := self._chart.threshold) and (ruled := self._rule.smooth(time)):
             level = y(threshold.value)
             rule = Path.through([(box.right, level), (mix(box.right, box.left, ruled), level)])
@@ -112,34 +123,45 @@ class LineScene(Drawing):
         width, thin = view.line_width, min(5, view.line_width)
         context = marks.between(points, x.start, min(since, head))
         to_come = marks.between(points, max(head, x.start), x.end)
-        marks.curve(canvas, to_come, palette.muted, thin, 0.65)
+        marks.curve(canvas, to_come, self._colour, thin, 0.55)
         marks.curve(canvas, context, palette.muted, thin)
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)
 
-        for mark, arrival in zip(self._marks, self._arrivals, strict=True):
+        for mark, arrival, named in zip(self._marks, self._arrivals, self._named, strict=True):
             at = x(mark.date.toordinal()), y(mark.value)
             if x.start - 1 <= at[0] < x(self._last[0]):
-                marks.dot(canvas, at, palette.text, arrival.linear(time))
-        if head >= x.start:
-            colour = self._colour if head >= since else palette.muted
-            marks.dot(canvas, marks.head(points, head), colour, pulse=pulse)
+                marks.dot(canvas, at, palette.text, arrival.linear(time), named.linear(time))
+        if head > max(x.start, since) or not self._chart.change:
+            marks.dot(canvas, marks.head(points, max(head, x.start)), self._colour, pulse=pulse)
+        self._draw_callouts(canvas, time, view, labelled, x, y)
         if labelled:
             with canvas.faded(labelled):
-                view.draw_labels(canvas, [each.linear(time) for each in self._arrivals])
-                run = self._run.steady(time)
-                with canvas.faded(clamp(6 * run)):
-                    view.draw_change(
-                        canvas, marks.head(points, head)[1], self._count(time, run), pulse
-                    )
+                view.draw_axes(canvas)
+                with canvas.faded(clamp(8 * self._head.span.linear(time))):
+                    view.draw_change(canvas, marks.head(points, head)[1], self._change(time), pulse)
 
-    def _count(self, time: float, run: float) -> float:
-        """The count keeps roughly to the line, but never goes back or arrives early."""
-        told = marks.between(self._data, self._since[0], self._head.at(time))[:, 1]
-        whole = self._last[1] - self._since[1]
-        if run == 1 or not whole:
-            return 1
-        return mix(run, clamp(np.nanmax((told - self._since[1]) / whole, initial=0)), 0.7)
+    def _draw_callouts(
+        self, canvas: Canvas, time: float, view: "_View", labelled: float, x: Scale, y: Scale
+    ) -> None:
+        """During a zoom, the label at the story's start moves with its point. The others fade."""
+        for index, callout in view.callouts.items():
+            mark, arrival = self._marks[index], self._arrivals[index].linear(time)
+            wide, close = self._wide.callouts.get(index), self._close.callouts.get(index)
+            if wide and close and mark.date == self._chart.since:
+                at = x(self._since[0]), y(mark.value)
+                wide.towards(close, at, self._zoom.smooth(time)).draw(canvas, arrival)
+            else:
+                with canvas.faded(labelled):
+                    callout.draw(canvas, arrival)
+
+    def _change(self, time: float) -> float:
+        """The change as far as the line's head, so that the figure agrees with the arrow."""
+        change, whole = self._chart.change, self._last[1] - self._since[1]
+        if not change or not whole or time >= self._head.span.end:
+            return change.value if change else 0
+        share = (marks.head(self._data, self._head.at(time))[1] - self._since[1]) / whole
+        return mix(1 if change.format.suffix == "×" else 0, change.value, share)
 
     def spot(self, time: float) -> Spot:
         x, y = self._scales(time)
@@ -179,17 +201,12 @@ class _View:
         self._palette, self._colour = style.palette, colour
         self.space = space = Space(box._replace(bottom=box.bottom - AXIS_HEIGHT))
         seen = marks.between(data, start.toordinal(), np.inf)
-        levels = [mark.value for mark in labelled if mark.date >= start]
-        levels += [chart.threshold.value] if chart.threshold else []
-        self.x = x = Scale.over(seen[:, 0], box.left + 4, box.right - (76 if chart.change else 28))
-        y = Scale.over([*seen[:, 1], *levels], space.bounds.bottom - 44, box.top + 44)
-        # The last point's label must clear the line's last stretch too.
-        lately = marks.between(seen, mix(x.low, x.high, 0.8), np.inf)[:, 1]
-        levels += lately[~np.isnan(lately)].tolist()
-        room = 96 if chart.change else 140
-        under = max((room - (y.start - y(level)) for level in levels), default=0)
-        over = max((room - (y(level) - y.end) for level in levels), default=0)
-        self.y = y = Scale(y.low, y.high, y.start - max(0, under), y.end + max(0, over))
+        in_view = [mark for mark in labelled if mark.date >= start]
+        self.y = y = _value_scale(chart, seen, in_view, space.bounds)
+        # A change that has both its ends labelled needs no axis.
+        has_axis = not chart.change or len(in_view) < 2
+        left = box.left + (ValueAxis.gutter(style, y, chart.format) if has_axis else 4)
+        self.x = x = Scale.over(seen[:, 0], left, box.right - (76 if chart.change else 28))
         space.add_line(np.column_stack([x.each(seen[:, 0]), y.each(seen[:, 1])]))
         self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
 
@@ -210,7 +227,7 @@ class _View:
             level = y(chart.threshold.value)
             space.add_line(np.array([(box.left, level), (box.right, level)]))
 
-        self._callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
+        self.callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
         self._level = None
         threshold = chart.threshold
         if threshold and all(abs(y(threshold.value) - y(mark.value)) > 0.01 for mark in labelled):
@@ -218,13 +235,16 @@ class _View:
             text = style.number(threshold.value, threshold.format.model_copy(update=whole))
             at = box.left, y(threshold.value)
             self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
+        self.value_axis = None
+        if has_axis:
+            marked = threshold.value if threshold else None
+            self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
+            space.take(space.bounds._replace(right=left))
         self._change = self._place_change(stage, chart)
-        marked = chart.threshold.value if chart.threshold else None
-        self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
 
     def _place_marks(
         self, stage: Stage, labelled: list[Mark], main_day: float | None
-    ) -> dict[int, Callout | None]:
+    ) -> dict[int, Callout]:
         """The labels of the marks in view, by their place in the list. The latest chooses first."""
         style, x, y = stage.style, self.x, self.y
         shown = sorted(
@@ -236,8 +256,8 @@ class _View:
             reverse=True,
         )
         for day, _, mark in shown:
-            self.space.take(around((x(day), y(mark.value)), 40, 40))
-        return {
+            self.space.take(around((x(day), y(mark.value)), 48, 48))
+        placed = {
             index: Callout.place(
                 style,
                 self.space,
@@ -251,36 +271,37 @@ class _View:
             )
             for day, index, mark in shown
         }
+        return {index: callout for index, callout in placed.items() if callout}
 
     def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
-        """As large as the room beside the line allows. With no room, it is only spoken."""
+        """Large, and near the story's start. With no room, it is only spoken."""
         if not chart.change:
             return None
         bounds = self.space.bounds
+        # It lies beside the story's tint or on it, never across its edge.
+        self.space.add_line(np.array([self._from, (self._from[0], bounds.bottom)]))
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        for size in 190, 128, 112, 96, 80, 64:
+        options = []
+        for size in 190, 160, 136, 120, 108, 96, 80, 64:
             counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
-            # A short figure can stay clear of the value axis's labels.
-            left = bounds.left + (190 if counter.width < 320 else 0)
-            wish = max(left, self._from[0] - 30 - counter.width) + counter.width / 2, middle
+            wish = self._from[0] - 30 - counter.width / 2, middle
             height = counter.final.size * 0.96
-            if box := self.space.find(counter.width, height, [wish], 24, may_cover=False):
-                self.space.take(box)
-                return counter, box
-        return None
+            if box := self.space.find(counter.width, height, [wish], 16, may_cover=False):
+                options.append((counter.final.size - math.dist(box.centre, wish) / 8, counter, box))
+        return max(options, key=lambda option: option[0])[1:] if options else None
 
-    def draw_labels(self, canvas: Canvas, arrivals: list[float]) -> None:
+    def draw_axes(self, canvas: Canvas) -> None:
         self._dates.draw(canvas)
-        self.value_axis.draw_labels(canvas)
+        if self.value_axis:
+            self.value_axis.draw_labels(canvas)
         if self._level:
             self._level.draw(canvas, 1)
-        for index, callout in self._callouts.items():
-            if callout:
-                callout.draw(canvas, arrivals[index])
 
-    def draw_change(self, canvas: Canvas, level: float, progress: float, pulse: float) -> None:
+    def draw_change(self, canvas: Canvas, level: float, change: float, pulse: float) -> None:
+        # On its way to a fall, a line may rise above where it began.
+        (x, start), (_, end) = self._arrow
+        colour = self._palette.muted if (level - start) * (end - start) < 0 else self._colour
         if self._measured:
-            x, start = self._arrow[0]
             canvas.line(
                 (self._from[0] + marks.HALO, start),
                 (x, start),
@@ -288,8 +309,28 @@ class _View:
                 3,
                 dash=(1, 11),
             )
-            marks.arrow(canvas, (x, start), (x, level), self._colour)
+            marks.arrow(canvas, (x, start), (x, level), colour)
         if self._change:
             counter, box = self._change
             with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):
-                write(canvas, counter.at(progress), box.centre, self._colour, CENTRE)
+                write(canvas, counter.showing(change), box.centre, colour, CENTRE)
+
+
+def _value_scale(chart: Line, seen: Array, labelled: list[Mark], plot: Box) -> Scale:
+    """Fills the plot, less the room that each label needs above or below the line."""
+    levels = [mark.value for mark in labelled] + (
+        [chart.threshold.value] if chart.threshold else []
+    )
+    y = Scale.over([*seen[:, 1], *levels], plot.bottom - 36, plot.top + 44)
+    under = over = 0.0
+    for mark in labelled:
+        near, room = np.array([mark.value]), 92
+        if mark.date.toordinal() >= seen[-1, 0]:
+            # The last point's label must clear the line's last stretch too.
+            near = np.append(near, seen[seen[:, 0] >= mix(seen[0, 0], seen[-1, 0], 0.8), 1])
+            room = 92 if chart.change else 130
+        if mark.value < (y.low + y.high) / 2:
+            under = max(under, room - (y.start - y(np.nanmin(near))))
+        else:
+            over = max(over, room - (y(np.nanmax(near)) - y.end))
+    return Scale(y.low, y.high, y.start - under, y.end + over)

@@ -9,9 +9,10 @@ from onetake.studio.drawing.geometry import Box
 from onetake.studio.phrases import phrases, written
 from onetake.studio.scenes.parts.captions import character_ranges
 from onetake.studio.scenes.parts.drawing import Drawing, Stage
+from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.marks import highlight
 from onetake.studio.scenes.parts.motion import DONE, Span, mix, swell
-from onetake.studio.scenes.parts.terms import QuotedFigure, key_term
+from onetake.studio.scenes.parts.terms import QuotedFigure, Term, key_term
 
 CHARACTERS = 76
 _UNSPOKEN = 0.3
@@ -59,7 +60,7 @@ class _Statement:
             self._figure = QuotedFigure(style, text, 230, box.width - 28)
             groups = [words[: term.places.start], words[term.places.stop :]]
             size, room = 92, (box.height - 340) / (2 if all(groups) else 1.4)
-            self._count = Span(start, term.start + 0.4)
+            self._count = Span(max(start, term.start - 0.45), term.start + 0.25)
         size = min(style.display(written(each), size, box.width - 28, room).size for each in groups)
         blocks = [style.display(written(each), size, box.width - 28, room) for each in groups]
         between = self._figure.final.height if self._figure else 0
@@ -84,17 +85,23 @@ class _Statement:
         if self._complete:
             self._underline(canvas, time)
         if term and self._figure:
-            counted = 1 if self._complete else self._count.steady(time)
-            stress = swell(Span(term.start, term.start + 0.6).linear(time))
-            x, y = self._figure_at
-            with canvas.scaled(1 - 0.05 * stress, (x, y + self._figure.final.height / 2)):
-                colour = palette.accent if counted > 0.97 else palette.muted
-                canvas.text(self._figure.at(counted), (x, y), colour)
+            self._draw_figure(canvas, self._figure, term, time)
         elif term:
             block, at, part, spoken = self._words[term.places.start]
             highlight(
                 canvas, palette, block, at, part, Span(spoken.start, spoken.start + 0.3).out(time)
             )
+
+    def _draw_figure(self, canvas: Canvas, figure: QuotedFigure, term: Term, time: float) -> None:
+        """A blank holds its place until it is spoken, since a slow count would read as a claim."""
+        palette, (x, y) = self._palette, self._figure_at
+        counted = 1 if self._complete else self._count.out(time)
+        blank = figure.final.box(self._figure_at)
+        blank = blank._replace(top=blank.top + 0.16 * blank.height, bottom=y + 0.86 * blank.height)
+        canvas.box(blank, palette.text, radius=24, opacity=0.08 * clamp(1 - 3 * counted))
+        stress = swell(Span(term.start, term.start + 0.6).linear(time))
+        with canvas.scaled(1 - 0.05 * stress, (x, blank.centre[1])):
+            canvas.text(figure.at(counted), (x, y), palette.accent, opacity=clamp(2 * counted))
 
     def _underline(self, canvas: Canvas, time: float) -> None:
         """Marks the word being spoken, in a scene whose words are all lit from the start."""

@@ -1,37 +1,55 @@
-"""A dot for each period's change. The latest leaves the middle and travels to its place."""
+"""A dot for each period's change. The latest leaves the middle and travels to its place.
 
-import itertools
+A light then passes over the others, from the far side up to it.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from onetake.model.charts import Swarm
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box
+from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.labels import Callout, Space
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import DONE, Array, Span, mix
+from onetake.studio.scenes.parts.motion import Array, Span, mix, swell, wave
 from onetake.studio.scenes.parts.scales import Scale, as_array, value_ticks
 from onetake.studio.scenes.parts.style import Counter, write
 
 _RADII = (18, 15, 12, 10, 8, 7, 6, 5)
 _CROWDED_RADIUS = 3.2
 _LABEL_HEIGHT = 96
+_STRIPS = 24
+"""The light moves strip by strip, so that a frame repaints few of the dots."""
+
+
+class _Group(NamedTuple):
+    """Dots that look alike."""
+
+    points: Array
+    radius: float
+    colour: Colour
+    place: float
+    """Along the light's way, from 0 to 1."""
+    as_large: bool
+    """As the latest change, in the same direction."""
 
 
 class SwarmScene(Drawing):
     def __init__(self, stage: Stage, chart: Swarm) -> None:
         style, box = stage.style, stage.box
-        self._palette, self._box = style.palette, box
+        self._palette, self._box, self._opening = style.palette, box, stage.opening
         values, latest = as_array(chart.values), chart.figure.value
         if len(values) and np.abs(values - latest).min() <= 0.51 / 10**chart.figure.format.decimals:
             values = np.delete(values, np.abs(values - latest).argmin())
         values = np.random.default_rng(0).permutation(values)
         x = Scale.over([0, latest, *values], box.left + 44, box.right - 44)
-        ticks = value_ticks(style, x, chart.figure.format, 6)
+        ticks = value_ticks(style, x, chart.figure.format, 8)
         ticks.sort(key=lambda tick: abs(tick[0]))
         self._axis = BottomAxis(style, box, [(x(value), text) for value, text in ticks])
         self._floor = box.bottom - AXIS_HEIGHT
@@ -44,27 +62,34 @@ class SwarmScene(Drawing):
         points, radii = points[1:] + np.array([x(0), self._middle]), radii[1:]
         as_large = values * np.sign(latest) >= abs(latest)
         colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}
+        # On a theme whose rises already have the accent colour, the latest could not be found.
+        accent = style.palette.accent
+        self._colour = style.palette.text if accent in colours.values() else accent
+        along = (points[:, 0] - box.left) / box.width
+        strips = ((along if latest > 0 else 1 - along) * _STRIPS).round()
+        kinds = np.column_stack([strips, np.sign(values), radii, as_large])
         self._groups = [
-            (points[chosen], float(radius), colours[sign], large)
-            for sign, radius, large in itertools.product(colours, np.unique(radii), (False, True))
-            if (chosen := (np.sign(values) == sign) & (radii == radius) & (as_large == large)).any()
+            _Group(points[(kinds == kind).all(axis=1)], radius, colours[sign], at / _STRIPS, large)
+            for kind in np.unique(kinds, axis=0)
+            for at, sign, radius, large in [kind.tolist()]
         ]
 
         self._counter = Counter(style, chart.figure, 0, 58, box.width / 2)
         self._label_width = self._counter.width + 52
-        label = self._label(self._to, 0)
-        below = points[(points[:, 0] > label.left - 24) & (points[:, 0] < label.right + 24), 1]
-        highest = min(below.min(initial=self._middle) - 44, self._middle - 110)
-        self._label_y = max(box.top + _LABEL_HEIGHT / 2, highest - _LABEL_HEIGHT / 2)
+        self._label_ys = [self._clear_of(points, start) for start in (self._from, self._to)]
 
-        self._flight = stage.speech.run_up(latest, 8 if stage.opening else 2.4)
-        self._gather = stage.entrance(1)
-        if not stage.opening:
-            self._gather = stage.speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
-        # If a few were as large, the rest then fade, so that the few can be counted.
+        speech = stage.speech
+        self._flight, self._gather = speech.run_up(latest, 2.4), stage.entrance(1)
+        self._said = Span(self._flight.end - 0.25, self._flight.end + 0.35)
+        if stage.opening:
+            self._flight = Span(speech.first, min(2, self._flight.end))
+        else:
+            self._gather = speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
+        start = self._flight.end + 0.5
+        self._sweep = speech.move(start, clamp(speech.latest, start + 0.3, start + 3.2))
+        # If a few were as large, the light leaves the rest faded, so that the few can be counted.
         self._dim = 0.45 if as_large.any() and as_large.mean() < 0.2 else 0
-        self._sorting = stage.speech.arrival(self._flight.end + 1.3) if self._dim else DONE
-        self.moves = [self._gather, self._flight, self._sorting]
+        self.moves = [self._gather, self._flight, self._sweep]
 
         # The largest of the others is pointed out if the narration gives it.
         self._rival: tuple[Callout, Span] | None = None
@@ -86,6 +111,13 @@ class SwarmScene(Drawing):
             ):
                 self._rival = callout, stage.speech.arrival(cue)
 
+    def _clear_of(self, points: Array, start: float) -> float:
+        """The height at which the label clears every dot, from that x to the latest's place."""
+        way = self._label(start, 0).union(self._label(self._to, 0)).inset(-44)
+        below = points[(points[:, 0] > way.left) & (points[:, 0] < way.right), 1]
+        highest = min(below.min(initial=self._middle) - 44, self._middle - 110)
+        return max(self._box.top + _LABEL_HEIGHT / 2, highest - _LABEL_HEIGHT / 2)
+
     def _label(self, x: float, y: float) -> Box:
         half = self._label_width / 2
         x = clamp(x, self._box.left + half, self._box.right - half)
@@ -95,44 +127,51 @@ class SwarmScene(Drawing):
         return mix(self._from, self._to, self._flight.steady(time)), self._middle
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
-        palette, gathered = self._palette, self._gather.smooth(time)
-        dim = self._dim * self._sorting.smooth(time)
-        canvas.cached((self, gathered, dim), lambda each: self._draw_dots(each, gathered, dim))
+        palette, colour = self._palette, self._colour
+        state = self._gather.smooth(time), self._sweep.linear(time)
+        canvas.cached((self, state), lambda each: self._draw_dots(each, *state))
         at, progress = self._dot(time), self._flight.steady(time)
-        if progress:
-            label = self._label(
-                at[0], mix(self._box.top + _LABEL_HEIGHT / 2, self._label_y, progress)
-            )
+        if self._opening:
+            # The first frame has the true figure, at the place that the dot is bound for.
+            place = self._to, self._middle
+            self._draw_label(canvas, place, self._label_ys[1], 1, time)
+            canvas.circle(place, marks.DOT, palette.background)
+            canvas.circle(place, marks.DOT, colour, stroke=4)
+        else:
+            y = mix(*self._label_ys, self._flight.then(0.5).smooth(time))
             with canvas.faded(clamp(12 * progress)):
-                canvas.line(at, (at[0], label.bottom - 4), palette.accent, 4)
-                canvas.box(label, palette.accent, radius=18)
-                figure = self._counter.at(progress)
-                write(canvas, figure, label.centre, palette.on(palette.accent), CENTRE)
+                self._draw_label(canvas, at, y, progress, time)
         if self._rival:
             callout, arrival = self._rival
             callout.draw(canvas, arrival.linear(time))
             canvas.circle(callout.point, 11 * arrival.out(time), palette.text)
         canvas.circle(at, marks.DOT + 6, palette.background)
-        marks.dot(canvas, at, palette.accent, pulse=pulse)
+        marks.dot(canvas, at, colour, pulse=pulse)
 
-    def _draw_dots(self, canvas: Canvas, gathered: float, dim: float) -> None:
+    def _draw_label(self, canvas: Canvas, at: XY, y: float, counted: float, time: float) -> None:
+        label, colour = self._label(at[0], y), self._colour
+        canvas.line(at, (at[0], y), colour, 4)
+        with canvas.scaled(1 - 0.08 * swell(self._said.linear(time)), label.centre):
+            canvas.box(label, colour, radius=18)
+            write(canvas, self._counter.at(counted), label.centre, self._palette.on(colour), CENTRE)
+
+    def _draw_dots(self, canvas: Canvas, gathered: float, sweep: float) -> None:
         rule = Box(
             round(self._from) - 1, self._box.top + _LABEL_HEIGHT, round(self._from) + 1, self._floor
         )
         canvas.box(rule, self._palette.text, opacity=0.14)
         self._axis.draw(canvas)
-        for points, radius, colour, large in self._groups:
+        for points, radius, colour, place, as_large in self._groups:
+            light = 0 if as_large else wave(sweep, place, 0.25)
+            dim = self._dim * clamp((sweep * 1.25 - place) / 0.25)
+            opacity = 1 if as_large and self._dim else mix(self._opacity * (1 - dim), 1, light)
             shown = points[: round(len(points) * mix(0.15, 1, gathered**2))]
-            if len(shown):
-                canvas.dots(
-                    shown,
-                    radius,
-                    colour,
-                    opacity=mix(self._opacity, 1, dim) if large else self._opacity * (1 - dim),
-                )
+            canvas.dots(
+                shown, radius, colour.towards(self._palette.text, 0.6 * light), opacity=opacity
+            )
 
     def spot(self, time: float) -> Spot:
-        return marks.dot_spot(self._dot(time), self._palette.accent)
+        return marks.dot_spot(self._dot(time), self._colour)
 
 
 def _arrange(xs: Array, reach: float) -> tuple[Array, Array, float]:

@@ -79,6 +79,11 @@ class ValueAxis:
         self._rules = [round(y) for y, _ in ticks] if self._ticks else []
         self.labels_end = max((box.right for _, _, box in self._ticks), default=left)
 
+    @staticmethod
+    def gutter(style: Style, scale: Scale, format: Format) -> float:
+        """The width to keep clear of data, so that every rule can have its label."""
+        return 16 + max(style.note(text).width for _, text in value_ticks(style, scale, format, 5))
+
     def draw_rules(self, canvas: Canvas) -> None:
         for y in self._rules:
             canvas.box(Box(self._left, y - 1, self._right, y + 1), self._palette.text, opacity=0.1)

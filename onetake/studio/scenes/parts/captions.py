@@ -13,12 +13,12 @@ from onetake.studio.scenes.parts.layout import CAPTIONS
 from onetake.studio.scenes.parts.motion import Span, mix_boxes
 from onetake.studio.scenes.parts.style import Style
 
-_CHARACTERS = 21
+_CHARACTERS = 22
 _SIZE = 66
-_PADDING = 15
-_EXTRA_SPACE = 9
+_PADDING = 14
+_EXTRA_SPACE = 12
 """Every gap is wide enough for the pill, so that no word moves as it passes."""
-_SLIDE_SECONDS = 0.1
+_SLIDE_SECONDS = 0.07
 
 
 class Captions:

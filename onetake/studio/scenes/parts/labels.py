@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM
 from onetake.studio.drawing.typesetting import CENTRE, Block
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import Array, ease_out
+from onetake.studio.scenes.parts.motion import Array, ease_out, mix_boxes
 from onetake.studio.scenes.parts.style import Style, write
 
 _CELL = 8
@@ -145,6 +145,12 @@ class Callout:
         callout = cls(block, note, box, point, ink, colour if filled else None)
         space.add_line(np.array([point, callout._nearest]))
         return callout
+
+    def towards(self, other: "Callout", point: XY, progress: float) -> "Callout":
+        """On its way to another place, as its point moves. It stays between the two places."""
+        across = other.point[0] - self.point[0]
+        share = clamp((point[0] - self.point[0]) / across) if abs(across) > 1 else progress
+        return replace(self, box=mix_boxes(self.box, other.box, share), point=point)
 
     def draw(self, canvas: Canvas, arrival: float) -> None:
         if arrival <= 0:

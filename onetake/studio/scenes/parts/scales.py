@@ -83,15 +83,19 @@ def value_ticks(
 def date_ticks(
     style: Style, first: dt.date, last: dt.date, cadence: Cadence
 ) -> list[tuple[dt.date, str]]:
-    """Both ends, then round years between them."""
-    years = last.year - first.year
-    if (last - first).days > 4 * 365:
+    """Both ends, then the starts of round years or of months between them."""
+    years, days = last.year - first.year, (last - first).days
+    if days > 4 * 365:
         cadence = Cadence.YEAR
-    elif (last - first).days > 300 and cadence in (Cadence.DAY, Cadence.WEEK):
+    elif days > 300 and cadence in (Cadence.DAY, Cadence.WEEK):
         cadence = Cadence.MONTH
-    dates = list(dict.fromkeys((last, first)))
-    if cadence is Cadence.YEAR:
-        step = next(each for each in (1, 2, 5, 10, 20, 50, 100, 500, 5000) if years / each <= 4)
-        between = range(first.year + 1, last.year)
-        dates += [dt.date(year, 1, 1) for year in between if year % step == 0]
-    return [(date, style.date(date, cadence, year=years > 0)) for date in dates]
+    ends = [
+        (date, style.date(date, cadence, year=years > 0)) for date in sorted({first, last})[::-1]
+    ]
+    if cadence in (Cadence.DAY, Cadence.WEEK):
+        months = (dt.date(y, m, 1) for y in {first.year, last.year} for m in range(1, 13))
+        between = sorted(each for each in months if first < each < last)
+        return ends + [(each, style.date(each, cadence)) for each in between[:: 1 + days // 150]]
+    step = next(each for each in (1, 2, 5, 10, 20, 50, 100, 500, 5000) if years / each <= 4)
+    between = [dt.date(y, 1, 1) for y in range(first.year + 1, last.year + 1) if y % step == 0]
+    return ends + [(each, style.date(each, cadence, year=True)) for each in between if each < last]

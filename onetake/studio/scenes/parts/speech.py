@@ -12,11 +12,14 @@ from onetake.model.video import Word
 from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.motion import DONE, Span
 
-_SHORTEST_MOVE = 1.0
+_SHORTEST_MOVE = 0.8
+_INTO_WORD = 0.25
+"""Seconds after a figure begins to be spoken by which it is on screen."""
 _LAST_REST = 0.9
 """Seconds in which the finished picture can be read."""
 _FULL_STOPS = tuple(".!?。！？।؟")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_MONTH_BEFORE = re.compile(r"[A-Z][a-z]{2,} (?:\d+, )?$")
 
 
 class Speech:
@@ -63,7 +66,7 @@ class Speech:
             for each, span in self._own()
             if mark.cue and each.form == mark.cue
         )
-        spoken = self.cue(mark.value), self._when(dates.__contains__)
+        spoken = self.cue(mark.value), self._when(dates.__contains__, is_date=True)
         return min(filter(None, spoken), default=next(forms, None))
 
     def landing(self, value: float | None = None) -> float:
@@ -91,13 +94,17 @@ class Speech:
         wanted = finding or self._scene.finding
         return [each for each in self.citations() if each[0].finding == wanted]
 
-    def _when(self, is_wanted: Callable[[str], bool], finding: str = "") -> float | None:
-        """Part of the way through the first such number in the finding's citations."""
+    def _when(
+        self, is_wanted: Callable[[str], bool], finding: str = "", *, is_date: bool = False
+    ) -> float | None:
+        """Just into the first such number in the finding's citations, or a date's month."""
+        narration = self._scene.narration
         for citation, _ in self._own(finding):
-            for number in _DIGITS.finditer(self._scene.narration, citation.start, citation.end):
+            for number in _DIGITS.finditer(narration, citation.start, citation.end):
                 if is_wanted(number[0]):
-                    word = self._span(*number.span())
-                    return min(word.start + 0.6, word.part(0, 0.6).end)
+                    month = is_date and _MONTH_BEFORE.search(narration, 1, number.start())
+                    word = self._span((month or number).start(), number.end())
+                    return min(word.start + _INTO_WORD, word.part(0, 0.6).end)
         return None
 
     def _span(self, start: int, stop: int) -> Span:

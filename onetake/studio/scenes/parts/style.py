@@ -94,11 +94,12 @@ class Counter:
         self.final = style.line(ends[0], self._size, width, HEAVY)
 
     def at(self, progress: float) -> Block:
-        if progress >= 1:
+        return self.showing(mix(self._start, self._figure.value, min(1, progress)))
+
+    def showing(self, value: float) -> Block:
+        if value == self._figure.value:
             return self.final
-        text = self._style.number(
-            mix(self._start, self._figure.value, progress), self._figure.format
-        )
+        text = self._style.number(value, self._figure.format)
         return self._style.line(text, self._size, self.width, HEAVY)
 
 

@@ -38,17 +38,22 @@ class Term(NamedTuple):
     is_figure: bool
 
 
+def last_figure(words: Sequence[str]) -> range:
+    """Its places among the words, with its unit. Empty if there is none."""
+    bare = [word.strip(_PUNCTUATION) for word in words]
+    for at in reversed(range(len(words))):
+        has_unit = at + 1 < len(words) and bare[at] == words[at] and _UNIT.fullmatch(bare[at + 1])
+        if _QUANTITY.fullmatch(bare[at]) or (has_unit and _NUMBER.fullmatch(bare[at])):
+            return range(at, at + (2 if has_unit else 1))
+    return range(0)
+
+
 def key_term(words: Sequence[Word], preferred: str = "") -> Term | None:
     """The last figure, or else the word most likely to be stressed: a long one, late on."""
+    if places := last_figure([word.text for word in words]):
+        text = written(words[places.start : places.stop]).strip(_PUNCTUATION)
+        return Term(places, text, words[places.start].start, is_figure=True)
     bare = [word.text.strip(_PUNCTUATION) for word in words]
-    for at in reversed(range(len(words))):
-        has_unit = (
-            at + 1 < len(words) and bare[at] == words[at].text and _UNIT.fullmatch(bare[at + 1])
-        )
-        if _QUANTITY.fullmatch(bare[at]) or (has_unit and _NUMBER.fullmatch(bare[at])):
-            places = range(at, at + (2 if has_unit else 1))
-            text = written(words[at : places.stop]).strip(_PUNCTUATION)
-            return Term(places, text, words[at].start, is_figure=True)
     lower, wanted = [each.casefold() for each in bare], preferred.casefold().split()
     scores = {
         at: min(len(word), 9) + 4 * (at + 1) / len(words) + 10 * (word in wanted)
