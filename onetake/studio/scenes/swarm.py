@@ -76,7 +76,8 @@ class SwarmScene(Drawing):
 
         self._counter = Counter(style, chart.figure, 0, 58, box.width / 2)
         self._label_width = self._counter.width + 52
-        self._label_ys = [self._clear_of(points, start) for start in (self._from, self._to)]
+        self._flying_y = self._clear_of(points, self._from)
+        self._resting_y = self._clear_of(points, self._to)
 
         speech = stage.speech
         self._flight, self._gather = speech.run_up(latest, 2.4), stage.entrance(1)
@@ -134,11 +135,11 @@ class SwarmScene(Drawing):
         if self._opening:
             # The first frame has the true figure, at the place that the dot is bound for.
             place = self._to, self._middle
-            self._draw_label(canvas, place, self._label_ys[1], 1, time)
+            self._draw_label(canvas, place, self._resting_y, 1, time)
             canvas.circle(place, marks.DOT, palette.background)
             canvas.circle(place, marks.DOT, colour, stroke=4)
         else:
-            y = mix(*self._label_ys, self._flight.then(0.5).smooth(time))
+            y = mix(self._flying_y, self._resting_y, self._flight.then(0.5).smooth(time))
             with canvas.faded(clamp(12 * progress)):
                 self._draw_label(canvas, at, y, progress, time)
         if self._rival:
