@@ -6,7 +6,7 @@ import typer
 
 from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Destination, Json, RunId, open_channel
 from onetake.cli.runs import note_if_no_worker, print_run, warn_if_unattended
-from onetake.cli.terminal import note, say
+from onetake.cli.terminal import note, print_json, say
 from onetake.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,11 +54,10 @@ def reject(
 @app.command()
 def cancel(run_id: RunId, as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Stop a run and its unsent posts."""
+    from onetake import decisions
+
     channel = open_channel(config)
-    run = channel.ledger.runs.cancel(run_id, "Cancelled by a person.")
-    for post in run.posts.values():
-        if post.in_doubt_since and not post.state.ended:
-            note(f"A send to {post.destination} had already begun, and cannot be called back.")
+    note(decisions.cancel(channel, run_id))
     _report(channel, run_id, as_json=as_json)
 
 
@@ -79,19 +78,12 @@ def resolve(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Settle a held post, after you have looked at the platform."""
-    from onetake.config.adapters import build_sender
+    from onetake import decisions
 
     if bool(posted) + not_posted + undo != 1:
         raise InputError("Give either --posted REMOTE_ID or --not-posted, or else --undo.")
     channel = open_channel(config)
-    sender = build_sender(channel, destination)
-    if posted:
-        if remark := sender.resolve_posted(run_id, posted):
-            note(remark)
-    elif undo:
-        sender.undo_resolve(run_id)
-    elif found := sender.resolve_not_posted(run_id):
-        note(f"It was posted after all, as {found.remote_id}, and is not sent again.")
+    note(decisions.resolve(channel, run_id, destination, posted=posted, undo=undo))
     _report(channel, run_id, as_json=as_json)
 
 
@@ -101,7 +93,6 @@ def dismiss(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Close an alert about something that is over, and leave things as they are."""
-
     ledger = open_channel(config).ledger
     if alert not in (each.id for each in ledger.journal.open_alerts()):
         raise InputError(f"There is no open alert {alert}. `onetake status` lists them.")
@@ -112,22 +103,55 @@ def dismiss(
 @app.command()
 def pause(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Stop publishing before the next send. Videos are still made, and wait."""
-    channel = open_channel(config)
-    if destination is not None:
-        channel.config.destination(destination)
-    channel.ledger.destinations.pause(destination)
-    say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is paused.")
+    from onetake import decisions
+
+    say(decisions.pause(open_channel(config), destination))
 
 
 @app.command()
 def resume(destination: Scope = None, config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Restart publishing. What waited leaves spaced out."""
+    from onetake import decisions
+
     channel = open_channel(config)
-    if destination is not None:
-        channel.config.destination(destination)
-    channel.ledger.destinations.resume(destination)
-    say(f"Publishing {f'to {destination}' if destination else 'everywhere'} is resumed.")
+    say(decisions.resume(channel, destination))
     note_if_no_worker(channel, [destination] if destination else channel.config.destinations)
+
+
+@app.command()
+def intake(
+    watch: Annotated[str, typer.Argument(metavar="WATCH", help="A watched folder's name.")],
+    publish: Annotated[bool, typer.Option("--publish", help="Send them, spaced out.")] = False,
+    skip: Annotated[bool, typer.Option("--skip", help="Never send them.")] = False,
+    as_json: Json = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Decide about the videos that a watched folder held when it was first seen."""
+    from onetake.publishing.inbox.listing import existing_videos
+
+    if publish == skip:
+        raise InputError("Give either --publish or --skip.")
+    channel = open_channel(config)
+    folder = channel.config.watched_folder(watch)
+    known = channel.ledger.known_folder(folder)
+    count = known.register(existing_videos(folder.path), "publish" if publish else "skip")
+    videos = "1 video" if count == 1 else f"{count} videos"
+    if as_json:
+        print_json({"watch": watch, "publish" if publish else "skip": count})
+    elif not count:
+        say(f"No video in {folder.path} waits for a decision.")
+    elif publish:
+        say(f"{videos} will be published, spaced out, while `onetake up` runs.")
+    else:
+        say(f"Skipped {videos}. `onetake publish` can still send one.")
+
+
+@app.command()
+def release(run_id: RunId, as_json: Json = False, config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Make public a video that stayed private because its publishAt had passed."""
+    channel = open_channel(config)
+    channel.ledger.runs.release(run_id)
+    _report(channel, run_id, as_json=as_json)
 
 
 def _report(channel: "Channel", run_id: str, *, as_json: bool) -> None:

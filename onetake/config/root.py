@@ -21,9 +21,7 @@ from onetake.media.settings import MediaSection
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.metadata import Limits
-from onetake.model.names import CORE as CORE
-from onetake.model.names import RENDER as RENDER
-from onetake.model.names import Slot
+from onetake.model.names import CORE, RENDER, Slot
 from onetake.model.post import Route, Target
 from onetake.model.redaction import Redactor
 from onetake.model.script import Brief

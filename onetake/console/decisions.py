@@ -4,20 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 
-from onetake.config.adapters import build_sender
+from onetake import decisions
+from onetake.config.adapters import build_publisher
 from onetake.config.channel import Channel
 from onetake.console.answers import Done, DoneToRun, answer, known_run
-from onetake.console.fields import (
-    Approval,
-    Fate,
-    Reader,
-    Rejection,
-    Resolution,
-    Retry,
-    Scope,
-)
+from onetake.console.fields import Approval, Fate, Reader, Rejection, Resolution, Retry, Scope
 from onetake.model.errors import InputError, OnetakeError
-from onetake.model.post import PostState
 from onetake.model.publishing import NeedsPerson, name_destination
 from onetake.publishing.inbox.listing import existing_videos
 
@@ -57,32 +49,16 @@ def run_decisions(channel: Channel, read: Reader) -> APIRouter:
     @router.post("/cancel", response_model=DoneToRun)
     def cancel(request: Request, run: RunId) -> Response:
         """Stop the run and its unsent posts."""
-        posts = runs.cancel(run, "Cancelled by a person.").posts.values()
-        begun = [
-            f"A send to {post.destination} had already begun, and cannot be called back."
-            for post in posts
-            if post.in_doubt_since and not post.state.ended
-        ]
-        return answer(request, channel, " ".join(["Nothing more will be sent.", *begun]), run)
+        return answer(request, channel, decisions.cancel(channel, run), run)
 
     @router.post("/resolve", response_model=DoneToRun)
     def resolve(
         request: Request, run: RunId, fields: Annotated[Resolution, read(Resolution)]
     ) -> Response:
         """Settle a held post, after you have looked at the platform."""
-        sender = build_sender(channel, fields.destination)
-        if fields.posted:
-            remark = sender.resolve_posted(run, fields.posted)
-            message = f"Recorded as posted. {remark or ''}".strip()
-        elif fields.undo:
-            sender.undo_resolve(run)
-            message = "The post is held again."
-        elif found := sender.resolve_not_posted(run):
-            message = f"It was posted after all, as {found.remote_id}."
-        elif runs.outline(run).posts[fields.destination].state is PostState.CANCELLED:
-            message = "A last look found nothing. It stays cancelled, unless you retry the run."
-        else:
-            message = "A last look found nothing, so it will be sent."
+        message = decisions.resolve(
+            channel, run, fields.destination, posted=fields.posted, undo=fields.undo
+        )
         return answer(request, channel, message, run)
 
     @router.post("/release", response_model=DoneToRun)
@@ -97,27 +73,19 @@ def run_decisions(channel: Channel, read: Reader) -> APIRouter:
 def channel_decisions(channel: Channel, read: Reader) -> APIRouter:
     router, ledger = APIRouter(), channel.ledger
 
-    def named(scope: Scope) -> str:
-        if not scope.destination:
-            return "everywhere"
-        channel.config.destination(scope.destination)
-        return f"to {scope.destination}"
-
     @router.post("/pause", response_model=Done)
     def pause(request: Request, scope: Annotated[Scope, read(Scope)]) -> Response:
         """Stop publishing before the next send. Videos are still made, and wait."""
-        where = named(scope)
-        ledger.destinations.pause(scope.destination)
-        return answer(request, channel, f"Publishing {where} is paused.")
+        return answer(request, channel, decisions.pause(channel, scope.destination))
 
     @router.post("/resume", response_model=Done)
     def resume(request: Request, scope: Annotated[Scope, read(Scope)]) -> Response:
         """Restart publishing. A closed destination is tried first, and stays shut if it refuses."""
-        message, name = f"Publishing {named(scope)} is resumed.", scope.destination
+        name, heard = scope.destination, None
         if name and not (now := ledger.destinations.condition(name)).paused and now.closed_reason:
-            message = _try_closed(channel, name, now.backlog)
-        ledger.destinations.resume(name)
-        return answer(request, channel, message)
+            heard = _try_closed(channel, name, now.backlog)
+        resumed = decisions.resume(channel, name)
+        return answer(request, channel, heard or resumed)
 
     @router.post("/alerts/{alert_id}/dismiss", response_model=Done)
     def dismiss(request: Request, alert_id: Annotated[int, Path(ge=0, lt=2**31)]) -> Response:
@@ -144,7 +112,7 @@ def _try_closed(channel: Channel, name: str, backlog: int) -> str:
         return channel.redact(name_destination(str(error), name))
 
     try:
-        heard = f"{name} answers: {build_sender(channel, name).publisher.diagnose()}."
+        heard = f"{name} answers: {build_publisher(channel, name).diagnose()}."
     except NeedsPerson as refusal:
         raise InputError(f"{name} still refuses. {explain(refusal)}") from None
     except OnetakeError as error:

@@ -31,7 +31,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+"""How their names begin."""
 
 
 class Guard:
@@ -56,7 +57,7 @@ class Guard:
         host = _host_name(headers.get("host", ""))
         if not password:
             # A proxy connects from loopback on behalf of anyone at all.
-            if not is_loopback(host) or any(name in headers for name in _PROXY_HEADERS):
+            if not is_loopback(host) or any(name.startswith(_PROXY_HEADERS) for name in headers):
                 return _refuse(403, "To open the console from elsewhere, set console.password.")
         elif not self._is_ours(host):
             return _refuse(403, "To open the console under this name, set console.public_url.")

@@ -24,6 +24,8 @@ def test_a_foreign_host_or_a_proxy_is_refused(connect):
     for host in ("evil.example", "localhost.evil.example", "192.0.2.1", "videos.example", "[", ""):
         for path in ("/", "/healthz", "/static/base.css"):
             assert web.get(path, headers={"Host": host}).status_code == 403, host
+    for header in ({"X-Forwarded-Proto": "https"}, {"Via": "1.1 proxy"}):
+        assert web.get("/", headers=header).status_code == 403
     proxied = web.get("/", headers={"X-Forwarded-For": "192.0.2.1"})
     assert (proxied.status_code, "console.password" in proxied.text) == (403, True)
 
