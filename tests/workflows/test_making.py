@@ -185,7 +185,7 @@ def test_approval_applies_only_to_the_video_that_was_shown(rig, claude):
     assert "Watch attempt 2" in str(refusal.value.cause)
     assert "workflow_execution_update_accepted" not in rig.history(SLOT.id).kinds
     with pytest.raises(InputError, match="title"):
-        rig.command("approve", SLOT.id, "--title", "x" * 1001)
+        rig.command("approve", SLOT.id, "--attempt", 2, "--title", "x" * 1001)
     assert rig.delivered() == []
 
     decision = Decision(approve=True, attempt=2, title="Edited")
