@@ -40,7 +40,7 @@ class PublishingActivities:
             return self._sender.release(post.run_id)
 
     @activity.defn(no_thread_cancel_exception=True)
-    def side_step(self, post: PostRef, name: str) -> FollowUp:
+    def side_step(self, post: PostRef, name: str) -> FollowUp | Outcome:
         with heartbeats():
             return self._sender.follow_up(post.run_id, name)
 

@@ -45,7 +45,6 @@ def build_sender(channel: Channel, destination: str) -> Sender:
         publisher=build_publisher(channel, destination),
         rules=config.rules(destination).model_copy(update={"hold": channel.reading.hold}),
         require_current=channel.require_current,
-        runs=ledger.runs,
         posts=ledger.posts,
         evidence=ledger.evidence,
         witnesses=build_witnesses(channel),

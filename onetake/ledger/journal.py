@@ -111,9 +111,9 @@ class Journal:
             tx.get_one(AlertRow, alert_id).dispatched = True
 
     def mark_delivered(self, alert_id: int, *, error: str | None = None) -> None:
+        alert = update(AlertRow).filter_by(id=alert_id)
         with self._database.write() as tx:
-            row = tx.get_one(AlertRow, alert_id)
-            row.delivered_at, row.delivery_error = None if error else tx.now, error
+            tx.execute(alert.values(delivered_at=None if error else tx.now, delivery_error=error))
 
     def wakeups(self) -> dict[int, str]:
         """Run IDs by wake-up, oldest first."""

@@ -9,7 +9,7 @@ from onetake.ledger.destinations import close, names_of, note_success
 from onetake.ledger.evidence import overrule
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import REMOTE_ID, PostRow, ResultRow, SendRow
-from onetake.ledger.transitions import find_post, move_post, outline, settle
+from onetake.ledger.transitions import find_post, find_side_step, move_post, outline, settle
 from onetake.ledger.turns import GATED, TIMEOUTS_IN_A_SEND, stage_of, status_of, take_turn
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
@@ -34,6 +34,10 @@ class Posts:
     def status(self, ref: PostRef) -> PostStatus:
         with self._database.read() as tx:
             return status_of(find_post(tx, ref))
+
+    def run_of(self, ref: PostRef) -> Outline:
+        with self._database.read() as tx:
+            return outline(find_post(tx, ref).run)
 
     def take_turn(self, ref: PostRef, rules: Rules) -> Turn:
         """Admit the post, or record why it waits. Takes the write lock only for that."""
@@ -160,7 +164,7 @@ class Posts:
     def claim_follow_up(self, ref: PostRef, name: str) -> bool:
         """Take the right to make a side step's request once."""
         with self._database.write() as tx:
-            step = (post := find_post(tx, ref)).follow_ups[name]
+            step = find_side_step(post := find_post(tx, ref), name)
             if won := step.state == "pending" and not step.claimed_at:
                 _set_follow_up(post, name, FollowUp(claimed_at=tx.now))
             return won
@@ -168,13 +172,13 @@ class Posts:
     def give_back_follow_up(self, ref: PostRef, name: str) -> None:
         """The claimed request had no effect."""
         with self._database.write() as tx:
-            step = (post := find_post(tx, ref)).follow_ups[name]
+            step = find_side_step(post := find_post(tx, ref), name)
             _set_follow_up(post, name, step.model_copy(update={"claimed_at": None}))
 
     def record_follow_up(self, ref: PostRef, name: str, result: FollowUp) -> None:
         with self._database.write() as tx:
-            step = (post := find_post(tx, ref)).follow_ups.get(name)
-            if step is None or step.state == "done":
+            step = find_side_step(post := find_post(tx, ref), name)
+            if step.state == "done":
                 return
             _set_follow_up(post, name, result.model_copy(update={"claimed_at": step.claimed_at}))
             text = f"{name}: {result.reason or result.state}"

@@ -8,6 +8,7 @@ from sqlalchemy import func, select, update
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.destinations import EVERYWHERE, destination_row
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
+from onetake.ledger.restarts import request_restart
 from onetake.ledger.schedules import expect_from_now
 from onetake.ledger.tables import AlertRow, DestinationRow, PostRow, RunRow, SendRow
 from onetake.ledger.transitions import move_post, move_run
@@ -21,6 +22,7 @@ _RESTORED = "restored"
 def pause_after_restore(tx: Transaction, taken_at: datetime) -> str:
     """Returns the alert's text."""
     tx.execute(update(DestinationRow).values(place=None))
+    request_restart(tx)
     when = f"{taken_at:%Y-%m-%d %H:%M %Z}"
     return pause_everywhere(
         tx, f"The ledger was restored from a backup of {when}, and knows of no later post"
@@ -33,6 +35,7 @@ def pause_after_takeover(database: Database) -> None:
             tx, "Temporal knew another ledger, which may have made posts that this one lacks"
         )
         expect_from_now(tx)
+        request_restart(tx)
 
 
 def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
@@ -44,6 +47,7 @@ def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) 
                 cause = f"The ledger is new or an old copy: it lacks {run_id}, which Temporal ran"
                 pause_everywhere(tx, cause)
                 expect_from_now(tx)
+                request_restart(tx)
                 return
 
 

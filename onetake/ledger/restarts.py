@@ -1,8 +1,8 @@
-"""The ledger's half of restarting an earlier release's workflows."""
+"""The ledger's half of restarting workflows that an earlier release or another ledger began."""
 
 from sqlalchemy import delete, select
 
-from onetake.ledger.database import Database
+from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import wake
 from onetake.ledger.tables import PostRow, RestartRow, RunRow
 from onetake.model.names import PostRef
@@ -13,6 +13,11 @@ _WITH_WORK = (
     .where(RunRow.state.in_(UNMADE) | RunRow.posts.any(PostRow.due))
     .order_by(RunRow.created_at)
 )
+
+
+def request_restart(tx: Transaction) -> None:
+    """Temporal's workflows may remember runs, posts and steps that this ledger lacks."""
+    tx.merge(RestartRow(revision="replaced"))
 
 
 class Restarts:

@@ -323,7 +323,7 @@ class WakeupRow(Base):
 
 
 class RestartRow(Base):
-    """Left by a migration: Temporal may hold workflows that this release cannot replay."""
+    """Left by a migration or a restore: Temporal's workflows must start again from the ledger."""
 
     __tablename__ = "restarts"
 

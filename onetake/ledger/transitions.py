@@ -6,6 +6,8 @@ Each change brings its event and its alert, and leaves the run consistent with i
 from datetime import datetime
 from typing import TypeVar
 
+from sqlalchemy.orm import joinedload
+
 from onetake.ledger.database import Transaction
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, resolve_if_none_waits
 from onetake.ledger.reasons import present_reason
@@ -23,18 +25,29 @@ _POST_REMEDIES = {
     PostState.EXPIRED: "onetake retry {run}",
     PostState.HELD: "onetake resolve {run} {destination} --posted REMOTE_ID  # or --not-posted",
 }
+_WITH_RUN = (joinedload(PostRow.run), joinedload(PostRow.sends))
+
+
+class NotInLedger(InputError):
+    """It is never retried, so it ends a workflow that remembers more than the ledger holds."""
 
 
 def find_run(tx: Transaction, run_id: str) -> RunRow:
     if (run := tx.get(RunRow, run_id)) is None:
-        raise InputError(f'There is no run "{run_id}". `onetake status` lists them.')
+        raise NotInLedger(f'There is no run "{run_id}". `onetake status` lists them.')
     return run
 
 
 def find_post(tx: Transaction, ref: PostRef) -> PostRow:
-    if (post := find_run(tx, ref.run_id).posts.get(ref.destination)) is None:
-        raise InputError(f'{ref.run_id} has no post for "{ref.destination}".')
+    if (post := tx.get(PostRow, (ref.run_id, ref.destination), options=_WITH_RUN)) is None:
+        raise NotInLedger(f'{find_run(tx, ref.run_id).id} has no post for "{ref.destination}".')
     return post
+
+
+def find_side_step(post: PostRow, name: str) -> FollowUp:
+    if name not in post.follow_ups:
+        raise NotInLedger(f'{post.run_id} has no step "{name}" on {post.destination}.')
+    return post.follow_ups[name]
 
 
 def snapshot(run: RunRow) -> Run:

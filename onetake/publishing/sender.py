@@ -17,7 +17,6 @@ from datetime import datetime, timedelta
 from onetake.ledger import LedgerUnavailable
 from onetake.ledger.evidence import Evidence
 from onetake.ledger.posts import Posts
-from onetake.ledger.runs import Runs
 from onetake.media.process import Checkpoint, carry_on
 from onetake.media.store import MediaLost, MediaStore
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
@@ -52,7 +51,6 @@ class Sender:
     rules: Rules
     require_current: Callable[[], None]
     """Raises Superseded if the configuration has changed since this sender was built."""
-    runs: Runs
     posts: Posts
     evidence: Evidence
     witnesses: Witnesses
@@ -67,13 +65,13 @@ class Sender:
         """Prepare, claim and commit."""
         if not self.take_turn(run_id).allows(Stage.UNSENT):
             return _SUPERSEDED
-        run = self.runs.outline(run_id)
+        run = self._run(run_id)
         try:
             self.witnesses.identify(self.destination, self.publisher)
             # The account may bring history, a pause or a full cap from another name.
             if not self.take_turn(run_id).allows(Stage.UNSENT):
                 return _SUPERSEDED
-            outcome = self._send(self.runs.outline(run_id), checkpoint)
+            outcome = self._send(self._run(run_id), checkpoint)
         except Superseded:
             return _SUPERSEDED
         except NotYet as busy:
@@ -151,7 +149,7 @@ class Sender:
 
     def look(self, run_id: str) -> Outcome:
         """Find out what became of a send of unknown outcome."""
-        run = self.runs.outline(run_id)
+        run = self._run(run_id)
         claim = run.posts[self.destination].last_send
         try:
             sighting = self._look_up(run)
@@ -172,7 +170,7 @@ class Sender:
         """A request that had left before the post was cancelled may have taken effect."""
         if not self.take_turn(run_id).allows(Stage.CANCELLED_LATE):
             return _SUPERSEDED
-        ref, run = self._ref(run_id), self.runs.outline(run_id)
+        ref, run = self._ref(run_id), self._run(run_id)
         try:
             sighting = run.posts[self.destination].receipt or self._look_up(run)
             found = sighting if isinstance(sighting, Receipt) else None
@@ -190,7 +188,7 @@ class Sender:
     def release(self, run_id: str) -> Outcome:
         if not self.take_turn(run_id).allows(Stage.UPLOADED):
             return _SUPERSEDED
-        run = self.runs.outline(run_id)
+        run = self._run(run_id)
         stored = run.posts[self.destination].receipt
         assert stored
 
@@ -220,12 +218,12 @@ class Sender:
         self.posts.record_release(self._ref(run_id), receipt)
         return Outcome(kind="released", receipt=receipt)
 
-    def follow_up(self, run_id: str, name: str) -> FollowUp:
-        turn, run = self.take_turn(run_id), self.runs.outline(run_id)
-        post = run.posts[self.destination]
+    def follow_up(self, run_id: str, name: str) -> FollowUp | Outcome:
+        turn = self.take_turn(run_id)
         if not turn.allows(Stage.SIDE_STEPS) or turn.side_step != name:
-            # A restored ledger may not yet have the step that the workflow remembers.
-            return post.follow_ups.get(name, FollowUp())
+            return _SUPERSEDED
+        run = self._run(run_id)
+        post = run.posts[self.destination]
         assert run.video and post.receipt
         result = FollowUp(state="done")
         try:
@@ -268,7 +266,7 @@ class Sender:
         """Returns what the person should know, if anything."""
         ref, receipt, remark = self._ref(run_id), self.publisher.identify(remote_id), None
         self.posts.require_new_id(ref, receipt.remote_id)
-        run = self.runs.outline(run_id)
+        run = self._run(run_id)
         try:
             found = self.publisher.confirm(receipt, run.posts[self.destination].ticket)
         except OnetakeError as error:
@@ -292,7 +290,7 @@ class Sender:
     def resolve_not_posted(self, run_id: str) -> Receipt | None:
         """Look once more. Returns the post, now adopted, if it turns out to exist."""
         self.posts.take_back(self._ref(run_id))
-        run = self.runs.outline(run_id)
+        run = self._run(run_id)
         try:
             sighting = self._look_up(run)
         except OnetakeError as error:
@@ -341,6 +339,9 @@ class Sender:
 
     def _ref(self, run_id: str) -> PostRef:
         return PostRef(run_id=run_id, destination=self.destination)
+
+    def _run(self, run_id: str) -> Outline:
+        return self.posts.run_of(self._ref(run_id))
 
     def _payload(self, run: Outline) -> Payload:
         assert run.video and run.metadata

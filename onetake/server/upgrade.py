@@ -1,4 +1,4 @@
-"""Restarts the workflows of an earlier release, once, after a migration has asked for it.
+"""Restarts every run's workflows, once, after an upgrade or after the ledger was replaced.
 
 Every start is a resume, so they need not replay. They are terminated, since cancelling them would
 cancel their posts.
@@ -41,9 +41,9 @@ async def restart_old_workflows(restarts: Restarts, runs: Runs, client: Client) 
             only = destination or None
             await asyncio.to_thread(runs.cancel, run_id, "Cancelled in Temporal.", only=only)
         handle = client.get_workflow_handle(each.id, run_id=each.run_id)
-        await if_found(handle.terminate(reason="Restarted from the ledger by a newer onetake."))
+        await if_found(handle.terminate(reason="Restarted after an upgrade or a restore."))
     await asyncio.to_thread(restarts.finish)
-    log.info("Restarting %d workflows of an earlier release.", len(old))
+    log.info("Restarting %d workflows from the ledger.", len(old))
 
 
 def _must_restart(workflow: WorkflowExecutionDescription) -> bool:
