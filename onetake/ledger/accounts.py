@@ -6,7 +6,13 @@ from itertools import count
 from sqlalchemy import ColumnElement, delete, insert, literal, select, update
 
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.destinations import destination_row, wake_posts
+from onetake.ledger.destinations import (
+    destination_row,
+    destination_rows,
+    drop_destination,
+    names_of,
+    wake_posts,
+)
 from onetake.ledger.journal import record, resolve_alerts, wake
 from onetake.ledger.tables import (
     AlertRow,
@@ -38,16 +44,15 @@ class Accounts:
 
     def identify(self, name: str, account: str, configured: Collection[str]) -> None:
         """Record whose keys the destination has now."""
-        with self._database.read() as tx:
-            row = tx.get(DestinationRow, name)
-            if row and row.account == account and not _former_names(tx, account, configured):
-                return
-        with self._database.write() as tx:
+
+        def note(tx: Transaction) -> None:
             row = destination_row(tx, name)
             if row.account not in (None, account):
                 _set_aside(tx, row)
             row.account = account
             take_over_former_names(tx, row, configured)
+
+        self._database.write_if_needed(note)
 
     def needs_no_workflow(self, ref: PostRef) -> bool:
         """Whether the run's post is now under another name, or has ended."""
@@ -62,16 +67,9 @@ class Accounts:
 def take_over_former_names(
     tx: Transaction, row: DestinationRow, configured: Collection[str]
 ) -> None:
-    assert row.account
-    for former in _former_names(tx, row.account, configured):
-        _rename(tx, former, row)
-
-
-def _former_names(
-    tx: Transaction, account: str, configured: Collection[str]
-) -> list[DestinationRow]:
-    same = select(DestinationRow).filter_by(account=account)
-    return list(tx.scalars(same.where(DestinationRow.name.not_in(configured))))
+    for name in names_of(tx, row.name):
+        if name not in configured:
+            _rename(tx, destination_row(tx, name), row)
 
 
 def _rename(tx: Transaction, former: DestinationRow, row: DestinationRow) -> None:
@@ -94,7 +92,7 @@ def _rename(tx: Transaction, former: DestinationRow, row: DestinationRow) -> Non
     for part in tx.scalars(select(PartRow)):
         part.waits_on = tuple(new if name == old else name for name in part.waits_on)
     if not staying:
-        tx.delete(former)
+        drop_destination(tx, old)
         record(tx, "destination.renamed", f"It was called {old}.", destination=new)
 
 
@@ -119,8 +117,9 @@ def _keep_one(tx: Transaction, run: RunRow, old: str, new: str) -> bool:
 def _set_aside(tx: Transaction, row: DestinationRow) -> None:
     """The name stands for another account now. What reached the old one moves to `name~1`."""
     name = row.name
-    aside = next(each for n in count(1) if not tx.get(DestinationRow, each := f"{name}~{n}"))
-    tx.add(DestinationRow(name=aside, account=row.account, paused=row.paused))
+    aside = next(each for n in count(1) if (each := f"{name}~{n}") not in destination_rows(tx))
+    earlier = destination_row(tx, aside)
+    earlier.account, earlier.paused = row.account, row.paused
     maybe_sent = PostRow.sends.any(SendRow.outcome.is_(None))
     _move_posts(tx, name, aside, PostRow.receipt.is_not(None) | maybe_sent)
     reason = f"{name} now names another account, so check the earlier one yourself."

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url, text
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import ORMExecuteState, Session
 
 from onetake.model.errors import InputError, TransientError
 
+T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 _WAIT_SECONDS = 10
@@ -46,6 +47,26 @@ class Transaction(Session):
         return ".".join(map(str, self.execute(text(ids)).one()))
 
 
+class _Rehearsal(Transaction):
+    """A read that stops at its first attempt to write."""
+
+
+class _NeedsLock(Exception):
+    pass
+
+
+@event.listens_for(_Rehearsal, "before_flush")
+def _stop_at_a_change(tx: Transaction, *_: object) -> None:
+    if tx.new or tx.deleted or any(map(tx.is_modified, tx.dirty)):
+        raise _NeedsLock
+
+
+@event.listens_for(_Rehearsal, "do_orm_execute")
+def _stop_at_a_statement(statement: ORMExecuteState) -> None:
+    if statement.is_insert or statement.is_update or statement.is_delete:
+        raise _NeedsLock
+
+
 def utc_now() -> datetime:
     return datetime.now(UTC)
 
@@ -74,9 +95,9 @@ class Database:
         self._turn = threading.Lock()
 
     @contextmanager
-    def read(self) -> Iterator[Transaction]:
+    def read(self, kind: type[Transaction] = Transaction) -> Iterator[Transaction]:
         begin = "BEGIN" if self.sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        with self._transaction(begin) as transaction:
+        with self._transaction(begin, kind) as transaction:
             yield transaction
 
     @contextmanager
@@ -87,18 +108,28 @@ class Database:
         if not self._turn.acquire(timeout=_WAIT_SECONDS):
             raise LedgerUnavailable("The ledger is busy.")
         try:
-            with self._transaction(begin) as transaction:
+            with self._transaction(begin, Transaction) as transaction:
                 yield transaction
                 transaction.commit()
         finally:
             self._turn.release()
 
+    def write_if_needed(self, job: Callable[[Transaction], T]) -> T:
+        """For a job that seldom changes anything. One that does is run again, under the lock."""
+        with suppress(_NeedsLock), self.read(_Rehearsal) as rehearsal:
+            result = job(rehearsal)
+            _stop_at_a_change(rehearsal)
+            return result
+        with self.write() as transaction:
+            return job(transaction)
+
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Transaction]:
+    def _transaction(self, begin: str, kind: type[Transaction]) -> Iterator[Transaction]:
         try:
-            with Transaction(self.engine, expire_on_commit=False) as transaction:
-                transaction.execute(text(begin))
-                if self.sqlite and transaction.scalar(text("PRAGMA user_version")) == _MOVED:
+            with kind(self.engine, expire_on_commit=False) as transaction:
+                run = transaction.connection().exec_driver_sql
+                run(begin)
+                if self.sqlite and run("PRAGMA user_version").scalar() == _MOVED:
                     raise LedgerMoved(
                         f"{self.engine.url.database} has moved to PostgreSQL, and is out of date. "
                         "Set ledger.url to the new ledger."

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from onetake.ledger.database import Database, Transaction
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
@@ -16,6 +16,15 @@ from onetake.model.value import Value
 EVERYWHERE = "*"
 """The row that holds a pause of all destinations, present and future."""
 
+# The gate runs often, so its queries are built once.
+_ALL = select(DestinationRow)
+_COUNTED_SENDS = (
+    select(SendRow.run_id, SendRow.claimed_at)
+    .where(SendRow.destination.in_(bindparam("names")), SendRow.claimed_at > bindparam("since"))
+    .where(SendRow.outcome.is_(None) | (SendRow.outcome == "posted"))
+    .order_by(SendRow.claimed_at)
+)
+
 
 class Condition(Value):
     name: str
@@ -28,23 +37,37 @@ class Condition(Value):
     backlog: int
 
 
+def destination_rows(tx: Transaction) -> dict[str, DestinationRow]:
+    """Read once in a transaction. Add and drop rows only through this module."""
+    if "destinations" not in tx.info:
+        tx.info["destinations"] = {row.name: row for row in tx.scalars(_ALL)}
+    rows: dict[str, DestinationRow] = tx.info["destinations"]
+    return rows
+
+
 def destination_row(tx: Transaction, name: str) -> DestinationRow:
-    if (row := tx.get(DestinationRow, name)) is None:
+    if name not in (rows := destination_rows(tx)):
         tx.add(row := DestinationRow(name=name))
         tx.flush()
-    return row
+        rows[name] = row
+    return rows[name]
+
+
+def drop_destination(tx: Transaction, name: str) -> None:
+    tx.delete(destination_rows(tx).pop(name))
 
 
 def names_of(tx: Transaction, name: str) -> list[str]:
     """Every name of this destination's account. They share history, caps and pause."""
-    account = select(DestinationRow.account).filter_by(name=name).scalar_subquery()
-    return [*{name, *tx.scalars(select(DestinationRow.name).filter_by(account=account))}]
+    rows = destination_rows(tx)
+    if name not in rows or not (account := rows[name].account):
+        return [name]
+    return [each for each in rows if rows[each].account == account]
 
 
 def paused(tx: Transaction, name: str) -> bool:
-    rows = select(DestinationRow.name).filter_by(paused=True)
     names = (*names_of(tx, name), EVERYWHERE)
-    return bool(tx.scalar(rows.where(DestinationRow.name.in_(names)).limit(1)))
+    return any(row.paused and row.name in names for row in destination_rows(tx).values())
 
 
 def availability(tx: Transaction, post: PostRow, rules: Rules) -> Availability:
@@ -130,9 +153,7 @@ class Destinations:
                 raise InputError(
                     "Publishing is paused everywhere. Run `onetake resume` with no destination."
                 )
-            for each in (
-                names_of(tx, name) if name else tx.scalars(select(DestinationRow.name)).all()
-            ):
+            for each in names_of(tx, name) if name else [*destination_rows(tx)]:
                 row = destination_row(tx, each)
                 row.paused = False
                 if name and row.asked_at and (not row.heard_at or row.heard_at < row.asked_at):
@@ -149,13 +170,15 @@ class Destinations:
             wake_posts(tx, None)
 
     def keys_changed(self, name: str) -> None:
-        with self._database.write() as tx:
+        def try_again(tx: Transaction) -> None:
             reopen(tx, name, quota_too=False)
             resolve_alerts(tx, destination=name, kinds=[NO_RESULTS])
 
+        self._database.write_if_needed(try_again)
+
     def condition(self, name: str) -> Condition:
         with self._database.read() as tx:
-            row = tx.get(DestinationRow, name) or DestinationRow(needs_person=False)
+            row = destination_rows(tx).get(name) or DestinationRow(needs_person=False)
             closed = row.closed_until is not None and row.closed_until > tx.now
             sends, backlog = counted_sends(tx, name).values(), _backlog(tx, name)
             # Between two tries it is not closed, but nothing says that it is mended.
@@ -174,13 +197,8 @@ class Destinations:
 
 def counted_sends(tx: Transaction, name: str) -> dict[str, datetime]:
     """Each run's latest claim this month that made a post, or may have."""
-    claims = (
-        select(SendRow.run_id, SendRow.claimed_at)
-        .where(SendRow.destination.in_(names_of(tx, name)), SendRow.claimed_at > tx.now - MONTH)
-        .where(SendRow.outcome.is_(None) | (SendRow.outcome == "posted"))
-        .order_by(SendRow.claimed_at)
-    )
-    return {run_id: at for run_id, at in tx.execute(claims)}  # noqa: C416 (a Result has `keys`)
+    claims = tx.execute(_COUNTED_SENDS, {"names": names_of(tx, name), "since": tx.now - MONTH})
+    return dict(claims.all())
 
 
 def _backlog(tx: Transaction, name: str) -> int:

@@ -13,7 +13,7 @@ from sqlalchemy import false, func, select, update
 
 from onetake.ledger.accounts import take_over_former_names
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.destinations import EVERYWHERE, destination_row, names_of
+from onetake.ledger.destinations import EVERYWHERE, destination_row, destination_rows, names_of
 from onetake.ledger.recovery import last_told_behind, pause_everywhere
 from onetake.ledger.tables import REMOTE_ID, DestinationRow, PostRow, SendRow, UnknownPostRow
 from onetake.ledger.transitions import find_post, move_post
@@ -44,7 +44,7 @@ class Evidence:
 
     def standing(self, name: str) -> Standing:
         with self._database.read() as tx:
-            row = tx.get(DestinationRow, name) or DestinationRow()
+            row = destination_rows(tx).get(name) or DestinationRow()
             heard_at = row.heard_at
             return Standing(
                 vouched=row.place == tx.place(),
@@ -243,7 +243,8 @@ def _known_ids(tx: Transaction, names: Collection[str], ids: Collection[str]) ->
 
 
 def _account(tx: Transaction, name: str) -> str | None:
-    return tx.scalar(select(DestinationRow.account).filter_by(name=name))
+    row = destination_rows(tx).get(name)
+    return row.account if row else None
 
 
 def _pause(tx: Transaction, seen: RecentPost) -> None:

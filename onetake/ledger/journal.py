@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, event, select, update
+from sqlalchemy import bindparam, delete, event, select, update
 
 from onetake.ledger.alerts import UNSENT, for_chat, present
 from onetake.ledger.database import Database, Transaction
@@ -13,6 +13,11 @@ from onetake.model.journal import DERIVED, Alert, Event
 log = logging.getLogger(__name__)
 
 _UNWOKEN = "failed_wakeup"
+_OPEN_ABOUT = select(AlertRow).where(
+    AlertRow.resolved_at.is_(None),
+    AlertRow.run_id.is_not_distinct_from(bindparam("run_id")),
+    AlertRow.destination.is_not_distinct_from(bindparam("destination")),
+)
 
 
 def record(
@@ -61,10 +66,9 @@ def resolve_alerts(
     kinds: Collection[str] | None = None,
 ) -> None:
     """Close the incidents about exactly this run, post or destination."""
-    closing = update(AlertRow).filter_by(run_id=run_id, destination=destination, resolved_at=None)
-    if kinds is not None:
-        closing = closing.where(AlertRow.kind.in_(kinds))
-    tx.execute(closing.values(resolved_at=tx.now))
+    for alert in tx.scalars(_OPEN_ABOUT, {"run_id": run_id, "destination": destination}).all():
+        if kinds is None or alert.kind in kinds:
+            alert.resolved_at = tx.now
 
 
 def resolve_if_none_waits(tx: Transaction, destination: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import selectinload
@@ -68,20 +69,24 @@ class Overdue:
 
         A slot that has ended, rejected or failed, raised its own alert as it did.
         """
+
+        def explain(run_id: str, tx: Transaction) -> None:
+            if _is_overdue(tx, run := tx.get_one(RunRow, run_id), deadline):
+                _report(tx, run, list(_causes(tx, run, workers)))
+
         unended = select(RunRow).where(RunRow.state.in_(UNFINISHED), RunRow.pipeline.is_not(None))
         with self._database.read() as tx:
             overdue = [run.id for run in tx.scalars(unended) if _is_overdue(tx, run, deadline)]
         for run_id in overdue:
-            with self._database.write() as tx:
-                if _is_overdue(tx, run := tx.get_one(RunRow, run_id), deadline):
-                    _report(tx, run, list(_causes(tx, run, workers)))
+            self._database.write_if_needed(partial(explain, run_id))
 
     def report_unserved(self, deadline: timedelta, workers: Collection[str]) -> None:
         """A user's file has no deadline and never expires, so this is its only alert."""
         waiting = select(PostRow.destination).distinct().filter_by(due=True).join(PostRow.run)
         waiting = waiting.where(RunRow.pipeline.is_(None))
         told = select(AlertRow.kind).filter_by(resolved_at=None)
-        with self._database.write() as tx:
+
+        def report(tx: Transaction) -> None:
             names = set(tx.scalars(waiting.where(RunRow.created_at < tx.now - deadline)))
             needed = {name for name in names if not paused(tx, name)}
             if needed:
@@ -93,12 +98,15 @@ class Overdue:
             before = tx.scalars(told.where(AlertRow.kind.startswith(f"{_NO_WORKER}:")))
             resolve_alerts(tx, kinds=set(before) - absent.keys())
 
+        self._database.write_if_needed(report)
+
     def report_removed(self, served: Collection[str]) -> None:
         """Posts to a destination that no host has any more. Nothing sends or expires them."""
         waiting = select(PostRow.destination, func.min(PostRow.run_id), func.count())
         waiting = waiting.filter_by(due=True).where(PostRow.destination.not_in(served))
         told = select(AlertRow.kind).filter_by(resolved_at=None)
-        with self._database.write() as tx:
+
+        def report(tx: Transaction) -> None:
             over = set(tx.scalars(told.where(AlertRow.kind.startswith(f"{_REMOVED}:"))))
             for name, first, count in tx.execute(waiting.group_by(PostRow.destination)).all():
                 runs = f"{first} and {count - 1} more wait" if count > 1 else f"{first} waits"
@@ -107,6 +115,8 @@ class Overdue:
                 raise_alert(tx, kind := f"{_REMOVED}:{name}", text, remedy)
                 over.discard(kind)
             resolve_alerts(tx, kinds=over)
+
+        self._database.write_if_needed(report)
 
 
 def _with_work() -> Select[RunRow]:

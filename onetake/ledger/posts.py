@@ -10,7 +10,7 @@ from onetake.ledger.evidence import overrule
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
 from onetake.ledger.tables import REMOTE_ID, PostRow, ResultRow, SendRow
 from onetake.ledger.transitions import find_post, find_side_step, move_post, outline, settle
-from onetake.ledger.turns import GATED, TIMEOUTS_IN_A_SEND, stage_of, status_of, take_turn
+from onetake.ledger.turns import TIMEOUTS_IN_A_SEND, status_of, take_turn
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.names import PostRef
@@ -41,11 +41,7 @@ class Posts:
 
     def take_turn(self, ref: PostRef, rules: Rules) -> Turn:
         """Admit the post, or record why it waits. Takes the write lock only for that."""
-        with self._database.read() as tx:
-            if stage_of(post := find_post(tx, ref)) not in GATED:
-                return take_turn(tx, post, rules)
-        with self._database.write() as tx:
-            return take_turn(tx, find_post(tx, ref), rules)
+        return self._database.write_if_needed(lambda tx: take_turn(tx, find_post(tx, ref), rules))
 
     def keep_ticket(self, ref: PostRef, rules: Rules, old: Ticket | None, new: Ticket) -> None:
         """Compare-and-set. Raises Superseded if it lost, or if the upload should not go on."""
@@ -86,10 +82,13 @@ class Posts:
 
     def record_miss(self, ref: PostRef, miss: Outcome) -> bool:
         """A look found no post. False if the post was settled or claimed again meanwhile."""
-        with self._database.write() as tx:
+
+        def note(tx: Transaction) -> bool:
             if current := _still_missing(post := find_post(tx, ref), miss):
                 post.resumable = miss.kind == "resumable"
             return current
+
+        return self._database.write_if_needed(note)
 
     def record_absence(self, ref: PostRef, *, last_send: int | None) -> bool:
         """The platform ruled out a post, which allows a new send. False while one is under way."""

@@ -40,7 +40,8 @@ def pause_after_takeover(database: Database) -> None:
 
 def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) -> None:
     """Pause if the ledger lacks a run that Temporal completed. `finished` has their end times."""
-    with database.write() as tx:
+
+    def compare(tx: Transaction) -> None:
         told_at = last_told_behind(tx)
         for run_id, ended_at in finished.items():
             if (not told_at or told_at < ended_at) and not tx.get(RunRow, run_id):
@@ -49,6 +50,8 @@ def pause_if_runs_missing(database: Database, finished: Mapping[str, datetime]) 
                 expect_from_now(tx)
                 request_restart(tx)
                 return
+
+    database.write_if_needed(compare)
 
 
 def pause_everywhere(tx: Transaction, cause: str) -> str:

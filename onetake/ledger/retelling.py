@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, bindparam, or_, select
 from sqlalchemy.orm import aliased
 
 from onetake.ledger.database import Transaction
@@ -13,6 +13,18 @@ from onetake.ledger.transitions import move_post
 from onetake.model.post import PostState
 
 _WINDOW = timedelta(days=30)
+_TOLD_THE_SAME = (
+    select(RunRow.id)
+    .join(SendRow, SendRow.run_id == RunRow.id)
+    .where(
+        (RunRow.narration == bindparam("narration")) | (RunRow.material == bindparam("material")),
+        RunRow.pipeline != bindparam("pipeline"),
+        SendRow.destination.in_(bindparam("names")),
+        SendRow.claimed_at > bindparam("since"),
+        SendRow.outcome.is_(None) | (SendRow.outcome == "posted"),
+    )
+    .limit(1)
+)
 
 
 def told_by_another(tx: Transaction, post: PostRow) -> str | None:
@@ -20,18 +32,9 @@ def told_by_another(tx: Transaction, post: PostRow) -> str | None:
     run = post.run
     if post.announcement or not run.narration:
         return None
-    same = RunRow.narration == run.narration
-    if run.material:
-        same |= RunRow.material == run.material
-    return tx.scalar(
-        select(RunRow.id)
-        .join(SendRow, SendRow.run_id == RunRow.id)
-        .where(same, RunRow.pipeline != run.pipeline)
-        .where(SendRow.destination.in_(names_of(tx, post.destination)))
-        .where(SendRow.claimed_at > tx.now - _WINDOW)
-        .where(SendRow.outcome.is_(None) | (SendRow.outcome == "posted"))
-        .limit(1)
-    )
+    told = {"narration": run.narration, "material": run.material, "pipeline": run.pipeline}
+    where = {"names": names_of(tx, post.destination), "since": tx.now - _WINDOW}
+    return tx.scalar(_TOLD_THE_SAME, told | where)
 
 
 def withhold(tx: Transaction, post: PostRow, earlier: str) -> None:

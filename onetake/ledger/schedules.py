@@ -34,13 +34,13 @@ class ScheduleHistory:
     def owner(self) -> str:
         """The ID in the memo of this channel's Schedules. It is created on first use."""
         stored = select(EventRow.text).filter_by(run_id=None, kind=_OWNER)
-        with self._database.read() as tx:
-            if mark := tx.scalar(stored):
-                return mark
-        with self._database.write() as tx:
+
+        def find_or_make(tx: Transaction) -> str:
             if (mark := tx.scalar(stored)) is None:
                 record(tx, _OWNER, mark := uuid.uuid4().hex)
             return mark
+
+        return self._database.write_if_needed(find_or_make)
 
     def expected(self) -> set[str]:
         """The pipelines that are meant to fire."""
@@ -84,8 +84,7 @@ class ScheduleHistory:
             return bool(_open_alert(tx, pipeline) or _missed(tx, pipeline, deadline))
 
     def report(self, pipeline: str, why: str, deadline: timedelta) -> None:
-        with self._database.write() as tx:
-            _report(tx, pipeline, why, deadline)
+        self._database.write_if_needed(lambda tx: _report(tx, pipeline, why, deadline))
 
 
 def scheduled(

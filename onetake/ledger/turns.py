@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from onetake.ledger.approval import require_approval
 from onetake.ledger.database import Transaction
@@ -28,6 +28,11 @@ TIMEOUTS_IN_A_SEND = 4
 """One in which to begin, and one each to connect, write and read."""
 GATED = (Stage.UNSENT, Stage.UPLOADED)
 """The stages whose next step can make a post public."""
+_SAME_VIDEO = select(PostRow).where(
+    PostRow.sha256 == bindparam("sha256"),
+    PostRow.destination.in_(bindparam("names")),
+    (PostRow.run_id != bindparam("run_id")) | (PostRow.destination != bindparam("destination")),
+)
 
 
 def stage_of(post: PostRow) -> Stage:
@@ -77,6 +82,7 @@ def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
 def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
     """Returns when to ask again, which is now only if the post was admitted or has ended."""
     unclaimed = not post.receipt and not post.open_sends
+    is_file = post.run.pipeline is None
     expiry = post.expires_at if unclaimed else None
     twin = _twin(tx, post) if unclaimed else None
 
@@ -106,9 +112,9 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
         _held_by_settings(post, rules)
-        or file_hold(tx, post.run_id)
+        or (is_file and file_hold(tx, post.run_id))
         or _embargo(tx, post, rules)
-        or earlier_part_wait(tx, post)
+        or (is_file and earlier_part_wait(tx, post))
         or _obstacle(tx, post, rules)
     ):
         _defer(tx, post, found)
@@ -120,9 +126,8 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
 
 def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
     """Another post of the same video, which has reached this account or may have."""
-    same = select(PostRow).filter_by(sha256=post.sha256)
-    on_account = tx.scalars(same.where(PostRow.destination.in_(names_of(tx, post.destination))))
-    others = (other for other in on_account if other is not post)
+    own = {"sha256": post.sha256, "run_id": post.run_id, "destination": post.destination}
+    others = tx.scalars(_SAME_VIDEO, own | {"names": names_of(tx, post.destination)}).all()
     return next((other for other in others if other.receipt or other.open_sends), None)
 
 

@@ -63,15 +63,18 @@ class Sender:
 
     def send(self, run_id: str, checkpoint: Checkpoint = carry_on) -> Outcome:
         """Prepare, claim and commit."""
+        identified = self.destination in self.witnesses.identified
         if not self.take_turn(run_id).allows(Stage.UNSENT):
             return _SUPERSEDED
         run = self._run(run_id)
         try:
-            self.witnesses.identify(self.destination, self.publisher)
-            # The account may bring history, a pause or a full cap from another name.
-            if not self.take_turn(run_id).allows(Stage.UNSENT):
-                return _SUPERSEDED
-            outcome = self._send(self._run(run_id), checkpoint)
+            if not identified:
+                self.witnesses.identify(self.destination, self.publisher)
+                # The account may bring history, a pause or a full cap from another name.
+                if not self.take_turn(run_id).allows(Stage.UNSENT):
+                    return _SUPERSEDED
+                run = self._run(run_id)
+            outcome = self._send(run, checkpoint)
         except Superseded:
             return _SUPERSEDED
         except NotYet as busy:

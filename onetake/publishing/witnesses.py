@@ -44,17 +44,12 @@ class Witnesses:
         self._now = now
         self._fresh_for = fresh_for
         self._outdated = outdated
-        self._identified: set[str] = set()
+        self.identified: set[str] = set()
 
     def identify_at_start(self, served: Collection[str], patience: timedelta) -> None:
         """Finds changed and renamed destinations, even those whose posts the gate keeps back."""
         names = {*served, *self._accounts.unidentified(self._publishers.keys())}
-        _wait_for(_in_threads(self._identify, names & self._publishers.keys()), patience)
-
-    def identify(self, name: str, publisher: Publisher) -> None:
-        """Once, before any work under this name."""
-        if name not in self._identified:
-            self._identify(name, publisher)
+        _wait_for(_in_threads(self.identify, names & self._publishers.keys()), patience)
 
     def hear(self, name: str, publisher: Publisher, in_run: Collection[str]) -> None:
         """Bring the ledger's evidence up to date. Raises if the post cannot go without it."""
@@ -72,20 +67,21 @@ class Witnesses:
         if busy := self._evidence.being_asked([each for each in self._listing if each != name]):
             raise NotYet(f"Asking {busy[0]} what was lately posted.", wait=_CHECK_AGAIN)
 
-    def _identify(self, name: str, publisher: Publisher | None = None) -> None:
+    def identify(self, name: str, publisher: Publisher | None = None) -> None:
+        """Ask whose keys these are. It must come before any work under this name."""
         account = (publisher or self._publishers[name]()).account()
         if self._outdated():
             # Old names and keys would undo a rename, or a change of account.
             raise Superseded
         if account:
             self._accounts.identify(name, account, self._publishers.keys())
-        self._identified.add(name)
+        self.identified.add(name)
 
     def _ask(self, name: str, publisher: Publisher | None = None) -> None:
         try:
             publisher = publisher or self._publishers[name]()
             # A new sign-in can change the account while a process runs.
-            self._identify(name, publisher)
+            self.identify(name, publisher)
             listed = publisher.recent_posts(self._evidence.standing(name).ask_from)
             self._evidence.record_listing(name, listed, self._publishers.keys())
         except Exception:
