@@ -79,25 +79,44 @@ def parts_of(value, kind):
 
 
 def written(figure, language):
-    """In full, and as it is shortened in a column or on a rule."""
-    changes = [{}, {"suffix": ""}, *[{"decimals": 0}] * float(figure.value).is_integer()]
-    return {
-        write_figure(figure.value, figure.format.model_copy(update=c), language) for c in changes
-    }
+    """In full, as it is shortened on a rule, and in the unit and decimals of a column."""
+    value, format = figure.value, figure.format
+    ways = [(value, format.suffix, format.decimals, format.compact)]
+    ways += [(value, "", format.decimals, format.compact)]
+    ways += [(value, format.suffix, 0, format.compact)] * float(value).is_integer()
+    for unit in (1, 10**6, 10**9, 10**12) if format.compact else (1,):
+        word = write_figure(unit, Format(compact=True), language)[1:]
+        places = range(format.decimals, format.decimals + 5) if unit == 1 else range(10)
+        ways += [(value / unit, word + s, n, False) for s in ("", format.suffix) for n in places]
+    formats = [
+        (v, Format(prefix=format.prefix, signed=format.signed, suffix=s, decimals=n, compact=c))
+        for v, s, n, c in ways
+    ]
+    return {write_figure(*each, language) for each in formats}
 
 
-def allowed_figures(chart, language):
+def allowed_figures(chart, language, row):
     figures, texts = list(parts_of(chart, Figure)), set()
     if isinstance(chart, charts.Dated):
         for trace in getattr(chart, "traces", None) or [chart.trace]:
             known = [value for value in trace.values if value is not None]
-            figures += [Figure(value=value, format=chart.format) for value in known[-1:]]
+            known = known[-1:] + [trace.values[row]] * (trace.values[row] is not None)
+            figures += [Figure(value=value, format=chart.format) for value in known]
         texts = {
-            write_date(chart.dates[-1], chart.cadence, language, year=y) for y in (True, False)
+            write_date(chart.dates[row], chart.cadence, language, year=y) for y in (True, False)
         }
     for row in chart.rows if chart.kind == "table" else ():
         texts |= {str(row.rank), str(abs(row.rank - (row.previous_rank or row.rank)))}
     return texts.union(*(written(figure, language) for figure in figures))
+
+
+def resting_row(chart, words, language):
+    """A race rests at the date that is spoken, which it shows."""
+    for row, date in enumerate(chart.dates if chart.kind == "race" else ()):
+        year = chart.dates[0].year != chart.dates[-1].year
+        if printable(write_date(date, chart.cadence, language, year=year)) in words:
+            return row
+    return -1
 
 
 def check(seed):
@@ -115,14 +134,17 @@ def check(seed):
             assert not collisions(canvas), kind
 
         wording = " ".join((finding.headline, finding.subtitle, *parts_of(chart, str)))
-        allowed = {printable(text) for text in allowed_figures(chart, language)}
+        row = resting_row(chart, stage_words(at_rest), language)
+        allowed = {printable(text) for text in allowed_figures(chart, language, row)}
         for each in stage_texts(at_rest):
             text = each.text.strip().rstrip("…")
             assert each.size <= AXIS_SIZE or text in allowed or text in printable(wording), kind
         for name in "figure", "change", "share", "difference", "after":
             if figure := getattr(chart, name, None):
-                text = printable(write_figure(figure.value, figure.format, language))
-                assert text in stage_words(at_rest), (kind, name)
+                texts = {write_figure(figure.value, figure.format, language)}
+                if (kind, name) == ("bars", "after"):
+                    texts = written(figure, language)
+                assert set(map(printable, texts)) & set(stage_words(at_rest)), (kind, name)
 
 
 @settings(max_examples=40)

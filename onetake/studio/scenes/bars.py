@@ -7,8 +7,9 @@ from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import mix, swell
+from onetake.studio.scenes.parts.motion import DONE, Span, mix, swell
 from onetake.studio.scenes.parts.scales import Scale
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -22,18 +23,18 @@ class BarsScene(Drawing):
     def __init__(self, stage: Stage, chart: Bars) -> None:
         style, box = stage.style, stage.box
         self._stage, self._before, self._after = stage, chart.before.value, chart.after.value
+        self._is_rival = chart.rival
         width = (box.width - _GAP) / 2
         self._lanes = box._replace(right=box.left + width), box._replace(left=box.right - width)
         self._labels = [
-            style.name(text, 40, width, _LABEL_HEIGHT - 8)
+            style.name(text, 44, width, _LABEL_HEIGHT - 8)
             for text in (chart.before_label, chart.after_label)
         ]
-        self._value = Counter(style, chart.after, self._before, 92, width - 48)
-        self._first = style.line(
-            style.figure(chart.before), self._value.final.size, width - 48, HEAVY
-        )
-        self._unknown = style.line("?", self._value.final.size, weight=HEAVY)
-        self._difference = Counter(style, chart.difference, 0, 96, width)
+        notation = Notation.adding_up(style, chart.before, chart.after, chart.difference)
+        before, after = notation.figure(self._before), notation.figure(self._after)
+        self._value = Counter(style, after, before.value, 92, width - 72)
+        self._first = style.line(style.figure(before), self._value.final.size, width - 72, HEAVY)
+        self._difference = style.line(style.figure(chart.difference), 96, width, HEAVY)
 
         def scale(room: float) -> Scale:
             return Scale.over(
@@ -46,12 +47,27 @@ class BarsScene(Drawing):
         if not self._inside[1]:
             self._y = y = scale(2 * _FIGURE_HEIGHT - 16)
             self._inside[0] = y(0) - y(self._before) > _FIGURE_HEIGHT
-        self._entrance = stage.entrance()
-        spoken = (
-            chart.after if stage.speech.cue(chart.difference.value) is None else chart.difference
+        self._are_close = all(self._inside) and abs(y(self._before) - y(self._after)) < 140
+        self._time(chart)
+
+    def _time(self, chart: Bars) -> None:
+        """Each of the three figures is shown or stressed as it is spoken."""
+        speech = self._stage.speech
+        before, after, difference = (
+            speech.cue(each.value) for each in (chart.before, chart.after, chart.difference)
         )
-        self._change = stage.speech.run_up(spoken.value, 4 if stage.opening else 2.2)
-        self.moves = [self._entrance, self._change]
+        if before is None and (named := speech.said(chart.before_label)):
+            before = named.start
+        # The headline tells the outcome, so the bar waits only for a first bar that is spoken.
+        end = min(filter(None, (after, difference)), default=speech.landing())
+        if before is None or before >= end:
+            end = min(end, 2)
+        end = clamp(end, speech.earliest, speech.latest)
+        self._entrance = self._stage.entrance()
+        self._change = speech.move(max(speech.first, end - 1.6), end)
+        self._compared = speech.arrival(max(end, difference or (before or 0) + 0.4))
+        self._recall = Span(before - 0.6, before + 1.2) if before else DONE
+        self.moves = [self._entrance, self._change, self._compared, self._recall]
 
     def _bar(self, lane: int, start: float, end: float) -> Box:
         top, bottom = sorted((self._y(start), self._y(end)))
@@ -67,10 +83,20 @@ class BarsScene(Drawing):
         palette, progress = self._stage.style.palette, self._change.smooth(time)
         before, now = self._levels(time)
         first, second = self._bar(0, 0, before), self._bar(1, 0, now)
-        canvas.box(first, palette.text, radius=_RADIUS, opacity=0.2)
+        recall = clamp(2 * swell(self._recall.linear(time)))
+        if self._is_rival:
+            colour, first_ink = palette.accent, palette.on(palette.cool)
+            canvas.box(first, palette.cool, radius=_RADIUS)
+        else:
+            colour, first_ink = palette.trend(self._after - self._before), palette.text
+            canvas.box(first, palette.text, radius=_RADIUS, opacity=0.2)
+        canvas.box(first.inset(-9), palette.text, radius=_RADIUS + 8, stroke=5, opacity=recall)
+        if progress < 1:
+            outcome = self._bar(1, 0, self._after)
+            canvas.box(outcome, palette.accent, radius=_RADIUS, opacity=0.16)
         canvas.box(second, palette.accent, radius=_RADIUS)
         marks.sheen(canvas, second, _RADIUS, pulse)
-        colour, piece = palette.trend(self._after - self._before), self._bar(1, before, now)
+        piece = self._bar(1, before, now)
         top, radius = min(second.top, piece.top), min(_RADIUS, piece.height / 2)
         if progress and not second.contains(piece):
             # What is lost comes away from the bar.
@@ -83,30 +109,33 @@ class BarsScene(Drawing):
             canvas.line(*level, palette.on(palette.accent), 4, dash=(10, 12), opacity=progress)
 
         with canvas.faded(self._entrance.linear(time) ** 2):
-            y = first.top + (min(78, first.height / 2) if self._inside[0] else -56)
-            write(canvas, self._first, (first.centre[0], y), palette.text, CENTRE)
+            # Figures of much the same size stand side by side, under the lower top.
+            lower = second if second.height < first.height else first
+            if self._inside[0]:
+                y = _within(lower if self._are_close else first)
+            else:
+                y, first_ink = first.top - 56, palette.text
+            write(canvas, self._first, (first.centre[0], y), first_ink, CENTRE)
             if self._inside[1] and second.height > 0.8 * _FIGURE_HEIGHT:
-                # It keeps below the line of the earlier level until there is room above it.
-                gain = self._y(self._before) - self._y(self._after)
-                edge = (
-                    self._y(before)
-                    if 0 < gain < _FIGURE_HEIGHT + 10 and self._inside[0]
-                    else second.top
-                )
-                y, ink = edge + min(78, (second.bottom - edge) / 2), palette.on(palette.accent)
+                y, ink = _within(lower if self._are_close else second), palette.on(palette.accent)
             else:
                 y, ink, top = top - 56, palette.text, top - _FIGURE_HEIGHT + 20
-            figure = self._value.at(progress) if progress else self._unknown
-            write(canvas, figure, (second.centre[0], y), ink, CENTRE)
-        if progress:
-            at = second.centre[0], max(top - 62, self._stage.box.top + 40)
-            write(canvas, self._difference.at(progress), at, colour, CENTRE, clamp(5 * progress))
-        for lane, label, ink in zip(
-            self._lanes, self._labels, (palette.muted, palette.text), strict=True
-        ):
-            write(canvas, label, (lane.centre[0], lane.bottom - _LABEL_HEIGHT / 2 + 4), ink, CENTRE)
+            figure = self._value.at(progress)
+            write(canvas, figure, (second.centre[0], y), ink, CENTRE, clamp(5 * progress))
+        arrival = self._compared.out(time) if progress == 1 else 0
+        at = second.centre[0], max(top - 62, self._stage.box.top + 40)
+        with canvas.scaled(mix(0.7, 1, arrival), at):
+            write(canvas, self._difference, at, colour, CENTRE, arrival)
+        inks = (palette.cool, colour) if self._is_rival else (palette.muted, palette.text)
+        for lane, label, ink in zip(self._lanes, self._labels, inks, strict=True):
+            write(canvas, label, (lane.centre[0], lane.bottom - _LABEL_HEIGHT / 2 + 6), ink, CENTRE)
 
     def spot(self, time: float) -> Spot:
         return Spot(
             self._bar(1, 0, self._levels(time)[1]), _RADIUS, self._stage.style.palette.accent
         )
+
+
+def _within(bar: Box) -> float:
+    """The height of a figure inside a bar."""
+    return bar.top + min(78, bar.height / 2)

@@ -1,8 +1,10 @@
 """Each subject's latest change. A row lights up as it is cited."""
 
 import bisect
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +25,7 @@ from onetake.studio.scenes.parts.style import Counter, write
 _MOST_ROWS = 7
 _PITCH = (112, 210)
 _RADIUS = 22
-_PADDING = 30
+_PADDING = 34
 _NAME_WIDTH, _CHANGE_WIDTH = 330, 270
 
 
@@ -39,12 +41,19 @@ class _Row:
     entrance: Span
 
 
+class _Turn(NamedTuple):
+    row: int
+    start: float
+    cue: float | None = None
+    """When the row's change is spoken."""
+
+
 class BoardScene(Drawing):
     def __init__(self, stage: Stage, chart: Board, subjects: Mapping[str, str]) -> None:
         """`subjects` gives the subject of each finding, by its ID."""
         self._stage, box, speech = stage, stage.box, stage.speech
-        cited = [(subjects.get(each.finding), span) for each, span in speech.citations()]
-        named = {subject for subject, _ in cited}
+        cited = [(each.finding, span) for each, span in speech.citations()]
+        named = {subjects.get(finding) for finding, _ in cited}
         count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
         kept = sorted(chart.rows, key=lambda row: row.subject not in named)[:count]
         shown = [row for row in chart.rows if row in kept]
@@ -65,17 +74,21 @@ class BoardScene(Drawing):
         ]
 
         places = {row.subject: at for at, row in enumerate(shown)}
-        turns = [(span.start - 0.2, places[key]) for key, span in cited if key in places]
+        turns = [
+            _Turn(at, span.start - 0.2, speech.cue(shown[at].change.value, finding))
+            for finding, span in cited
+            if (at := places.get(subjects.get(finding, ""))) is not None
+        ]
         if not turns:
             step = max(1.6, speech.seconds / len(shown))
-            turns = [(at * step, at) for at in range(len(shown)) if at * step < speech.latest]
-        turns = [turn for at, turn in enumerate(turns) if not at or turn[1] != turns[at - 1][1]]
-        self._lit = [row for _, row in turns]
-        self._turns = [DONE, *(Span(time, time + 0.3) for time, _ in turns[1:])]
-        self._tracings = [
-            Span(max(time, stage.entrance(1).end), max(time + 1.6, speech.earliest))
-            for time, _ in turns
-        ]
+            turns = [_Turn(at, at * step) for at in range(len(shown)) if at * step < speech.latest]
+        turns = [next(same) for _, same in itertools.groupby(turns, lambda turn: turn.row)]
+        self._lit = [turn.row for turn in turns]
+        self._turns = [DONE, *(Span(turn.start, turn.start + 0.3) for turn in turns[1:])]
+        self._tracings = []
+        for _, start, cue in turns:
+            start = max(start, stage.entrance(1).end)
+            self._tracings.append(Span(start, max(start + 0.5, cue + 0.1 if cue else start + 1.4)))
         self.moves = [stage.entrance(1), *self._turns, *self._tracings]
 
     def _figures(self, row: BoardRow) -> tuple[Block, Counter]:
@@ -112,7 +125,7 @@ class BoardScene(Drawing):
         for row in self._rows:
             light = turned if row is now else 1 - turned if row is was else 0
             canvas.box(row.card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
-            with canvas.faded(mix(0.86, 1, light)):
+            with canvas.faded(mix(0.74, 1, light)):
                 self._draw_row(canvas, row, row.entrance.out(time))
             if light:
                 traced = self._tracings[turn].smooth(time) if row is now else 1
@@ -148,7 +161,7 @@ class BoardScene(Drawing):
             marks.curve(canvas, marks.between(row.trail, 0, head), palette.accent, 6)
             canvas.circle(marks.head(row.trail, head), 10 + 4 * swell(pulse), palette.accent)
         at = row.card.right - _PADDING - figure.width, row.card.centre[1] - figure.height / 2
-        whole, filled = range(len(figure.text)), clamp((traced - 0.7) / 0.3)
+        whole, filled = range(len(figure.text)), clamp((traced - 0.8) / 0.2)
         marks.highlight(canvas, replace(palette, accent=row.colour), figure, at, whole, filled)
 
     def strongest_time(self, seconds: float) -> float:

@@ -11,7 +11,7 @@ from onetake.studio.drawing.typesetting import Block
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.labels import spread
 from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import mix, overshoot, wave
+from onetake.studio.scenes.parts.motion import DONE, Span, mix, overshoot, swell, wave
 from onetake.studio.scenes.parts.style import Counter, write
 
 _LABEL_WIDTH = 212
@@ -20,7 +20,7 @@ _GAP = 20
 
 class GridScene(Drawing):
     def __init__(self, stage: Stage, chart: Grid) -> None:
-        style, box = stage.style, stage.box
+        style, box, speech = stage.style, stage.box, stage.speech
         self._palette = style.palette
         side = min(box.height, box.width - _LABEL_WIDTH - _GAP)
         self._pitch, top = side / 10, box.top + (box.height - side) / 2
@@ -40,8 +40,13 @@ class GridScene(Drawing):
         ]
         self._heights = spread(levels[: 1 + bool(chart.earlier)], 180, top + 84, self._bottom - 64)
         self._entrance = stage.entrance()
-        self._fill = stage.speech.run_up(chart.share.value, 3.5)
-        self.moves = [self._entrance, self._fill]
+        self._fill, self._recall = speech.run_up(chart.share.value, 3.5), DONE
+        if chart.earlier and (said := speech.cue(chart.earlier.value)):
+            if said < self._fill.end - 1:
+                self._fill = speech.move(max(self._fill.start, said), self._fill.end)
+            elif said > self._fill.end:
+                self._recall = Span(max(self._fill.end, said - 1), said + 1.2)
+        self.moves = [self._entrance, self._fill, self._recall]
 
     def _square(self, index: int, size: float = 1) -> Box:
         row, column = divmod(index, 10)
@@ -55,6 +60,8 @@ class GridScene(Drawing):
         palette, radius = self._palette, 0.18 * self._pitch
         progress, entrance = self._fill.steady(time), self._entrance.linear(time)
         filled, grew = mix(self._earlier, self._share, progress), self._share >= self._earlier
+        # The earlier share stands out again if it is spoken last.
+        recall = clamp(2 * swell(self._recall.linear(time)))
         for index in range(100):
             diagonal = sum(divmod(index, 10)) / 18
             size = mix(0.6, 1, clamp(entrance * 2 - diagonal)) - 0.18 * wave(pulse, diagonal)
@@ -62,27 +69,30 @@ class GridScene(Drawing):
             if part < 1:
                 canvas.box(self._square(index, size), palette.text, radius=radius, opacity=0.11)
             if not grew and part < 1 and index < self._earlier:
-                canvas.box(
-                    self._square(index, size).inset(2), palette.text, radius=radius, stroke=3
-                )
+                lost = self._square(index, size)
+                canvas.box(lost.inset(2), palette.text, radius=radius, stroke=3)
+                canvas.box(lost, palette.text, radius=radius, opacity=recall)
             if part:
                 old = grew and index + 0.5 < self._earlier < self._share
                 square = self._square(index, size * (overshoot(part) if progress < 1 else 1))
                 if progress == 1:
                     square = square._replace(right=mix(square.left, square.right, part))
-                canvas.box(square, palette.text if old else palette.accent, radius=radius)
-        if progress or not self._before:
-            with canvas.faded(clamp(6 * progress) if self._before else 1):
-                figure = self._counter.at(progress)
-                self._draw_label(canvas, figure, self._label, self._heights[0], palette.accent)
+                colour = palette.text if old else palette.accent
+                opacity = 1 - 0.7 * recall if grew and not old else 1
+                canvas.box(square, colour, radius=radius, opacity=opacity)
+        with canvas.faded((clamp(6 * progress) if self._before else 1) * (1 - 0.5 * recall)):
+            # The date belongs to the final figure only.
+            figure, dated = self._counter.at(progress), clamp(20 * progress - 19)
+            self._draw_label(canvas, figure, self._label, self._heights[0], palette.accent, dated)
         if self._before:
-            self._draw_label(canvas, *self._before, self._heights[1], palette.text)
+            self._draw_label(canvas, *self._before, self._heights[1], palette.text, 1)
 
     def _draw_label(
-        self, canvas: Canvas, figure: Block, label: Block, y: float, colour: Colour
+        self, canvas: Canvas, figure: Block, date: Block, y: float, colour: Colour, dated: float
     ) -> None:
-        write(canvas, figure, (self._x, y - label.height / 2), colour)
-        write(canvas, label, (self._x + 2, y + figure.height / 2 - 4), self._palette.muted)
+        write(canvas, figure, (self._x, y - date.height / 2), colour)
+        at = self._x + 2, y + figure.height / 2 - 4
+        write(canvas, date, at, self._palette.muted, opacity=dated)
 
     def spot(self, time: float) -> Spot:
         filled = mix(self._earlier, self._share, self._fill.steady(time))

@@ -1,29 +1,37 @@
 """Bars that grow and change places as the dates go by."""
 
-import bisect
+import datetime as dt
 import math
 
 import numpy as np
 
 from onetake.model.charts import Race
+from onetake.model.locale import write_date
 from onetake.model.video import FPS
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box, Path
+from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import RIGHT, Block, fit
 from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.clock import Clock, Stop
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import Array, Journey, smoothed, uncovered
+from onetake.studio.scenes.parts.motion import Array, mix, smoothed, uncovered
+from onetake.studio.scenes.parts.rows import Spotlight, draw_gap
 from onetake.studio.scenes.parts.scales import as_array, as_days
 from onetake.studio.scenes.parts.style import write
 
 _MOST_ROWS = 9
 _PITCH = (72, 150)
-_NAME_WIDTH, _VALUE_WIDTH = 300, 220
+_NAME_WIDTH, _VALUE_WIDTH = 280, 220
 _GAP = 18
-_SWAP_FRAMES = 5
-_DATE_HEIGHT = 112
+_RADIUS = 10
+_SWAP_FRAMES = 4
+_DATE_SIZES = (124, 104, 88)
+_LONGEST_BAR = 2.3
+"""Times the story's own. A longer one is broken off, so that the story's are not mere stubs."""
 
 
 class RaceScene(Drawing):
@@ -37,77 +45,95 @@ class RaceScene(Drawing):
         )
         looks = {chart.rival: style.palette.cool, chart.focus: style.palette.accent}
         self._colours = [looks.get(each.subject) for each in traces]
-        self._days = days = as_days(chart.dates)
+        self._labels = [each.label for each in traces]
+        lights = (Spotlight(speech, label) for label in self._labels)
+        self._lights = {index: light for index, light in enumerate(lights) if light.moves}
+
+        days = as_days(chart.dates)
         table = np.column_stack([as_array(each.values) for each in traces])
+        self._clock = _clock(stage, chart, days, table)
+        self._opening = speech.move(0, min(1.6, speech.latest))
+        self.moves = [self._opening, *self._clock.moves]
+        frames = max(0, math.ceil(max(each.end for each in self.moves) * FPS)) + _SWAP_FRAMES + 2
+        places = [self._clock.at(frame / FPS) for frame in range(frames)]
+        clocked = np.interp(places, (0, 1), (days[0], days[-1])).round(3)
+        self._values = np.column_stack([_between(days, each, clocked) for each in table.T])
+        self._running = smoothed(np.diff(clocked, prepend=clocked[0])[:, None] != 0, _SWAP_FRAMES)
 
-        self._clock = Journey(speech.move(speech.first + 0.2, speech.latest), days[0], days[-1])
-        if (
-            chart.rival
-            and len(traces) > 1
-            and (passed := _overtake(days, table[:, -1], table[:, -2]))
-        ):
-            self._clock = Journey.by_way_of(
-                self._clock.span, days[0], days[-1], passed, speech.landing()
-            )
-        frames = max(0, math.ceil(self._clock.span.end * FPS)) + _SWAP_FRAMES + 2
-        self._clocked = [self._clock.at(frame / FPS) for frame in range(frames)]
-        self._values = np.column_stack([_between(days, each, self._clocked) for each in table.T])
-        self.moves = [self._clock.span]
-
-        self._dates = [
-            style.date(date, chart.cadence, year=chart.dates[0].year != chart.dates[-1].year)
-            for date in chart.dates
+        year = chart.dates[0].year != chart.dates[-1].year
+        texts = {
+            day: style.date(dt.date.fromordinal(day), chart.cadence, year=year)
+            for day in set(clocked.astype(int).tolist())
+        }
+        self._dates = [texts[int(day)] for day in clocked]
+        self._lay_out(box)
+        # The date goes in the corner under the long bars, or else in a strip of its own.
+        sizes = [
+            style.line(max(self._dates, key=len), each, 420, HEAVY).size for each in _DATE_SIZES
         ]
-        self._date_size = style.line(max(self._dates, key=len), 116, 420, HEAVY).size
-        self._lay_out(box, [each.label for each in traces])
-        self._date_y = box.bottom - self._date_size * 0.45
-        if self._covers_the_corner():
-            self._lay_out(box._replace(bottom=box.bottom - _DATE_HEIGHT), [t.label for t in traces])
+        fitting = next(filter(self._fits_the_corner, sizes), None)
+        self._date_size = fitting or sizes[-1]
+        if not fitting:
+            self._lay_out(box._replace(bottom=box.bottom - 1.1 * self._date_size))
 
-    def _lay_out(self, box: Box, labels: list[str]) -> None:
+    def _lay_out(self, box: Box) -> None:
         """Works out every frame's places and lengths."""
-        style, values = self._stage.style, self._values
+        style, values, labels = self._stage.style, self._values, self._labels
         self._rows = rows = max(2, min(_MOST_ROWS, len(labels), int(box.height // _PITCH[0])))
         self._pitch = min(_PITCH[1], box.height / rows)
         self._top, self._size = box.top, clamp(self._pitch * 0.44, 34, 44)
-        places, self._skipped = _places(values, [bool(each) for each in self._colours], rows)
+        is_story = [bool(each) for each in self._colours]
+        places, self._skipped = _places(values, is_story, rows)
         self._places = smoothed(places, _SWAP_FRAMES)
         shown = self._places < rows - 0.4
         ever = np.flatnonzero(shown.any(axis=0)).tolist()
         names = style.names([labels[at] for at in ever], self._size, _NAME_WIDTH, self._pitch - 6)
-        self._clearance = min(1, 1.2 * max(name.height for name in names) / self._pitch)
+        self._clearance = min(1, 1.3 * max(name.height for name in names) / self._pitch)
         self._names = dict(zip(ever, names, strict=True))
+        self._left = box.left + max(name.width for name in names) + _GAP
+
         seen = np.nan_to_num(np.where(shown, values, 0))
-        extremes = (
-            style.number(each, self._format) for each in (seen.min(), seen.max(), *seen[-1])
-        )
-        self._value_width = max(self._figure(text, _VALUE_WIDTH).width for text in extremes) + 12
-        self._left = box.left + max(name.width for name in self._names.values()) + _GAP
+        sizes = np.abs(seen[seen != 0])
+        ends = [sizes.min(), sizes.max()] if len(sizes) else []
+        self._notation = Notation.shared(style, self._format, ends, np.abs(seen[:, -1]).max())
+        extremes = seen.min(), seen.max(), *seen[0], *seen[-1]
+        self._value_width = max(self._figure(each, _VALUE_WIDTH).width for each in extremes) + 4
         length = box.right - self._value_width - _GAP - self._left
 
-        # The axis grows more slowly than the longest bar, so that the bar is seen to grow.
-        below = np.maximum(0, -seen.min(axis=1))
-        ranges = below + np.maximum(0, seen.max(axis=1))
-        ranges = np.sqrt(ranges) * np.sqrt(ranges.max())
+        below, above = np.maximum(0, -seen.min(axis=1)), np.maximum(0, seen.max(axis=1))
+        own = seen[:, is_story].max(axis=1, initial=0)
+        if not below.any() and 0 < 1.5 * _LONGEST_BAR * own.max() < above.max():
+            above = np.minimum(above, _LONGEST_BAR * np.maximum(own, own.max() / 4))
+        # The axis grows more slowly than the bars, so that they are seen to grow.
+        ranges = np.sqrt(below + above) * np.sqrt((below + above).max())
         units = length / np.where(ranges > 0, ranges, 1)
+        # The view closes in at the start, since the race may stand at its first date for a while.
+        units *= [mix(0.7, 1, self._opening.out(frame / FPS)) for frame in range(len(units))]
         self._zeros = (self._left + below * units).tolist()
-        self._lengths = np.nan_to_num(values) * units[:, None]
+        lengths = np.nan_to_num(values) * units[:, None]
+        self._lengths, self._broken = np.minimum(lengths, length), lengths > length + 1
 
-    def _covers_the_corner(self) -> bool:
-        """Whether a bar or its figure would ever reach the date."""
+    def _fits_the_corner(self, size: float) -> bool:
+        """Whether no bar or figure would ever reach a date of that size."""
         box = self._stage.box
-        low = self._top + (self._places + 1) * self._pitch > box.bottom - self._date_size * 1.05
+        low = self._top + (self._places + 0.9) * self._pitch > box.bottom - 0.9 * size
+        low &= (self._places < self._rows - 0.4) & ~np.isnan(self._values)
         ends = np.array(self._zeros)[:, None] + np.maximum(0, self._lengths)
-        reach = ends[low & (self._places < self._rows - 0.4)].max(initial=0)
-        width = max(self._date(index).width for index in (0, -1, len(self._dates) // 2))
-        return bool(reach + _GAP + self._value_width > box.right - 1.05 * width)
+        values = self._values[low].min(initial=0), self._values[low].max(initial=0)
+        widest = max(self._figure(each, self._value_width).width for each in values)
+        if self._notation.format.compact:
+            widest = self._value_width  # The largest, such as 1B, need not be the widest.
+        width = self._date(max(self._dates, key=len), size).width
+        return bool(ends[low].max(initial=0) + 2 * _GAP + widest < box.right - 1.03 * width)
 
-    def _figure(self, text: str, width: float) -> Block:
-        return fit(self._stage.style.typeface, text, self._size, width, tabular=True)
+    def _figure(self, value: float, width: float) -> Block:
+        style, (format, unit) = self._stage.style, self._notation
+        text = style.number(value / unit, format)
+        return fit(style.typeface, text, self._size, width, tabular=True)
 
-    def _date(self, index: int) -> Block:
+    def _date(self, text: str, size: float) -> Block:
         typeface = self._stage.style.typeface
-        return fit(typeface, self._dates[index], self._date_size, 440, weight=HEAVY, tabular=True)
+        return fit(typeface, text, size, 440, weight=HEAVY, tabular=True)
 
     def _bar(self, frame: int, index: int) -> Box:
         middle = self._top + (float(self._places[frame, index]) + 0.5) * self._pitch
@@ -116,56 +142,97 @@ class RaceScene(Drawing):
         return Box(left, middle - half, max(right, left + 3), middle + half)
 
     def _frame(self, time: float) -> int:
-        return min(round(time * FPS), len(self._clocked) - 1)
+        return min(round(time * FPS), len(self._dates) - 1)
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
-        style, box, frame = self._stage.style, self._stage.box, self._frame(time)
-        palette = style.palette
-        # Between two rows, show the later date: the data first has the new order then.
-        date = self._date(bisect.bisect_left(self._days, self._clocked[frame]))
-        write(canvas, date, (box.right, self._date_y), palette.text, RIGHT, 0.36)
+        palette, box, frame = self._stage.style.palette, self._stage.box, self._frame(time)
+        running = float(self._running[frame, 0])
+        date = self._date(self._dates[frame], self._date_size)
+        write(
+            canvas,
+            date,
+            (box.right, box.bottom - 0.45 * date.size),
+            palette.text,
+            RIGHT,
+            mix(0.9, 0.5, running),
+        )
         for row in self._skipped[frame]:
-            y = self._top + row * self._pitch
-            rule = Path.through([(box.left, y), (box.centre[0], y)])
-            canvas.stroke(rule, palette.muted, 3, dash=(1, 10))
+            draw_gap(
+                canvas, palette, box._replace(right=box.centre[0]), self._top + row * self._pitch
+            )
 
+        lights = {index: light.at(time) for index, light in self._lights.items()}
+        # While the race stands, the rows that are not named step back.
+        dimming = 0.45 * max(lights.values(), default=0) * (1 - running)
         shown = np.flatnonzero(self._places[frame] < self._rows - 0.4).tolist()
         places = self._places[frame, shown].tolist()
         for index, place, clear in zip(
             shown, places, uncovered(places, self._clearance), strict=True
         ):
-            bar, colour = self._bar(frame, index), self._colours[index]
+            bar, colour, light = self._bar(frame, index), self._colours[index], lights.get(index, 0)
             presence = clamp((self._rows - 0.4 - place) / 0.6)
-            radius, fill = min(12, bar.width / 2), colour or palette.text
-            canvas.box(bar, fill, radius=radius, opacity=presence * (1 if colour else 0.3))
-            if colour is palette.accent:
-                marks.sheen(canvas, bar, radius, pulse)
-            value, middle, opacity = self._values[frame, index], bar.centre[1], presence**2 * clear
+            if not colour:
+                presence *= 1 - dimming * (1 - light)
+            if light:
+                self._draw_band(canvas, bar, light * clear)
+            strength = presence * (1 if colour else 0.3) * mix(0.4, 1, clear)
+            _draw_bar(canvas, bar, colour or palette.text, strength, self._broken[frame, index])
+            if colour:
+                marks.sheen(canvas, bar, _RADIUS, pulse)
+            value, middle, opacity = self._values[frame, index], bar.centre[1], presence * clear
             if opacity and not math.isnan(value):
                 name, ink = self._names[index], colour or palette.muted.towards(palette.text, 0.4)
                 write(canvas, name, (self._left - _GAP, middle), ink, RIGHT, opacity)
-                figure = self._figure(style.number(value, self._format), self._value_width)
+                figure = self._figure(value, self._value_width)
                 write(canvas, figure, (bar.right + _GAP, middle), ink, opacity=opacity)
+
+    def _draw_band(self, canvas: Canvas, bar: Box, light: float) -> None:
+        left, right = self._stage.box.left - 12, bar.right + _GAP + self._value_width
+        band = Box(left, bar.top - 5, right, bar.bottom + 5)
+        canvas.box(band, self._stage.style.palette.text, radius=_RADIUS + 4, opacity=0.14 * light)
 
     def spot(self, time: float) -> Spot:
         bar = self._bar(self._frame(time), len(self._colours) - 1)
-        return Spot(bar, min(12, bar.width / 2), self._stage.style.palette.accent)
+        return Spot(bar, min(_RADIUS, bar.width / 2), self._stage.style.palette.accent)
+
+    def strongest_time(self, seconds: float) -> float:
+        return self._clock.furthest(seconds + 2)
 
 
-def _between(days: Array, values: Array, clock: list[float]) -> Array:
+def _draw_bar(canvas: Canvas, bar: Box, colour: Colour, opacity: float, is_broken: bool) -> None:
+    if not is_broken:
+        canvas.box(bar, colour, radius=min(_RADIUS, bar.width / 2), opacity=opacity)
+        return
+    cut, slant = bar.right - 56, 0.16 * bar.height
+    with canvas.clipped(bar, _RADIUS):
+        for end, edge in (bar.left, cut - 7), (bar.right, cut + 7):
+            corners = (end, bar.top), (edge + slant, bar.top), (edge - slant, bar.bottom)
+            piece = Path.through([*corners, (end, bar.bottom)], closed=True)
+            canvas.fill(piece, colour, opacity=opacity)
+
+
+def _clock(stage: Stage, chart: Race, days: Array, table: Array) -> Clock:
+    """The table's last column is the focus, and the one before it any rival."""
+    places = ((days - days[0]) / max(1, days[-1] - days[0])).tolist()
+    year = chart.dates[0].year != chart.dates[-1].year
+    stops = [
+        Stop(said, place)
+        for date, place in zip(chart.dates, places, strict=True)
+        for said in stage.speech.mentions(
+            write_date(date, chart.cadence, stage.style.language, year=year, spoken=True)
+        )
+    ]
+    outcome = 1.0
+    if chart.rival and table.shape[1] > 1:
+        behind = np.flatnonzero(~(table[:-1, -1] > table[:-1, -2]))
+        outcome = places[behind[-1] + 1] if len(behind) else 1
+    return Clock(stage.speech, stops, shortest=2.2, longest=math.inf, outcome=outcome)
+
+
+def _between(days: Array, values: Array, clock: Array) -> Array:
     """A subject's values at those moments. It has none before its first or after its last."""
     known = ~np.isnan(values)
     return np.interp(clock, days[known], values[known], left=np.nan, right=np.nan)
-
-
-def _overtake(days: Array, focus: Array, rival: Array) -> float | None:
-    """The moment when the two last changed places."""
-    lead = focus - rival
-    changes = np.flatnonzero((lead[:-1] > 0) != (lead[1:] > 0))
-    if not len(changes) or np.isnan(lead[changes[-1] : changes[-1] + 2]).any():
-        return None
-    at = changes[-1]
-    return float(days[at] + (days[at + 1] - days[at]) * lead[at] / (lead[at] - lead[at + 1]))
 
 
 def _places(values: Array, pinned: list[bool], rows: int) -> tuple[Array, list[list[int]]]:

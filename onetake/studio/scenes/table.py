@@ -1,5 +1,6 @@
 """A league table. It opens as it stood before, and the rows change places."""
 
+import itertools
 from dataclasses import dataclass
 
 from onetake.model.charts import Standing, Standings
@@ -10,14 +11,18 @@ from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import CENTRE, RIGHT, Block
 from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.clock import Clock, Stop
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
+from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import Span, mix, swell, uncovered, wave
+from onetake.studio.scenes.parts.motion import Span, ease, mix, swell, wave
+from onetake.studio.scenes.parts.rows import Spotlight, draw_gap
 from onetake.studio.scenes.parts.style import Counter, write
 
 _MOST_ROWS = 7
 _PITCH = (88, 180)
 _RADIUS = 20
+_SPACING = 12
 _DATE_HEIGHT = 64
 _GAINS, _GAIN_PITCH = 5, 31
 
@@ -29,8 +34,7 @@ class _Row:
     after: int
     name: Block
     value: Counter | None
-    named: Span | None
-    """When the narration names it."""
+    light: Spotlight
 
 
 class TableScene(Drawing):
@@ -48,29 +52,19 @@ class TableScene(Drawing):
         place = next((at for at, row in enumerate(ranked) if row.subject == chart.focus), 0)
         first = 0 if place < count else min(place - count // 2, len(ranked) - count)
         shown = ranked[first : first + count]
-        earlier = sorted(shown, key=lambda row: row.previous_rank or row.rank)
+        earlier = sorted(shown, key=_previous_rank)
         self._pitch = min(_PITCH[1], box.height / len(shown))
 
         longest = max(style.line(row.label, 42).width for row in shown)
         value_width = clamp(box.width - 280 - longest, 250, 440)
         self._top = box.top + (box.height - len(shown) * self._pitch) / 3
-        values = [
-            Counter(
-                style,
-                Figure(value=row.value.value, format=stage.brief(row.value.format)),
-                row.value.value if row.previous is None else row.previous,
-                52,
-                value_width,
-            )
-            if row.value
-            else None
-            for row in shown
-        ]
+        values = _counters(stage, shown, ranked[place], value_width)
         self._best_gain = max((gain for row in shown for gain in row.gains[-_GAINS:]), default=0)
         self._gains_right = box.right - 28 - max(each.width if each else 0 for each in values) - 36
         self._rank_width = 30 * len(str(max(max(r.rank, r.previous_rank or 0) for r in shown)))
-        moved = any(row.previous_rank not in (None, row.rank) for row in shown)
-        self._name_left = box.left + 28 + self._rank_width + (100 if moved else 28)
+        climb = max(abs(_previous_rank(row) - row.rank) for row in shown)
+        self._arrow_width = 76 + 22 * len(str(climb)) if climb else 0
+        self._name_left = box.left + 28 + self._rank_width + (self._arrow_width or 28)
         room = self._gains_right - self._name_left
         if self._best_gain <= 0 or room < 300 + _GAINS * _GAIN_PITCH:
             self._best_gain = 0
@@ -78,65 +72,63 @@ class TableScene(Drawing):
             room -= _GAINS * _GAIN_PITCH + 8
         names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
         rows = [
-            _Row(row, earlier.index(row), at, names[at], values[at], speech.said(row.label))
+            _Row(row, earlier.index(row), at, names[at], values[at], Spotlight(speech, row.label))
             for at, row in enumerate(shown)
         ]
         # What climbs is drawn over what it passes.
         self._rows = sorted(
             rows, key=lambda r: (r.standing.subject == chart.focus, r.before - r.after)
         )
-        # The headline already tells the outcome, so an opening table does not wait long for it.
-        end = min(speech.landing(), 2.4) if stage.opening else speech.landing()
-        run = speech.move(max(speech.first, end - 2.2), end)
-        self._count, self._swap = run.part(0, 0.55), run.part(0.45, 1)
-        self._arrows = speech.arrival(run.end)
-        self.moves = [run, self._arrows]
+        self._gaps = (
+            _gaps([_previous_rank(row) for row in earlier]),
+            _gaps([row.rank for row in shown]),
+        )
+        self._clock = _clock(stage, chart, ranked[place].label)
+        self.moves = self._clock.moves
 
-    def _card(self, row: _Row, time: float) -> Box:
+    def _card(self, row: _Row, progress: float) -> Box:
         box = self._stage.box
-        top = self._top + mix(row.before, row.after, self._swap.smooth(time)) * self._pitch
-        return Box(box.left, top, box.right, top + self._pitch - 12)
+        top = self._top + mix(row.before, row.after, ease(progress)) * self._pitch
+        return Box(box.left, top, box.right, top + self._pitch - _SPACING)
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
-        palette = self._stage.style.palette
-        cards = [self._card(row, time) for row in self._rows]
+        palette, box, progress = self._stage.style.palette, self._stage.box, self._clock.at(time)
+        # Figures between the two dates belong to neither, so no date is shown with them.
+        is_now, settled = progress >= 0.5, clamp(abs(progress - 0.5) * 10 - 4)
         if self._dates:
-            # The earlier date fades out as the values start to change.
-            turn = self._count.linear(time)
-            at = self._stage.box.left, self._top - _DATE_HEIGHT * 0.6
-            write(canvas, self._dates[turn >= 0.5], at, palette.text, opacity=abs(2 * turn - 1))
-        clear = uncovered([card.top for card in cards], 0.8 * self._pitch)
-        for row, card, opacity in zip(self._rows, cards, clear, strict=True):
-            focus = row.standing.subject == self._focus
-            if focus:
-                canvas.box(card, palette.accent, radius=_RADIUS)
-                marks.sheen(canvas, card, _RADIUS, pulse)
-            else:
-                canvas.box(card, palette.text, radius=_RADIUS, opacity=0.085)
-                if row.named and (
-                    light := row.named.out(time) - row.named.then(2).part(0.8, 1).linear(time)
-                ):
-                    canvas.box(card.inset(2), palette.text, radius=_RADIUS, stroke=4, opacity=light)
-            with canvas.faded(opacity):
-                ink = palette.on(palette.accent) if focus else palette.text
-                self._draw_row(canvas, row, card, ink, time, pulse)
+            at = box.left, self._top - _DATE_HEIGHT * 0.6
+            write(canvas, self._dates[is_now], at, palette.text, opacity=settled)
+        for place in self._gaps[is_now]:
+            draw_gap(canvas, palette, box, self._top + place * self._pitch - _SPACING / 2, settled)
+        cards = [self._card(row, progress) for row in self._rows]
+        for index, (row, card) in enumerate(zip(self._rows, cards, strict=True)):
+            with canvas.clipped(_uncovered(card, cards[index + 1 :])):
+                if row.standing.subject == self._focus:
+                    ink = palette.on(palette.accent)
+                    canvas.box(card, palette.accent, radius=_RADIUS)
+                    marks.sheen(canvas, card, _RADIUS, pulse)
+                else:
+                    ink, light = palette.text, row.light.at(time)
+                    canvas.box(card, ink, radius=_RADIUS, opacity=mix(0.085, 0.16, light))
+                    canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
+                self._draw_row(canvas, row, card, ink, progress, pulse)
 
     def _draw_row(
-        self, canvas: Canvas, row: _Row, card: Box, ink: Colour, time: float, pulse: float
+        self, canvas: Canvas, row: _Row, card: Box, ink: Colour, progress: float, pulse: float
     ) -> None:
         style, standing, y = self._stage.style, row.standing, card.centre[1]
-        previous = standing.previous_rank or standing.rank
-        rank = standing.rank if self._swap.linear(time) >= 0.5 else previous
-        x = card.left + 28 + self._rank_width / 2
-        write(canvas, style.line(str(rank), 46, weight=HEAVY), (x, y), ink, CENTRE)
+        previous, counted = _previous_rank(standing), ease(progress)
+        rank = style.line(str(round(mix(previous, standing.rank, counted))), 46, weight=HEAVY)
+        write(canvas, rank, (card.left + 28 + self._rank_width / 2, y), ink, CENTRE)
+        x, arrival = card.left + self._rank_width + 56, clamp(4 * progress - 3)
         if climb := previous - standing.rank:
             colour = ink if standing.subject == self._focus else style.palette.trend(climb)
-            x, arrival = x + self._rank_width / 2 + 28, self._arrows.out(time)
             with canvas.faded(arrival), canvas.moved(0, (1 - arrival) * (20 if climb > 0 else -20)):
                 marks.triangle(canvas, (x, y), 22, climb, colour)
-                write(canvas, style.line(str(abs(climb)), 32, 42, HEAVY), (x + 15, y), colour)
+                write(canvas, style.line(str(abs(climb)), 32, weight=HEAVY), (x + 15, y), colour)
+        elif self._arrow_width:
+            canvas.line((x - 8, y), (x + 8, y), ink, 4, opacity=0.5 * arrival)
         write(canvas, row.name, (self._name_left, y), ink)
-        counted = self._count.smooth(time)
         if row.value:
             write(canvas, row.value.at(counted), (card.right - 28, y), ink, RIGHT)
         for age, gain in enumerate(standing.gains[: -_GAINS - 1 : -1] if self._best_gain else ()):
@@ -150,4 +142,60 @@ class TableScene(Drawing):
                 canvas.circle(at, radius - 1, ink, opacity=0.5, stroke=2)
 
     def spot(self, time: float) -> Spot:
-        return Spot(self._card(self._rows[-1], time), _RADIUS, self._stage.style.palette.accent)
+        card = self._card(self._rows[-1], self._clock.at(time))
+        return Spot(card, _RADIUS, self._stage.style.palette.accent)
+
+    def strongest_time(self, seconds: float) -> float:
+        return self._clock.furthest(seconds + 2)
+
+
+def _previous_rank(row: Standing) -> int:
+    return row.previous_rank or row.rank
+
+
+def _counters(
+    stage: Stage, rows: list[Standing], focus: Standing, width: float
+) -> list[Counter | None]:
+    """Each counts from the row's previous value. A ranking has none."""
+    values = [each for row in rows if row.value for each in (row.value.value, row.previous or 0)]
+    main = focus.value.value if focus.value else 0
+
+    def counter(value: Figure, previous: float | None) -> Counter:
+        notation = Notation.shared(stage.style, stage.brief(value.format), values, main)
+        start = value.value if previous is None else previous
+        return Counter(stage.style, notation.figure(value.value), start / notation.unit, 52, width)
+
+    return [counter(row.value, row.previous) if row.value else None for row in rows]
+
+
+def _gaps(ranks: list[int]) -> list[int]:
+    """The rows above which some places are left out."""
+    return [
+        row
+        for row, (above, rank) in enumerate(itertools.pairwise(ranks), 1)
+        if rank > above + ranks.count(above)
+    ]
+
+
+def _uncovered(card: Box, over: list[Box]) -> Box:
+    """The part of a card that others do not hide as they pass."""
+    top, bottom = card.top, card.bottom
+    for other in over:
+        if other.top <= card.top:
+            top = max(top, other.bottom + _SPACING / 2)
+        else:
+            bottom = min(bottom, other.top - _SPACING / 2)
+    return Box(card.left, top, card.right, max(top, bottom))
+
+
+def _clock(stage: Stage, chart: Standings, name: str) -> Clock:
+    """The headline tells the outcome, so the rows move early, unless the past is spoken first."""
+    speech = stage.speech
+    past = speech.mentions(chart.earlier_label)
+    stops = [Stop(said, 0) for said in past]
+    stops += [Stop(said, 1) for said in speech.mentions(chart.label)]
+    named = speech.said(name)
+    due = min(speech.landing(), named.end + 0.2 if named else 2.4, 2.4)
+    if not past or past[0].start > speech.sentence_end(due):
+        stops.append(Stop(Span(due, due), 1))
+    return Clock(speech, stops, shortest=1, longest=1.8)
