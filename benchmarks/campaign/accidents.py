@@ -51,6 +51,7 @@ def upgrade(world, numbers):
         process.wait()
     world.platforms.let_minutes_pass(announced=())
     world.judge.forgive_side_steps()
+    world.upgraded_at = time.time()
     world.home.settings |= settings
     world.home.save()
     world.start(sign_in=True)

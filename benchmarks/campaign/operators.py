@@ -14,7 +14,6 @@ from campaign.stories import CLIP, EDITED, OWN, day_of, story
 from campaign.wishes import Ban
 from onetake.model.errors import InputError
 from onetake.model.names import CORE_QUEUE, Slot
-from onetake.publishing.platforms.youtube.search import is_from_first_release
 from onetake.workflows.daily_video import DailyVideo
 from tests.samples import remux, tiny_video
 
@@ -128,8 +127,8 @@ class Operators:
             each
             for each in self._world.accounts.uploads
             if each.kind == "youtube" and each.post.visible and each.shown[0] < noticed
-            # A stated limit: on an upload by 0.1.0, hidden looks the same as not yet released.
-            if not (each.title in waiting and is_from_first_release(each.post.file_name))
+            # A stated limit: 0.1.0 left no sign of a release that it was killed before recording.
+            if not (each.title in waiting and each.shown[0] < self._world.upgraded_at)
         ]
         if not public:
             raise InputError("Nothing has been public for long enough.")

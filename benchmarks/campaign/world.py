@@ -80,7 +80,7 @@ class World:
         self.turn = threading.RLock()
         """People take turns, so that each knows which pauses and cancellations are in force."""
         self.home = self.owner = None
-        self._attended_at = 0
+        self.upgraded_at = self._attended_at = 0
 
     def close(self):
         """Before anything that the faults strike is taken down."""
