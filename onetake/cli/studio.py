@@ -78,6 +78,7 @@ def render(
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Render a plain-text script. Needs neither a configuration nor Temporal."""
+    from onetake.model.script import Brief
     from onetake.studio.brand import BrandSection
     from onetake.studio.footage.folder import FolderFootage
     from onetake.studio.plain import read_script
@@ -94,7 +95,8 @@ def render(
         music=music,
     )
     with err.status("Rendering"), tempfile.TemporaryDirectory(prefix="onetake-") as workdir:
-        cut = studio.render(scenes, facts=None, brief=None, workdir=Path(workdir))
+        brief = Brief(label="", language=language)
+        cut = studio.render(scenes, facts=None, brief=brief, workdir=Path(workdir))
         files = _move_output(cut, out)
     if as_json:
         print_json({"seconds": cut.timeline.seconds, **files})

@@ -7,13 +7,9 @@ from collections.abc import Iterator, Sequence
 from onetake.model.pace import usual_seconds
 from onetake.model.prose import sentences
 from onetake.model.video import Word
+from onetake.studio.drawing.unspaced import word_starts
 
-UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
-"""The letters of Chinese and Japanese, which put no space between words."""
-_SYLLABLE = re.compile(
-    rf"[「『（“《]*(?:[{UNSPACED}]|[^{UNSPACED}，、。！？]+)[ー，、。！？：；」』）”》]*|."
-)
-_WIDE = re.compile(rf"[{UNSPACED}\u3001-\u303f\uff01-\uff60]")
+_WIDE = re.compile(r"[\u3001-\u9fff\uac00-\ud7a3\uff01-\uff60]")
 _PAUSE = re.compile(r"[,;:—–、，،][\"'”’»)]*$")
 _LEANS_FORWARD = re.compile(
     "an?|the|of|to|in|on|at|by|for|from|with|and|or|but|as|than|that|about|against|into|over|under"
@@ -26,6 +22,10 @@ _LEANS_BACK = re.compile(
     r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent)"
     r"s?\W*"
 )
+
+
+class _Joined(Word):
+    """No space is written before it."""
 
 
 def phrases(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
@@ -43,22 +43,19 @@ def phrases(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
 
 
 def written(words: Sequence[Word]) -> str:
-    text = ""
-    for word in words:
-        spaced = text and not _WIDE.search(text[-1] + word.text[:1])
-        text += f" {word.text}" if spaced else word.text
-    return text
+    return "".join(" " * (not isinstance(each, _Joined)) + each.text for each in words).lstrip()
 
 
-def syllables(word: Word) -> Iterator[Word]:
-    """A run of Chinese or Japanese shares its time among its characters. Other words stay whole."""
-    if not _WIDE.search(word.text):
-        yield word
+def split_unspaced(run: Word) -> Iterator[Word]:
+    """A run of Chinese, Japanese or Thai shares its time among its words. Others stay whole."""
+    if not (starts := word_starts(run.text)):
+        yield run
         return
-    start, pace = word.start, (word.end - word.start) / usual_seconds(word.text)
-    for text in _SYLLABLE.findall(word.text):
+    start, pace = run.start, (run.end - run.start) / usual_seconds(run.text)
+    for first, stop in itertools.pairwise([0, *starts, len(run.text)]):
+        text = run.text[first:stop]
         end = start + usual_seconds(text) * pace
-        yield Word(text=text, start=start, end=end)
+        yield (_Joined if first else Word)(text=text, start=start, end=end)
         start = end
 
 
@@ -100,7 +97,7 @@ def cost_of_cut(before: str, after: str) -> float:
     # A full stop inside a sentence ends an abbreviation, as in "Dr. Lee".
     if _LEANS_BACK.fullmatch(after.casefold()) or before.endswith("."):
         return 6
-    if _IN_A_NAME.match(f"{before} {after}"):
+    if _IN_A_NAME.match(f"{before} {after}") or (before[-1].isdigit() and _WIDE.match(after)):
         return 6
     if _LEANS_FORWARD.fullmatch(before.casefold()):
         return 4.5

@@ -15,7 +15,7 @@ from onetake.studio.drawing.picture import Picture
 from onetake.studio.drawing.typeface import Typeface
 from onetake.studio.footage.interface import Clip
 from onetake.studio.palette import Palette
-from onetake.studio.phrases import syllables
+from onetake.studio.phrases import split_unspaced
 from onetake.studio.scenes.compose import Backdrop, Composition, compose_chart, compose_prose
 from onetake.studio.scenes.parts.captions import Captions
 from onetake.studio.scenes.parts.drawing import Stage
@@ -77,9 +77,10 @@ class Storyboard:
     def add(self, frames: range, words: Sequence[Word], clip: Clip | None = None) -> None:
         index, start, seconds = len(self.scenes), frames.start / FPS, len(frames) / FPS
         scene, shown = self._script.scenes[index], self._chart(index)
-        words = [part for word in words for part in syllables(word)]
+        words = [part for word in words for part in split_unspaced(word)]
         own = [
-            Word(text=each.text, start=each.start - start, end=each.end - start) for each in words
+            each.model_copy(update={"start": each.start - start, "end": each.end - start})
+            for each in words
         ]
         before = self._chart(index - 1) if index else None
         continued = bool(shown and before and shown[1] == before[1])

@@ -82,6 +82,12 @@ def test_a_quoted_figure_lands_as_it_is_spoken(backdrop):
     assert "$34,600" in stage_words(canvas_at(board, 5.6))
 
 
+@pytest.mark.parametrize("figure", ["12,5 Millionen", "480 Euro", "25 people", "$5 billion"])
+def test_a_figure_lands_with_what_it_counts(figure):
+    board = prose(Scene(headline="So", narration=f"So {figure} in all."))
+    assert stage_words(thumbnail(board)) == ["So", figure]
+
+
 def test_a_negated_word_does_not_land_alone():
     board = prose(Scene(headline="The truth", narration="It is not expensive."))
     assert stage_words(thumbnail(board)) == ["The truth"]

@@ -15,7 +15,7 @@ from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.raster import to_image
 from onetake.studio.drawing.typeface import BOLD, MEDIUM, Typeface, printable
 from onetake.studio.drawing.typesetting import fit
-from onetake.studio.phrases import phrases, syllables, written
+from onetake.studio.phrases import phrases, split_unspaced, written
 from tests.studio.rig import bounds, render, timed
 
 INTER = Typeface(None)
@@ -117,6 +117,16 @@ def test_right_to_left_text_keeps_its_numbers_in_order(system_fonts):
     assert characters(line) == [6, 5, 3, 4, 2, 1, 0]
 
 
+def test_a_sentence_that_opens_on_a_hebrew_name_follows_its_language(system_fonts):
+    write_font(system_fonts / "squares.ttf", "אב")
+    assert characters(Typeface(None).line("אב 12 up", BOLD)) == [1, 0, 2, 3, 4, 5, 6, 7]
+    assert characters(Typeface(None, "he").line("up אב", BOLD)) == [4, 3, 2, 0, 1]
+
+
+def test_a_long_word_shrinks_before_it_is_broken():
+    assert len(fit(INTER, "Kraftfahrzeughaftpflichtversicherung", 124, 844, 540).rows) == 1
+
+
 def test_an_endless_headline_is_refused():
     with pytest.raises(InputError, match="too long"):
         fit(INTER, "word " * 200, 100, 800, 600)
@@ -144,6 +154,7 @@ def test_fitted_text_is_whole_and_inside_its_box(text, width, height):
         ("Ask Dr. Lee in the U.S. today.", "Ask Dr. Lee|in the U.S. today."),
         ("After ten years, you have about $34,600.", "After ten years,|you have|about $34,600."),
         ("The firm raised $1.5 billion today.", "The firm raised|$1.5 billion today."),
+        ("Monday was the S&P 500's worst day.", "Monday was the|S&P 500's worst day."),
         ("It slipped against the dollar.", "It slipped|against the dollar."),
     ],
 )
@@ -175,13 +186,18 @@ def test_a_missing_font_is_a_veto_only_if_a_rewrite_would_mend_it(
     assert isinstance(caught.value, UnfitScript) == rewrite_mends
 
 
-def test_chinese_is_captioned_in_short_runs_and_lit_by_the_character():
+def test_chinese_is_captioned_in_short_runs_and_lit_by_the_word():
     text = "欧元兑美元下跌0.46%，报1.0939。这是连续第三天下跌。"
-    words = list(syllables(*timed(text, step=6)))
-    assert [word.text for word in words[5:9]] == ["下", "跌", "0.46%，", "报"]
+    words = list(split_unspaced(*timed(text, step=6)))
+    assert {"下跌", "0.46%，", "连续"} <= {word.text for word in words}
     assert words[-1].end == pytest.approx(6)
     captions = [written(run) for run in phrases(words, 21)]
     assert captions == ["欧元兑美元下跌0.46%，", "报1.0939。", "这是连续第三天下跌。"]
+
+
+def test_a_chinese_name_keeps_the_spaces_around_it():
+    text = "Past 北京市 in 2018"
+    assert written([word for run in timed(text) for word in split_unspaced(run)]) == text
 
 
 def test_a_caption_does_not_pair_a_name_with_the_next_ones_figure():

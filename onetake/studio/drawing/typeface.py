@@ -14,6 +14,7 @@ import regex
 from bidi import algorithm as bidi
 
 from onetake.model.errors import InputError
+from onetake.model.locale import locale_of
 from onetake.studio.drawing import fonts
 from onetake.studio.drawing.fonts import Font, Glyph
 from onetake.studio.drawing.geometry import Box
@@ -26,6 +27,10 @@ _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _DROPPABLE = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Presentation}\u20e3]")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
+_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_AFTER_RIGHT_TO_LEFT = regex.compile(
+    rf"(?<={_RIGHT_TO_LEFT.pattern}\p{{M}}*)[ :,](?! ?{_RIGHT_TO_LEFT.pattern})"
+)
 
 
 class MissingFont(InputError):
@@ -91,6 +96,7 @@ class Typeface:
         self._faces = [fonts.open_face(file) for file in (brand_font, fonts.default_font()) if file]
         self._language = "".join(itertools.takewhile(str.isalpha, language)).lower()
         self.english = self._language == "en"
+        self.right_to_left = locale_of(language).text_direction == "rtl"
         self._fonts: dict[int, list[Font]] = {}
         self._chosen: dict[tuple[str, int], Font | None] = {}
         self._line = functools.lru_cache(_LINES_KEPT)(self._shape)
@@ -128,7 +134,10 @@ class Typeface:
         tabular: bool = False,
         tracking: float = 0,
     ) -> Line:
-        """Shape printable text. Its first letter sets the direction, unless that is given."""
+        """Shape printable text.
+
+        Unless its direction is given, it has that of its letters, or the language's if they differ.
+        """
         return self._line(text, weight, right_to_left, tabular, tracking)
 
     def _shape(
@@ -137,7 +146,7 @@ class Typeface:
         chosen = self._fonts_for(text, weight)
         if right_to_left or _RIGHT_TO_LEFT.search(text):
             if right_to_left is None:
-                right_to_left = bool(bidi.get_base_level(text))
+                right_to_left = self.right_to_left or not _LEFT_TO_RIGHT.search(text)
             order = _visual_order(text, right_to_left)
         else:
             order = [(place, 0) for place in range(len(text))]
@@ -182,6 +191,9 @@ def _visual_order(text: str, right_to_left: bool) -> list[tuple[int, int]]:
     """Each character's place in the text and its bidirectional level, from left to right."""
     storage = bidi.get_empty_storage()
     storage.update(base_level=int(right_to_left), base_dir="R" if right_to_left else "L")
+    if not right_to_left:
+        # A figure that follows an Arabic name belongs to the sentence, not to the name.
+        text = _AFTER_RIGHT_TO_LEFT.sub("a", text)
     # The algorithm drops joiners, which the shaper needs, so they are passed to it as marks.
     bidi.get_embedding_levels(text.translate(dict.fromkeys(map(ord, _JOINERS), 0x300)), storage)
     for place, character in enumerate(storage["chars"]):

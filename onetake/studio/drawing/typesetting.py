@@ -3,7 +3,6 @@
 import functools
 import math
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,14 +10,15 @@ from typing import NamedTuple
 from onetake.model.errors import InputError
 from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.typeface import BOLD, Line, Typeface, attaches, printable
+from onetake.studio.drawing.unspaced import word_starts
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 MAX_CHARACTERS = 600
 _CAPITALS = 0.72
 """Their height in ems. They are centred in a line."""
 _SHRINK = 0.94
-_SMALLEST_WHOLE_WORD = 0.5
-"""A word that would have to shrink further than this is broken instead."""
+_SMALLEST_WHOLE_WORD = 36
+"""A word is broken only if it fits neither at this size nor at half the size asked for."""
 _BLOCKS_KEPT = 2048
 
 
@@ -134,9 +134,10 @@ def fit(
                 rows.append((end, stop))
         return rows
 
-    breaks = _breaks(text)
+    spaces = (space.end() for space in re.finditer(" ", text))
+    breaks = sorted({*spaces, *word_starts(text), len(text)})
     for start, stop in zip([0, *breaks], breaks.copy(), strict=False):
-        if line(start, stop).width * size * _SMALLEST_WHOLE_WORD > width:
+        if line(start, stop).width * min(size / 2, _SMALLEST_WHOLE_WORD) > width:
             inside = range(start + 1, stop)
             breaks += [at for at in inside if text[at] != " " and not attaches(text[at])]
     breaks.sort()
@@ -150,15 +151,3 @@ def fit(
     while len(rows) > 1 and ems > 1 and len(even := wrap(breaks, ems := ems * 0.95)) == len(rows):
         rows = even
     return Block(text, [Row(start, line(start, stop)) for start, stop in rows], size, leading)
-
-
-def _breaks(text: str) -> list[int]:
-    """Where a line may end: after a space, and between the characters of unspaced scripts."""
-    spaces = {match.end() for match in re.finditer(" ", text)}
-    ideographs = {
-        at
-        for at, each in enumerate(text)
-        if at and each.isalpha() and unicodedata.east_asian_width(each) == "W"
-        if not unicodedata.name(each, "").startswith("HANGUL")
-    }
-    return sorted(spaces | ideographs | {len(text)})

@@ -15,7 +15,8 @@ class FigureScene(Drawing):
         self._headline = style.display(headline, 100, box.width, 400)
         self._figure = QuotedFigure(style, figure, 250, box.width)
         top = box.centre[1] - 40 - (self._headline.height + self._figure.final.height) / 2
-        self._at, self._figure_at = (box.left, top), (box.left, top + self._headline.height + 8)
+        self._at = style.flush(self._headline, box), top
+        self._figure_at = style.flush(self._figure.final, box), top + self._headline.height + 8
         said = speech.said(figure)
         end = clamp(said.start + 0.4 if said else 0, speech.earliest, speech.latest)
         self._run = Span(max(0.1, end - 3), end)

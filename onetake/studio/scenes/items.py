@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from onetake.model.prose import sentences
 from onetake.model.script import Scene
+from onetake.model.video import Word
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import BOLD, HEAVY
 from onetake.studio.drawing.typesetting import CENTRE, Block, fit
+from onetake.studio.phrases import split_unspaced
 from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.drawing import Drawing, Stage
 from onetake.studio.scenes.parts.heading import two_colours
 from onetake.studio.scenes.parts.motion import DONE, Span, mix
 from onetake.studio.scenes.parts.style import find, write
-from onetake.studio.scenes.parts.terms import last_figure
+from onetake.studio.scenes.parts.terms import key_term
 
 _PITCH = (140, 272)
 _RADIUS = 24
@@ -36,6 +38,9 @@ class Item(NamedTuple):
 
 class _Row(NamedTuple):
     card: Box
+    number_x: float
+    lefts: tuple[float, float]
+    """Of the headline and the detail."""
     number: Block
     headline: Block
     detail: Block
@@ -103,23 +108,26 @@ def _row(stage: Stage, card: Box, item: Item, scenes: Sequence[Scene], index: in
     if told_in == index and (said := stage.speech.said(figure)):
         landing = stage.speech.arrival(said.start - 0.15)
     number = stage.style.line(str(item.number), 76, 84, HEAVY)
-    return _Row(card, number, headline, detail, find(detail, figure), landing)
+    number_x, room = card.left + _NUMBER_WIDTH / 2, card._replace(left=card.left + _NUMBER_WIDTH)
+    if typeface.right_to_left:
+        number_x, room = card.right - _NUMBER_WIDTH / 2, room.moved(-_NUMBER_WIDTH, 0)
+    lefts = stage.style.flush(headline, room), stage.style.flush(detail, room)
+    return _Row(card, number_x, lefts, number, headline, detail, find(detail, figure), landing)
 
 
 def _detail(item: Item, scenes: Sequence[Scene]) -> tuple[int, str, str]:
     """The first scene and sentence with a figure that the headline lacks, and that figure."""
     for at in item.scenes:
         for sentence in sentences(scenes[at].narration):
-            words = sentence.split()
-            places = last_figure(words)
-            figure = " ".join(words[places.start : places.stop]).rstrip(".,;:!?")
-            if figure not in item.headline:
-                return at, sentence.removesuffix("."), figure
+            runs = (Word(text=text, start=0, end=0) for text in sentence.split())
+            term = key_term([word for run in runs for word in split_unspaced(run)])
+            if term and term.is_figure and term.text not in item.headline:
+                return at, sentence.rstrip(".。"), term.text
     return 0, "", ""
 
 
 def _draw_number(canvas: Canvas, row: _Row, ink: Colour) -> None:
-    write(canvas, row.number, (row.card.left + _NUMBER_WIDTH / 2, row.card.centre[1]), ink, CENTRE)
+    write(canvas, row.number, (row.number_x, row.card.centre[1]), ink, CENTRE)
 
 
 def _draw_words(
@@ -127,12 +135,10 @@ def _draw_words(
 ) -> None:
     """`inks` are for the headline, the detail and its figure."""
     landed = row.landing.out(time) if row.detail.rows else 0
-    left, middle = row.card.left + _NUMBER_WIDTH, row.card.centre[1]
-    above = write(
-        canvas, row.headline, (left, middle - landed * (row.detail.height + 8) / 2), inks[0]
-    )
+    middle = row.card.centre[1] - landed * (row.detail.height + 8) / 2
+    top = write(canvas, row.headline, (row.lefts[0], middle), inks[0]).bottom + 8
     with canvas.faded(landed):
-        two_colours(canvas, row.detail, (left, above.bottom + 8), inks[1], row.figure, inks[2])
+        two_colours(canvas, row.detail, (row.lefts[1], top), inks[1], row.figure, inks[2])
 
 
 def list_around(scenes: Sequence[Scene], index: int) -> tuple[str, list[Item]]:

@@ -14,7 +14,7 @@ from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.labels import Callout, Space, spread
-from onetake.studio.scenes.parts.layout import around, clamp
+from onetake.studio.scenes.parts.layout import around
 from onetake.studio.scenes.parts.motion import DONE, Array, Journey, smoothed, uncovered
 from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
 from onetake.studio.scenes.parts.style import write
@@ -50,8 +50,9 @@ class LinesScene(Drawing):
         floor = box.bottom - AXIS_HEIGHT
         values = np.concatenate([each[:, 1] for each in data])
         from_zero = 0 <= np.nanmin(values) < np.nanmax(values) / 3
-        self._x = x = Scale.over(days, box.left + 4, box.right - self._label_width - _GAP)
         self._y = y = Scale.over([*values, *[0] * bool(from_zero)], floor - 14, box.top + 50)
+        left = box.left + ValueAxis.gutter(style, y, chart.format)
+        self._x = x = Scale.over(days, left, box.right - self._label_width - _GAP)
         looks = {chart.rival: (palette.cool, 6), chart.focus: (palette.accent, 9)}
         self._series = [
             _Series(
@@ -101,7 +102,7 @@ class LinesScene(Drawing):
         day = self._head.at(time)
         head = self._x(day)
         self._axis.draw_rules(canvas)
-        self._axis.draw_labels(canvas, 1 if time >= self._head.span.end else self._passed(head))
+        self._axis.draw_labels(canvas)
         self._dates.draw(canvas)
         told = marks.between(focus.points, 0, head)
         marks.area(canvas, told, focus.colour, np.nanmin(focus.points[:, 1]), self._y.start + 14)
@@ -129,9 +130,6 @@ class LinesScene(Drawing):
             with canvas.faded(opacity):
                 write(canvas, series.name, (head + _GAP, middle - 21), series.colour)
                 write(canvas, value, (head + _GAP, middle + series.name.height / 2), series.colour)
-
-    def _passed(self, head: float) -> float:
-        return clamp((head + _GAP - self._axis.labels_end) / 40)
 
     def spot(self, time: float) -> Spot:
         focus = self._series[0]

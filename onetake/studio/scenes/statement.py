@@ -65,13 +65,11 @@ class _Statement:
         blocks = [style.display(written(each), size, box.width - 28, room) for each in groups]
         between = self._figure.final.height if self._figure else 0
         top = box.centre[1] - 20 - (sum(block.height for block in blocks) + between) / 2
-        self._left = box.left + 14
-        self._figure_at = self._left, top + blocks[0].height
+        inner, below = box.inset(14), top + blocks[0].height
+        self._figure_at = style.flush(self._figure.final, inner) if self._figure else 0, below
         self._words = [
-            (block, (self._left, y), part, Span(word.start - 0.06, word.start + 0.1))
-            for group, block, y in zip(
-                groups, blocks, (top, self._figure_at[1] + between), strict=False
-            )
+            (block, (style.flush(block, inner), y), part, Span(word.start - 0.06, word.start + 0.1))
+            for group, block, y in zip(groups, blocks, (top, below + between), strict=False)
             for word, part in zip(group, character_ranges(group), strict=True)
         ]
 

@@ -33,12 +33,16 @@ class TextScene(Drawing):
 
         terms = _not_in(headline, terms)
         below = 56 + min(len(terms), _ROWS) * _PITCH if terms else 0
-        self._at = box.left + 14, box.centre[1] - 20 - (block.height + below) / 2
+        self._at = (
+            style.flush(block, box.inset(14)),
+            box.centre[1] - 20 - (block.height + below) / 2,
+        )
         self._terms = []
         for index, term in enumerate(terms):
             text = style.display(term.text, 80, box.width - 3 * _PADDING, 92)
             top = self._at[1] + block.height + 56 + index % _ROWS * _PITCH
-            pill = Box(box.left + 4, top, box.left + text.width + 2 * _PADDING, top + _PITCH - 22)
+            left = style.flush(text, box.inset(_PADDING)) - _PADDING
+            pill = Box(left, top, left + text.width + 2 * _PADDING, top + _PITCH - 22)
             self._terms.append((term, text, pill))
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:

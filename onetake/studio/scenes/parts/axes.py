@@ -77,7 +77,6 @@ class ValueAxis:
 
         self._ticks = max(on_side(0), on_side(1), key=len)
         self._rules = [round(y) for y, _ in ticks] if self._ticks else []
-        self.labels_end = max((box.right for _, _, box in self._ticks), default=left)
 
     @staticmethod
     def gutter(style: Style, scale: Scale, format: Format) -> float:
@@ -88,6 +87,6 @@ class ValueAxis:
         for y in self._rules:
             canvas.box(Box(self._left, y - 1, self._right, y + 1), self._palette.text, opacity=0.1)
 
-    def draw_labels(self, canvas: Canvas, opacity: float = 1) -> None:
+    def draw_labels(self, canvas: Canvas) -> None:
         for _, block, box in self._ticks:
-            canvas.text(block, (box.left, box.top), self._palette.muted, opacity=opacity)
+            canvas.text(block, (box.left, box.top), self._palette.muted)

@@ -15,14 +15,15 @@ class Heading:
         self, style: Style, box: Box, headline: str, emphasis: str = "", subtitle: str = ""
     ) -> None:
         self.texts = headline, emphasis, subtitle
-        self._palette, self._at = style.palette, (box.left, box.top)
+        self._palette = style.palette
         self._block = style.display(headline, _SIZE, box.width, 200, emphasis)
         splits = any(row.start in find(self._block, emphasis)[1:] for row in self._block.rows)
         if splits or self._block.size < 0.82 * _SIZE:
             self._block = style.display(headline, 0.9 * _SIZE, box.width, 272, emphasis)
+        self._at = style.flush(self._block, box), box.top
         self._emphasis = find(self._block, emphasis)
         self._subtitle = fit(style.typeface, subtitle, 36, box.width, 72, MEDIUM)
-        self._subtitle_at = box.left, box.top + self._block.height + 16
+        self._subtitle_at = style.flush(self._subtitle, box), box.top + self._block.height + 16
         bottom = self._subtitle_at[1] + self._subtitle.height
         self.below = box._replace(top=bottom + 34) if headline or subtitle else box
 

@@ -49,7 +49,8 @@ class Page:
         width = PAGE.width - (logo.width + 24 if logo else 0)
         text = " · ".join(filter(None, label)).upper()
         self._label = fit(style.typeface, text, 32, width, height, tracking=0.03)
-        self._label_at = PAGE.left, PAGE.top + height / 2
+        room = PAGE._replace(right=PAGE.left + width)
+        self._label_at = style.flush(self._label, room), PAGE.top + height / 2
         self.stage = STAGE._replace(top=STAGE.top + height - _HEADER_HEIGHT)
 
         credit = facts.credit if facts else ""
@@ -80,5 +81,5 @@ class Page:
                 MEDIUM,
                 leading=1.2,
             )
-            at = FOOTER.left, FOOTER.top + (index + 0.5) * height
+            at = style.flush(block, FOOTER), FOOTER.top + (index + 0.5) * height
             write(canvas, block, at, palette.muted if footage_credit is None else palette.text)

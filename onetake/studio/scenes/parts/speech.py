@@ -9,6 +9,7 @@ from decimal import Decimal
 from onetake.model.charts import Mark
 from onetake.model.script import Citation, Scene
 from onetake.model.video import Word
+from onetake.studio.drawing import unspaced
 from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.motion import DONE, Span
 
@@ -19,6 +20,7 @@ _LAST_REST = 0.9
 """Seconds in which the finished picture can be read."""
 _FULL_STOPS = tuple(".!?。！？।؟")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_IN_A_WORD = rf"[^\W{unspaced.LETTERS}]"
 _MONTH_BEFORE = re.compile(r"[A-Z][a-z]{2,} (?:\d+, )?$")
 
 
@@ -42,7 +44,9 @@ class Speech:
 
     def mentions(self, text: str) -> list[Span]:
         """Each time that the narration has these words."""
-        found = re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", self._scene.narration, re.I)
+        found = re.finditer(
+            rf"(?<!{_IN_A_WORD}){re.escape(text)}(?!{_IN_A_WORD})", self._scene.narration, re.I
+        )
         return [self._span(*each.span()) for each in found] if text and self.words else []
 
     def said(self, text: str) -> Span | None:

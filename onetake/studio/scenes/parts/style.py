@@ -70,6 +70,10 @@ class Style:
                 break
         return block
 
+    def flush(self, block: Block, box: Box) -> float:
+        """The left of a block that is set against the side of a box where the language starts."""
+        return box.right - block.width if self.typeface.right_to_left else box.left
+
     def number(self, value: float, format: Format) -> str:
         return write_figure(value, format, self.language)
 

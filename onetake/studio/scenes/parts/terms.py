@@ -16,8 +16,8 @@ _QUANTITY = re.compile(
     r"[-−+]?(?:[$€£¥₹]\d[\d.,]*\w{0,2}|\d[\d.,]*(?:[%×x€]|[KMB]|bn)|\d+[.,]\d[\d.,]*|\d{2,3}|\d{5,})"
 )
 _UNIT = re.compile(
-    r"%|€|percent|thousand|[mb]illion|trillion|times|dollars|euros|pounds"
-    r"|(?:second|minute|hour|day|week|month|year)s"
+    r"%|€|percent|thousand|(?:m|b|tr)il[lhij]\w+|mio|mrd|times|dollars?|euros?|pounds"
+    r"|(?:second|minute|hour|day|week|month|year)s|[元円万億亿]\w{0,2}"
 )
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 _NEGATION = re.compile(r"no|not|never|without|\w+n['’]t")
@@ -38,22 +38,22 @@ class Term(NamedTuple):
     is_figure: bool
 
 
-def last_figure(words: Sequence[str]) -> range:
-    """Its places among the words, with its unit. Empty if there is none."""
-    bare = [word.strip(_PUNCTUATION) for word in words]
-    for at in reversed(range(len(words))):
-        has_unit = at + 1 < len(words) and bare[at] == words[at] and _UNIT.fullmatch(bare[at + 1])
-        if _QUANTITY.fullmatch(bare[at]) or (has_unit and _NUMBER.fullmatch(bare[at])):
-            return range(at, at + (2 if has_unit else 1))
-    return range(0)
-
-
 def key_term(words: Sequence[Word], preferred: str = "") -> Term | None:
     """The last figure, or else the word most likely to be stressed: a long one, late on."""
-    if places := last_figure([word.text for word in words]):
-        text = written(words[places.start : places.stop]).strip(_PUNCTUATION)
-        return Term(places, text, words[places.start].start, is_figure=True)
     bare = [word.text.strip(_PUNCTUATION) for word in words]
+    for at in reversed(range(len(words))):
+        after = (
+            bare[at + 1].casefold()
+            if at + 1 < len(words) and words[at].text.endswith(bare[at])
+            else ""
+        )
+        has_unit, is_plain = _UNIT.fullmatch(after), _NUMBER.fullmatch(bare[at])
+        if _QUANTITY.fullmatch(bare[at]) or (has_unit and is_plain):
+            # In any language, a number with no symbol means little without the word that it counts.
+            is_counted = is_plain and len(after) > 3 and not _COMMON.fullmatch(after)
+            places = range(at, at + (2 if has_unit or is_counted else 1))
+            text = written(words[at : places.stop]).strip(_PUNCTUATION)
+            return Term(places, text, words[at].start, is_figure=True)
     lower, wanted = [each.casefold() for each in bare], preferred.casefold().split()
     scores = {
         at: min(len(word), 9) + 4 * (at + 1) / len(words) + 10 * (word in wanted)
