@@ -38,11 +38,12 @@ class Document:
     name: str
     content: bytes
     encoding: str | None = None
+    language: str = "en"
     title: str = ""
     """A file's name, without its extension."""
 
     def text(self) -> str:
-        return decode(self.content, name=self.name, encoding=self.encoding)
+        return decode(self.content, name=self.name, encoding=self.encoding, language=self.language)
 
     def parse(self, model: type[Model]) -> Model:
         try:
@@ -56,24 +57,25 @@ def load(
     *,
     limit: int = _SIZE_LIMIT,
     encoding: str | None = None,
+    language: str = "en",
     headers: Mapping[str, str] | None = None,
     silence: float = SILENCE_SECONDS,
 ) -> Document:
     assert origin is not None, "the configuration requires a file or an address"
     if isinstance(origin, Path):
-        document = Document(str(origin), read_bytes(origin, limit=limit), encoding, origin.stem)
+        name, title, content = str(origin), origin.stem, read_bytes(origin, limit=limit)
     else:
         url = origin.get_secret_value() if isinstance(origin, SecretStr) else origin
+        name, title = host_of(url), ""
         content = fetch(url, limit=limit, headers=headers, silence=silence)
-        document = Document(host_of(url), content, encoding)
-    if document.content.startswith(b"{\\rtf"):
-        raise InputError(f"{document.name}: rich text (RTF). Save it as plain text.")
-    if _WEB_PAGE.match(document.content[:1000]):
+    if content.startswith(b"{\\rtf"):
+        raise InputError(f"{name}: rich text (RTF). Save it as plain text.")
+    if _WEB_PAGE.match(content[:1000]):
         raise InputError(
-            f"{document.name}: a web page in place of data, as a sign-in or a bot check gives. "
+            f"{name}: a web page in place of data, as a sign-in or a bot check gives. "
             "Use the address or the export of the data itself."
         )
-    return document
+    return Document(name, content, encoding, language, title)
 
 
 @contextmanager

@@ -57,6 +57,8 @@ class Occasion:
     day: date
     history: SourceHistory
     timezone: tzinfo = UTC
+    language: str = "en"
+    """The pipeline's. It hints at a file's encoding."""
 
 
 class SourceBase(Section):

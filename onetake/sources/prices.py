@@ -28,7 +28,7 @@ class PricesSource(FileSource):
     def gather(self, occasion: Occasion) -> "Table":
         from onetake.sources.reader.read import read_table
 
-        grid, shape = self.open_grid(), self
+        grid, shape = self.open_grid(occasion.language), self
         headings = {heading.upper() for heading in grid.headings}
         if headings >= _ECB_HEADINGS and "EUR" not in headings:
             known = {"base": self.base or "EUR", "credit": self.credit or ecb.CREDIT}

@@ -6,26 +6,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from onetake.media.files import PICTURE_SUFFIXES
 from onetake.model.errors import InputError
 from onetake.model.facts import Facts
 from onetake.model.settings import LocalPath
 from onetake.sources.options import Line, Occasion, Prose, SourceBase
 
 MAX_MEDIA = 20
-_SUFFIXES = {
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".webp",
-    ".bmp",
-    ".gif",
-    ".mp4",
-    ".mov",
-    ".m4v",
-    ".mkv",
-    ".webm",
-    ".avi",
-}
 
 
 class PromoSource(SourceBase):
@@ -67,7 +54,7 @@ def checked_media(places: Iterable[Path]) -> tuple[str, ...]:
 
 
 def _inside(folder: Path) -> list[Path]:
-    found = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in _SUFFIXES)
+    found = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in PICTURE_SUFFIXES)
     if not found:
         raise InputError(f"{folder}: holds no image or clip. Add some, such as JPEG, PNG or MP4.")
     return found

@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 class Source:
     section: SourceBase
     timezone: tzinfo
+    language: str
 
     def gather(self, day: date, history: SourceHistory) -> "Table | Facts":
         """Reads afresh and changes nothing, so it is safe to repeat.
 
         Raises InputError, NothingToSay, TransientError or PermanentError.
         """
-        return self.section.gather(Occasion(day, history, self.timezone))
+        return self.section.gather(Occasion(day, history, self.timezone, self.language))
 
 
-def open_source(section: SourceBase, timezone: tzinfo = UTC) -> Source:
-    return Source(section, timezone)
+def open_source(section: SourceBase, timezone: tzinfo = UTC, language: str = "en") -> Source:
+    return Source(section, timezone, language)

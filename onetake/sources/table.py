@@ -22,11 +22,12 @@ class FileSource(SourceBase, Shape, Telling):
     sheet: Words | None = None
     encoding: Encoding | None = None
 
-    def open_grid(self) -> "Grid":
+    def open_grid(self, language: str) -> "Grid":
         from onetake.sources.document import load
         from onetake.sources.reader.formats import MAX_BYTES, open_grid
 
-        document = load(self.file or self.url, limit=MAX_BYTES, encoding=self.encoding)
+        origin = self.file or self.url
+        document = load(origin, limit=MAX_BYTES, encoding=self.encoding, language=language)
         return open_grid(document, self, sheet=self.sheet)
 
 
@@ -56,5 +57,5 @@ class TableSource(FileSource):
 
             grid = run_query(self.database.get_secret_value(), self.query, folder=self._folder)
         else:
-            grid = self.open_grid()
+            grid = self.open_grid(occasion.language)
         return read_table(grid, self, self, occasion)

@@ -15,8 +15,8 @@ _TEXT_HEADINGS = ("tip", "tips", "text", "tip text", "body", "content", "advice"
 _TITLE_HEADINGS = ("title", "headline", "heading")
 
 
-def read_tips(path: Path, encoding: str | None) -> list[Tip]:
-    text = load(path, limit=2 * MEGABYTE, encoding=encoding).text()
+def read_tips(path: Path, encoding: str | None, language: str) -> list[Tip]:
+    text = load(path, limit=2 * MEGABYTE, encoding=encoding, language=language).text()
     is_table = path.suffix.lower() in (".csv", ".tsv")
     is_markdown = path.suffix.lower() in (".md", ".markdown")
     tips = list(

@@ -46,7 +46,8 @@ class TipsSource(SourceBase):
         day, history = occasion.day, occasion.history
         if not self.file:
             return Facts(kind="topic", key=f"topic:{day}", date=day, text=self.topic or "")
-        tips = {_Mark.of(tip.text): tip for tip in read_tips(self.file, self.encoding)}
+        listed = read_tips(self.file, self.encoding, occasion.language)
+        tips = {_Mark.of(tip.text): tip for tip in listed}
         round_number, mark = _next_turn(list(tips), history)
         key = f"tip:{round_number}:{'-'.join(mark)}"
         return Facts(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import StringConstraints, model_validator
@@ -69,7 +70,7 @@ class TrendingSource(SourceBase):
 
     def gather(self, occasion: Occasion) -> Facts:
         day, history = occasion.day, occasion.history
-        name, stories = _read(self)
+        name, stories = _read(self, occasion.language)
         spent = {
             mark
             for key in history.used + history.rejected
@@ -124,16 +125,17 @@ def _alike(one: set[str], other: set[str]) -> bool:
     return len(either & one & other) > _SAME_STORY * len(either)
 
 
-def _read(section: TrendingSource) -> tuple[str, list["Story"]]:
+def _read(section: TrendingSource, language: str) -> tuple[str, list["Story"]]:
     from onetake.sources.feeds import read_feed
 
+    load_feed = partial(load, limit=_SIZE_LIMIT, encoding=section.encoding, language=language)
     if not section.feed:
-        document = load(section.file or section.url, limit=_SIZE_LIMIT, encoding=section.encoding)
+        document = load_feed(section.file or section.url)
         return document.name, read_feed(document)
     name, host, path = _FEEDS[section.feed]
     url = (section.base_url or host) + path.format(geo=section.geo)
     with built_in(name):
-        return name, read_feed(load(url, limit=_SIZE_LIMIT, encoding=section.encoding))
+        return name, read_feed(load_feed(url))
 
 
 def _is_fresh(story: "Story", day: date, max_age: timedelta) -> bool:

@@ -18,10 +18,10 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def gather(folder):
-    def gather(kind, day="2026-11-23", used=(), rejected=(), zone=UTC, **options):
+    def gather(kind, day="2026-11-23", used=(), rejected=(), zone=UTC, language="en", **options):
         section = SECTIONS.validate_python({"kind": kind, **options}, context={"folder": folder})
         history = SourceHistory(used=used, rejected=rejected)
-        return open_source(section, zone).gather(date.fromisoformat(day), history)
+        return open_source(section, zone, language).gather(date.fromisoformat(day), history)
 
     return gather
 

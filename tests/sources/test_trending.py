@@ -171,8 +171,9 @@ def raw(description):
         (raw("Good").replace("</item>", "<media:thumbnail/></item>"), "Good"),
         (raw("Café").replace("?>", ' encoding="utf-8"?>').encode("cp1252"), "Café"),
         (raw("Łódź").replace("?>", ' encoding="iso-8859-2"?>').encode("iso-8859-2"), "Łódź"),
+        (raw("Jo’s").replace("?>", ' encoding="ISO-8859-1"?>').encode("cp1252"), "Jo’s"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_small_flaw_costs_no_story(read, feed, text):
     facts = read("trending", "feed.xml", feed)

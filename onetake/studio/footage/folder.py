@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from pathlib import Path
 
+from onetake.media.files import PICTURE_SUFFIXES
 from onetake.media.process import Checkpoint
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip, Selection, Shot
 from onetake.studio.footage.terms import terms
-from onetake.studio.footage.usable import SUFFIXES, usable_clip
+from onetake.studio.footage.usable import usable_clip
 
 MAX_ENTRIES = 100_000
 MAX_UNUSABLE = 200
@@ -80,7 +81,7 @@ class FolderFootage:
             within = Path(parent).relative_to(self._folder)
             for name in files:
                 file = within / name
-                if not name.startswith(".") and file.suffix.lower() in SUFFIXES:
+                if not name.startswith(".") and file.suffix.lower() in PICTURE_SUFFIXES:
                     yield file.as_posix()
 
 

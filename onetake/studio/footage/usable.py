@@ -10,10 +10,6 @@ from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
 from onetake.studio.footage.interface import Clip
 
-SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".mp4", ".m4v", ".mov", ".mkv", ".webm"}
-    | {".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".ogv", ".3gp"}
-)
 _IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF")
 _MAX_PIXELS = 80_000_000
 
