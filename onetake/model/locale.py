@@ -36,7 +36,8 @@ def write_figure(value: float, format: Format, language: str) -> str:
     locale, number = locale_of(language), rounded(value, format.decimals)
     if format.compact and abs(number) >= _COMPACT_FROM:
         # Three significant digits: 1.31B, 297M.
-        decimals = 2 - abs(number).adjusted() % 3
+        number = rounded(value, 2 - number.adjusted())
+        decimals = 2 - number.adjusted() % 3
         digits = format_compact_decimal(abs(number), fraction_digits=decimals, locale=locale)
     else:
         pattern = "#,##0" + ("." + "0" * format.decimals if format.decimals > 0 else "")

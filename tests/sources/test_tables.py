@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from onetake.model.errors import InputError, NothingToSay
+from onetake.model.locale import write_figure
+from onetake.model.measure import Format
 from tests.sources.reading import dates, values
 
 ROWS = [[2024, "Ash", 1.234], [2024, "Elm", 5], [2025, "Ash", 2.5], [2025, "Elm", 7]]
@@ -211,7 +213,7 @@ def test_a_percentage_in_a_spreadsheet_is_read_as_it_is_shown(table):
     assert values(read) == {"jobless": [4.5, 7, 4.25, 100, 3]}
 
 
-def test_an_open_documents_percentages_are_never_told_as_fractions(table):
+def test_an_open_documents_percentages_are_read_as_they_are_shown(table):
     def cell(value):
         kind = "float" if value > 1 else "percentage"
         return f'<table:table-cell office:value-type="{kind}" office:value="{value}"/>'
@@ -219,13 +221,31 @@ def test_an_open_documents_percentages_are_never_told_as_fractions(table):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = [text.format("year") + text.format("jobless")]
     rows += [cell(2024) + cell(0.044), cell(2025) + cell(0.045)]
+    rows = ['<table:table-cell table:number-columns-repeated="2"/>' + row for row in rows]
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         book.writestr("content.xml", f'<table:table table:name="Rates">{body}</table:table>')
-    with pytest.raises(InputError, match=r"0\.045% or 4\.5%\. Save the table as \.xlsx"):
-        table(content.getvalue(), measure="rate", unit="%")
+    assert values(table(content.getvalue(), measure="rate")) == {"jobless": [4.4, 4.5]}
+
+
+def test_a_series_that_is_a_yield_by_its_name_may_not_be_a_fraction_either(prices):
+    with pytest.raises(InputError, match=r"0\.045% or 4\.5%"):
+        prices("Date,10 Yr,Gold\n2026-11-20,0.044,2000\n2026-11-23,0.045,2010")
+
+
+@pytest.mark.parametrize(
+    ("period", "starts"),
+    [("quarter", ["2026-04-01", "2026-07-01"]), ("week", ["2026-01-05", "2026-01-12"])],
+)
+def test_a_numbered_quarter_or_week_is_no_month(table, period, starts):
+    content = f"year,{period},kg\n2026,2,5\n2026,3,6"
+    assert dates(table(content, date=["year", period], tell="history")) == starts
+
+
+def test_a_compact_figure_that_rounds_up_takes_the_next_unit():
+    assert write_figure(999_700_000, Format(compact=True), "en") == "1B"
 
 
 def test_a_rate_that_may_be_a_fraction_is_refused_until_its_unit_is_given(table):

@@ -26,8 +26,9 @@ class Track:
     rows: Indexes
     is_whole: bool = False
     """The table is about this subject alone, and does not name it."""
+    close: int | None = None
     adjusted: int | None = None
-    """The column of the same price, adjusted for splits."""
+    """The columns of the close, as traded and as adjusted. They part at a split."""
     splits: int | None = None
     """The column of split ratios."""
 

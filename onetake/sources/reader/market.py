@@ -144,10 +144,10 @@ def _looks_like_bars(columns: Columns, reader: ValueReader) -> bool:
 
 
 def _with_splits(track: Track, known: dict[str, int]) -> Track:
-    adjusted = _first(known, _ADJUSTED)
+    close, adjusted = _first(known, _CLOSE), _first(known, _ADJUSTED)
     if adjusted == track.column:
         return track
-    return replace(track, adjusted=adjusted, splits=_first(known, _SPLITS))
+    return replace(track, close=close, adjusted=adjusted, splits=_first(known, _SPLITS))
 
 
 def split_ratios(

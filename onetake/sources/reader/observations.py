@@ -94,8 +94,10 @@ class Observer:
         priced = np.flatnonzero(numbers > 0)
         if len(priced) < 2:
             return
-        others = (self._by_day(each, track.rows)[priced] for each in (track.adjusted, track.splits))
-        ratios = split_ratios(numbers[priced], *others)
+        # An open or a high can move otherwise than the adjusted close with no split.
+        close = track.column if track.close is None else track.close
+        columns = (close, track.adjusted, track.splits)
+        ratios = split_ratios(*(self._by_day(each, track.rows)[priced] for each in columns))
         numbers[priced[:-1]] /= np.cumprod(ratios[::-1])[::-1][1:]
         if (splits := priced[ratios != 1]).size:
             days = listed(map(str, self.days[splits]))

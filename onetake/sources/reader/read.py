@@ -144,9 +144,11 @@ def _is_ranking(values: NDArray[np.float64], headings: list[str], shape: Shape) 
 
 def _check_scale(table: Table, grid: Grid, shape: Shape) -> None:
     """Percentages that are all this small may be fractions of one."""
-    limit = {Measure.RATE: 1, Measure.YIELD: 0.2}.get(shape.measure) if shape.measure else None
-    largest = np.nanmax(np.abs(table.values))
-    if limit and shape.unit in (None, "%") and 0 < largest <= limit:
+    for measure, limit in ((Measure.RATE, 1), (Measure.YIELD, 0.2)):
+        columns = [each.measure is measure for each in table.subjects]
+        largest = np.nanmax(np.abs(table.values[:, columns]), initial=0)
+        if shape.unit not in (None, "%") or not 0 < largest <= limit:
+            continue
         remedy = "Save the table as .xlsx or CSV, which keep a cell's percent sign."
         if not grid.hides_percentages:
             remedy = 'For the first, set unit = "%". For the second, multiply the column by 100.'

@@ -16,6 +16,7 @@ from onetake.sources.reader.grid import Grid, distinct, fold, grouped, listed
 from onetake.sources.reader.numbers import is_gap, read_figure
 
 MAX_DATES = 100_000
+_NUMBERED_PERIOD = re.compile(r"quart|qtr|^q$|week(?!.?day)|^wk?$|woche", re.I)
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean)\b|# ", re.I)
 
 
@@ -99,7 +100,11 @@ def _read_dates(
     """NaT is for units, notes, totals and repeated headers, but never for a row of figures."""
     cells = grid.cells[:, columns[0]]
     for column in columns[1:]:
-        cells = np.strings.add(np.strings.add(cells, "-"), grid.cells[:, column])
+        part = grid.cells[:, column]
+        # 2026-4 would be April.
+        if named := _NUMBERED_PERIOD.search(grid.headings[column]):
+            part = np.where(np.strings.isdigit(part), named[0][0].upper() + part, part)
+        cells = cells + "-" + part
     texts, places = distinct(cells)
     if len(texts) > MAX_DATES:
         raise InputError(f"{grid.name}: over the limit of {MAX_DATES:,} dates. Remove the oldest.")

@@ -9,7 +9,7 @@ from onetake.media.files import MEGABYTE
 from onetake.model.errors import InputError
 from onetake.sources.document import Document
 from onetake.sources.reader.grid import MAX_CELLS, fold, listed
-from onetake.sources.reader.xlsx import Outline, is_xlsx, outline_of
+from onetake.sources.reader.outline import Outline, has_outline, outline_of
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_UNPACKED = 500 * MEGABYTE
@@ -20,8 +20,8 @@ def is_workbook(content: bytes) -> bool:
 
 
 def hides_percentages(content: bytes) -> bool:
-    """Only an .xlsx is read with its cells' formats."""
-    return not (content.startswith(_ZIP) and is_xlsx(ZipFile(BytesIO(content))))
+    """The binary formats, .xls and .xlsb, are read without their cells' formats."""
+    return not (content.startswith(_ZIP) and has_outline(ZipFile(BytesIO(content))))
 
 
 def read_sheets(document: Document, wanted: str | None) -> dict[str, list[list[Any]]]:
@@ -42,7 +42,9 @@ def read_sheets(document: Document, wanted: str | None) -> dict[str, list[list[A
             is_visible = each.visible == SheetVisibleEnum.Visible
             if not (fold(each.name) == fold(wanted) if wanted else is_visible):
                 continue
-            outline = outline_of(archive, each.name) if archive and is_xlsx(archive) else Outline()
+            outline = Outline()
+            if archive and has_outline(archive):
+                outline = outline_of(archive, each.name)
             # Loading a sheet takes memory for every empty cell up to its last one.
             if outline.rows * outline.columns > room:
                 raise too_large

@@ -1,14 +1,18 @@
-"""What the workbook library does not tell of an .xlsx sheet: its size before it is loaded, and
-which cells are shown as percentages."""
+"""What the workbook library does not tell of an .xlsx or .ods sheet: its size before it is
+loaded, and which cells are shown as percentages."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from onetake.sources.reader.grid import MAX_CELLS
+
 _BOOK, _LINKS, _STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
+_OPEN_DOCUMENT = "content.xml"
 _BUILT_IN_PERCENT = ("9", "10")
 # A percent sign that is quoted or escaped is only text, and scales nothing.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
@@ -24,11 +28,38 @@ class Outline:
     """Rows and columns, counted from 0."""
 
 
-def is_xlsx(archive: ZipFile) -> bool:
-    return _BOOK in archive.namelist()
+def has_outline(archive: ZipFile) -> bool:
+    return not {_BOOK, _OPEN_DOCUMENT}.isdisjoint(archive.namelist())
 
 
 def outline_of(archive: ZipFile, sheet: str) -> Outline:
+    return (_of_xlsx if _BOOK in archive.namelist() else _of_ods)(archive, sheet)
+
+
+def _of_ods(archive: ZipFile, sheet: str) -> Outline:
+    """One element may stand for several equal rows or cells."""
+    outline, name, rows, columns = Outline(), "", range(0), range(0)
+
+    def visit(tag: str, attributes: Attributes) -> None:
+        nonlocal name, rows, columns
+        if tag == "table":
+            name, rows = attributes.get("table:name", ""), range(0)
+        elif tag == "table-row":
+            height = int(attributes.get("table:number-rows-repeated", 1))
+            rows, columns = range(rows.stop, rows.stop + height), range(0)
+        elif tag.endswith("table-cell") and name == sheet:
+            width = int(attributes.get("table:number-columns-repeated", 1))
+            columns = range(columns.stop, columns.stop + width)
+            if kind := attributes.get("office:value-type"):
+                outline.rows, outline.columns = rows.stop, max(outline.columns, columns.stop)
+            if kind == "percentage" and outline.rows * outline.columns <= MAX_CELLS:
+                outline.percentages += product(rows, columns)
+
+    _walk(archive, _OPEN_DOCUMENT, visit)
+    return outline
+
+
+def _of_xlsx(archive: ZipFile, sheet: str) -> Outline:
     outline, styles = Outline(), _percent_styles(archive)
     row = column = 0
     is_percentage = False
