@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton
-from babel.numbers import format_compact_decimal, format_decimal
+from babel.numbers import format_compact_decimal, get_decimal_symbol, get_group_symbol
 
 from onetake.model.measure import Cadence, Format
 
@@ -32,6 +32,12 @@ def rounded(value: float, decimals: int) -> Decimal:
     return scaled.scaleb(-decimals)
 
 
+@functools.cache
+def _separators(language: str) -> dict[int, str]:
+    locale = locale_of(language)
+    return {ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)}
+
+
 def write_figure(value: float, format: Format, language: str) -> str:
     locale, number = locale_of(language), rounded(value, format.decimals)
     if format.compact and abs(number) >= _COMPACT_FROM:
@@ -40,8 +46,8 @@ def write_figure(value: float, format: Format, language: str) -> str:
         decimals = 2 - number.adjusted() % 3
         digits = format_compact_decimal(abs(number), fraction_digits=decimals, locale=locale)
     else:
-        pattern = "#,##0" + ("." + "0" * format.decimals if format.decimals > 0 else "")
-        digits = format_decimal(abs(number), pattern, locale=locale)
+        # A race writes thousands of figures, and Babel's own formatting is slow.
+        digits = f"{abs(number):,.{max(0, format.decimals)}f}".translate(_separators(language))
     sign = "−" if number < 0 else "+" if number > 0 and format.signed else ""
     return f"{sign}{format.prefix}{digits}{format.suffix}"
 
