@@ -67,7 +67,8 @@ class Posts:
             post = find_post(tx, ref)
             if post.ticket == ticket and take_turn(tx, post, rules).allows(Stage.UNSENT):
                 quiet_at = tx.now + TIMEOUTS_IN_A_SEND * rules.request_timeout
-                post.sends.append(send := SendRow(claimed_at=tx.now, quiet_at=quiet_at))
+                send = SendRow(claimed_at=tx.now, quiet_at=quiet_at, place=tx.place())
+                post.sends.append(send)
                 post.resumable = False
                 record(tx, "post.claimed", run_id=ref.run_id, destination=ref.destination)
                 tx.flush()

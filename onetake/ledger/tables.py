@@ -227,6 +227,8 @@ class SendRow(Base):
     """Until then the request may still be under way."""
     outcome: Mapped[str | None]
     """`posted`, `no effect`, `dismissed` by a person, or None while unknown."""
+    place: Mapped[str | None]
+    """Where the ledger was. A copy holds the claims of its original."""
 
 
 class DestinationRow(Base):

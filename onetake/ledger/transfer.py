@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import Table, delete, func, select
+from sqlalchemy import Table, delete, func, select, update
 
 from onetake.ledger.database import Database, Transaction, mark_moved
 from onetake.ledger.grants import ask_for_sign_ins
 from onetake.ledger.journal import record
 from onetake.ledger.presence import seen_within
 from onetake.ledger.recovery import hold_unfinished, pause_after_restore
-from onetake.ledger.tables import Base, Document, EventRow, GrantRow, RunRow, WorkerRow
+from onetake.ledger.tables import Base, Document, EventRow, GrantRow, RunRow, SendRow, WorkerRow
 from onetake.model.errors import InputError
 from onetake.model.video import MediaRef, Video
 
@@ -62,6 +62,7 @@ class Transfer:
             _require_stopped(source, heartbeat, None)
             _require_stopped(tx, heartbeat, if_not_empty)
             _copy(source, tx, with_tokens=True)
+            tx.execute(update(SendRow).filter_by(place=source.place()).values(place=tx.place()))
             record(tx, _MOVED, source.place())
             source.execute(delete(GrantRow))
             mark_moved(source)
@@ -86,6 +87,8 @@ class Transfer:
             if _count_runs(tx):
                 save_old()
             _copy(source, tx)
+            # What may have gone out since is held below, or the owner says that nothing did.
+            tx.execute(update(SendRow).values(place=tx.place()))
             ask_for_sign_ins(tx)
             alert = pause_after_restore(tx, taken_at)
             return alert, [] if nothing_sent_since else hold_unfinished(tx, taken_at)

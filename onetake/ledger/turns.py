@@ -102,6 +102,10 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
         move_post(tx, post, PostState.FAILED, reason)
     elif unclaimed and not twin and (earlier := told_by_another(tx, post)):
         withhold(tx, post, earlier)
+    elif unclaimed and not rules.can_look_up and _announces_a_copied_claim(tx, post):
+        post.looked_enough = True
+        reason = "This ledger is a copy, and its original may have announced this. Check there."
+        move_post(tx, post, PostState.HELD, reason)
     elif expiry and expiry <= tx.now:
         reason = f"It could not be sent in time. {post.reason or ''}".strip()
         move_post(tx, post, PostState.EXPIRED, reason)
@@ -129,6 +133,14 @@ def _twin(tx: Transaction, post: PostRow) -> PostRow | None:
     own = {"sha256": post.sha256, "run_id": post.run_id, "destination": post.destination}
     others = tx.scalars(_SAME_VIDEO, own | {"names": names_of(tx, post.destination)}).all()
     return next((other for other in others if other.receipt or other.open_sends), None)
+
+
+def _announces_a_copied_claim(tx: Transaction, post: PostRow) -> bool:
+    if not post.announcement or post.overruled:
+        return False
+    sends = (send for each in post.run.posts.values() for send in each.sends)
+    places = {send.place for send in sends if send.outcome in (None, "posted")}
+    return bool(places - {None, tx.place()})
 
 
 def _held_by_settings(post: PostRow, rules: Rules) -> Obstacle | None:

@@ -210,15 +210,17 @@ def test_a_copy_made_before_the_announcement_does_not_announce_again(rig):
     assert (len(bot.posts), alert_kinds(rig)) == (1, ["held", "restored"])
 
 
-def test_a_copy_that_is_behind_pauses_before_it_announces_through_a_webhook(rig):
-    deliver(rig, rig.approved("youtube", "chat", slot=EARLIER), "youtube")
+@pytest.mark.parametrize("rounds", [1, 2], ids=["uploaded", "released"])
+def test_a_copy_does_not_announce_through_a_webhook_what_its_original_sent(rig, rounds):
+    deliver(rig, rig.approved("youtube", "chat"), "youtube", rounds=rounds)
     copy_data(rig, "copy")
-    deliver(rig, EARLIER.id)
-    deliver(rig, rig.approved("youtube"))
+    assert deliver(rig, SLOT.id)["chat"] == "published"
 
     use_data(rig, "copy")
-    deliver(rig, EARLIER.id)
-    assert (len(rig.chat.posts), alert_kinds(rig)) == (1, ["restored"])
+    assert deliver(rig, SLOT.id) == {"youtube": "published", "chat": "held"}
+    assert (len(rig.chat.posts), alert_kinds(rig)) == (1, ["held"])
+    rig.command("resolve", SLOT.id, "chat", "--not-posted")
+    assert deliver(rig, SLOT.id)["chat"] == "published"
 
 
 def test_a_copy_that_is_behind_does_not_release_an_upload_that_was_since_cancelled(rig):
