@@ -169,6 +169,12 @@ class Destinations:
         with self._database.write() as tx:
             wake_posts(tx, None)
 
+    def wake_deferred(self) -> None:
+        deferred = select(PostRow.run_id).filter_by(due=True, state=PostState.DEFERRED)
+        with self._database.write() as tx:
+            for run_id in dict.fromkeys(tx.scalars(deferred.order_by(PostRow.backlog_order))):
+                wake(tx, run_id)
+
     def keys_changed(self, name: str) -> None:
         def try_again(tx: Transaction) -> None:
             reopen(tx, name, quota_too=False)
@@ -213,10 +219,23 @@ def _ahead(tx: Transaction, post: PostRow, rules: Rules) -> int:
         PostRow.destination == post.destination,
         PostRow.state == PostState.DEFERRED,
         PostRow.backlog_order < post.backlog_order,
-        # A post whose workflow has stopped asking does not hold up those behind it.
-        PostRow.backlog_seen_at > tx.now - 2 * rules.recheck,
+        PostRow.backlog_seen_at.is_not(None),
+        # A post whose workflow did not come back at its time does not hold up those behind it.
+        PostRow.until.is_(None) | (PostRow.until > tx.now - rules.recheck),
     )
     return tx.scalar(waiting) or 0
+
+
+def wake_next_in_backlog(tx: Transaction, name: str) -> None:
+    """A post has made way, so the next one's time may have come forward."""
+    waiting = select(PostRow.run_id).where(
+        PostRow.destination.in_(names_of(tx, name)),
+        PostRow.state == PostState.DEFERRED,
+        PostRow.backlog_seen_at.is_not(None),
+        PostRow.until > tx.now,
+    )
+    if run_id := tx.scalar(waiting.order_by(PostRow.backlog_order).limit(1)):
+        wake(tx, run_id)
 
 
 def wake_posts(tx: Transaction, name: str | None) -> None:

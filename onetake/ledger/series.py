@@ -69,12 +69,15 @@ def earlier_part_wait(tx: Transaction, post: PostRow) -> Obstacle | None:
 
 
 def wake_next_parts(tx: Transaction, post: PostRow) -> None:
-    """This post has ended or is held, which changes what later parts wait for."""
+    """This post has ended or is held back, which changes what later parts wait for."""
+    if post.run.pipeline:
+        return
     for part in tx.scalars(select(PartRow).filter_by(run_id=post.run_id)).all():
         for other in _parts(tx, part.series):
-            waiting = other.run.posts.get(post.destination)
-            if waiting and (waiting.reason or "").startswith(_waiting_for(part)):
+            later = other.run.posts.get(post.destination) if other.number > part.number else None
+            if later and not _is_stopped(tx, later):
                 wake(tx, other.run_id)
+                break  # The rest wait for this one.
 
 
 def file_hold(tx: Transaction, run_id: str) -> Obstacle | None:
@@ -98,17 +101,19 @@ def _waits(tx: Transaction, part: PartRow, destination: str) -> Obstacle | None:
         post = other.run.posts.get(destination)
         if post is None or post.state in (PostState.PUBLISHED, PostState.CANCELLED):
             continue
-        if post.state.ended or post.state is PostState.HELD or file_hold(tx, other.run_id):
+        if _is_stopped(tx, post):
             # Time for a person to mend it and keep the order.
             until = max(post.updated_at, part.arrived_at) + patience
             if until > tx.now:
                 reason = f"{_waiting_for(other)}, which is {post.state}."
                 return Obstacle(kind="order", reason=reason, until=until)
         else:
-            # A post that is cancelled before its workflow starts wakes nobody.
-            ask_again = tx.now + _GRACE if post.state is PostState.QUEUED else None
-            return Obstacle(kind="order", reason=f"{_waiting_for(other)}.", until=ask_again)
+            return Obstacle(kind="order", reason=f"{_waiting_for(other)}.", until=None)
     return None
+
+
+def _is_stopped(tx: Transaction, post: PostRow) -> bool:
+    return post.state.ended or post.state is PostState.HELD or bool(file_hold(tx, post.run_id))
 
 
 def _report(tx: Transaction, part: PartRow, missing: Sequence[int]) -> None:

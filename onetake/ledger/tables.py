@@ -169,7 +169,7 @@ class PostRow(Base):
     admitted_at: Mapped[dt.datetime | None]
     """Set while it is past the gate, where it holds a place under the caps."""
     backlog_seen_at: Mapped[dt.datetime | None]
-    """Set while it is in the backlog, and renewed each time its workflow asks."""
+    """When it joined the backlog, while it is there."""
     backlog_order: Mapped[float]
     spaced: Mapped[bool] = mapped_column(default=False)
     """It came with many other files, so it joins the backlog even if nothing stops it."""

@@ -9,6 +9,7 @@ from typing import TypeVar
 from sqlalchemy.orm import joinedload
 
 from onetake.ledger.database import Transaction
+from onetake.ledger.destinations import wake_next_in_backlog
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, resolve_if_none_waits
 from onetake.ledger.reasons import present_reason
 from onetake.ledger.series import wake_next_parts
@@ -202,9 +203,11 @@ def _change(
         # An outage is one incident, however often its post goes back and forth.
         over = None if state.ended else [*_POST_REMEDIES]
         resolve_alerts(tx, run_id=run_id, destination=destination, kinds=over)
-        if state.ended or state is PostState.HELD:
-            wake_next_parts(tx, post)
+    makes_way = state is not post.state and (state.ended or state is PostState.HELD)
     post.state, post.reason, post.updated_at = state, reason, tx.now
+    if makes_way:
+        wake_next_in_backlog(tx, destination)
+        wake_next_parts(tx, post)
     if state.ended:
         resolve_if_none_waits(tx, destination)
     if remedy := _POST_REMEDIES.get(state):

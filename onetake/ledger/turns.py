@@ -67,28 +67,28 @@ def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
             ),
             key=lambda pending: pending[0],
         )
-        opens = tx.now + rules.recheck if rules.hold or paused(tx, post.destination) else opens
+        opens = None if rules.hold or paused(tx, post.destination) else opens
     elif stage is Stage.CANCELLED_LATE:
         opens = post.updated_at + TIMEOUTS_IN_A_SEND * rules.request_timeout
     return Turn(
         status=status_of(post),
         stage=stage,
-        wait=min(opens - tx.now, rules.recheck) if opens > tx.now else None,
+        wait="until woken" if opens is None else max(opens - tx.now, timedelta(0)) or None,
         side_step=side_step,
         in_doubt=bool(post.open_sends),
     )
 
 
-def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime:
-    """Returns when to ask again, which is now only if the post was admitted or has ended."""
+def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
+    """Returns when to ask again: now if it need not wait, and None if only a wake-up can help."""
     unclaimed = not post.receipt and not post.open_sends
     is_file = post.run.pipeline is None
     expiry = post.expires_at if unclaimed else None
     twin = _twin(tx, post) if unclaimed else None
 
-    def wait(until: datetime | None) -> datetime:
-        soonest = min(filter(None, (until, expiry)), default=tx.now + rules.recheck)
-        return max(soonest, tx.now + timedelta(milliseconds=1))
+    def wait(until: datetime | None) -> datetime | None:
+        soonest = min(filter(None, (until, expiry)), default=None)
+        return soonest and max(soonest, tx.now + timedelta(milliseconds=1))
 
     if post.cancel_requested:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
@@ -160,7 +160,7 @@ def _embargo(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
 
 def _obstacle(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
     if post.spaced and not (post.admitted_at or post.receipt or post.open_sends):
-        post.backlog_seen_at = tx.now
+        post.backlog_seen_at = post.backlog_seen_at or tx.now
     found = obstacle(availability(tx, post, rules), rules, tx.now)
     if found and not post.backlog_seen_at:
         # It joins the backlog now, so its time must allow for those ahead of it.
@@ -172,7 +172,7 @@ def _obstacle(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
 def _defer(tx: Transaction, post: PostRow, found: Obstacle) -> None:
     name = post.destination
     move_post(tx, post, PostState.DEFERRED, found.reason, found.until)
-    post.backlog_seen_at = tx.now if found.joins_backlog else None
+    post.backlog_seen_at = (post.backlog_seen_at or tx.now) if found.joins_backlog else None
     if found.kind == "closed":
         report_closure(tx, post)
     elif found.kind == "cap":

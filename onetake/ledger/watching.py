@@ -9,7 +9,7 @@ from onetake.ledger.files import amend, as_first_read, attach, more_restricted, 
 from onetake.ledger.fingerprints import first_of, note_conversion
 from onetake.ledger.folders import existing_fate, set_aside_kind
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
-from onetake.ledger.series import add_part
+from onetake.ledger.series import add_part, wake_next_parts
 from onetake.ledger.tables import HandledRow, PartRow, RunRow, WatchedFileRow
 from onetake.model.gate import DAY, FRESH_FILES
 from onetake.model.run import RunState
@@ -224,6 +224,8 @@ class WatchedFiles:
                 raise_alert(tx, kind, problem.text, problem.remedy)
         if holds != row.holds and row.run_id:
             wake(tx, row.run_id)
+            for post in tx.get_one(RunRow, row.run_id).posts.values():
+                wake_next_parts(tx, post)
         row.problem, row.holds = text, holds
 
 

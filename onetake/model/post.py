@@ -114,13 +114,16 @@ class Stage(StrEnum):
     DONE = "done"
 
 
+Wait = timedelta | Literal["until woken"]
+
+
 class PostStatus(Value):
     state: PostState
     reason: str | None = None
     until: datetime | None = None
     url: str | None = None
     sleeps_until: datetime | None = None
-    """Set by the post's workflow while it waits on a timer."""
+    """Set by the post's workflow while it waits. The year 9999 means until it is woken."""
 
 
 class Turn(Value):
@@ -128,7 +131,7 @@ class Turn(Value):
 
     status: PostStatus
     stage: Stage
-    wait: timedelta | None = None
+    wait: Wait | None = None
     """None if it may. Otherwise, how long to wait before asking again."""
     side_step: str = ""
     in_doubt: bool = False

@@ -38,6 +38,9 @@ class Changes:
                 if section != old.config.destinations.get(name):
                     ledger.destinations.keys_changed(name)
             ledger.destinations.wake_posts()
+        elif self._is_first and self._resident:
+            # What deferred them may have been changed while no process ran.
+            ledger.destinations.wake_deferred()
         self.channel, self._is_first = new, False
         if reading.error and reading.hold:
             self._broken.open(reading.hold, "onetake doctor")

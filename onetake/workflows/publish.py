@@ -20,7 +20,7 @@ with workflow.unsafe.imports_passed_through():
     from onetake.activities.visibility import STATE
     from onetake.model.gate import Rules
     from onetake.model.names import PostRef
-    from onetake.model.post import Outcome, PostState, PostStatus, PublishInput, Stage, Turn
+    from onetake.model.post import Outcome, PostState, PostStatus, PublishInput, Stage, Turn, Wait
 
 from onetake.workflows.details import post_details
 from onetake.workflows.support import (
@@ -192,9 +192,9 @@ class Publish(Wakeable):
             self._memory.outages = 0
         return result
 
-    async def _sleep(self, duration: timedelta, reason: str | None) -> None:
+    async def _sleep(self, wait: Wait, reason: str | None) -> None:
         await self._report()
-        await self.sleep(duration, reason or self._status.state)
+        await self.sleep(wait, reason or self._status.state)
 
     def _time_spent_looking(self) -> timedelta:
         self._memory.looking_since = self._memory.looking_since or workflow.now()

@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, FailureError
+
+with workflow.unsafe.imports_passed_through():
+    from onetake.model.post import Wait
 
 T = TypeVar("T")
 
@@ -17,6 +20,7 @@ WAKE = "wake"
 
 _LONGEST_HISTORY = 500
 _LONGEST_SUMMARY = 120
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class Wakeable:
@@ -35,14 +39,15 @@ class Wakeable:
     def sleeps_until(self) -> datetime | None:
         return None if self.woken else self._timer_ends
 
-    async def sleep(self, duration: timedelta, reason: str) -> None:
-        """A durable timer that a wake-up cuts short."""
+    async def sleep(self, wait: Wait, reason: str) -> None:
+        """A durable timer that a wake-up cuts short, or no timer if only a wake-up can help."""
         stop_if_cancelled()
-        if duration and not self.woken:
-            self._timer_ends = workflow.now() + duration
+        if wait and not self.woken:
+            timeout = wait if isinstance(wait, timedelta) else None
+            self._timer_ends = workflow.now() + timeout if timeout else _NEVER
             with suppress(TimeoutError):
                 await workflow.wait_condition(
-                    lambda: self.woken, timeout=duration, timeout_summary=reason[:_LONGEST_SUMMARY]
+                    lambda: self.woken, timeout=timeout, timeout_summary=reason[:_LONGEST_SUMMARY]
                 )
             self._timer_ends = None
 

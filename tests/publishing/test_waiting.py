@@ -168,7 +168,6 @@ def test_a_cancellation_that_arrives_as_a_post_starts_to_wait_is_not_lost(rig):
 
 
 def test_a_long_wait_keeps_its_history_short(rig):
-    rig.settings["timing"]["recheck"] = "0.01s"
     rig.command("pause")
     rig.serve("core", "out")
     run_id = rig.publish("out")
@@ -180,5 +179,6 @@ def test_a_long_wait_keeps_its_history_short(rig):
             assert described.history_length < 600
             rig.call(handle.signal("wake"))
             time.sleep(0.02)
+    assert "timer_started" not in rig.history(f"{run_id}:out").kinds
     rig.command("resume")
     assert (rig.settled(run_id).state, len(rig.delivered())) == ("published", 1)
