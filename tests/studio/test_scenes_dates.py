@@ -71,6 +71,15 @@ def test_a_race_reaches_its_outcome_even_if_only_the_start_is_spoken():
     assert shown(board, 9.9) == ("2025", "140M")
 
 
+def test_a_race_rests_on_no_figure_that_the_data_lacks():
+    values = VALUES.round()
+    values[7, 2] = np.nan
+    board, _ = told("race", THEN_AND_NOW, facts_from(values, compact=True))
+    words = stage_words(canvas_at(board, 9.9))
+    assert {"2022", "Team C"} <= set(words)
+    assert sum(each.endswith("M") for each in words) == 5
+
+
 @pytest.mark.parametrize("kind", ["race", "table"])
 def test_it_goes_back_with_the_narration_and_the_thumbnail_does_not(kind):
     board, said = told(kind, NOW_AND_THEN)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,16 @@ _LONGEST_BAR = 2.3
 """Times the story's own. A longer one is broken off, so that the story's are not mere stubs."""
 
 
+class _Row(NamedTuple):
+    """A subject in one frame."""
+
+    trace: int
+    place: float
+    value: float
+    """NaN where it has no figure to show."""
+    length: float
+
+
 class RaceScene(Drawing):
     def __init__(self, stage: Stage, chart: Race) -> None:
         style, box, speech = stage.style, stage.box, stage.speech
@@ -45,27 +56,12 @@ class RaceScene(Drawing):
         )
         looks = {chart.rival: style.palette.cool, chart.focus: style.palette.accent}
         self._colours = [looks.get(each.subject) for each in traces]
+        self._ink = style.palette.muted.towards(style.palette.text, 0.4)
         self._labels = [each.label for each in traces]
         lights = (Spotlight(speech, label) for label in self._labels)
         self._lights = {index: light for index, light in enumerate(lights) if light.moves}
 
-        days = as_days(chart.dates)
-        table = np.column_stack([as_array(each.values) for each in traces])
-        self._clock = _clock(stage, chart, days, table)
-        self._opening = speech.move(0, min(1.6, speech.latest))
-        self.moves = [self._opening, *self._clock.moves]
-        frames = max(0, math.ceil(max(each.end for each in self.moves) * FPS)) + _SWAP_FRAMES + 2
-        places = [self._clock.at(frame / FPS) for frame in range(frames)]
-        clocked = np.interp(places, (0, 1), (days[0], days[-1])).round(3)
-        self._values = np.column_stack([_between(days, each, clocked) for each in table.T])
-        self._running = smoothed(np.diff(clocked, prepend=clocked[0])[:, None] != 0, _SWAP_FRAMES)
-
-        year = chart.dates[0].year != chart.dates[-1].year
-        texts = {
-            day: style.date(dt.date.fromordinal(day), chart.cadence, year=year)
-            for day in set(clocked.astype(int).tolist())
-        }
-        self._dates = [texts[int(day)] for day in clocked]
+        self._run(chart, np.column_stack([as_array(each.values) for each in traces]))
         self._lay_out(box)
         # The date goes in the corner under the long bars, or else in a strip of its own.
         sizes = [
@@ -75,6 +71,31 @@ class RaceScene(Drawing):
         self._date_size = fitting or sizes[-1]
         if not fitting:
             self._lay_out(box._replace(bottom=box.bottom - 1.1 * self._date_size))
+        rows = np.stack([self._places, self._written, self._lengths], axis=2).tolist()
+        self._frames = [
+            [_Row(trace, *row) for trace, row in enumerate(frame) if row[0] < self._rows - 0.4]
+            for frame in rows
+        ]
+
+    def _run(self, chart: Race, table: Array) -> None:
+        """Works out every frame's date and values."""
+        style, speech, days = self._stage.style, self._stage.speech, as_days(chart.dates)
+        self._clock = _clock(self._stage, chart, days, table)
+        self._opening = speech.move(0, min(1.6, speech.latest))
+        self.moves = [self._opening, *self._clock.moves]
+        frames = max(0, math.ceil(max(each.end for each in self.moves) * FPS)) + _SWAP_FRAMES + 2
+        places = [self._clock.at(frame / FPS) for frame in range(frames)]
+        clocked = np.interp(places, (0, 1), (days[0], days[-1])).round(3)
+        self._values = np.column_stack([_between(days, each, clocked) for each in table.T])
+        is_running = (np.diff(clocked, prepend=clocked[0]) != 0)[:, None]
+        self._running = smoothed(is_running, _SWAP_FRAMES).ravel().tolist()
+        # A bar glides across a gap in the data, but no such figure comes to rest.
+        self._written = np.where(is_running, self._values, table[np.searchsorted(days, clocked)])
+
+        year = chart.dates[0].year != chart.dates[-1].year
+        dates = [dt.date.fromordinal(int(day)) for day in clocked]
+        texts = {date: style.date(date, chart.cadence, year=year) for date in set(dates)}
+        self._dates = [texts[date] for date in dates]
 
     def _lay_out(self, box: Box) -> None:
         """Works out every frame's places and lengths."""
@@ -98,7 +119,7 @@ class RaceScene(Drawing):
         self._notation = Notation.shared(style, self._format, ends, np.abs(seen[:, -1]).max())
         extremes = seen.min(), seen.max(), *seen[0], *seen[-1]
         self._value_width = max(self._figure(each, _VALUE_WIDTH).width for each in extremes) + 4
-        length = box.right - self._value_width - _GAP - self._left
+        self._longest = box.right - self._value_width - _GAP - self._left
 
         below, above = np.maximum(0, -seen.min(axis=1)), np.maximum(0, seen.max(axis=1))
         own = seen[:, is_story].max(axis=1, initial=0)
@@ -106,12 +127,11 @@ class RaceScene(Drawing):
             above = np.minimum(above, _LONGEST_BAR * np.maximum(own, own.max() / 4))
         # The axis grows more slowly than the bars, so that they are seen to grow.
         ranges = np.sqrt(below + above) * np.sqrt((below + above).max())
-        units = length / np.where(ranges > 0, ranges, 1)
+        units = self._longest / np.where(ranges > 0, ranges, 1)
         # The view closes in at the start, since the race may stand at its first date for a while.
         units *= [mix(0.7, 1, self._opening.out(frame / FPS)) for frame in range(len(units))]
         self._zeros = (self._left + below * units).tolist()
-        lengths = np.nan_to_num(values) * units[:, None]
-        self._lengths, self._broken = np.minimum(lengths, length), lengths > length + 1
+        self._lengths = np.nan_to_num(values) * units[:, None]
 
     def _fits_the_corner(self, size: float) -> bool:
         """Whether no bar or figure would ever reach a date of that size."""
@@ -135,10 +155,10 @@ class RaceScene(Drawing):
         typeface = self._stage.style.typeface
         return fit(typeface, text, size, 440, weight=HEAVY, tabular=True)
 
-    def _bar(self, frame: int, index: int) -> Box:
-        middle = self._top + (float(self._places[frame, index]) + 0.5) * self._pitch
-        zero, half = self._zeros[frame], 0.39 * self._pitch
-        left, right = sorted((zero, zero + float(self._lengths[frame, index])))
+    def _bar(self, frame: int, row: _Row) -> Box:
+        middle, half = self._top + (row.place + 0.5) * self._pitch, 0.39 * self._pitch
+        zero = self._zeros[frame]
+        left, right = zero + min(0, row.length), zero + clamp(row.length, 0, self._longest)
         return Box(left, middle - half, max(right, left + 3), middle + half)
 
     def _frame(self, time: float) -> int:
@@ -146,7 +166,7 @@ class RaceScene(Drawing):
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, box, frame = self._stage.style.palette, self._stage.box, self._frame(time)
-        running = float(self._running[frame, 0])
+        running = self._running[frame]
         date = self._date(self._dates[frame], self._date_size)
         write(
             canvas,
@@ -156,44 +176,42 @@ class RaceScene(Drawing):
             RIGHT,
             mix(0.9, 0.5, running),
         )
-        for row in self._skipped[frame]:
-            draw_gap(
-                canvas, palette, box._replace(right=box.centre[0]), self._top + row * self._pitch
-            )
+        for place in self._skipped[frame]:
+            y = self._top + place * self._pitch
+            draw_gap(canvas, palette, box._replace(right=box.centre[0]), y)
 
         lights = {index: light.at(time) for index, light in self._lights.items()}
         # While the race stands, the rows that are not named step back.
         dimming = 0.45 * max(lights.values(), default=0) * (1 - running)
-        shown = np.flatnonzero(self._places[frame] < self._rows - 0.4).tolist()
-        places = self._places[frame, shown].tolist()
-        for index, place, clear in zip(
-            shown, places, uncovered(places, self._clearance), strict=True
-        ):
-            bar, colour, light = self._bar(frame, index), self._colours[index], lights.get(index, 0)
-            presence = clamp((self._rows - 0.4 - place) / 0.6)
+        rows = self._frames[frame]
+        clearances = uncovered([row.place for row in rows], self._clearance)
+        for row, clear in zip(rows, clearances, strict=True):
+            bar, colour = self._bar(frame, row), self._colours[row.trace]
+            presence = clamp((self._rows - 0.4 - row.place) / 0.6)
+            if light := lights.get(row.trace, 0):
+                self._draw_band(canvas, bar, light * clear)
             if not colour:
                 presence *= 1 - dimming * (1 - light)
-            if light:
-                self._draw_band(canvas, bar, light * clear)
             strength = presence * (1 if colour else 0.3) * mix(0.4, 1, clear)
-            _draw_bar(canvas, bar, colour or palette.text, strength, self._broken[frame, index])
+            _draw_bar(canvas, bar, colour or palette.text, strength, row.length > self._longest + 1)
             if colour:
                 marks.sheen(canvas, bar, _RADIUS, pulse)
-            value, middle, opacity = self._values[frame, index], bar.centre[1], presence * clear
-            if opacity and not math.isnan(value):
-                name, ink = self._names[index], colour or palette.muted.towards(palette.text, 0.4)
-                write(canvas, name, (self._left - _GAP, middle), ink, RIGHT, opacity)
-                figure = self._figure(value, self._value_width)
-                write(canvas, figure, (bar.right + _GAP, middle), ink, opacity=opacity)
+            ink, y, opacity = colour or self._ink, bar.centre[1], presence * clear
+            write(canvas, self._names[row.trace], (self._left - _GAP, y), ink, RIGHT, opacity)
+            if opacity and not math.isnan(row.value):
+                figure = self._figure(row.value, self._value_width)
+                write(canvas, figure, (bar.right + _GAP, y), ink, opacity=opacity)
 
     def _draw_band(self, canvas: Canvas, bar: Box, light: float) -> None:
         left, right = self._stage.box.left - 12, bar.right + _GAP + self._value_width
         band = Box(left, bar.top - 5, right, bar.bottom + 5)
         canvas.box(band, self._stage.style.palette.text, radius=_RADIUS + 4, opacity=0.14 * light)
 
-    def spot(self, time: float) -> Spot:
-        bar = self._bar(self._frame(time), len(self._colours) - 1)
-        return Spot(bar, min(_RADIUS, bar.width / 2), self._stage.style.palette.accent)
+    def spot(self, time: float) -> Spot | None:
+        frame, accent = self._frame(time), self._stage.style.palette.accent
+        rows = (row for row in self._frames[frame] if self._colours[row.trace] is accent)
+        bar = next((self._bar(frame, row) for row in rows), None)
+        return bar and Spot(bar, min(_RADIUS, bar.width / 2), accent)
 
     def strongest_time(self, seconds: float) -> float:
         return self._clock.furthest(seconds + 2)
