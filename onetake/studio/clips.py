@@ -23,6 +23,10 @@ from onetake.studio.mix import Stream
 _POOR_SEEKERS = ("avi", "mpeg", "mpegts")
 """Looping these freezes the picture or hangs FFmpeg, so a lossless copy is looped instead."""
 _MATRICES = {"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "bt2020nc": "bt2020"}
+_SMALL_PIXELS = 1280 * 720
+"""One thread decodes such a clip faster than it can be encoded."""
+_RAW_OUTPUT = {"format": "rawvideo", "threads": 1, "avioflags": "direct"}
+"""Each frame is written whole, and not copied through a small buffer."""
 _FFMPEG = ["ffmpeg", "-v", "error", "-nostdin"]
 _TIMEOUT = timedelta(hours=1)
 
@@ -63,14 +67,15 @@ class Decoder:
         self._frame, self._spare = np.empty(nv12.SHAPE, np.uint8), np.empty(nv12.SHAPE, np.uint8)
 
         is_short = clip.info.seconds < count / FPS
-        options: dict[str, object] = {"format_whitelist": SAFE_FORMATS, "threads": 2}
+        threads = 1 if self.pixels <= _SMALL_PIXELS else max(2, CORES // 2)
+        options: dict[str, object] = {"format_whitelist": SAFE_FORMATS, "threads": threads}
         if clip.info.container not in _POOR_SEEKERS:
             options |= {"stream_loop": -1} | ({"ss": f"{start / FPS:.3f}"} if start else {})
         elif is_short:
             path = self._lossless_copy(path, workdir, checkpoint)
             options |= {"stream_loop": -1}
         source = ffmpeg.input(path, reinit_filter=0, **options)["V:0"]
-        output = _filtered(source, picture, self._fps, tint, veil).output("-", format="rawvideo")
+        output = _filtered(source, picture, self._fps, tint, veil).output("-", **_RAW_OUTPUT)
         if strict and not start and not is_short:
             # Its end is read too, to find a file that was cut short.
             end = ffmpeg.input(path, format_whitelist=SAFE_FORMATS, sseof=-0.5)["V:0"]

@@ -27,6 +27,8 @@ _DUCKING = {"threshold": 0.02, "ratio": 8, "attack": 20, "release": 600, "mix": 
 """Speech lowers the music by about 9 dB. The unmixed quarter keeps it from vanishing."""
 _SILENCE_LUFS = -70
 _MAX_PASSES = 5
+_LAST_CORRECTION_DB = 0.8
+"""A smaller one is made without measuring again. It leaves about a fifth of the error."""
 _AAC = {
     "c:a": "aac",
     "aac_coder": "fast",
@@ -63,7 +65,7 @@ def write_soundtrack(
         response = max(0.2, (loudness - last[1]) / (gain - last[0])) if last else 1
         last = gain, loudness
         gain += error / response
-        if abs(error) < 0.4:
+        if abs(error) < _LAST_CORRECTION_DB:
             break
     output = _mix(speech, gain, bed, seconds).output(f"file:{out}", **_AAC)
     run(output.compile(["ffmpeg", "-v", "error", "-y"]), timeout=_TIMEOUT, checkpoint=checkpoint)
