@@ -1,11 +1,13 @@
 """Frames to H.264, and the finished file."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal, Self
 
-from onetake.media.process import Checkpoint, Process, run
+from onetake.media.process import Checkpoint, Process
 from onetake.model.video import FPS, HEIGHT, WIDTH
 from onetake.studio.drawing.nv12 import Frame
 
@@ -62,7 +64,9 @@ class Encoder:
         if reel.excess > _BURST_BYTES:
             self._too_large.add(rate)
 
-    def finish(self, soundtrack: Path, out: Path) -> None:
+    @contextmanager
+    def finishing(self, soundtrack: Path, out: Path) -> Iterator[None]:
+        """Writes the finished file while the `with` block runs."""
         self._end_reel()
         playlist = self._workdir / "reels.txt"
         playlist.write_text(
@@ -71,7 +75,11 @@ class Encoder:
         command = ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-i", playlist.name]
         command += ["-i", f"file:{soundtrack}", "-c", "copy", "-map_metadata", "-1"]
         command += ["-movflags", "+faststart", f"file:{out}"]
-        run(command, timeout=_TIMEOUT, checkpoint=self._checkpoint, cwd=self._workdir)
+        with Process(
+            command, timeout=_TIMEOUT, checkpoint=self._checkpoint, cwd=self._workdir
+        ) as process:
+            yield
+            process.finish()
 
     def _end_reel(self) -> None:
         if self._reels:

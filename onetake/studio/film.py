@@ -37,7 +37,7 @@ def write_film(
                 storyboard.draw(canvas, number)
                 encoder.write(raster.draw(canvas, backdrop), filmed=backdrop is not None)
             backdrops.close(index)
-        canvas = Canvas()
-        storyboard.draw_thumbnail(canvas)
-        to_image(canvas, behind_thumbnail).save(thumbnail, quality=90)
-        encoder.finish(narration.soundtrack(), video)
+        with encoder.finishing(narration.soundtrack(), video):
+            canvas = Canvas()
+            storyboard.draw_thumbnail(canvas)
+            to_image(canvas, behind_thumbnail).save(thumbnail, quality=90)

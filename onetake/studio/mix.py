@@ -27,8 +27,7 @@ _DUCKING = {"threshold": 0.02, "ratio": 8, "attack": 20, "release": 600, "mix": 
 """Speech lowers the music by about 9 dB. The unmixed quarter keeps it from vanishing."""
 _SILENCE_LUFS = -70
 _MAX_PASSES = 5
-_LAST_CORRECTION_DB = 0.8
-"""A smaller one is made without measuring again. It leaves about a fifth of the error."""
+_TOLERANCE_LU = 0.35
 _AAC = {
     "c:a": "aac",
     "aac_coder": "fast",
@@ -50,7 +49,7 @@ def check_music(music: Path) -> None:
 def write_soundtrack(
     speech: Path, music: Path | None, seconds: float, out: Path, checkpoint: Checkpoint
 ) -> None:
-    """As AAC. It measures first, so that one fixed gain sets the loudness and nothing pumps."""
+    """As AAC. One fixed gain sets the loudness, so that nothing pumps. A miss is mixed again."""
     bed = None
     if music:
         bed = _looped(music, seconds)
@@ -59,16 +58,14 @@ def write_soundtrack(
     gain = LOUDNESS_LUFS - _rough_loudness(speech)
     last: tuple[float, float] | None = None
     for _ in range(_MAX_PASSES):
-        loudness = _loudness(_mix(speech, gain, bed, seconds), checkpoint)
+        loudness = _loudness(_mix(speech, gain, bed, seconds), checkpoint, out)
         error = LOUDNESS_LUFS - loudness
+        if abs(error) < _TOLERANCE_LU:
+            break
         # The limiter swallows part of each correction. The last two passes show how much.
-        response = max(0.2, (loudness - last[1]) / (gain - last[0])) if last else 1
+        response = max(0.2, (loudness - last[1]) / (gain - last[0])) if last else 0.8
         last = gain, loudness
         gain += error / response
-        if abs(error) < _LAST_CORRECTION_DB:
-            break
-    output = _mix(speech, gain, bed, seconds).output(f"file:{out}", **_AAC)
-    run(output.compile(["ffmpeg", "-v", "error", "-y"]), timeout=_TIMEOUT, checkpoint=checkpoint)
 
 
 def _mix(speech: Path, gain: float, bed: Stream | None, seconds: float) -> Stream:
@@ -102,20 +99,22 @@ def _looped(music: Path, seconds: float) -> Stream:
     )
 
 
-def _loudness(sound: Stream, checkpoint: Checkpoint) -> float:
-    meter = sound.filter("ebur128", framelog="verbose").output("-", format="null")
-    command = meter.compile(["ffmpeg", "-hide_banner", "-nostats"])
+def _loudness(sound: Stream, checkpoint: Checkpoint, out: Path | None = None) -> float:
+    """With `out`, the sound is saved there as it is measured."""
+    meter = sound.filter("ebur128", framelog="verbose")
+    output = meter.output(f"file:{out}", **_AAC) if out else meter.output("-", format="null")
+    command = output.compile(["ffmpeg", "-y", "-hide_banner", "-nostats"])
     log = run(command, timeout=_TIMEOUT, checkpoint=checkpoint).log
     return float(re.findall(r"I:\s+(\S+) LUFS", log)[-1])
 
 
 def _rough_loudness(speech: Path) -> float:
-    """A first guess from the signal's power. It usually saves a second measurement."""
+    """A first guess from the signal's power. It usually saves a second pass."""
     with wave.open(str(speech)) as file:
         samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
     energy = np.einsum("i,i", samples, samples, dtype=float) / 32768**2
     level = 10 * math.log10(energy / max(1, len(samples)) + 1e-12)
     if level < _SILENCE_LUFS:
         raise PermanentError("The voice made no sound. Check the script and the voice's language.")
-    # Two channels add 3 dB.
-    return level + 3
+    # Two channels add 3 dB, and the limiter takes back about half of one.
+    return level + 2.5

@@ -43,7 +43,8 @@ class Painter:
         # This font manager knows no system fonts, which HarfBuzz has already chosen among.
         self._font_manager = skia.FontMgr.New_Custom_Empty()
         self._typefaces: dict[Font, Any] = {}
-        self._blobs: dict[tuple[Line, float, range | None], Any] = {}
+        self._font = functools.lru_cache(64)(self._make_font)
+        self._glyphs = functools.lru_cache(256)(self._make_glyphs)
         self._paints = functools.lru_cache(512)(_paints)
         self._path = functools.lru_cache(64)(_path)
         self._images = functools.lru_cache(32)(_images)
@@ -111,28 +112,22 @@ class Painter:
         for canvas, image in zip(self._canvases, self._images(picture), strict=True):
             canvas.drawImageRect(image, skia.Rect(*box), _SMOOTH, paint)
 
-    def _glyphs(self, line: Line, size: float, only: range | None) -> tuple[Any, list[Placed]]:
+    def _make_glyphs(self, line: Line, size: float, only: range | None) -> tuple[Any, list[Placed]]:
         """The line's outlined glyphs as one Skia object, and its emoji."""
-        key = line, size, only
-        if key not in self._blobs:
-            if len(self._blobs) > 1024:
-                self._blobs.clear()
-            builder, emoji = skia.TextBlobBuilder(), []
-            for font, run in line.runs:
-                glyphs = [glyph for glyph in run if only is None or glyph.character in only]
-                if font.coloured:
-                    for glyph in glyphs:
-                        if not (ink := font.ink(glyph.id).moved(glyph.x, glyph.y)).empty:
-                            box = Box(*(side * size for side in ink))
-                            emoji.append(Placed(font.picture(glyph.id), box))
-                elif glyphs:
-                    places = [skia.Point(glyph.x * size, glyph.y * size) for glyph in glyphs]
-                    builder.allocRunPos(self._font(font, size), [at.id for at in glyphs], places)
-            self._blobs[key] = builder.make(), emoji
-        found: tuple[Any, list[Placed]] = self._blobs[key]
-        return found
+        builder, emoji = skia.TextBlobBuilder(), []
+        for font, run in line.runs:
+            glyphs = run if only is None else [glyph for glyph in run if glyph.character in only]
+            if font.coloured:
+                for glyph in glyphs:
+                    if not (ink := font.ink(glyph.id).moved(glyph.x, glyph.y)).empty:
+                        box = Box(*(side * size for side in ink))
+                        emoji.append(Placed(font.picture(glyph.id), box))
+            elif glyphs:
+                places = [skia.Point(glyph.x * size, glyph.y * size) for glyph in glyphs]
+                builder.allocRunPos(self._font(font, size), [at.id for at in glyphs], places)
+        return builder.make(), emoji
 
-    def _font(self, font: Font, size: float) -> Any:
+    def _make_font(self, font: Font, size: float) -> Any:
         if font not in self._typefaces:
             face = self._font_manager.makeFromFile(str(font.face.file), font.face.number)
             position = skia.FontArguments.VariationPosition
