@@ -101,6 +101,8 @@ class Swarm(Titled):
     kind: Literal["swarm"] = "swarm"
     values: tuple[float, ...]
     figure: Figure
+    marks: tuple[Mark, ...] = ()
+    """Another period that the words name. Its value is its change."""
 
 
 class Race(Dated):
@@ -133,6 +135,8 @@ class Standings(Titled):
     label: str = ""
     earlier_label: str = ""
     """The dates of the present and the previous places."""
+    marks: tuple[Mark, ...] = ()
+    """An earlier place of the focus that the words name. Its value is the rank."""
 
 
 class Grid(Titled):

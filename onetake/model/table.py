@@ -26,6 +26,8 @@ class Table:
     """The heading of the column that names the subjects, if one does: `country`."""
     is_ranking: bool = False
     """The values are places, and 1 is the best."""
+    better: Literal["higher", "lower"] | None = None
+    """The owner's word on which subject leads."""
     period: Cadence | None = None
     """The owner asked for a recap of the latest week, month or year."""
     tell: Literal["latest", "history"] = "latest"

@@ -112,6 +112,7 @@ class Telling(Section):
     max_age: PositiveDuration | None = None
     high: Words | None = None
     low: Words | None = None
+    better: Literal["higher", "lower"] | None = None
 
     @model_validator(mode="after")
     def _history_has_no_latest(self) -> Self:

@@ -25,6 +25,9 @@ _FEEDS = {
     "hacker-news": ("Hacker News", "https://news.ycombinator.com", "/rss"),
 }
 _LATELY = 14
+# A headline alone lasts three seconds, so a feed with this many to spare gives several.
+_PLENTY = 10
+_MORE_HEADLINES = 4
 _MARKED_WORDS = 32
 _SAME_STORY = 0.65
 # Hacker News's own posts speak as their author ("Show HN: I built…"). A year marks an old article.
@@ -80,6 +83,7 @@ class TrendingSource(SourceBase):
         lately = [_unpack(key) for key in history.used[-_LATELY:] if key.startswith("story:")]
         links = Counter(story.link for story in stories)
         passed_over: Counter[str] = Counter()
+        fit: list[tuple[Story, list[str], set[str]]] = []
         for story in stories:
             # A story is known by its headline, or by a link that no other story has.
             marks = [fingerprint(story.headline)]
@@ -94,17 +98,31 @@ class TrendingSource(SourceBase):
             elif _is_unfit(story, self.avoid):
                 passed_over["on a subject to avoid"] += 1
             else:
-                return Facts(
-                    kind="story",
-                    key=":".join(["story", *marks, "-".join(sorted(words))]),
-                    date=min(day, story.published.date()) if story.published else day,
-                    headline=shorten(story.headline, 200),
-                    text=shorten(story.text, MAX_TEXT),
-                    credit=shorten(story.credit, 80),
-                    link=story.link,
-                )
-        reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
-        raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
+                fit.append((story, marks, words))
+                spent.update(marks)
+                lately.append(words)
+                if fit[0][0].text or len(fit) == _PLENTY:
+                    break
+        if not fit:
+            reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
+            raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
+        story, marks, words = fit[0]
+        text = shorten(story.text, MAX_TEXT)
+        if len(fit) == _PLENTY:
+            text = "Also in the headlines:\n"
+            for other, its_marks, _ in fit[1 : 1 + _MORE_HEADLINES]:
+                by = f" ({other.credit})" if other.credit != story.credit else ""
+                text += f"\n- {shorten(other.headline + by, 200)}"
+                marks += its_marks
+        return Facts(
+            kind="story",
+            key=":".join(["story", *marks, "-".join(sorted(words))]),
+            date=min(day, story.published.date()) if story.published else day,
+            headline=shorten(story.headline, 200),
+            text=text,
+            credit=shorten(story.credit, 80),
+            link=story.link,
+        )
 
 
 def _word_marks(text: str) -> set[str]:

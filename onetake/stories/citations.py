@@ -12,7 +12,7 @@ HEADLINE = "headline"
 """A form that every finding has, for titles and headlines."""
 
 _TEMPLATE_ONLY = re.compile(
-    r"\w+_headline|\w+_emphasis|\w*aside|rest|level|title|again|change|change_again|named_again"
+    r"\w+_(?:headline|emphasis|hook)|\w*aside|\w*again|rest|level|title|change|dated"
 )
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )[\"“‘]?$")

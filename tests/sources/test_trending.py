@@ -234,3 +234,11 @@ def test_hostile_feeds_stay_within_a_cap_on_memory_and_time(tmp_path):
     assert [expected in line for line, (_, expected) in zip(lines, feeds, strict=True)] == [
         True
     ] * 7
+
+
+def test_a_feed_of_bare_headlines_gives_five_at_a_time(story):
+    items = [item(f"Story{n} breaks{n}", f"https://example.org/{n}") for n in range(14)]
+    first = story(*items)
+    assert first.text.splitlines()[2:] == [f"- Story{n} breaks{n}" for n in (1, 2, 3, 4)]
+    second = story(*items, used=[first.key])
+    assert (second.headline, second.text) == ("Story5 breaks5", ""), "nine are too few to spare"

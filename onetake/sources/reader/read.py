@@ -84,7 +84,9 @@ def read_table(
         cadence=cadence,
         name=namer.what_is_measured(subjects),
         by="" if layout.by is None else grid.headings[layout.by],
-        is_ranking=_is_ranking(values[kept], [grid.headings[t.column] for t in tracks], shape),
+        is_ranking=telling.better != "higher"
+        and _is_ranking(values[kept], [grid.headings[t.column] for t in tracks], shape),
+        better=telling.better,
         period=Cadence(telling.period) if telling.period else None,
         tell=telling.tell,
         high=telling.high or "",
@@ -164,6 +166,15 @@ def _check_settings(table: Table, shape: Shape) -> None:
         raise InputError(
             f"{table.origin} has a row for each {table.cadence}, too few for "
             f'period = "{table.period}". Give a longer period, or none.'
+        )
+    if table.better and all(s.measure in (Measure.PRICE, Measure.YIELD) for s in table.subjects):
+        raise InputError(
+            f"{table.origin}: prices and yields are not ranked, so `better` has no use. Remove it."
+        )
+    if table.better and len(table.subjects) < 2:
+        raise InputError(
+            f"{table.origin}: `better` says which subject leads, and there is only one. "
+            "Remove it, and give words for the extremes with `high` and `low`."
         )
     if shape.base and not any(f"{shape.base}/" in "".join(s.aliases) for s in table.subjects):
         raise InputError(

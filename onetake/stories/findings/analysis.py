@@ -122,7 +122,7 @@ def _notable_columns(table: Table) -> list[int]:
         return list(range(len(table.subjects)))
     last, before = table.values[-1], table.values[-2:][0]
     changes = np.abs(last - before) / np.maximum(np.abs(last) + np.abs(before), 1e-12)
-    sizes = -last if table.is_ranking else last
+    sizes = -last if table.is_ranking or table.better == "lower" else last
     picks = (np.argsort(-each, kind="stable")[: _MOST_SUBJECTS // 2] for each in (sizes, changes))
     return sorted({int(column) for pick in picks for column in pick})
 
@@ -145,7 +145,7 @@ def _prominence(view: View) -> float:
     if view.table.is_ranking:
         return 1.0
     column = view.peers.column(view.subject)
-    if column is None or view.subject.measure is not Measure.AMOUNT:
+    if column is None or view.subject.measure is not Measure.AMOUNT or view.peers.better < 0:
         subjects = view.table.subjects
         # The owner lists the main subject first.
         return 1.0 if len(subjects) > 8 or view.subject is subjects[0] else 0.9
@@ -192,8 +192,8 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
 
     def appeal(moment: tuple[float, FindingKind, View, int]) -> float:
         weight, kind, view, _ = moment
-        repeats = sum(each.kind == kind for each in lately) + subjects.count(view.subject.key)
-        return weight * 0.92**repeats
+        same_kind = sum(each.kind == kind for each in lately)
+        return float(weight * 0.8**same_kind * 0.92 ** subjects.count(view.subject.key))
 
     for weight, kind, whole, row in sorted(moments, key=appeal, reverse=True):
         key = f"{HISTORY}{whole.series.date(row)}:{whole.subject.key}"

@@ -15,6 +15,7 @@ from onetake.stories.findings.view import Found, View
 
 _OF_THE_LEAD = 11
 _OF_OTHERS = 5
+_NEW_PLACES = 4
 _MOST_BYTES = 85_000
 # What is left of a weight if its kind led the last video, the one before it, and so on.
 _SAME_KIND = (0.55, 0.75, 0.85, 0.92, 0.96)
@@ -60,6 +61,7 @@ def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, .
     moves = moves[: move.BOARD_ROWS]
     own = [each for each in ranked if each.view is lead.view][:_OF_THE_LEAD]
     others = [each for each in ranked if each.view is not lead.view][:_OF_OTHERS]
+    others += [each for each in ranked if _is_new_place(each)][:_NEW_PLACES]
     on_board = [each.view for each in moves if move.fits_board(each.view)]
     on_board = [view for view in on_board if view.series.date(-2) == on_board[0].series.date(-2)]
     slugs = _slugs(lead.view.table.subjects)
@@ -75,6 +77,10 @@ def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, .
         if size <= room or each is lead:
             findings[id(each)], room = finding, room - size
     return tuple(findings[id(each)] for each in ranked if id(each) in findings)
+
+
+def _is_new_place(candidate: Candidate) -> bool:
+    return candidate.found.kind == "rank" and bool(candidate.found.sentences.get("aside"))
 
 
 def _with_board(candidate: Candidate, views: Sequence[View]) -> Candidate:
@@ -111,12 +117,19 @@ def _title(view: View, headline: str) -> str:
     return textwrap.shorten(headline, MAX_TITLE_CHARACTERS - len(ending), placeholder="…") + ending
 
 
+def _named(view: View, headline: str, subtitle: str) -> str:
+    """The subtitle, after the subject's name if the screen would otherwise lack it."""
+    if not is_english(view.language) or view.short.lower() in f"{headline} {subtitle}".lower():
+        return subtitle
+    return " · ".join(filter(None, (capital(view.short), subtitle)))
+
+
 def _stored(candidate: Candidate, slug: str, weight: float) -> Finding:
     view, found = candidate.view, candidate.found
     sentences = {form: sentence(text) for form, text in found.sentences.items() if text}
     forms = {"": found.phrase, "verb": found.verb, **found.phrases, **sentences}
     forms = {form: words for form, words in forms.items() if words}
-    headline, subtitle = capital(found.headline), found.subtitle
+    headline, subtitle = capital(found.headline), _named(view, found.headline, found.subtitle)
     start = headline.lower().find(found.emphasis.lower())
     emphasis = headline[start : start + len(found.emphasis)] if start >= 0 else ""
     forms["title"] = _title(view, found.title or found.headline)
@@ -143,5 +156,10 @@ def _stored(candidate: Candidate, slug: str, weight: float) -> Finding:
         headline=headline,
         emphasis=emphasis,
         subtitle=subtitle,
-        charts=tuple(found.charts()),
+        charts=tuple(
+            each.model_copy(update={"subtitle": _named(view, headline, each.subtitle)})
+            if each.subtitle and each.kind != "board"
+            else each
+            for each in found.charts()
+        ),
     )

@@ -4,9 +4,10 @@ import numpy as np
 
 from onetake.model.locale import write_figure
 from onetake.model.measure import Cadence, Measure
-from onetake.stories.findings.series import Series
+from onetake.stories.findings.series import Flags, Floats, Series
 
 _SPLITS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50])
+_LEAP = 1.45
 _ENOUGH_STEPS = 20
 _CANDIDATES = 200
 
@@ -51,28 +52,38 @@ def sound_part(series: Series) -> tuple[Series, list[str]]:
 
 def _leaps(series: Series) -> list[int]:
     """The rows where the value changes by a factor near 1.5 or more."""
-    before, after = series.values[:-1], series.values[1:]
-    leaps = (before > 0) & (after > 0) & ((after > 1.45 * before) | (before > 1.45 * after))
-    return [int(row) + 1 for row in np.flatnonzero(leaps)[-_CANDIDATES:]]
+    leaps = np.flatnonzero(_factors(series.values) > _LEAP)
+    return [int(row) + 1 for row in leaps[-_CANDIDATES:]]
+
+
+def _factors(values: Floats) -> Floats:
+    """How many times larger or smaller each step makes the value. 1 if it is at or across zero."""
+    before, after = values[:-1], values[1:]
+    ratios = np.divide(after, before, out=np.ones(len(after)), where=before * after > 0)
+    return np.maximum(ratios, 1 / ratios)
+
+
+def _is_tenfold(factors: Floats, within: float) -> Flags:
+    """Whether each is 10, 100 or 1,000, give or take this share."""
+    powers = np.maximum(1, np.round(np.log10(factors)))
+    is_near: Flags = np.abs(factors / 10**powers - 1) < within
+    return is_near
 
 
 def _break(series: Series, row: int) -> str:
     before, after = float(series.values[row - 1]), float(series.values[row])
-    if min(before, after) <= 0:
-        return ""
-    factor = max(before / after, after / before)
-    if factor < 1.45:
+    step = _factors(series.values[row - 1 : row + 1])
+    if (factor := float(step[0])) < _LEAP:
         return ""
     measure = series.subject.measure
     nearby = series.values[max(0, row - 250) : row + 250]
-    factors = np.abs(np.diff(np.log(nearby[nearby > 0])))
+    factors = np.abs(np.diff(np.log(np.abs(nearby[nearby * after > 0]))))
     # Two steps are set aside, as a lone wrong value makes two.
     others = np.sort(factors)[:-2]
     has_history = len(others) >= 5
     if has_history and np.log(factor) < 1.5 * np.quantile(others, 0.98):
         return ""
-    power = round(np.log10(factor))
-    is_decimal = power >= 1 and abs(factor / 10**power - 1) < 0.15
+    is_decimal = bool(_is_tenfold(step, 0.15)[0])
     if measure is Measure.PRICE:
         is_short = series.intervals[row] <= 10
         is_split = bool((np.abs(factor / _SPLITS - 1) < 0.06).any())
@@ -83,10 +94,17 @@ def _break(series: Series, row: int) -> str:
         if is_split and (is_short or has_history):
             return "looks like a split"
         return "is too large to be a likely move" if factor >= 3 and is_short else ""
-    # Small values pass through a factor of ten all the time: 0.6 °C, then 6.1 °C.
-    least = 1 if measure in (Measure.YIELD, Measure.RATE) else 100
-    is_large = max(before, after) >= least or (has_history and nearby.min() > 0)
-    return "looks like a slipped decimal point" if is_decimal and is_large else ""
+    size = max(abs(before), abs(after))
+    if measure in (Measure.YIELD, Measure.RATE) and size < 1 and not has_history:
+        return ""
+    # Small values pass through a factor of ten all the time, as from 0.6 °C to 6.1 °C. That is no
+    # slip if other steps are of a like size. Where those are small, a rougher ten is one.
+    usual = np.abs(np.diff(nearby))[~_is_tenfold(_factors(nearby), 0.3)]
+    stands_out = abs(after - before) > 3 * usual.max(initial=0)
+    is_large = size >= (1 if measure in (Measure.YIELD, Measure.RATE) else 100)
+    is_slip = is_decimal and (is_large or stands_out or (has_history and nearby.min() > 0))
+    is_slip |= stands_out and len(usual) > 1 and bool(_is_tenfold(step, 0.3)[0])
+    return "looks like a slipped decimal point" if is_slip else ""
 
 
 def _beyond_history(series: Series) -> str:

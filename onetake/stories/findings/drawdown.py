@@ -2,12 +2,14 @@
 
 import datetime as dt
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from onetake.model.charts import Chart
-from onetake.model.measure import Cadence
+from onetake.model.locale import is_english
+from onetake.model.measure import Cadence, Figure, Format
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import only
 from onetake.stories.findings.figures import percent
@@ -18,6 +20,13 @@ _LEAST_PERCENT = 3
 _OLD_PEAK = dt.timedelta(days=3 * 365)
 _FRACTIONS = {20: "a fifth", 25: "a quarter", 100 / 3: "a third", 50: "half", 75: "three quarters"}
 _LANDMARKS = sorted([5, 10, 40, 60, 90, *_FRACTIONS])
+
+
+class _WayBack(NamedTuple):
+    sentence: str
+    size: str
+    """`up 51%`, `four years`."""
+    chart: Callable[[], Chart]
 
 
 def _applies(series: Series) -> bool:
@@ -81,7 +90,7 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
     deepest = -series.change_between(peak, peak + int(series.values[peak:-1].argmin()))
     is_new_stage = _stage(series, depth) > _stage(series, deepest)
     weight = _depth_weight(series, depth) * (
-        1.2 if is_new_stage else (0.85 if is_new_low else 0.6) * view.in_turn(2)
+        1.2 if is_new_stage else (0.85 if is_new_low else 0.6) * view.in_turn(2, 0.65)
     )
     is_slight = depth < _least(series)
     if is_slight or series.cadence is Cadence.YEAR:
@@ -101,9 +110,9 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
     fraction = next((words for at, words in _FRACTIONS.items() if 0 <= depth - at < 2), "")
     if fraction and view.is_investment and is_new_low:
         headline, emphasis = f"{fraction} of {view.name}, gone in {elapsed}", elapsed
-    climb = percent(figures.change(series.value, top).value, rough=True)
-    has_climb = view.is_investment and depth >= 15 and not view.is_past
-    ending = f"to get back to {view.its} {word}, {view.name} would have to rise {climb}"
+    # In another language no citation would explain its chart.
+    way_back = _regained if view.is_past else _climb_needed
+    back = way_back(view, peak, word) if is_english(view.language) else None
     return Found(
         kind="drawdown",
         about=f"{series.date(peak)}:{_stage(series, depth)}",
@@ -117,20 +126,21 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
             "lead": f"{view.as_of}{view.name} {view.is_} {state}{size} below {which}{view.against}",
             "hook": only(not view.is_dated and not is_slight, hook),
             "follow": f"{view.it_is} {state}{size} below {which}",
+            "dated": view.dated(f"{view.it_is} {state}{size} below {which}"),
             "again": f"that {leaves} {view.them} {size} below {which}",
             "detail": only(is_new_low and (is_sudden or view.is_past), f"the fall took {took}"),
-            "payoff": _regained(view, peak),
-            "ending": only(has_climb, ending),
+            "ending": back.sentence if back else "",
         },
-        phrases={
-            "ending_headline": only(has_climb, f"The way back: up {climb}"),
-            "ending_emphasis": only(has_climb, f"up {climb}"),
-        }
-        | view.over_number(f"since the {word}"),
+        phrases=view.over_number(f"since the {word}")
+        | (
+            {"ending_headline": f"The way back: {back.size}", "ending_emphasis": back.size}
+            if back
+            else {}
+        ),
         headline=headline,
         emphasis=emphasis,
         subtitle=view.caption,
-        charts=lambda: [*_charts(view, peak), *([_way_back(view, peak)] if has_climb else [])],
+        charts=lambda: [*_charts(view, peak), *([back.chart()] if back else [])],
     )
 
 
@@ -139,23 +149,37 @@ def _charts(view: View, start: int) -> list[Chart]:
     return [drawing.line(view, start, marks=marks, is_stretch=True), drawing.number(view, start)]
 
 
-def _way_back(view: View, peak: int) -> Chart:
+def _climb_needed(view: View, peak: int, word: str) -> _WayBack | None:
     figures, now, top = view.figures, view.series.value, float(view.series.values[peak])
-    then_label, now_label = drawing.then_and_now(view, peak)
-    bars = drawing.bars(figures.exact(now), figures.exact(top), (now_label, then_label))
-    climb = figures.change(now, top)
-    rough = climb.model_copy(update={"format": climb.format.model_copy(update={"decimals": 0})})
-    return bars.model_copy(update={"difference": rough})
+    if not view.is_investment or view.series.change_between(peak) > -15:
+        return None
+    change = figures.change(now, top)
+    climb = percent(change.value, rough=True)
+
+    def chart() -> Chart:
+        labels = "now", f"the {word}, {view.label(view.series.date(peak))}"
+        rough = Figure(value=change.value, format=Format(suffix="%", signed=True))
+        bars = drawing.bars(figures.exact(now), figures.exact(top), labels)
+        subtitle = f"The rise that would undo the fall from the {word}"
+        return bars.model_copy(update={"difference": rough, "subtitle": subtitle})
+
+    sentence = f"to get back to {view.its} {word}, {view.name} would have to rise {climb}"
+    return _WayBack(sentence, f"up {climb}", chart)
 
 
-def _regained(view: View, peak: int) -> str:
+def _regained(view: View, peak: int, word: str) -> _WayBack | None:
     """How long a fall in history took to reverse."""
-    row = view.series.last
-    back = np.flatnonzero(view.whole.series.values[row:] >= view.series.values[peak])
+    row, top = view.series.last, float(view.series.values[peak])
+    back = row + np.flatnonzero(view.whole.series.values[row:] >= top)
     if not len(back):
-        return ""
-    took = view.whole.periods.elapsed(row, row + int(back[0]))
-    return f"the {'climb' if view.is_investment else 'way'} back took {took}"
+        return None
+    later = view.whole.at(int(back[0]))
+    took, marks = later.periods.elapsed(row), [view.mark(peak), view.mark(-1), later.mark(-1)]
+    return _WayBack(
+        f"from there, {view.name} took {took} to get back to {view.its} {word}{view.against}",
+        took,
+        lambda: drawing.line(later, peak, marks=marks, threshold=top, opens_wide=False),
+    )
 
 
 def _rebound(view: View, trough: int) -> Found:
@@ -171,7 +195,7 @@ def _rebound(view: View, trough: int) -> Found:
         kind="drawdown",
         name="rebound",
         about=str(series.date(trough)),
-        weight=weight * (0.9 if is_new_high else 0.6) * view.in_turn(2),
+        weight=weight * (0.9 if is_new_high else 0.6) * view.in_turn(2, 0.65),
         since=series.date(trough),
         figure=figures.change(low, series.value),
         phrase=rise + view.against,
@@ -180,6 +204,7 @@ def _rebound(view: View, trough: int) -> Found:
             "lead": f"{view.as_of}{view.name} {view.is_} {rise}{view.against}",
             "hook": only(not view.is_dated, f"{hook} {size}{view.against}"),
             "follow": f"{view.it_is} {only(series.signs[-1] < 0, 'still ')}{rise}",
+            "dated": view.dated(f"{view.it_is} {rise}"),
             "again": f"from {_which(view, trough, 'low')}, {view.it_is} up {size}",
         },
         phrases=view.over_number("since the low"),
@@ -219,6 +244,7 @@ def _recovered(view: View) -> Iterator[Found]:
                 not view.is_dated, f"it took {elapsed}, but {view.name} {recovered}{view.against}"
             ),
             "follow": f"{view.it} {recovered}",
+            "dated": view.dated(f"{view.it} {recovered}"),
             "detail": f"the round trip took {elapsed}",
             "payoff": f"{view.it_is} {back}",
         },

@@ -125,7 +125,7 @@ def change_columns(view: View, since: int, label: str = "") -> Columns:
         cadence=series.cadence,
         format=figures.change_format,
         trace=trace(view.subject, np.round(series.changes[rows] * figures.scaled(1), 4)),
-        subtitle=view.subtitle(f"Each {view.periods.noun}'s change"),
+        subtitle=view.subtitle(f"The change in each {view.periods.noun}"),
         marks=(Mark(date=series.date(), value=last, text=label),) if view.subtitle(label) else (),
         diverging="change",
         since=series.date(max(since, int(rows[0]))),
@@ -180,12 +180,14 @@ def lines(
     )
 
 
-def race(view: View, peers: Peers, focus: int, rival: int | None = None) -> list[Race]:
-    """None for a few subjects or a few dates, which lines show better."""
+def race(
+    view: View, peers: Peers, focus: int, rival: int | None = None, spoken: Sequence[int] = ()
+) -> list[Race]:
+    """None for a few subjects or dates, which lines show better, or if the shortest bar leads."""
     named = [focus] if rival is None else [focus, rival]
-    if len(peers.order()) < 5 or len(peers.dates) < 4:
+    if len(peers.order()) < 5 or len(peers.dates) < 4 or peers.better < 0:
         return []
-    rows = _spread(peers, 0, _RACE_DATES)
+    rows = _spread(peers, 0, _RACE_DATES, *spoken)
     ever = (each for row in rows[::-1] for each in peers.order(int(row))[:_RACE_BARS])
     shown = list(dict.fromkeys([*named, *ever]))[:_RACE_TRACES]
     return [

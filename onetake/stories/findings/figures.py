@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from onetake.model.locale import rounded, write_figure
 from onetake.model.measure import Figure, Format, Measure
-from onetake.stories.findings.english import number, only
+from onetake.stories.findings.english import is_plural, number, only
 from onetake.stories.findings.series import Series
 
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
@@ -140,6 +140,8 @@ class Figures:
         written = digits(size / scale, decimals)
         if self.measure is Measure.PRICE and not word and ("." in written or self.format.prefix):
             written = write_figure(size, Format(decimals=decimals), "en")
+        if written + word == "1" and is_plural(self._unit("1").strip()):
+            written = "1.0"
         sign = only(rounded(value / scale, decimals) < 0, "−")
         return f"{sign}{self.format.prefix}{written}{word}{self._unit(written + word)}"
 

@@ -62,6 +62,8 @@ def find(view: View) -> Iterator[Found]:
         # In a league, only the first to get there is news.
         if roundness >= 1 and (view.peers.values[-1] >= level).sum() == 1:
             yield _found(view, level, sign, last, 0.4)
+    elif view.is_contest and series.is_cumulative:
+        return  # Every golfer passes 200 strokes.
     elif wait >= _least_wait(series) and (roundness >= 0.9 or not series.is_cumulative):
         weight = view.surprise(min(wait, 60 if series.is_cumulative else 1500)) * (roundness + 0.1)
         yield _found(view, level, sign, last, min(0.65 if series.is_cumulative else 0.95, weight))
@@ -78,6 +80,7 @@ def _found(view: View, level: float, sign: int, last: int | None, weight: float)
         "lead": f"{view.name} {verb} {periods.by}, {first}",
         "hook": only(not view.is_dated, hook),
         "follow": f"{view.it_is} {side} {first}",
+        "dated": view.dated(f"{view.it_is} {side} {first}"),
         "again": f"that took {view.them} {side} {first}",
     }
     phrase, verb = f"{side}{view.against} {first}", f"{verb} {first}"
@@ -122,7 +125,7 @@ def _found(view: View, level: float, sign: int, last: int | None, weight: float)
 def moments(view: View) -> Iterator[Moment]:
     """The first time past each of the roundest numbers."""
     series = view.series
-    if not _applies(series) or view.is_league:
+    if not _applies(series) or view.is_contest:
         return
     for sign in 1, -1:
         values = sign * series.values

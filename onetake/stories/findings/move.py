@@ -84,11 +84,12 @@ def _change(view: View) -> Found:
         sentences={
             "lead": f"{name} {moved} {during}{to}",
             "hook": f"{opening}, {name} {moved}{versus}{to}",
-            "follow": f"{opening}, {it} {went}{versus}{to}",
+            "follow": f"{opening}, {it} {went}{versus}{only(not view.is_league, to)}",
             "again": only(is_one_step or versus, again),
             "change": f"{opening}, {it} {went}{versus}",
             "change_again": only(is_one_step or versus, change_again),
             "detail": _size_in_context(view, usual, start),
+            "named_again": only(view.is_league, f"{name} {moved} {during}"),
             "lead_aside": f"elsewhere {during}, {name} {moved}",
             "aside": f"{name} {moved}",
             "same_aside": only(view.against, f"{view.against.strip()}, {it} {went}"),

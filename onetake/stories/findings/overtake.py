@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from onetake.model.charts import Chart, Mark
 from onetake.model.locale import is_english
 from onetake.model.measure import Cadence, Measure
@@ -46,11 +48,11 @@ def _passes(view: View) -> Iterator[_Pass]:
     """Of the subjects just below it, those that it passed after some time behind."""
     peers, column = view.peers, view.peers.column(view.subject)
     order = peers.order()
-    if column is None or column not in order or not view.series.trends:
+    if column is None or column not in order or not (view.series.trends or view.is_contest):
         return
     place = order.index(column)
     for rival in order[place + 1 : place + 1 + _RIVALS]:
-        found = crossing(peers.values[:, column], peers.values[:, rival])
+        found = crossing(peers.scores[:, column], peers.scores[:, rival])
         if found and found[1] >= (3 if view.series.row_days > 1 else 10):
             row, waited = found
             rank = int(peers.ranks_in(row)[column])
@@ -81,8 +83,9 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
     series, peers, periods = view.series, view.peers, view.periods
     other, date = peers.subjects[at.rival], peers.date(at.row)
     name, crossed = other.name, series.row_at(date)
-    is_size = view.more_is_ahead
-    verb = f"{'passed' if is_size else 'moved above'} {name}"
+    # A higher rate or level, such as unemployment or a lap time, may well be the worse one.
+    passes = bool(peers.better) or view.subject.measure is Measure.AMOUNT
+    verb = f"{'passed' if passes else 'moved above'} {name}"
     topic = only(view.topic, f" in {view.topic}")
     # Between two rows far apart, the data cannot say when it happened.
     is_exact = series.stride == 1 and (series.joined[crossed] or series.row_days < 28)
@@ -101,11 +104,12 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
         figure=view.figures.difference(
             float(peers.values[-1, at.column] - peers.values[-1, at.rival])
         ),
-        phrase=f"{'past' if is_size else 'above'} {name} {when}",
+        phrase=f"{'past' if passes else 'above'} {name} {when}",
         verb=f"{verb} {when}",
         sentences={
             "lead": f"{view.bare} {verb}{topic} {when}" if is_exact else fronted + topic,
-            "hook": _turnaround(view, at, when) or only(is_exact, fronted + topic),
+            "hook": only(is_exact, fronted + topic),
+            **_turnarounds(view, at, when),
             "follow": fronted,
             "again": only(crossed == series.last, f"on the way, {view.bare} {verb}"),
             "detail": _lead_then(view, at),
@@ -115,65 +119,77 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
             "ending_headline": payoff_headline,
             "ending_emphasis": only(payoff_headline, view.short),
         },
-        headline=f"{view.short} {'passed' if is_size else 'rose above'} {without_article(name)}",
+        headline=f"{view.short} {'passed' if passes else 'rose above'} {without_article(name)}",
         emphasis=view.short,
         subtitle=view.caption,
         charts=lambda: _charts(view, shown, at, bool(payoff_headline)),
     )
 
 
-def _lead(view: View, name: str, ahead: float, behind: float, other: str = "") -> str:
-    """`Japan was twice as big`, `Norway was 2.9 years ahead of Australia`."""
-    was = "were" if is_plural(name) else "was"
-    if view.subject.measure is Measure.AMOUNT and ahead >= 2 * behind > 0:
-        return f"{name} {was} {times(ahead / behind)} as big{only(other, f' as {other}')}"
-    side = f"ahead of {other}" if other else "ahead"
-    if not view.more_is_ahead:
-        side = f"above {other}" if other else "higher"
-    return f"{name} {was} {view.figures.gap(ahead - behind)} {side}"
-
-
-def _turnaround(view: View, at: _Pass, when: str) -> str:
-    """An opening from the rival's large lead to the pass, so that time moves one way."""
-    peers = view.peers
-    own, theirs = (float(peers.values[0, each]) for each in (at.column, at.rival))
+def _side(view: View) -> str:
+    """Where a subject is once it has passed another."""
     is_amount = view.subject.measure is Measure.AMOUNT
-    if not (is_amount and view.is_owner and view.is_dated and theirs >= 2 * own > 0):
-        return ""
-    rival = possessive(peers.subjects[at.rival].name)
-    then = f"{view.periods.at(0)}, {rival} {view.topic} {view.was} {times(theirs / own)}"
-    was = "were" if is_plural(view.bare) else "was"
-    return f"{then} {possessive(view.bare)}. {capital(when)}, {view.bare} {was} ahead"
+    return "ahead" if view.peers.better else "bigger" if is_amount else "higher"
+
+
+def _margin(view: View, ahead: float, behind: float, other: str = "") -> str:
+    """`twice as big`, `2.9 years higher than Australia`."""
+    side = _side(view)
+    if side == "bigger" and ahead >= 2 * behind > 0:
+        return f"{times(ahead / behind)} as big{only(other, f' as {other}')}"
+    joint = "of" if side == "ahead" else "than"
+    return f"{view.figures.gap(ahead - behind)} {side}{only(other, f' {joint} {other}')}"
+
+
+def _was(name: str) -> str:
+    return "were" if is_plural(name) else "was"
+
+
+def _turnarounds(view: View, at: _Pass, when: str) -> dict[str, str]:
+    """Two openings that go from the rival's lead to the pass, so that time moves one way."""
+    peers, periods, side = view.peers, view.periods, _side(view)
+    own, theirs = (float(peers.values[0, each]) for each in (at.column, at.rival))
+    if peers.better or not (view.is_owner and view.is_dated and theirs > own):
+        return {}
+    rival, name = possessive(peers.subjects[at.rival].name), possessive(view.bare)
+    lead = f"{rival} {view.topic} {view.was} {_margin(view, theirs, own, name)}"
+    span = periods.elapsed(0, view.series.row_at(peers.date(at.row)))
+    end = f"{capital(when)}, {name} {view.was} {side}"
+    return {
+        "hook": f"{periods.at(0)}, {lead}. Over the next {span}, that gap closed. {end}",
+        "other_hook": f"{lead} {periods.at(0)}. Within {span}, they had changed places. {end}",
+    }
+
+
+def _widest(view: View, at: _Pass) -> int:
+    """The row of the rival's lead: the first of a long view, and otherwise its largest."""
+    own, theirs = (view.peers.scores[: at.row, each] for each in (at.column, at.rival))
+    ahead = last_where(own > theirs)
+    first = 0 if ahead is None else ahead + 1
+    leads = np.nan_to_num(theirs - own)[first:]
+    is_long_view = view.series.cadence is Cadence.YEAR and ahead is None
+    return first + int((leads > 0).argmax() if is_long_view else leads.argmax())
 
 
 def _lead_then(view: View, at: _Pass) -> str:
-    """The rival's lead: in the first year of a long view, and otherwise at its largest."""
-    peers = view.peers
-    own, theirs = peers.values[: at.row, at.column], peers.values[: at.row, at.rival]
-    ahead = last_where(own > theirs)
-    first = 0 if ahead is None else ahead + 1
-    leads = (theirs - own)[first:]
-    leads[~(leads > 0)] = 0
-    is_yearly = view.series.cadence is Cadence.YEAR
-    row = first + int((leads > 0).argmax() if is_yearly and ahead is None else leads.argmax())
-    name = peers.subjects[at.rival].name
-    when = view.periods.at(view.series.row_at(peers.date(row)))
-    return f"{when}, {_lead(view, name, float(theirs[row]), float(own[row]))}"
+    peers, row = view.peers, _widest(view, at)
+    own, theirs = (float(peers.values[row, each]) for each in (at.column, at.rival))
+    name, when = peers.subjects[at.rival].name, view.periods.at(view.series.row_at(peers.date(row)))
+    return f"{when}, {name} {_was(name)} {_margin(view, theirs, own)}"
 
 
 def _lead_now(view: View, peers: Peers, at: _Pass) -> tuple[str, str]:
     """A sentence on how the two stand at the end, and a headline if bars can show it."""
-    own, theirs = (float(peers.values[-1, each]) for each in (at.column, at.rival))
-    if not own > theirs or view.is_league:
+    if not peers.scores[-1, at.column] > peers.scores[-1, at.rival] or view.is_contest:
         return "", ""
-    figures, name = view.figures, peers.subjects[at.rival].name
-    payoff = f"by {view.periods.exact(peers.date(), year=view.is_dated)}, "
-    payoff += _lead(view, view.bare, own, theirs, name)
+    own, theirs = (float(peers.values[-1, each]) for each in (at.column, at.rival))
+    opening = f"by {view.periods.exact(peers.date(), year=view.is_dated)}"
     if at.row == len(peers.dates) - 1:
-        levels = f"{figures.level(own, theirs)}, to {possessive(name)} {figures.level(theirs, own)}"
-        payoff = f"{view.bare} stood at {levels}"
-    has_bars = view.subject.measure is Measure.AMOUNT and theirs > 0
-    return payoff, only(has_bars, capital(f"{view.short}: {figures.gap(own - theirs)} ahead"))
+        opening = f"at {view.figures.level(own, theirs)}"
+    margin = _margin(view, own, theirs, peers.subjects[at.rival].name)
+    has_bars = view.subject.measure is Measure.AMOUNT and min(own, theirs) > 0
+    headline = capital(f"{view.short}: {view.figures.gap(own - theirs)} {_side(view)}")
+    return f"{opening}, {view.bare} {_was(view.bare)} {margin}", only(has_bars, headline)
 
 
 def _charts(view: View, peers: Peers, at: _Pass, has_bars: bool) -> list[Chart]:
@@ -184,7 +200,7 @@ def _charts(view: View, peers: Peers, at: _Pass, has_bars: bool) -> list[Chart]:
     mark = Mark(date=date, value=float(peers.values[at.row, at.column]), text=text)
     start = max(0, at.row - 250)
     lines = drawing.lines(view, peers, at.column, at.rival, start=start, crossing=mark)
-    race = drawing.race(view, peers, at.column, at.rival)
+    race = drawing.race(view, peers, at.column, at.rival, [_widest(view, at), at.row])
     if view.subject.measure is not Measure.AMOUNT:
         return [lines, *race]
     if not has_bars:

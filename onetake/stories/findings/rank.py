@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Chart, Standing, Standings
+from onetake.model.charts import Chart, Mark, Standing, Standings
 from onetake.model.measure import Cadence, Figure, Format, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
@@ -19,7 +19,7 @@ from onetake.stories.findings.english import (
     ranked,
 )
 from onetake.stories.findings.peers import Peers
-from onetake.stories.findings.series import last_where, run_lengths
+from onetake.stories.findings.series import Rows, last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
 
 _ROWS = 7
@@ -48,7 +48,8 @@ class Place:
 
 
 def _column(view: View) -> int | None:
-    is_ranked = view.subject.measure is not Measure.YIELD and (view.series.trends or view.is_league)
+    is_steady = view.series.trends or view.is_contest
+    is_ranked = is_steady and view.subject.measure is not Measure.YIELD
     has_rivals = view.peers.present[-1] >= _LEAST_SUBJECTS
     return view.peers.column(view.subject) if is_ranked and has_rivals else None
 
@@ -79,7 +80,7 @@ def find(view: View) -> Iterator[Found]:
         return
     peers = view.peers
     gap, rivals = _gap(view, place)
-    words, verb, sentences, headline = (_in_league if view.is_league else _by_size)(
+    words, verb, sentences, headline = (_in_contest if view.is_contest else _by_size)(
         view, place, gap
     )
     yield Found(
@@ -88,7 +89,7 @@ def find(view: View) -> Iterator[Found]:
         + only(view.series.cadence is not Cadence.YEAR, f":{view.series.date()}"),
         rivals=tuple(peers.subjects[each].key for each in rivals[:2]),
         weight=_weight(view, place),
-        role="news" if view.is_league else "any",
+        role="news" if view.is_contest else "any",
         figure=Figure(value=place.rank, format=Format(prefix="#")),
         phrase=words,
         verb=verb,
@@ -97,7 +98,7 @@ def find(view: View) -> Iterator[Found]:
         headline=headline,
         emphasis=view.short,
         subtitle=view.caption,
-        charts=lambda: _charts(view, place),
+        charts=lambda: charts_of(view, place),
     )
 
 
@@ -114,20 +115,20 @@ def _gap(view: View, place: Place) -> tuple[str, Sequence[int]]:
         return f"level with {_names(peers, place.tied)}", place.tied
     value = peers.values[-1, peers.order()[1 if place.rank == 1 else 0]]
     rivals = np.flatnonzero(peers.values[-1] == value).tolist()
-    side = "behind" if place.rank > 1 else "clear of" if view.is_league else "ahead of"
-    if not view.more_is_ahead:
+    side = "behind" if place.rank > 1 else "clear of" if view.is_contest else "ahead of"
+    if not peers.better:
         side = "below" if place.rank > 1 else "above"
     return f"{view.figures.gap(view.series.value - value)} {side} {_names(peers, rivals)}", rivals
 
 
-def _in_league(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, str], str]:
+def _in_contest(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, str], str]:
     name, when = view.bare, view.periods.when
     level = view.figures.level(view.series.value)
     words = only(place.tied, "joint ") + ("top" if place.rank == 1 else ordinal(place.rank))
     places = only(place.climb, f"{'up' if place.climb > 0 else 'down'} ")
     places += only(place.climb, counted(abs(place.climb), "place"))
     if place.is_new_leader:
-        verb = f"went {words}" if place.climb else "went clear at the top"
+        verb = f"went {words}" if place.climb else "took the outright lead"
         headline = f"{view.short} {verb}{only(place.climb, ' of the table')}"
         hook = f"there's a new leader: {name}, on {level}"
         hook = only(not place.tied and place.climb and not view.is_dated, hook)
@@ -147,6 +148,7 @@ def _in_league(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, 
         "lead": f"{name} {verb} {when}{comma} on {level}{only(is_leap, f', {places}')}",
         "hook": hook,
         "follow": f"that {'left' if view.is_dated else 'leaves'} {name} {words}, on {level}",
+        "aside": only(place.climb, f"elsewhere, {name} {verb}{only(is_leap, f', {places}')}"),
         "detail": f"{view.that_is} {gap}",
         "payoff": _story_so_far(view, place),
     }
@@ -154,77 +156,91 @@ def _in_league(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, 
 
 
 def _by_size(view: View, place: Place, gap: str) -> tuple[str, str, dict[str, str], str]:
-    name, when = view.bare, view.periods.when
+    name, when, among = view.bare, view.periods.when, f"of {view.among}"
     level = view.figures.level(view.series.value)
-    is_amount, is_last = view.subject.measure is Measure.AMOUNT, place.rank == place.count
-    joint, among = only(place.tied, "joint "), f"of {view.among}"
-    most, least = ("highest", "lowest")
-    if is_amount:
-        most, least = ("most", "fewest") if is_plural(view.topic) else ("largest", "smallest")
-    size = joint + (least if is_last else ranked(place.rank, most))
-    nth = joint + ("last" if is_last else ordinal(place.rank)) if is_amount else size
-    verb = f"ranked {nth} {among}"
-    if view.is_owner and (place.rank <= 10 or is_last):
-        verb = f"had the {size} {view.topic} {among}"
+    verb, nth = _ranked_as(view, place.rank, bool(place.tied), place.count)
     earlier = ""
     if place.start is not None and place.climb:
         then = view.periods.at(view.series.row_at(view.peers.date(place.start)))
-        was = ordinal(place.before) if is_amount else ranked(place.before, most)
-        earlier = f"{then}, {name} ranked {only(place.was_tied, 'joint ')}{was}"
+        earlier = " ".join((f"{then}, {name}", *_ranked_as(view, place.before, place.was_tied)))
+    verbs = {"ranked": ("puts", "put"), "had": ("gives", "gave")}.get(verb, ("makes", "made"))
     sentences = {
-        "lead": f"{when}, {name} {verb}, at {level}",
-        "follow": f"{when}, {name} ranked {nth} {among}",
-        "again": f"{name} ranked {nth} {among}",
-        "rest": f"that {'put' if view.is_past else 'puts'} {name} {nth} {among}",
+        "lead": f"{when}, {name} {verb} {nth} {among}, at {level}",
+        "follow": f"{when}, {name} {verb} {nth} {among}",
+        "again": f"{name} {verb} {nth} {among}",
+        "rest": f"that {verbs[view.is_dated]} {name} {nth} {among}",
         "detail": only(place.rank == 1, f"{view.that_is} {gap}") or earlier,
         "payoff": only(place.rank == 1, earlier),
     }
-    return (
-        f"{nth} {among}",
-        verb,
-        sentences,
-        f"{view.short}: {nth} of {place.count} {group(view.table.by)}".strip(),
-    )
+    short = nth.removeprefix("the ").removesuffix(f" {view.topic}")
+    headline = f"{view.short}: {short} of {place.count} {group(view.table.by)}".strip()
+    return f"{nth} {among}", f"{verb} {nth} {among}", sentences, headline
+
+
+def _ranked_as(view: View, rank: int, is_tied: bool, count: int = 0) -> tuple[str, str]:
+    """A verb and a place: `ranked`, `third`; or `had`, `the third-largest population`.
+
+    "First" and "last" say which end is the better one, so they need a table that shows it.
+    """
+    joint = only(is_tied, "joint ")
+    if view.peers.better:
+        return "ranked", joint + ("last" if rank == count else ordinal(rank))
+    most, least = "highest", "lowest"
+    if view.subject.measure is Measure.AMOUNT:
+        is_count = view.is_owner and is_plural(view.topic)
+        most, least = ("most", "fewest") if is_count else ("largest", "smallest")
+    size = f"the {joint}{least if rank == count else ranked(rank, most)}"
+    if view.is_owner:
+        return "had", f"{size} {view.topic}"
+    return "were" if is_plural(view.bare) else "was", size
 
 
 def _weight(view: View, place: Place) -> float:
     if place.is_new_leader:
-        weight = 0.86 if view.is_league else 0.75
-        if not view.is_league and view.series.cadence is not Cadence.YEAR:
+        weight = 0.86 if view.is_contest else 0.75
+        if not view.is_contest and view.series.cadence is not Cadence.YEAR:
             away = run_lengths(view.peers.ranks_of(place.column)[:-1] != 1)[-1]
             weight = 0.3 + 0.7 * view.surprise(away)
         return weight * (0.75 if place.tied else 1)
     if place.rank == 1:
-        return 0.5 if view.is_league else 0.22
+        return 0.5 if view.is_contest else 0.22
     climb = place.climb / max(place.count, 10)
     change = 1.2 * climb if climb > 0 else -0.8 * climb + (0.25 if place.before == 1 else 0)
     return min(0.6, 0.26 + change) * (1 - 0.5 * place.rank / place.count)
 
 
+def _ranks_so_far(view: View, place: Place) -> Rows:
+    """Its rank in each row, or 0 where the subjects were not as many as now."""
+    peers = view.peers
+    return np.where(peers.present == peers.present[-1], peers.ranks_of(place.column), 0)
+
+
 def _story_so_far(view: View, place: Place) -> str:
     """How long it has led, or how far it has come."""
     peers, series, periods = view.peers, view.series, view.periods
-    ranks = np.where(peers.present == peers.present[-1], peers.ranks_of(place.column), 0)
+    ranks = _ranks_so_far(view, place)
     led = int(run_lengths(ranks == 1)[-1])
     if 3 <= led < len(ranks) and ranks[-led - 1]:
         since = periods.name(series.row_at(peers.date(-led - 1)))
-        return f"nobody {'had' if view.is_dated else 'has'} been ahead since {since}"
+        return f"nobody {'had' if view.is_dated else 'has'} been above {view.bare} since {since}"
+    if (low := _recent_low(view, place)) is None:
+        return ""
+    nth = only((peers.ranks_in(low) == ranks[low]).sum() > 1, "joint ") + ordinal(int(ranks[low]))
+    return f"{periods.at(series.row_at(peers.date(low)))}, {view.bare} stood {nth}"
+
+
+def _recent_low(view: View, place: Place) -> int | None:
+    """The row of its lowest place lately, if it has since climbed far and has not led."""
+    ranks = _ranks_so_far(view, place)
     # The first few rounds of a table are mostly ties.
     lowest = int(ranks[max(3, len(ranks) - 8) :].max(initial=0))
-    if (
-        lowest < max(place.rank + 3, place.before + 1)
-        or (low := last_where(ranks == lowest)) is None
-    ):
-        return ""
-    if (ranks[low:-1] == 1).any():
-        return ""
-    joint = only((peers.ranks_in(low) == lowest).sum() > 1, "joint ")
-    return (
-        f"{periods.at(series.row_at(peers.date(low)))}, {view.bare} stood {joint}{ordinal(lowest)}"
-    )
+    if lowest < max(place.rank + 3, place.before + 1):
+        return None
+    low = last_where(ranks == lowest)
+    return None if (ranks[low:-1] == 1).any() else low
 
 
-def _charts(view: View, place: Place) -> list[Chart]:
+def charts_of(view: View, place: Place) -> list[Chart]:
     peers = view.peers
     order, ranks = peers.order(), peers.ranks_in(-1)
     earlier = None if place.start is None else peers.ranks_in(place.start)
@@ -244,7 +260,14 @@ def _charts(view: View, place: Place) -> list[Chart]:
         )
         for each in shown
     )
+    marks = []
+    if view.is_contest and (low := _recent_low(view, place)) is not None:
+        date, rank = peers.date(low), int(peers.ranks_in(low)[place.column])
+        marks.append(
+            Mark(date=date, value=rank, text=f"#{rank} · {view.label(date)}", cue="payoff")
+        )
     standings = Standings(
+        marks=tuple(marks),
         rows=tuple(rows),
         focus=view.subject.key,
         label=view.label(peers.date()),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Chart, Swarm
-from onetake.model.measure import Cadence, Figure
+from onetake.model.charts import Chart, Mark, Swarm
+from onetake.model.locale import is_english
+from onetake.model.measure import Cadence, Figure, Format
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
     article,
@@ -25,7 +26,8 @@ _ENOUGH = 20
 _PLACES = 10
 _DOTS = 5500
 _QUIET = 0.3
-_DAYS_OF_A_MONTH = 33  # More than this year's.
+# Enough days of one month that some are from another year.
+_DAYS_OF_A_MONTH = 33
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,10 @@ def standing(view: View) -> Standing:
 
 def find(view: View) -> Iterator[Found]:
     series = view.series
-    if series.is_cumulative or series.is_sparse or series.has_weekly_cycle:
+    if series.is_cumulative or series.has_weekly_cycle:
+        return
+    if series.is_sparse:
+        yield from _among_amounts(view)
         return
     if series.is_seasonal:
         yield from _for_the_season(view)
@@ -88,19 +93,32 @@ def find(view: View) -> Iterator[Found]:
             yield _one_in(view, at)
 
 
-def _swarm(values: Floats, figure: Figure) -> Swarm:
+def _swarm(values: Floats, figure: Figure, marks: tuple[Mark, ...] = ()) -> Swarm:
     """Past the limit, evenly chosen values keep the shape and both ends."""
     values = np.sort(values[~np.isnan(values)])
     if len(values) > _DOTS:
         values = values[np.linspace(0, len(values) - 1, _DOTS).round().astype(int)]
-    return Swarm(values=drawing.stored(np.round(values, figure.format.decimals)), figure=figure)
+    shown = drawing.stored(np.round(values, figure.format.decimals))
+    return Swarm(values=shown, figure=figure, marks=marks)
 
 
-def _charts(view: View) -> list[Chart]:
+def _charts(view: View, other: int | None = None) -> list[Chart]:
+    """`other` is the row of a change that the words compare it with."""
     figures = view.whole.figures
     changes = view.whole.series.changes * figures.scaled(1)
     figure = Figure(value=float(changes[view.series.last]), format=figures.change_format)
-    return [_swarm(changes, figure), drawing.change_columns(view, view.series.last)]
+    marks: tuple[Mark, ...] = ()
+    if other is not None:
+        date, value = view.whole.series.date(other), float(changes[other])
+        text = f"{view.write(Figure(value=value, format=figure.format))} · {view.label(date)}"
+        marks = (Mark(date=date, value=value, text=text),)
+    swarm = _swarm(changes, figure, marks)
+    if not is_english(view.language):
+        first, last = (view.whole.series.date(row).year for row in (0, -1))
+        count = view.write(Figure(value=int((~np.isnan(changes)).sum()), format=Format()))
+        years = f"{first}{only(last > first, f'–{last}')}"
+        swarm = swarm.model_copy(update={"subtitle": f"{years} · n = {count}"})
+    return [swarm, drawing.change_columns(view, view.series.last)]
 
 
 def _dots(view: View) -> str:
@@ -124,19 +142,18 @@ def _largest(view: View, at: Standing, matched: int | None) -> Found:
     if view.is_investment:
         word, what = "best" if at.sign > 0 else "worst", periods.noun
     if matched is None:
-        detail = _runner_up(view, at, word)
+        other, detail = _runner_up(view, at, word)
         word = only(at.ties, "joint ") + ranked(at.place, word)
         scope, span = view.whole.periods.ever, f"{at.count:,} {periods.noun}s"
         headline = f"the {word} of {span}"
         if not view.is_investment:
             span = view.whole.periods.extent
             headline = f"the {word} {what} in {span}"
-        if len(view.table.subjects) > 1:
-            headline = view.headline(headline)
+        headline = view.headline(headline)
         is_echo = at.place > 3 and at.matched is not None and series.last - at.matched < _ENOUGH
         weight = _weight(view, at.once_in) * (0.8 if is_echo else 1)
     else:
-        scope, span = periods.since(matched), periods.elapsed(matched)
+        other, scope, span = matched, periods.since(matched), periods.elapsed(matched)
         headline = view.headline(f"{word} {what} in {span}")
         others = f"only {number(at.place - 1)} of {at.count:,} {periods.noun}s"
         detail = f"{others} brought a bigger {'rise' if at.sign > 0 else 'fall'}"
@@ -168,12 +185,12 @@ def _largest(view: View, at: Standing, matched: int | None) -> Found:
         headline=headline,
         emphasis=span,
         subtitle=_dots(view),
-        charts=lambda: _charts(view),
+        charts=lambda: _charts(view, other),
     )
 
 
-def _runner_up(view: View, at: Standing, word: str) -> str:
-    """The largest of all the other changes."""
+def _runner_up(view: View, at: Standing, word: str) -> tuple[int | None, str]:
+    """The row of the largest of all the other changes, and a sentence about it."""
     whole, row = view.whole.series, view.series.last
     sizes = at.sign * whole.changes
     sizes[row] = np.nan
@@ -183,9 +200,9 @@ def _runner_up(view: View, at: Standing, word: str) -> str:
         for each in (row, other)
     )
     if sizes[other] <= 0 or own == its:
-        return ""
+        return None, ""
     when = view.periods.dated(whole.date(other)) if view.is_past else view.periods.at(other)
-    return f"the {only(at.place == 1, 'next ')}{word} was {its}, {when}"
+    return other, f"the {only(at.place == 1, 'next ')}{word} was {its}, {when}"
 
 
 def _one_in(view: View, at: Standing) -> Found:
@@ -262,7 +279,7 @@ def _for_the_season(view: View) -> Iterator[Found]:
     gap = figures.gap(round(series.value - mean, view.subject.format.decimals))
     side = f"{gap} {'above' if sign > 0 else 'below'} the {month} average"
     if is_usual:
-        side = f"about usual for {month}"
+        side = f"close to the {month} average"
     days, more = f"of the {len(values):,} {month} days in the data", comparative(view.extreme(sign))
     few = f"only {number(beyond)}" if beyond else "none"
     detail = only(more and once_in >= 6, f"{few} {days} {'were' if beyond > 1 else 'was'} {more}")
@@ -279,13 +296,49 @@ def _for_the_season(view: View) -> Iterator[Found]:
             "lead": f"{view.name} {view.was} {level} {periods.when}, {side}",
             "hook": f"at {level}, {view.name} {periods.when} {view.was} {side}",
             "follow": f"{periods.when}, {view.it} {view.was} {level}, {side}",
+            "dated": f"{periods.when}, {view.it} {view.was} {side}",
             "again": f"{view.it} {view.was} {side}",
+            "rest": f"that left {view.them} {side}",
             "detail": detail,
         },
         headline=view.headline(side.replace(f"the {month} average", "average")),
         emphasis=only(not is_usual, gap),
         subtitle=f"Each dot is {article(month)} day, against the average",
         charts=lambda: [_swarm(values - mean, figure)],
+    )
+
+
+def _among_amounts(view: View) -> Iterator[Found]:
+    """For what is often zero, such as rain: how often a period brings more."""
+    series, noun, values = view.series, view.periods.noun, view.whole.series.values
+    more = int((values > series.value).sum())
+    if len(values) < 3 * _ENOUGH or more < 2:
+        return
+    once_in, level = len(values) / more, view.figures.level(series.value, 0)
+    tenths = min(9, max(1, round(10 / once_in)))
+    often, brings = f"about {counted(tenths, noun)} in ten", "brings" if tenths == 1 else "bring"
+    if once_in >= _ENOUGH:
+        often, brings = f"only {number(more)} of {len(values):,} {noun}s in the data", "brought"
+    elif once_in >= 2.5:
+        often, brings = f"about one {noun} in {number(round(once_in))}", "brings"
+    claim = f"{often} {brings} more" if series.value else f"usually, {often} {brings} some"
+    figure = view.figures.exact(series.value)
+    yield Found(
+        kind="rarity",
+        weight=0.2 + 0.5 * view.surprise(once_in),
+        role="context",
+        figure=figure,
+        phrase=f"at {level} {view.periods.when}",
+        verb=f"came to {level} {view.periods.when}",
+        sentences={
+            "lead": f"{view.name} came to {level} {view.periods.when}, and {claim}",
+            "follow": claim + only(series.value, f" than {view.periods.now}"),
+            "rest": claim,
+        },
+        headline=f"{more:,} of {len(values):,} {noun}s had {'more' if series.value else 'any'}",
+        emphasis=f"{more:,}",
+        subtitle=f"Each dot is {article(noun)} above zero",
+        charts=lambda: [_swarm(values[values > 0], figure)],
     )
 
 

@@ -147,7 +147,7 @@ def _form(view: View) -> Iterator[_Stretch]:
 def _year_ago(view: View) -> Iterator[_Stretch]:
     series = view.series
     is_noise = not series.trends and series.row_days < 28
-    if series.cadence is Cadence.YEAR or is_noise or view.is_league or view.is_past:
+    if series.cadence is Cadence.YEAR or is_noise or view.is_contest or view.is_past:
         return
     start = series.row_near(series.date() - relativedelta(years=1))
     if start is not None:
@@ -223,10 +223,12 @@ def _found(view: View, stretch: _Stretch) -> Found:
         named_again = f"in {view.periods.elapsed(0)}, {name} {verb}{view.against}"
         if view.subject.measure is not Measure.RATE:
             detail = f"{it} went {figures.journey(before, after)}"
+    # A team's form is much the same story from one week to the next.
+    is_new = stretch.is_over and not stretch.is_long and (view.is_past or stretch.name != "form")
     return Found(
         kind="recap",
         name=stretch.name,
-        about=stretch.name + only(stretch.is_over and not stretch.is_long, f":{series.date()}"),
+        about=stretch.name + only(is_new, f":{series.date()}"),
         weight=stretch.weight,
         role=stretch.role,
         since=series.date(stretch.start),

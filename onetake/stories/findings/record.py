@@ -65,6 +65,12 @@ def _reached(view: View, sign: int, level: str) -> str:
     return f"{'reached' if sign > 0 else 'fell to'} {level}"
 
 
+def _dated(view: View, sign: int, best: str) -> str:
+    if not _is_plain(view, sign) and view.series.stride == 1:
+        return f"{view.periods.now} was {best}"
+    return only(view.is_dated, f"{view.periods.when}, {view.it_is} at {best}")
+
+
 def _since(view: View, sign: int, matched: int) -> Found:
     series, periods = view.series, view.periods
     runner_up = matched + 1 + last_highest(sign * series.values[matched + 1 : -1])
@@ -95,6 +101,7 @@ def _since(view: View, sign: int, matched: int) -> Found:
                 can_invert, f"not {since} {view.has} {view.name} been {this}{view.against}"
             ),
             "follow": follow,
+            "dated": _dated(view, sign, best),
             "payoff": only(has_lost_gains, f"{view.that_is} {span} of gains, gone"),
         },
         headline=view.headline(f"{word} in {span}"),
@@ -136,7 +143,21 @@ def _of_all(view: View, sign: int) -> Found | None:
         detail = f"{detail if place > 1 else 'it was last matched'} {periods.at(holder)}"
     elif is_routine:
         detail = _this_year(view, sign)
-    cluster = _cluster(view, sign)
+    count = _cluster(view, sign)
+    last_few = only(count, f"the last {number(count)}")
+    cluster = only(count, f"the {number(count)} {view.extreme(sign)} years are {last_few}")
+
+    def charts() -> list[Chart]:
+        first, *rest = _charts(view, 0, None if is_routine else holder)
+        if count:
+            # The ending's chart, which must be of another kind than the record's.
+            since, rows = len(series) - count, np.arange(len(series))[-drawing.MOST_COLUMNS :]
+            line = drawing.line(view, 0, marks=[view.mark(since), view.mark(-1)])
+            line = line.model_copy(update={"since": series.date(since)})
+            rest[1:] = [
+                line if first.kind == "columns" else drawing.columns(view, rows, since=since)
+            ]
+        return [first, *rest]
 
     weight = view.surprise(min(len(series), 2000) / (place + ties)) * _freshness(series, holder)
     weight *= 1 - 0.5 * float(_set_records(series, sign)[-11:-1].mean())
@@ -151,6 +172,7 @@ def _of_all(view: View, sign: int) -> Found | None:
             "lead": f"{view.name} {reached} {periods.when}, {best}",
             "hook": hook,
             "follow": f"{f'{view.it_is} at' if _is_plain(view, sign) else view.that_is} {best}",
+            "dated": _dated(view, sign, best),
             "level": f"{view.name} {reached}",
             "detail": detail,
             "payoff": _fate(view, sign),
@@ -158,14 +180,14 @@ def _of_all(view: View, sign: int) -> Found | None:
         },
         phrases={
             "ending_headline": capital(cluster),
-            "ending_emphasis": cluster.partition("are ")[2],
+            "ending_emphasis": last_few,
         },
         headline=f"{periods.now}: {word} {span}"
         if is_yearly and len(view.table.subjects) == 1
         else view.headline(f"{word} {span}"),
         emphasis=known.periods.extent,
         subtitle=view.caption,
-        charts=lambda: _charts(view, 0, None if is_routine else holder),
+        charts=charts,
     )
 
 
@@ -220,18 +242,18 @@ def _of_season(view: View, sign: int) -> Found | None:
     )
 
 
-def _cluster(view: View, sign: int) -> str:
-    series = view.series
+def _cluster(view: View, sign: int) -> int:
+    """How many of the latest years, from five to ten, beat every other. Otherwise 0."""
+    series, values = view.series, sign * view.series.values
     if series.cadence is not Cadence.YEAR or series.stride > 1 or len(series) < 30:
-        return ""
-    if len(view.table.subjects) > 1:
-        return ""  # The sentence names no subject.
-    values, word = sign * series.values, view.extreme(sign)
+        return 0
+    # The sentence names no subject and no date.
+    if len(view.table.subjects) > 1 or len(series) < len(view.whole.series):
+        return 0
     for count in range(10, 4, -1):
         if values[-count:].min() > values[:-count].max() and series.joined[1 - count :].all():
-            cluster = f"the {number(count)} {word} years are the last {number(count)}"
-            return only(len(series) == len(view.whole.series), cluster)
-    return ""
+            return count
+    return 0
 
 
 def _fate(view: View, sign: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from onetake.model.charts import Grid
 from onetake.model.locale import rounded
 from onetake.model.measure import Cadence, Figure, Format, Measure
-from onetake.stories.findings.english import capital, is_plural, only
+from onetake.stories.findings.english import is_plural, only
 from onetake.stories.findings.view import Found, Moment, View
 
 _LEAST = 2
@@ -64,7 +64,7 @@ def _in_parts(share: float) -> str:
 def find(view: View) -> Iterator[Found]:
     series, periods = view.series, view.periods
     share = share_in(view, -1)
-    if share is None or not _LEAST <= share <= 99 or series.is_sparse:
+    if share is None or not _LEAST <= share <= 99 or series.is_sparse or view.peers.better < 0:
         return
     count, now = int(view.peers.present[-1]), _said(share)
     total = f"the total for {view.among}"
@@ -76,15 +76,15 @@ def find(view: View) -> Iterator[Found]:
     was = f"{periods.at(earlier[0])}, it was {_said(earlier[1])}" if earlier else ""
     shift = share - earlier[1] if earlier else 0
     verb = f"made up {now} of {total}"
-    current = f"now {'make' if is_plural(view.bare) else 'makes'} up"
-    current, parts = "then made up" if view.is_past else current, _in_parts(share)
+    current, parts = f"now {'make' if is_plural(view.bare) else 'makes'} up", _in_parts(share)
     journey = undated = ""
     if earlier:
         shares = f"from {_said(earlier[1])} to {now}"
         journey = f"{view.bare} went from {_said(earlier[1])} of {total} {periods.at(earlier[0])}"
         journey += f" to {now} {periods.when}"
         undated = f"{shares}: {view.bare} {current} {parts} of {total}"
-        undated = undated if parts else f"{view.bare} went {shares} of {total}"
+        if view.is_past or not parts:
+            undated = f"{view.bare} went {shares} of {total}"
     format = Format(suffix="%")
     figure = Figure(value=share, format=format)
     yield Found(
@@ -97,13 +97,14 @@ def find(view: View) -> Iterator[Found]:
             "lead": f"{view.bare} {verb} {periods.when}",
             "hook": f"{periods.when}, {view.bare} {verb}",
             "follow": journey or f"{view.bare} {verb} {periods.when}",
-            "again": undated or only(not journey, f"{view.bare} {current} {now} of {total}"),
+            "again": undated
+            or f"{view.bare} {verb if view.is_past else f'{current} {now} of {total}'}",
             "detail": was,
             "payoff": only(parts and not was, f"{view.that_is} {parts}"),
         },
         headline=f"{view.short}: {now} of the total",
         emphasis=now,
-        subtitle=capital(was) or "Each square is 1% of the total",
+        subtitle=f"Each square is 1% of {total}",
         charts=lambda: [
             Grid(
                 share=figure,

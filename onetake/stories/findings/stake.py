@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from babel.numbers import get_currency_name
 from dateutil.relativedelta import relativedelta
 
-from onetake.model.locale import write_figure
+from onetake.model.locale import is_english, write_figure
 from onetake.model.measure import Figure, Format, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.drawdown import peak_of
@@ -69,6 +69,13 @@ def find(view: View) -> Iterator[Found]:
         yield tell(view, anchor, name, Format(prefix=sign))
 
 
+def _labels(view: View, anchor: _Anchor) -> tuple[str, str]:
+    """For its bars. In English they are the words that are spoken."""
+    if not is_english(view.language):
+        return drawing.then_and_now(view, anchor.row)
+    return anchor.words.removeprefix("at the "), "now"
+
+
 def _invested(view: View, anchor: _Anchor, name: str, money: Format) -> Found:
     series, words = view.series, anchor.words
     before = Figure(value=_SUM, format=money)
@@ -94,7 +101,7 @@ def _invested(view: View, anchor: _Anchor, name: str, money: Format) -> Found:
         headline=f"{stake} became {now}",
         emphasis=now,
         subtitle=f"{view.subject.label}, bought {words}",
-        charts=lambda: [drawing.bars(before, after, drawing.then_and_now(view, anchor.row))],
+        charts=lambda: [drawing.bars(before, after, _labels(view, anchor))],
     )
 
 
@@ -134,5 +141,5 @@ def _exchanged(view: View, anchor: _Anchor, name: str, base: Format) -> Found:
         headline=f"your {stake} now buys {gap}",
         emphasis=gap,
         subtitle=f"{stake} in {code}, before fees",
-        charts=lambda: [drawing.bars(before, after, drawing.then_and_now(view, anchor.row))],
+        charts=lambda: [drawing.bars(before, after, _labels(view, anchor))],
     )

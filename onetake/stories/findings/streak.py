@@ -136,6 +136,7 @@ def _going(view: View, run: Run) -> Found:
             "lead": f"{view.as_of}{view.name} {verb}",
             "hook": only(series.stride == 1, hook),
             "follow": f"{view.it} {view.has} {view.now}{moved} {in_a_row}",
+            "dated": view.dated(f"{view.it} {view.has} {moved} {in_a_row}"),
             "rest": f"that {'made' if view.is_dated else 'makes'} {moves} in a row",
             "detail": f"{view.that_is} {longest}" if longest else total,
             "payoff": only(longest, total),
@@ -189,11 +190,15 @@ def _of_values(view: View, run: Run) -> Found:
         "lead": f"{periods.now} was the {nth}{where}",
         "hook": only(not view.is_dated, f"it's now {streak}{where}"),
         "follow": f"that {'made' if view.is_dated else 'makes'} {streak}",
+        "dated": f"{periods.now} was the {nth}",
     }
+    if not series.is_sparse:
+        sentences["follow"] = f"{view.it} {view.has} {view.now}been {state} for {count} in a row"
     if not is_going:
         sentences = {
             "lead": f"{periods.now} ended {streak}{where}",
             "follow": f"that ended {streak}",
+            "dated": f"{periods.now} ended {streak}",
         }
     detail = only(longest, f"{view.that_is if is_going else 'it had been'} {longest}")
     first = max(0, run.start - max(14, run.length // 2), len(series) - drawing.MOST_COLUMNS)
@@ -247,7 +252,7 @@ def _calm(view: View) -> Iterator[Found]:
         },
         headline=view.headline(f"{count} of calm"),
         emphasis=count,
-        subtitle="Each day's change",
+        subtitle="The change in each day",
         charts=lambda: [drawing.change_columns(view, run.start, count)],
     )
 

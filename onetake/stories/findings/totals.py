@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from onetake.stories.findings import drawing
 from onetake.stories.findings.calendar import (
     first_day,
     is_whole_period,
+    last_day,
     period_words,
 )
-from onetake.stories.findings.english import article, comparative
+from onetake.stories.findings.english import article, comparative, only
 from onetake.stories.findings.figures import times
 from onetake.stories.findings.series import Series
 from onetake.stories.findings.view import Found, View
@@ -54,7 +56,8 @@ def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total,
 
 def _compared(view: View, now: float, then: _Total, name: str) -> str:
     """`That's 3.8 °C warmer than a year earlier.`"""
-    difference = round(now - then.value, view.subject.format.decimals)
+    decimals = view.subject.format.decimals
+    difference = round(round(now, decimals) - round(then.value, decimals), decimals)
     if not difference:
         return f"{view.that_is} about the same as {name}"
     if view.subject.measure is Measure.AMOUNT and now >= 2 * then.value > 0:
@@ -69,19 +72,32 @@ def _compared(view: View, now: float, then: _Total, name: str) -> str:
 
 
 def find(view: View) -> Iterator[Found]:
-    series, figures, date = view.series, view.figures, view.series.date()
-    period = view.table.period or Cadence.MONTH
-    if len(series) < 3 or series.trends:
+    series, whole = view.series, view.whole.series
+    if len(series) < 3 or series.trends or view.is_contest:
         return
+    for period in [view.table.period] if view.table.period else [Cadence.MONTH, Cadence.YEAR]:
+        yield from _so_far(view, period)
+    # A moment in history goes on to how its month turned out.
+    end = whole.row_near(last_day(series.date(), Cadence.MONTH))
+    if end is not None and end > series.last:
+        for found in _so_far(view.whole.at(end), Cadence.MONTH):
+            yield replace(found, name="after", role="sequel", weight=0.4)
+
+
+def _so_far(view: View, period: Cadence) -> Iterator[Found]:
+    series, figures, date = view.series, view.figures, view.series.date()
     first, is_whole = first_day(date, period), is_whole_period(view, period)
     if not (now := _total(series, first, date)):
         return
+    earlier, is_year = _earlier_total(view, period, is_whole), period is Cadence.YEAR
+    is_early = (date - first).days < (45 if is_year else 6)
     # A streak tells a dry start to the month better.
-    is_slight = view.is_past or (date - first).days < 6 or (series.is_sparse and not now.value)
-    if is_slight and not is_whole and not view.table.period:
+    is_slight = view.is_past or is_early or (series.is_sparse and not now.value)
+    if not view.table.period and ((is_slight and not is_whole) or (is_year and not earlier)):
         return
     words = period_words(view, period, is_whole).replace("on the week", "over the week")
-    level, earlier = figures.level(now.value), _earlier_total(view, period, is_whole)
+    words += only(view.is_past, " as a whole")
+    level = figures.level(now.value)
     shown = level if series.is_sparse else f"averaging {level}"
     if view.subject.measure is Measure.AMOUNT and not series.is_sparse:
         shown = level = f"{level} {article(view.periods.noun)}"
@@ -90,14 +106,21 @@ def find(view: View) -> Iterator[Found]:
         verb = f"{view.has} {'come to' if series.is_sparse else 'averaged'} {level}"
 
     def charts() -> Iterator[Chart]:
-        if earlier and min(now.value, earlier[0].value) >= 0:
+        # Bars start at zero, which means nothing for a temperature.
+        if earlier and min(now.value, earlier[0].value) >= 0 and not series.is_temperature:
             labels = view.label(series.date(earlier[0].start)), view.label(first)
             if period is not Cadence.WEEK:
                 labels = (
                     write_date(series.date(earlier[0].start), period, view.language),
                     write_date(first, period, view.language),
                 )
-            yield drawing.bars(figures.exact(earlier[0].value), figures.exact(now.value), labels)
+            decimals = view.subject.format.decimals
+            before, after = (figures.exact(round(e.value, decimals)) for e in (earlier[0], now))
+            yield drawing.bars(before, after, labels)
+        if len(series) - now.start > drawing.MOST_COLUMNS:
+            line = drawing.line(view, now.start, opens_wide=False)
+            yield line.model_copy(update={"since": series.date(now.start)})
+            return
         start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)
         yield drawing.columns(view, np.arange(start, len(series)), since=max(start, now.start))
 
@@ -106,6 +129,7 @@ def find(view: View) -> Iterator[Found]:
         name=period.value,
         about=f"{period}:{first}:{is_whole}",
         weight=0.45 if is_whole else 0.26,
+        role="context" if is_year and not is_whole and not view.table.period else "any",
         since=series.date(now.start),
         figure=figures.exact(now.value),
         phrase=f"{'a total' if series.is_sparse else 'an average'} of {level} {words}",

@@ -86,8 +86,8 @@ class View:
 
     @property
     def change_role(self) -> Role:
-        """The latest change is the news, except in a long view and in a league, where rank is."""
-        return "any" if self.is_dated or self.is_league else "news"
+        """The latest change is the news, except in a long view and in a contest, where rank is."""
+        return "any" if self.is_dated or self.is_contest else "news"
 
     @property
     def whole(self) -> "View":
@@ -108,22 +108,20 @@ class View:
         rarity = max(rows, 1) * math.sqrt(self.series.row_days)
         return min(0.95, math.log10(rarity) / 4)
 
-    def in_turn(self, turn: int) -> float:
+    def in_turn(self, turn: int, otherwise: float = 0.75) -> float:
         """For the weight of what is true day after day. Three such findings take turns to lead."""
-        return 1.0 if self.series.row_days > 1 or len(self.series) % 3 == turn else 0.75
+        return 1.0 if self.series.row_days > 1 or len(self.series) % 3 == turn else otherwise
+
+    @property
+    def is_contest(self) -> bool:
+        """Subjects that compete from day to day or week to week, so that places are the news."""
+        is_short = self.series.cadence in (Cadence.DAY, Cadence.WEEK)
+        return is_short and bool(self.peers.better) and self.peers.column(self.subject) is not None
 
     @property
     def is_league(self) -> bool:
-        """Subjects that collect points, so that the highest is the best."""
-        is_short = self.series.cadence in (Cadence.DAY, Cadence.WEEK)
-        return (
-            is_short and self.peers.column(self.subject) is not None and self.peers.collect_points
-        )
-
-    @property
-    def more_is_ahead(self) -> bool:
-        """Of a rate or a level, such as unemployment or a lap time, more may well be worse."""
-        return self.subject.measure is Measure.AMOUNT or self.is_league
+        """A contest for points."""
+        return self.is_contest and self.peers.collect_points
 
     @property
     def is_investment(self) -> bool:
@@ -146,6 +144,7 @@ class View:
         """Whether the topic is the subject's: `Nigeria's population`, but not `renewables`."""
         is_common_noun = self.topic.islower() and not self.topic.startswith("the ")
         is_proper = not self.bare.islower() and not english.is_plural(self.bare)
+        is_proper &= "," not in self.bare  # Not "Hong Kong, China's population".
         return is_common_noun and is_proper and self.subject.measure is not Measure.PRICE
 
     @cached_property
@@ -220,6 +219,10 @@ class View:
         """Opens a sentence about how things stand, where that is not today."""
         return only(self.is_dated, f"by {self.periods.now}, ")
 
+    def dated(self, words: str) -> str:
+        """A sentence about how things stood, with its date. In the present tense it needs none."""
+        return only(self.is_dated, self.as_of + words)
+
     def extreme(self, sign: int) -> str:
         """`highest`, `coldest`, or the owner's word."""
         own = self.table.high if sign > 0 else self.table.low
@@ -264,6 +267,7 @@ class View:
         what = self.topic or english.without_article(self.subject.name) + self.against
         if self.is_league and not self.topic:
             what = unit or self.table.name
-        if what == self.short and not unit:
-            return only(self.is_investment and self.series.row_days == 1, "Daily close")
+        if what == self.short:
+            is_close = self.is_investment and self.series.row_days == 1
+            return f"In {unit}" if unit else only(is_close, "Daily close")
         return english.capital(what) + only(unit and unit != what, f", {unit}")

@@ -4,14 +4,14 @@ Every sentence is a form of a finding. This chooses them, orders them and gives 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from onetake.model.errors import InputError, NothingNew
 from onetake.model.facts import HISTORY, Facts
 from onetake.model.finding import Finding, FindingKind
 from onetake.model.pace import usual_seconds
-from onetake.model.script import Assignment, Draft, DraftScene, SceneKind, Script
+from onetake.model.script import Assignment, Draft, DraftScene, PastScript, SceneKind, Script
 from onetake.model.verdict import Fault
 from onetake.stories.citations import cite, expand, expand_text
 
@@ -37,12 +37,17 @@ _AMONG_SUBJECTS = ("overtake", "rank", "share")
 _TOTALS = ("stake", "recap")
 # The form "rest" opens with a "that", which means a finding of this kind.
 _RESTS_ON = {"rarity": "move", "streak": "move", "rank": "overtake"}
+# Their `detail` is about another time, so the next sentence must say when it means.
+_LOOKS_BACK = ("record", "rarity", "milestone", "overtake", "share")
 _WORTH_SAYING = 0.24
 _WORTH_RECALLING = 0.36
 _TURNING_POINT = 0.55
 _OTHER_MOVES = 2
 # A script may run this far over its target, so that a short target still allows some context.
 _LEEWAY = 1.25
+# One that is under this share of its target takes in slighter findings too.
+_LEAST_SHARE = 0.5
+_MOST_SPARE = 3
 _DATE = re.compile(
     r"\b[A-Z][a-z]+day\b|\b[A-Z][a-z]+ \d\d?\b(?![.,]?\d|%)|(?<![\d,.])[12]\d{3}\b|\bthis week\b"
 )
@@ -74,7 +79,7 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
             spent.discard(last.script.told[0])
     leads = [f for f in facts.findings if f.role not in ("context", "sequel") and f.id not in spent]
     for finding in [f for f in facts.findings if f.id == lead] or leads:
-        scripts = (expand(draft, facts) for draft in _drafts(assignment, finding, bool(least)))
+        scripts = _tellings(assignment, finding, least)
         fresh = [s for s in scripts if (lead or s.narration not in tried) and _seconds(s) > least]
         if fresh:
             return next((each for each in fresh if _seconds(each) <= limit), fresh[-1])
@@ -88,27 +93,35 @@ def _seconds(script: Script) -> float:
     return usual_seconds(script.narration)
 
 
-def _drafts(assignment: Assignment, lead: Finding, is_fuller: bool) -> Iterator[Draft]:
-    """The story at each length, longest first."""
-    facts = assignment.facts
-    most = (1 if lead.role == "quiet" else 3) + (2 if is_fuller else 0)
-    endings = [_ending(past.script) for past in assignment.recent[:3]]
-    stale = {told.key for past in assignment.recent[:2] for told in past.script.covered}
-    for count in range(most, -1, -1):
-        story = _Story(facts, lead, stale)
+def _tellings(assignment: Assignment, lead: Finding, least: float) -> list[Script]:
+    """The story at each length, from the first that is long enough down to the lead alone."""
+    facts, recent = assignment.facts, assignment.recent
+    endings = [_ending(past) for past in recent[:3]]
+    stale = {told.key for past in recent[:2] for told in past.script.covered}
+
+    def tell(count: int, spare: int = 0) -> Script:
+        story = _Story(facts, lead, stale, endings)
         story.open(_opener(assignment, lead))
-        story.go_on(count, endings)
-        yield story.draft(facts.call_to_action or assignment.brief.call_to_action)
+        story.go_on(count, spare)
+        return expand(story.draft(facts.call_to_action or assignment.brief.call_to_action), facts)
+
+    usual = 1 if lead.role == "quiet" else 3
+    scripts = [tell(count) for count in range(usual, -1, -1)]
+    for spare in range(1, _MOST_SPARE + 1):
+        if _seconds(scripts[0]) <= max(least, assignment.brief.seconds * _LEAST_SHARE):
+            scripts.insert(0, tell(usual, spare))
+    return scripts
 
 
-def _ending(script: Script) -> str:
-    """The ID of the finding in its last chart."""
-    return next((scene.finding for scene in reversed(script.scenes) if scene.finding), "")
+def _ending(past: PastScript) -> str:
+    """The key of the finding in its last chart."""
+    drawn = (past.facts.finding(scene.finding) for scene in reversed(past.script.scenes))
+    return next((finding.key for finding in drawn if finding), "")
 
 
 def _opener(assignment: Assignment, lead: Finding) -> str:
     """The form that opens. It starts otherwise than the last video did, if one can."""
-    forms = [form for form in ("hook", "lead") if form in lead.forms]
+    forms = [form for form in ("hook", "other_hook", "lead") if form in lead.forms]
     if assignment.facts.cadence == "day" and not assignment.facts.rows % 2:
         forms.reverse()  # Even drafts with no past to go by then differ from day to day.
     last = [past.script.hook.split()[:2] for past in assignment.recent[:1]]
@@ -121,12 +134,16 @@ class _Story:
     lead: Finding
     stale: set[str]
     """The keys of what the last two videos told."""
+    last_endings: Sequence[str]
+    """The keys of what the last three ended on, newest first."""
     scenes: list[DraftScene] = field(default_factory=list)
     told: list[Finding] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     """Each sentence so far, without the names of subjects, which may hold digits."""
     subject: str = ""
     """The key of the subject that "it" would mean."""
+    has_looked_back: bool = False
+    """The last sentence was about another time than the story's."""
 
     def open(self, form: str) -> None:
         lead = self.lead
@@ -134,43 +151,70 @@ class _Story:
         if self._name(lead) not in lead.forms[form].casefold():
             sentences += self._say(lead, "level")
         # A rarity says better how large a move was.
-        if lead.kind != "move" or not any("rest" in each.forms for each in self._own("rarity")):
-            sentences += self._say(lead, "detail")
-        self._show(lead, sentences + self._say(lead, "payoff"))
+        rarities = [each for each in self._own("rarity") if each.since and each.role != "quiet"]
+        more = [] if lead.kind == "move" and rarities else self._say(lead, "detail")
+        self._show(lead, sentences + more + self._say(lead, "payoff"))
+        self.has_looked_back = bool(more) and lead.kind in _LOOKS_BACK
 
-    def go_on(self, count: int, last_endings: Sequence[str]) -> None:
-        """Adds up to `count` scenes. The last is a payoff, other than the last video's."""
+    def go_on(self, count: int, spare: int) -> None:
+        """Adds up to `count` scenes, the last a payoff, and `spare` more of slighter findings."""
         if not count:
             return
         has_board = count > 2 and bool(self._other_moves())
-        for finding in self._context(count - 1 - has_board):
+        picked = self._context(count - 1 - has_board)
+        ending = self._ending(picked)
+        payoffs = [] if ending else self._payoffs(picked, is_needed=bool(spare))
+        if not ending and not payoffs and len(picked) < 2:
+            picked = self._context(len(picked) + 1)
+        for finding in sorted(self._untold(), key=lambda each: each.kind == "move"):
+            if (
+                spare
+                and not self._is_detour(finding)
+                and _adds_to(finding, [*picked, *payoffs[:1]])
+            ):
+                picked.append(finding)
+                spare -= 1
+        for finding in sorted(picked, key=lambda f: (f.role == "sequel", _ORDER.index(f.kind))):
             self._add(finding)
         if has_board:
             self._add_board()
+        if ending:
+            for sentence in self._say(ending, "ending"):
+                self.scenes.append(_scene(ending.charts[-1].kind, ending, [sentence], "ending"))
+        else:
+            self._add(*(each for each in payoffs if each not in picked))
+        for other in self._other_places()[: count > 2]:
+            if sentences := self._say(other, "aside"):
+                self.scenes.append(_scene("table", other, sentences, "table"))
+                self.told.append(other)
+
+    def _is_detour(self, finding: Finding) -> bool:
+        """Whom it passed, unless places are the news, or a slight change over all the years."""
+        if finding.kind == "overtake":
+            return self.lead.role != "news"
+        return finding.kind == "recap" and finding.role != "sequel" and self.facts.cadence == "year"
+
+    def _ending(self, picked: Sequence[Finding]) -> Finding | None:
+        """The lead, if it has an ending of its own. On every third row, a drawdown's will do."""
+        falls = [each for each in picked if each.kind == "drawdown" and not self.facts.rows % 3]
+        endings = (each for each in (self.lead, *falls) if "ending" in each.forms)
+        return next((each for each in endings if each.key not in self.last_endings), None)
+
+    def _payoffs(self, picked: Sequence[Finding], *, is_needed: bool) -> list[Finding]:
+        """What it all adds up to, best first. Only if one is needed may it be a recent video's."""
         least = _WORTH_RECALLING if self.facts.cadence == "year" else 0
         totals = [each for each in self._untold() if each.kind in _TOTALS and each.weight >= least]
-        others = [
-            each for each in totals if each.id not in last_endings[:1] or len(self.scenes) < 2
-        ]
-        totals = [each for each in totals if each.role == "sequel"] or others
-        endings = [
-            each
-            for each in self.told
-            if "ending" in each.forms
-            and (each is self.lead or each.kind == "drawdown")
-            and each.id not in last_endings
-        ]
-        if endings and (endings[0] is self.lead or not self.facts.rows % 3):
-            self._add_ending(endings[0])
-        elif totals:
-            # Close contenders take turns.
-            close = [each for each in totals[:3] if each.weight >= 0.7 * totals[0].weight]
-            self._add(close[self.facts.rows % len(close)], *totals)
-        elif len(self.scenes) < 3:
-            self._add(*self._context(1))
-        if len(self.scenes) < 2 and self.lead.role != "quiet":
-            # Even a slight finding is better than a video of one sentence.
-            self._add(*(each for each in self._untold() if each.kind != "overtake"))
+        totals = [each for each in totals if _adds_to(each, picked)]
+        if sequels := [each for each in totals if each.role == "sequel"]:
+            return sequels
+        fresh = [each for each in totals if each.key not in self.last_endings[:2]]
+        fresh = [each for each in fresh if each.key not in self.stale] or fresh
+        if not fresh:
+            oldest_first = sorted(totals, key=lambda each: each.key in self.last_endings[:1])
+            return oldest_first if is_needed else []
+        # Close contenders take turns.
+        close = [each for each in fresh[:3] if each.weight >= 0.7 * fresh[0].weight]
+        return [close[self.facts.rows % len(close)], *fresh]
 
     def draft(self, call_to_action: str) -> Draft:
         closing = [DraftScene(kind="closing", narration=call_to_action)] if call_to_action else []
@@ -190,16 +234,18 @@ class _Story:
     def _own(self, *kinds: FindingKind) -> list[Finding]:
         """The findings of these kinds about the lead's subject, best first."""
         own = (each for each in self.facts.findings if each.subjects[0] == self.lead.subjects[0])
-        return [each for each in own if each.kind in kinds and each.role != "quiet"]
+        return [each for each in own if each.kind in kinds]
 
     def _untold(self) -> list[Finding]:
-        return [each for each in self._own(*_ORDER) if _adds_to(each, self.told)]
+        """A quiet finding is among them only if it can follow another."""
+        own = (each for each in self._own(*_ORDER) if each.role != "quiet" or "rest" in each.forms)
+        return [each for each in own if _adds_to(each, self.told)]
 
     def _context(self, count: int) -> list[Finding]:
-        """What has just happened, then the weightiest comparisons, from the nearest outwards."""
+        """What has just happened, then the weightiest comparisons."""
         # A lead with an ending of its own leaves the long run free.
-        spare = ("recap",) if "ending" in self.lead.forms and self.facts.cadence == "year" else ()
-        options = [f for f in self._untold() if f.kind not in _TOTALS or f.kind in spare]
+        free = ("recap",) if "ending" in self.lead.forms and self.facts.cadence == "year" else ()
+        options = [f for f in self._untold() if f.kind not in _TOTALS or f.kind in free]
         options = [each for each in options if each.role != "sequel"]
         is_long_view = self.facts.cadence == "year" or self.facts.key.startswith(HISTORY)
         first = sorted((f for f in options if f.role == "news"), key=lambda f: f.kind == "move")
@@ -216,7 +262,7 @@ class _Story:
         for finding in (*first, *rest):
             if len(picked) < count and _adds_to(finding, picked):
                 picked.append(finding)
-        return sorted(picked, key=lambda each: _ORDER.index(each.kind))
+        return picked
 
     def _add(self, *options: Finding) -> None:
         """A scene for the first of these that has a sentence to add."""
@@ -225,7 +271,9 @@ class _Story:
             if finding.subjects[0] == self.subject or finding.kind in _AMONG_SUBJECTS:
                 forms = ["follow", "again", "change", "change_again"]
             last = self.told[-1]
-            if last.subjects[0] == finding.subjects[0] and last.kind == _RESTS_ON.get(finding.kind):
+            if self.has_looked_back and finding.subjects[0] == self.subject:
+                forms.insert(0, "dated")
+            elif not self.has_looked_back and _rests_on(finding, last):
                 forms.insert(0, "rest")
             if sentences := self._say(finding, *forms):
                 # Only the lead looks back at length.
@@ -235,10 +283,6 @@ class _Story:
                 self._show(finding, sentences)
                 return
 
-    def _add_ending(self, finding: Finding) -> None:
-        for sentence in self._say(finding, "ending"):
-            self.scenes.append(_scene(finding.charts[-1].kind, finding, [sentence], "ending"))
-
     def _other_moves(self) -> list[Finding]:
         """On a board of prices or yields, where no ranks set the subjects side by side."""
         if any(each.kind in ("rank", "share") for each in self.facts.findings):
@@ -246,6 +290,11 @@ class _Story:
         subject = self.lead.subjects[0]
         moves = [f for f in self.facts.findings if f.chart("board") and f.subjects[0] != subject]
         return moves[:_OTHER_MOVES]
+
+    def _other_places(self) -> list[Finding]:
+        """In a contest, those who changed places, other than the lead's subject and its rivals."""
+        ranks = (f for f in self.facts.findings if f.kind == "rank" and "aside" in f.forms)
+        return [each for each in ranks if each.subjects[0] not in self.lead.subjects]
 
     def _add_board(self) -> None:
         sentences: list[str] = []
@@ -263,7 +312,7 @@ class _Story:
             self.subject = ""
 
     def _say(self, finding: Finding, *forms: str) -> list[str]:
-        """One of these forms, or nothing. It repeats no figure, and if it can, no date."""
+        """One of these forms, or nothing. It repeats no figure, and no date that is not needed."""
         options = {
             form: self._unnamed(finding.forms[form]) for form in forms if form in finding.forms
         }
@@ -272,13 +321,15 @@ class _Story:
         # The latest change keeps its date, however the sentence starts.
         starts = [_start(each) for each in self.said[-1:] if finding.kind not in ("move", "rarity")]
 
-        def repeats(form: str) -> tuple[bool, bool]:
-            return bool(dates & set(_DATE.findall(options[form]))), _start(options[form]) in starts
+        def clumsiness(form: str) -> tuple[bool, bool]:
+            its_dates = set(_DATE.findall(options[form]))
+            is_amiss = not its_dates if self.has_looked_back else bool(dates & its_dates)
+            return is_amiss, _start(options[form]) in starts
 
         fresh = [form for form, words in options.items() if not _figures(words) & figures]
         if not fresh:
             return []
-        form = min(fresh, key=repeats)
+        form = min(fresh, key=clumsiness)
         self.said.append(options[form])
         return [cite(finding, form)]
 
@@ -303,6 +354,7 @@ class _Story:
         kind = min(choices, key=dullness)
         self.scenes.append(_scene(kind, finding, sentences, kind))
         self.told.append(finding)
+        self.has_looked_back = False
         words = expand_text(" ".join(sentences), self.facts)[0].casefold()
         is_named = self._name(finding) in words or self.subject == finding.subjects[0]
         self.subject = (
@@ -333,6 +385,10 @@ def _start(words: str) -> str:
     return re.split(r"\W", words, maxsplit=1)[0]
 
 
+def _rests_on(finding: Finding, last: Finding) -> bool:
+    return last.subjects[0] == finding.subjects[0] and last.kind == _RESTS_ON.get(finding.kind)
+
+
 def _adds_to(finding: Finding, others: Sequence[Finding]) -> bool:
     """Whether it is neither their like nor about much the same stretch of time."""
     return not any(
@@ -344,9 +400,16 @@ def _overlap(one: Finding, other: Finding) -> bool:
     if one.id == other.id or "sequel" in (one.role, other.role):
         return one.id == other.id
     kinds = {_ALIKE.get(each.kind, each.kind) for each in (one, other)}
+    if {one.kind, other.kind} == {"move", "rarity"}:
+        rarity = one if one.kind == "rarity" else other
+        # A move can still be given its place among the others. A rarity with no earlier row is
+        # about the value, and not about the move.
+        return bool(rarity.since) and not (rarity is one and "rest" in one.forms)
     if len(kinds) == 1 and kinds != {"drawdown"}:
-        # A large move that leads can still be given its place among the others.
-        return not (one.kind == "rarity" and other.kind == "move" and "rest" in one.forms)
+        return True
+    if "streak" in kinds and "quiet" in (one.role, other.role):
+        # "Close to the average" would jar with "above average for a fourth day".
+        return not (one.since and other.since)
     # A record names a date, but tells no change since then.
     if not one.since or not other.since or "record" in kinds:
         return False

@@ -104,6 +104,11 @@ def test_history_moves_on_from_a_rejected_finding():
         ([*walk(60), walk(60)[-1] * 0.78], "price", "times its largest earlier move"),
         ([4.48, 45.3], "yield", "slipped decimal point"),
         ([52_000, 5_300], "amount", "slipped decimal point"),
+        ([4.3, 43], "level", "slipped decimal point"),
+        ([72.1, 71.8, 7.2], "amount", "slipped decimal point"),
+        ([3.9, 4.6, 4.3, 52], "level", "slipped decimal point"),
+        ([-1, 0, 2.5, 5, 56], "level", "slipped decimal point"),
+        ([-4.1, -4.3, -44], "level", "slipped decimal point"),
     ],
 )
 def test_a_strange_value_is_a_doubt_and_still_has_its_story(values, measure, reason):
@@ -116,9 +121,9 @@ def test_a_strange_value_is_a_doubt_and_still_has_its_story(values, measure, rea
     [
         ([100, 80], "price"),
         ([*walk(60, spread=0.001), 95], "price"),
-        ([0.6, 6.1], "level"),
+        ([3.9, 8.3, 0.6, 6.1], "level"),
         ([0.01, 0.1], "yield"),
-        ([2, 20], "amount"),
+        ([30, 2, 9, 2, 20], "amount"),
         ([0, 0, 1, 0, 0.3] * 20 + [55], "amount"),
     ],
 )

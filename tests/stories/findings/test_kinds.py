@@ -146,7 +146,10 @@ def test_no_clear_record_is_missed():
 
 def test_rarity():
     for plain, found in findings(rarity, 100):
-        if plain.view.series.is_seasonal:
+        if plain.view.series.is_sparse:
+            more = sum(value > plain.value for value in plain.values)
+            assert found.headline.startswith(f"{more} of {len(plain.values)} ")
+        if plain.view.series.is_seasonal or plain.view.series.is_sparse:
             continue
         steps = plain.steps(longest_closure=7)
         known, last = [each for each in steps if each is not None], steps[-1]
@@ -320,7 +323,8 @@ def test_totals():
     every = [(p, each) for p in (*subjects(), *temperatures()) for each in totals.find(p.view)]
     assert len(every) >= 20
     for plain, found in every:
-        values = plain.after(plain.today.replace(day=1) - dt.timedelta(days=1))
+        first = plain.today.replace(day=1, month=1 if found.name == "year" else plain.today.month)
+        values = plain.after(first - dt.timedelta(days=1))
         total = sum(values) / (len(values) if "average" in found.phrase else 1)
         assert found.figure.value == pytest.approx(float(total))
 

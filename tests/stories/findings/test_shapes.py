@@ -1,6 +1,7 @@
 """Tables that would be told falsely if they were taken for a plain series."""
 
 import datetime as dt
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,15 @@ import pytest
 from onetake.model.measure import Cadence, Format
 from onetake.review.script import check_script
 from onetake.stories.writers.table import table_script
-from tests.stories.findings.tables import MONDAY, assignment_of, dates_to, facts_of, said, table_of
+from tests.stories.findings.tables import (
+    MONDAY,
+    assignment_of,
+    dates_to,
+    facts_of,
+    random_table,
+    said,
+    table_of,
+)
 
 POINTS = Format(suffix=" points")
 
@@ -36,9 +45,35 @@ def test_in_a_ranking_first_is_best():
 def test_a_high_rate_is_not_called_first_or_ahead():
     rates = {"Alder": [4, 4, 4, 4, 9], "Birch": [5] * 5, "Cedar": [3] * 5}
     table = table_of(rates, "rate", "month")
-    assert "ranked highest" in said(table, "alder.rank")
-    assert "ranked lowest" in said(table, "cedar.rank")
+    assert "was the highest" in said(table, "alder.rank")
+    assert "was the lowest" in said(table, "cedar.rank")
     assert said(table, "alder.rank", "gap") == "4 percentage points above Birch"
+
+
+ROUNDS = {"Alder": [72, 141, 212, 279], "Birch": [68, 138, 209, 281], "Cedar": [70, 143, 215, 290]}
+
+
+@pytest.mark.parametrize("measure", ["level", "amount"])
+@pytest.mark.parametrize(
+    "fields", [{"better": "lower"}, {"format": Format(suffix=" strokes")}], ids=["set", "golf"]
+)
+def test_the_lowest_total_can_lead(measure, fields):
+    table = table_of(ROUNDS, measure, "every day", **fields)
+    assert "Alder went top" in said(table, "alder.rank") and "clear of Birch" in narration(table)
+    assert said(table, "cedar.rank", "gap").endswith("behind Alder")
+    rank = facts_of(table).finding("alder.rank")
+    assert [row.subject for row in rank.chart("table").rows] == ["Alder", "Birch", "Cedar"]
+    assert not rank.chart("race"), "the longest bar would lead it"
+
+
+def test_nobody_leads_unless_the_table_shows_which_end_is_better():
+    tables = [table_of(ROUNDS, "level", "week", name=name) for name in ("", "penalty points")]
+    tables += (random_table(seed, subjects=3) for seed in range(60))
+    for table in tables:
+        for finding in facts_of(table).findings:
+            words = " ".join((finding.headline, *finding.forms.values()))
+            assert not re.search(r"\b(lead\w*|wins|ahead|behind|top|clear|ranked first)\b", words)
+    assert "Still top: Cedar" in narration(table_of(ROUNDS, "level", "week", better="higher"))
 
 
 def test_points_are_not_compared_across_seasons():

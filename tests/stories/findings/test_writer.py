@@ -10,6 +10,7 @@ import pytest
 
 from onetake.model.errors import InputError, NothingNew, NothingToSay
 from onetake.model.facts import SourceHistory
+from onetake.model.pace import usual_seconds
 from onetake.model.script import Draft, DraftScene, RejectedScript
 from onetake.model.verdict import Fault, Remark
 from onetake.review.script import check_script
@@ -86,7 +87,7 @@ def test_a_crash_opens_on_the_stakes(sp500):
             "gapminder.json",
             {"by": "country", "value": "pop", "measure": "amount", "name": "population"},
             "2006-01-01",
-            ["twice Nigeria's. By 2005, Nigeria was ahead", "eighth of the 62 countries"],
+            ["twice as big as Nigeria's", "By 2005, Nigeria's was bigger", "eighth-largest"],
         ),
         (
             "global-temp.csv",
@@ -108,6 +109,26 @@ def test_real_tables_tell_their_stories(shared, file, settings, day, phrases):
     facts = facts_of(open_source(source).gather(day, SourceHistory()), day)
     narration = table_script(assignment_of(facts)).narration
     assert [each for each in phrases if each not in narration] == [], narration
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("seattle-weather.csv", {"value": "precipitation", "measure": "amount", "unit": "mm"}),
+        ("league-2015.csv", {"by": "team", "value": "points", "measure": "level"}),
+    ],
+)
+def test_a_moment_in_history_goes_on_to_what_followed(shared, file, settings):
+    day = dt.date(2016, 2, 15)
+    source = TableSource(kind="table", file=str(shared / "data" / file), tell="history", **settings)
+    for assignment, script in videos(open_source(source).gather(day, SourceHistory()), [day] * 4):
+        assert script.findings(assignment.facts)[-1].role == "sequel"
+        assert usual_seconds(script.narration) > 14
+
+
+def test_after_a_look_back_the_next_sentence_has_its_date(sp500):
+    script = table_script(assignment_of(facts_of(replace(sp500, tell="history"))))
+    assert "on March 12, 2020. On March 16, 2020, it was at its lowest" in script.narration
 
 
 def test_a_quiet_day_is_told_briefly(sp500):
