@@ -21,7 +21,7 @@ from onetake.activities.publishing import PublishingActivities
 from onetake.activities.results import ResultsActivities
 from onetake.activities.runs import RunActivities
 from onetake.activities.visibility import register_search_attributes
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_sender, build_token_store
 from onetake.config.channel import Channel, Current
 from onetake.config.root import Config
 from onetake.model.errors import TransientError
@@ -118,7 +118,10 @@ def _work(channel: Channel, name: str, search_attributes: tuple[str, ...]) -> _W
         )
     if isinstance(section, GivesResults):
         served[CollectResults] = ResultsActivities(
-            destination=name, collector=section.collector(), results=ledger.results, now=ledger.now
+            destination=name,
+            collector=section.collector(build_token_store(channel, name)),
+            results=ledger.results,
+            now=ledger.now,
         )
     activities = _activities(*served.values())
     return _Work(publish_queue(name), [*served], activities, concurrency=section.concurrency)

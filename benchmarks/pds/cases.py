@@ -21,7 +21,7 @@ def case(function):
 
 
 def publisher_for(account, **options):
-    return BlueskySection.model_validate(account.section(None) | options).publisher()
+    return BlueskySection.model_validate(account.section(None) | options).publisher(None)
 
 
 def _lose(account, post, fault):

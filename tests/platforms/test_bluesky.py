@@ -34,7 +34,7 @@ def section_for(sky, **options):
 
 @pytest.fixture
 def post(sky, tmp_path):
-    return Attempts(section_for(sky).publisher(), payload_of(tiny_video(tmp_path / "a.mp4")))
+    return Attempts(section_for(sky).publisher(None), payload_of(tiny_video(tmp_path / "a.mp4")))
 
 
 def lose(sky, post, fault):
@@ -55,14 +55,14 @@ def test_a_video_is_posted_with_one_login_and_its_likes_are_collected(sky, post)
     made.likes = 7
     by_handle = post.publisher.identify(receipt.url.replace(sky.did, HANDLE)).remote_id
     gone = [f"at://{sky.did}/app.bsky.feed.post/{record_key(str(n))}" for n in range(30)]
-    results = section_for(sky).collector().collect([*gone, made.id, by_handle], date.min)
+    results = section_for(sky).collector(None).collect([*gone, made.id, by_handle], date.min)
     assert [each.likes for each in results.values()] == [None] * 30 + [7, 7]
 
 
 @pytest.mark.parametrize("fault", [drop_reply, answer_after_effect(BlueskyStandIn.SERVER_ERROR)])
 def test_a_lost_reply_is_found_with_no_login_and_a_repeat_is_harmless(sky, post, fault):
     lose(sky, post, fault)
-    first, post.publisher = post.publisher, section_for(sky).publisher()
+    first, post.publisher = post.publisher, section_for(sky).publisher(None)
     assert post.look().remote_id == sky.posts[0].id
     post.publisher = first
     assert post.commit() == post.look()
@@ -133,7 +133,7 @@ def test_an_upload_whose_reply_was_lost_is_taken_up(sky, post):
 
 @pytest.mark.parametrize(("state", "uploads"), [("failed", 3), ("stalled", 3), ("invalid", 1)])
 def test_processing_that_never_succeeds_fails_the_post(sky, post, state, uploads):
-    post.publisher = section_for(sky, processing_timeout="0.001s").publisher()
+    post.publisher = section_for(sky, processing_timeout="0.001s").publisher(None)
     sky.processing = [state]
     with pytest.raises(Refused, match="Export"):
         post.prepare()
@@ -189,9 +189,9 @@ def test_errors(sky, post, request_name, reply, outcome):
 def test_diagnose_finds_what_would_stop_a_video(sky):
     sky.can_upload = False
     with pytest.raises(TryLater):
-        section_for(sky).publisher().diagnose()
+        section_for(sky).publisher(None).diagnose()
     sky.email_confirmed = False
-    publisher = section_for(sky, handle=f"\u202a@{HANDLE.title()}\u202c").publisher()
+    publisher = section_for(sky, handle=f"\u202a@{HANDLE.title()}\u202c").publisher(None)
     with pytest.raises(NeedsPerson, match="email"):
         publisher.diagnose()
     sky.can_upload = True
@@ -204,7 +204,7 @@ def test_calls_go_to_the_server_that_holds_the_account(sky):
     with BlueskyStandIn() as entrance:
         entrance.server = sky.url
         with pytest.raises(TransientError, match="ExpiredToken"):
-            section_for(entrance).publisher().diagnose()
+            section_for(entrance).publisher(None).diagnose()
     assert [each.name for each in entrance.requests + sky.requests] == ["login", "grant"]
 
 

@@ -40,7 +40,7 @@ def payload(title="Euro slips", **links):
 
 
 def publisher_for(url, **options):
-    return DiscordSection(kind="discord", webhook_url=url, **options).publisher()
+    return DiscordSection(kind="discord", webhook_url=url, **options).publisher(None)
 
 
 def announce(publisher, announced=None):
@@ -58,7 +58,7 @@ def discord():
 
 @pytest.fixture
 def publisher(discord):
-    return DiscordSection.model_validate(discord.section(None)).publisher()
+    return DiscordSection.model_validate(discord.section(None)).publisher(None)
 
 
 def test_one_announcement_is_edited_as_links_arrive(discord, publisher):

@@ -19,7 +19,7 @@ def discord():
 
 
 def bot_for(discord, **options):
-    return DiscordSection.model_validate(discord.section(None) | options).publisher()
+    return DiscordSection.model_validate(discord.section(None) | options).publisher(None)
 
 
 def in_doubt(discord, fault):
@@ -66,7 +66,7 @@ def test_a_deleted_announcement_never_comes_back(discord):
 
 def test_nothing_in_doubt_is_repeated_after_the_settings_change(discord):
     post = in_doubt(discord, drop_reply)
-    webhook = DiscordSection(kind="discord", webhook_url=discord.webhook_url).publisher()
+    webhook = DiscordSection(kind="discord", webhook_url=discord.webhook_url).publisher(None)
     for post.publisher in (webhook, bot_for(discord, channel_id="5")):
         assert post.look() is Sighting.NOT_SEEN
         with pytest.raises(TransientError):

@@ -45,7 +45,7 @@ def section_for(gram, **options):
 def post(gram, tmp_path):
     video = tiny_video(tmp_path / "a.mp4", seconds=3)
     metadata = Metadata(title="Euro slips", synthetic_media=True)
-    return Attempts(section_for(gram).publisher(), payload_of(video, metadata=metadata))
+    return Attempts(section_for(gram).publisher(None), payload_of(video, metadata=metadata))
 
 
 def lose(gram, post, fault):
@@ -70,7 +70,7 @@ def test_a_reel_is_posted_and_its_results_are_collected(gram, post):
     assert post.publisher.account() == f"instagram:{gram.account_id}"
     made.figures = {"views": 120}
     ids = [made.id, *gram.containers, by_link.remote_id, "1809"]
-    results = section_for(gram).collector().collect(ids, date.min)
+    results = section_for(gram).collector(None).collect(ids, date.min)
     assert [(each.views, each.likes) for each in results.values()] == [
         (120, None),
         *[(None, None)] * 3,
@@ -173,7 +173,7 @@ def test_a_broken_upload_and_an_old_container_are_replaced(gram, post):
 
 @pytest.mark.parametrize(("state", "uploads"), [("ERROR 2207026", 1), ("IN_PROGRESS", 3)])
 def test_processing_that_never_succeeds_fails_the_post(gram, post, state, uploads):
-    post.publisher = section_for(gram, processing_timeout="0.001s").publisher()
+    post.publisher = section_for(gram, processing_timeout="0.001s").publisher(None)
     gram.processing = [state]
     with pytest.raises(Refused, match="Export"):
         post.prepare()
@@ -188,10 +188,10 @@ def test_the_token_goes_to_no_other_host(gram, post):
 
 
 def test_diagnose_and_identify(gram):
-    publisher = section_for(gram).publisher()
+    publisher = section_for(gram).publisher(None)
     assert publisher.diagnose() == "posts as @maker"
     with pytest.raises(NeedsPerson, match="account_id"):
-        section_for(gram, account_id=1784149).publisher().diagnose()
+        section_for(gram, account_id=1784149).publisher(None).diagnose()
     with pytest.raises(InputError):
         publisher.identify("https://www.instagram.com/maker/")
 

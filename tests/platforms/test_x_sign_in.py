@@ -190,7 +190,7 @@ def test_a_crash_after_the_reply_ends_in_a_request_to_sign_in(rig, monkeypatch):
     store.rotate = crash
     section = rig.channel.config.destination("x")
     with pytest.raises(SystemExit):
-        section.publisher_with(store).diagnose()
+        section.publisher(store).diagnose()
     monkeypatch.setattr(credentials, "_LOCK_WAIT_SECONDS", 0)
     with pytest.raises(NotYet):
         worker(rig).diagnose()
@@ -199,7 +199,7 @@ def test_a_crash_after_the_reply_ends_in_a_request_to_sign_in(rig, monkeypatch):
         return datetime.now(UTC) + timedelta(minutes=1)
 
     with closing(Ledger(rig.folder / "data" / "ledger.db", clock=later)) as ledger:
-        survivor = section.publisher_with(ledger.token_store("x", section.app, ["x"]))
+        survivor = section.publisher(ledger.token_store("x", section.app, ["x"]))
         with pytest.raises(NeedsSignIn, match="no longer takes"):
             survivor.diagnose()
         assert not x.seen("me")
@@ -215,7 +215,7 @@ def test_tokens_that_could_not_be_saved_are_kept_and_not_used(rig):
         raise LedgerUnavailable("down")
 
     store.rotate = down
-    publisher = rig.channel.config.destination("x").publisher_with(store)
+    publisher = rig.channel.config.destination("x").publisher(store)
     with pytest.raises(LedgerUnavailable):
         publisher.diagnose()
     assert not x.seen("me")

@@ -30,7 +30,9 @@ def consent(youtube, section, client_secrets, paste=lambda address: address):
         link = next(word for word in shown[0].split() if word.startswith("https://"))
         return paste(youtube.consent(link))
 
-    section.sign_in(SignInDialog(client_secrets=client_secrets, show=shown.append, ask=ask))
+    section.sign_in(
+        SignInDialog(store=None, client_secrets=client_secrets, show=shown.append, ask=ask)
+    )
     return "".join(shown)
 
 
@@ -83,5 +85,7 @@ def test_an_unwritable_token_file_is_reported_before_consent(youtube, section, c
     section = section.model_copy(update={"token_file": client_secrets / "token.json"})
     with pytest.raises(InputError, match="cannot be written"):
         section.sign_in(
-            SignInDialog(client_secrets=client_secrets, show=pytest.fail, ask=pytest.fail)
+            SignInDialog(
+                store=None, client_secrets=client_secrets, show=pytest.fail, ask=pytest.fail
+            )
         )

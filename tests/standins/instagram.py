@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl
 from tests.standins.server import Reply, StandIn, require, route
 
 TOKEN = "fake-instagram-token-7Ns3"
+APP = {"app_id": "5550001", "app_secret": "fake-meta-app-secret-2Hq8"}
 _IDS = itertools.count(17841400000000001)
 _ACCOUNT = r"/v27\.0/(178414\d+)"
 
@@ -73,6 +74,8 @@ class InstagramStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.account_id = str(next(_IDS))
+        self.tokens = [TOKEN]
+        """Those that have not run out, oldest first."""
         self.posts = []
         self.others = []
         """Posts that did not come through the API."""
@@ -102,6 +105,18 @@ class InstagramStandIn(StandIn):
     def add_post(self, caption, **fields):
         self.others.append(post := Post(f"180{next(self._numbers):014}", caption, **fields))
         return post
+
+    @route("GET", r"/v27\.0/oauth/access_token", "renew")
+    def _renew(self, request):
+        query = request.query
+        require(query["grant_type"] == "fb_exchange_token", "grant_type")
+        require(query["set_token_expires_in_60_days"] == "true", "no lifetime")
+        if [query["client_id"], query["client_secret"]] != [*APP.values()]:
+            return error(1)
+        if query["fb_exchange_token"] not in self.tokens:
+            return self.BAD_TOKEN
+        self.tokens.append(token := f"fake-renewed-token-{next(_IDS)}")
+        return Reply(200, {"access_token": token, "expires_in": 60 * 86400})
 
     @route("GET", _ACCOUNT, "account")
     def _account(self, request, account):
@@ -200,7 +215,7 @@ class InstagramStandIn(StandIn):
 
     def _turn_away(self, request, account=None):
         require("access_token" not in request.query, "a token in an address")
-        if request.headers.get("Authorization") != f"OAuth {TOKEN}":
+        if request.headers.get("Authorization") not in [f"OAuth {each}" for each in self.tokens]:
             return self.BAD_TOKEN
         return self.NO_OBJECT if account not in (None, self.account_id) else None
 

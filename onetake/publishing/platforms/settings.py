@@ -55,8 +55,14 @@ class DestinationSection(Section, ABC):
         """Whether these keys can find a post whose reply was lost."""
         return True
 
+    @property
+    def app(self) -> str:
+        """Names what its tokens belong to, if the ledger keeps any. No secret."""
+        return self.kind
+
     @abstractmethod
-    def publisher(self) -> Publisher: ...
+    def publisher(self, store: TokenStore) -> Publisher:
+        """`store` is for a platform whose tokens change, and so cannot stay in the settings."""
 
 
 class TakesAlerts(ABC):
@@ -70,20 +76,7 @@ class GivesResults(ABC):
     """A section whose posts' views and likes are collected daily."""
 
     @abstractmethod
-    def collector(self) -> Collector: ...
-
-
-class KeepsTokens(ABC):
-    """A section whose tokens rotate, and so live in the ledger."""
-
-    @property
-    @abstractmethod
-    def app(self) -> str:
-        """Names the OAuth client that the tokens are given to. No secret."""
-
-    @abstractmethod
-    def publisher_with(self, store: TokenStore) -> Publisher:
-        """Takes the place of `publisher`."""
+    def collector(self, store: TokenStore) -> Collector: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,8 +86,7 @@ class SignInDialog:
     show: Callable[[str], None]
     ask: Callable[[str], str]
     client_secrets: Path
-    store: TokenStore | None = None
-    """For a section that keeps tokens."""
+    store: TokenStore
 
 
 class SignsIn(ABC):

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, SecretStr
 from onetake.model.publishing import Publisher
 from onetake.model.results import Collector
 from onetake.model.settings import BaseUrl, PositiveDuration
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.settings import DestinationSection, GivesResults
 
 
@@ -28,12 +29,12 @@ class BlueskySection(DestinationSection, GivesResults):
     base_url: BaseUrl = "https://bsky.social"
     video_url: BaseUrl = "https://video.bsky.app"
 
-    def publisher(self) -> Publisher:
+    def publisher(self, store: TokenStore) -> Publisher:
         from onetake.publishing.platforms.bluesky.publisher import BlueskyPublisher
 
         return BlueskyPublisher(self)
 
-    def collector(self) -> Collector:
+    def collector(self, store: TokenStore) -> Collector:
         from onetake.publishing.platforms.bluesky.results import BlueskyResults
 
         return BlueskyResults(self)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from onetake.model.publishing import Alerter
+from onetake.model.publishing import Alerter, Publisher
 from onetake.model.settings import BaseUrl, Duration, SecretUrl
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.keys import Token
 from onetake.publishing.platforms.settings import DestinationSection, TakesAlerts
 
@@ -43,7 +44,13 @@ class DiscordSection(DestinationSection, TakesAlerts):
         """A webhook cannot list its messages."""
         return self.webhook_url is None
 
-    def publisher(self) -> "DiscordPublisher":
+    def publisher(self, store: TokenStore) -> Publisher:
+        return self._sender()
+
+    def alerter(self) -> Alerter:
+        return self._sender()
+
+    def _sender(self) -> "DiscordPublisher":
         from onetake.publishing.platforms.discord.bot import DiscordBot
         from onetake.publishing.platforms.discord.webhook import DiscordWebhook
 
@@ -53,6 +60,3 @@ class DiscordSection(DestinationSection, TakesAlerts):
         assert self.bot_token and self.channel_id
         token = self.bot_token.get_secret_value()
         return DiscordBot(token, self.channel_id, base_url=self.base_url, timeout=timeout)
-
-    def alerter(self) -> Alerter:
-        return self.publisher()

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from onetake.model.publishing import Publisher
 from onetake.model.settings import Duration, LocalPath
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.settings import DestinationSection
 
 
@@ -22,7 +23,7 @@ class FolderSection(DestinationSection):
         path, home = self.path.resolve(), self._channel_folder.resolve()
         return path.relative_to(home) if path.is_relative_to(home) else path
 
-    def publisher(self) -> Publisher:
+    def publisher(self, store: TokenStore) -> Publisher:
         from onetake.publishing.platforms.folder.publisher import FolderPublisher
 
         return FolderPublisher(self)

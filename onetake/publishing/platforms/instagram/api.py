@@ -9,13 +9,14 @@ from pydantic import AwareDatetime, ConfigDict
 
 from onetake.model.errors import TransientError
 from onetake.model.publishing import NeedsPerson, Refused
+from onetake.model.tokens import TokenStore
 from onetake.model.value import Value
 from onetake.publishing.platforms.http import Json, SingleShotSession, json_object
 from onetake.publishing.platforms.instagram.errors import NotFound, error_of
 from onetake.publishing.platforms.instagram.settings import InstagramSection
+from onetake.publishing.platforms.instagram.token import AccessToken
 from onetake.publishing.platforms.uploading import FileBody
 
-_VERSION = "v27.0"
 _UPLOAD_ORIGIN = ("https", "rupload.facebook.com")
 _PAGE_SIZE, _MAX_PAGES = 50, 40
 
@@ -30,8 +31,9 @@ class Media(Value):
 
 
 class InstagramApi:
-    def __init__(self, section: InstagramSection) -> None:
+    def __init__(self, section: InstagramSection, store: TokenStore) -> None:
         self._section = section
+        self._token = AccessToken(section, store)
 
     def get(self, path: str, **query: object) -> Json:
         return self._send("GET", self._url(path), params=query)
@@ -76,16 +78,20 @@ class InstagramApi:
         raise TransientError("Instagram's list of posts is too long to read.")
 
     def _url(self, path: str) -> str:
-        return f"{self._section.base_url}/{_VERSION}/{path}"
+        return f"{self._section.api_url}/{path}"
 
     def _send(self, method: str, url: str, *, publishing: bool = False, **options: Any) -> Json:
+        # A claim has a deadline, so publishing waits for neither the ledger nor a renewal.
+        token = self._token.last if publishing else self._token.current()
         timeout = self._section.request_timeout
         with SingleShotSession("Instagram", timeout=timeout, repeatable=not publishing) as http:
-            http.headers["Authorization"] = f"OAuth {self._section.access_token.get_secret_value()}"
+            http.headers["Authorization"] = f"OAuth {token}"
             reply = http.request(method, url, **options)
         body = json_object(reply)
         if reply.status_code == 200 and body and "error" not in body:
             return body
         error = body.get("error") or body.get("debug_info")
         details = error if isinstance(error, dict) else {}
+        for field in details.keys() & {"message", "error_user_msg"}:
+            details[field] = str(details[field]).replace(token, "…")
         raise error_of(reply.status_code, details, publishing=publishing)

@@ -21,6 +21,7 @@ from onetake.model.publishing import (
     Ticket,
 )
 from onetake.model.results import RECENT
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.instagram.api import InstagramApi, Media
 from onetake.publishing.platforms.instagram.caption import compose
 from onetake.publishing.platforms.instagram.errors import NotFound
@@ -39,9 +40,9 @@ _ADDRESS = re.compile(
 
 
 class InstagramPublisher(Publisher):
-    def __init__(self, section: InstagramSection) -> None:
+    def __init__(self, section: InstagramSection, store: TokenStore) -> None:
         self._section = section
-        self._api = InstagramApi(section)
+        self._api = InstagramApi(section, store)
 
     def account(self) -> str:
         return f"instagram:{self._section.account_id}"

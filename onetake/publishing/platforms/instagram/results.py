@@ -5,14 +5,15 @@ from datetime import date
 
 from onetake.model.publishing import Refused
 from onetake.model.results import Results
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.instagram.api import InstagramApi
 from onetake.publishing.platforms.instagram.errors import NotFound
 from onetake.publishing.platforms.instagram.settings import InstagramSection
 
 
 class InstagramResults:
-    def __init__(self, section: InstagramSection) -> None:
-        self._api = InstagramApi(section)
+    def __init__(self, section: InstagramSection, store: TokenStore) -> None:
+        self._api = InstagramApi(section, store)
 
     def collect(self, video_ids: Sequence[str], since: date) -> dict[str, Results]:
         return {each: self._results(each) if each.isdecimal() else Results() for each in video_ids}

@@ -1,14 +1,21 @@
+import hashlib
 import re
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from onetake.model.publishing import Publisher
 from onetake.model.results import Collector
 from onetake.model.settings import BaseUrl, PositiveDuration
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.keys import Token
-from onetake.publishing.platforms.settings import DestinationSection, GivesResults
+from onetake.publishing.platforms.settings import (
+    DestinationSection,
+    GivesResults,
+    SignInDialog,
+    SignsIn,
+)
 
 
 def _account_id(text: str) -> str:
@@ -17,23 +24,48 @@ def _account_id(text: str) -> str:
     return text
 
 
-class InstagramSection(DestinationSection, GivesResults):
+class InstagramSection(DestinationSection, GivesResults, SignsIn):
     always_public = True
 
     kind: Literal["instagram"]
     account_id: Annotated[str, AfterValidator(_account_id)]
     access_token: Token
+    app_id: str | None = None
+    app_secret: Token | None = None
+    """With these two, the token is renewed."""
     hashtags: int = Field(default=5, ge=0, le=5)
     share_to_feed: bool = True
     processing_timeout: PositiveDuration = timedelta(minutes=30)
     base_url: BaseUrl = "https://graph.facebook.com"
 
-    def publisher(self) -> Publisher:
+    @model_validator(mode="after")
+    def _whole_app(self) -> Self:
+        if bool(self.app_id) != bool(self.app_secret):
+            raise ValueError("give both app_id and app_secret, or neither")
+        return self
+
+    @property
+    def api_url(self) -> str:
+        return f"{self.base_url}/v27.0"
+
+    @property
+    def app(self) -> str:
+        """Renewed tokens go by the one in the settings, so that a newly pasted one wins."""
+        digest = hashlib.sha256(self.access_token.get_secret_value().encode()).hexdigest()
+        return f"instagram:{digest[:16]}"
+
+    def sign_in(self, dialog: SignInDialog) -> None:
+        from onetake.publishing.platforms.instagram.token import AccessToken
+
+        AccessToken(self, dialog.store).renew()
+        dialog.show("The token is renewed for 60 days.")
+
+    def publisher(self, store: TokenStore) -> Publisher:
         from onetake.publishing.platforms.instagram.publisher import InstagramPublisher
 
-        return InstagramPublisher(self)
+        return InstagramPublisher(self, store)
 
-    def collector(self) -> Collector:
+    def collector(self, store: TokenStore) -> Collector:
         from onetake.publishing.platforms.instagram.results import InstagramResults
 
-        return InstagramResults(self)
+        return InstagramResults(self, store)

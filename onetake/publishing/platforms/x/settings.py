@@ -10,7 +10,6 @@ from onetake.publishing.platforms.consent import REDIRECT_URI
 from onetake.publishing.platforms.keys import Token
 from onetake.publishing.platforms.settings import (
     DestinationSection,
-    KeepsTokens,
     SignInDialog,
     SignsIn,
 )
@@ -18,7 +17,7 @@ from onetake.publishing.platforms.settings import (
 _OLD_KEYS = ("api_key", "api_secret", "access_token", "access_token_secret")
 
 
-class XSection(DestinationSection, KeepsTokens, SignsIn):
+class XSection(DestinationSection, SignsIn):
     always_public = True
 
     kind: Literal["x"]
@@ -60,10 +59,7 @@ class XSection(DestinationSection, KeepsTokens, SignsIn):
         keys = [getattr(self, name) for name in _OLD_KEYS]
         return tuple(key.get_secret_value() for key in keys) if all(keys) else ()
 
-    def publisher(self) -> Publisher:
-        raise TypeError("X keeps its tokens in the ledger. Use build_publisher.")
-
-    def publisher_with(self, store: TokenStore) -> Publisher:
+    def publisher(self, store: TokenStore) -> Publisher:
         from onetake.publishing.platforms.x.publisher import XPublisher
 
         return XPublisher(self, store)
@@ -71,5 +67,4 @@ class XSection(DestinationSection, KeepsTokens, SignsIn):
     def sign_in(self, dialog: SignInDialog) -> None:
         from onetake.publishing.platforms.x.auth import authorize
 
-        assert dialog.store
         authorize(self, dialog, dialog.store)

@@ -8,6 +8,7 @@ from onetake.model.metadata import Limits, Privacy
 from onetake.model.publishing import Publisher
 from onetake.model.results import Collector
 from onetake.model.settings import BaseUrl, LocalPath, PositiveDuration
+from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.settings import (
     DestinationSection,
     GivesResults,
@@ -45,12 +46,12 @@ class YouTubeSection(DestinationSection, GivesResults, SignsIn):
     base_url: BaseUrl | None = None
     token_url: BaseUrl | None = None
 
-    def publisher(self) -> Publisher:
+    def publisher(self, store: TokenStore) -> Publisher:
         from onetake.publishing.platforms.youtube.publisher import YouTubePublisher
 
         return YouTubePublisher(self)
 
-    def collector(self) -> Collector:
+    def collector(self, store: TokenStore) -> Collector:
         from onetake.publishing.platforms.youtube.results import YouTubeResults
 
         return YouTubeResults(self)
