@@ -4,7 +4,7 @@ import hashlib
 from datetime import timedelta
 from pathlib import Path
 
-from onetake.media.probe import SAFE_FORMATS, MediaInfo
+from onetake.media.probe import MediaInfo, reading
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.watching import Fingerprint
 
@@ -24,8 +24,7 @@ _NO_DATA = b"f172e5acc891f8bf6981a829b5a83a3d"
 def fingerprint_of(video: Path, info: MediaInfo, checkpoint: Checkpoint) -> Fingerprint:
     """Covers the first picture and sound tracks, which platforms play. Decodes nothing."""
     assert info.picture
-    arguments = ["ffmpeg", "-v", "error", "-format_whitelist", SAFE_FORMATS]
-    arguments += ["-i", f"file:{video}", "-map", "0:V:0", "-map", "0:a:0?", "-c", "copy"]
+    arguments = ["ffmpeg", *reading(video), "-map", "0:V:0", "-map", "0:a:0?", "-c", "copy"]
     arguments += ["-bsf:v", _PICTURE_FILTERS.get(info.picture.codec, "null")]
     if info.sound:
         arguments += ["-bsf:a", _SOUND_FILTERS.get(info.sound.codec, "null")]

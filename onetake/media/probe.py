@@ -22,6 +22,8 @@ class Picture(Value):
     width: int
     height: int
     """Both as shown, after any rotation."""
+    rotated: bool = False
+    """It is stored with a tag that says how to turn it."""
     fps: float
     steady: bool = False
     """Whether its frames are evenly spaced."""
@@ -47,10 +49,14 @@ class MediaInfo(Value):
     sound: Sound | None
 
 
+def reading(path: Path) -> list[str]:
+    """The arguments with which FFmpeg or FFprobe reads a user's file, and nothing else."""
+    return ["-v", "error", "-format_whitelist", SAFE_FORMATS, "-i", f"file:{path}"]
+
+
 def probe(path: Path) -> MediaInfo:
     """Raises InputError for a file that is missing or not media."""
-    arguments = ["ffprobe", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-of", "json"]
-    arguments += ["-show_format", "-show_streams", f"file:{path}"]
+    arguments = ["ffprobe", *reading(path), "-of", "json", "-show_format", "-show_streams"]
     try:
         report = json.loads(run(arguments, timeout=timedelta(minutes=1)).stdout)
     except FFmpegFailed as error:
@@ -69,13 +75,15 @@ def probe(path: Path) -> MediaInfo:
 
 def _picture(stream: dict[str, Any]) -> Picture:
     width, height = stream.get("width", 0), stream.get("height", 0)
-    if any(abs(side.get("rotation", 0)) % 180 == 90 for side in stream.get("side_data_list", ())):
+    turns = [side["rotation"] for side in stream.get("side_data_list", ()) if "rotation" in side]
+    if any(abs(turn) % 180 == 90 for turn in turns):
         width, height = height, width
     return Picture(
         codec=stream.get("codec_name", ""),
         profile=stream.get("profile", ""),
         width=width,
         height=height,
+        rotated=bool(turns),
         fps=_ratio(stream.get("avg_frame_rate", "0/0"), "/"),
         steady=stream.get("avg_frame_rate") == stream.get("r_frame_rate"),
         pixel_format=stream.get("pix_fmt", ""),

@@ -7,7 +7,7 @@ from onetake.media.probe import probe
 from onetake.media.process import carry_on
 from onetake.model.publishing import Refused
 from onetake.publishing.platforms.video import conform, examine
-from onetake.publishing.platforms.x.video import VIDEO
+from onetake.publishing.platforms.x.upload import VIDEO
 
 H264 = "-c:v libx264 -preset ultrafast -pix_fmt yuv420p"
 HDR = "-pix_fmt yuv420p10le -color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc"

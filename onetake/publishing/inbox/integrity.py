@@ -11,7 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from onetake.media.files import MEGABYTE
-from onetake.media.probe import SAFE_FORMATS, MediaInfo, probe
+from onetake.media.probe import MediaInfo, probe, reading
 from onetake.media.process import Checkpoint, FFmpegFailed, carry_on, run
 from onetake.model.errors import InputError
 from onetake.model.watching import Content
@@ -97,9 +97,8 @@ def _plays_to_the_end(
     video: Path, info: MediaInfo, checkpoint: Checkpoint, *, decode: bool
 ) -> bool:
     def reaches_the_end(streams: str) -> bool:
-        arguments = ["ffmpeg", "-v", "error", "-xerror", "-format_whitelist", SAFE_FORMATS]
         # With several threads, FFmpeg sometimes fails to report a corrupt frame.
-        arguments += ["-threads", "1", "-i", f"file:{video}", *streams.split()]
+        arguments = ["ffmpeg", "-xerror", "-threads", "1", *reading(video), *streams.split()]
         arguments += ["-progress", "-", "-f", "null", "-"]
         output = run(arguments, timeout=timedelta(hours=MAX_VIDEO_HOURS), checkpoint=checkpoint)
         if _TRUNCATED.search(output.log):

@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from onetake.media.colour import H264_BT709, scale_to_bt709
-from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture
+from onetake.media.probe import MediaInfo, Picture, reading
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
 from onetake.model.video import FPS, HEIGHT, WIDTH
@@ -29,7 +29,7 @@ def make_vertical(video: Path, info: MediaInfo, folder: Path, checkpoint: Checkp
     if _already_vertical(video, info.picture):
         return video
     converted = folder / "vertical.mp4"
-    arguments = ["ffmpeg", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-i", f"file:{video}"]
+    arguments = ["ffmpeg", *reading(video)]
     arguments += ["-filter_complex", _graph(info.picture), *_H264.split(), "-map", "0:a:0?"]
     if info.sound and info.sound.codec == "aac":
         arguments += ["-c:a", "copy"]
@@ -38,26 +38,21 @@ def make_vertical(video: Path, info: MediaInfo, folder: Path, checkpoint: Checkp
     arguments += ["-map_metadata", "-1", "-movflags", "+faststart", f"file:{converted}"]
     try:
         run(arguments, timeout=timedelta(hours=24), checkpoint=checkpoint)
-    except FFmpegFailed as error:
-        if "No space left" in str(error):
-            raise FFmpegFailed(f"{folder.parent} is on a full disk.") from None
+    except FFmpegFailed:
         raise InputError(f"{video}: it could not be made vertical. Export it as MP4.") from None
     return converted
 
 
 def _already_vertical(video: Path, picture: Picture) -> bool:
-    if (
-        (picture.width, picture.height, picture.pixel_aspect) != (WIDTH, HEIGHT, 1)
-        or (picture.codec, picture.pixel_format) != ("h264", "yuv420p")
-        or picture.colour_space not in ("bt709", "")
-        or picture.interlaced
-        or video.suffix.lower() != ".mp4"
-    ):
-        return False
-    # Phones store the picture sideways with a rotation tag, which some platforms ignore.
-    arguments = ["ffprobe", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-of", "csv"]
-    arguments += ["-show_entries", "stream_side_data=rotation", f"file:{video}"]
-    return b"side_data" not in run(arguments, timeout=timedelta(minutes=1)).stdout
+    return (
+        (picture.width, picture.height, picture.pixel_aspect) == (WIDTH, HEIGHT, 1)
+        and (picture.codec, picture.pixel_format) == ("h264", "yuv420p")
+        and picture.colour_space in ("bt709", "")
+        and not picture.interlaced
+        # Phones store the picture sideways with a rotation tag, which some platforms ignore.
+        and not picture.rotated
+        and video.suffix.lower() == ".mp4"
+    )
 
 
 def _graph(picture: Picture) -> str:

@@ -16,7 +16,7 @@ from pydantic import Field
 from onetake.model.metadata import Limits
 from onetake.model.publishing import Alerter, Publisher
 from onetake.model.results import Collector
-from onetake.model.settings import Duration, Section, ShortDuration
+from onetake.model.settings import Duration, PositiveDuration, Section, ShortDuration
 from onetake.model.tokens import TokenStore
 
 
@@ -63,6 +63,14 @@ class DestinationSection(Section, ABC):
     @abstractmethod
     def publisher(self, store: TokenStore) -> Publisher:
         """`store` is for a platform whose tokens change, and so cannot stay in the settings."""
+
+
+class PublicVideoSection(DestinationSection):
+    """A platform that processes an upload, and then shows it in a public post."""
+
+    always_public = True
+
+    processing_timeout: PositiveDuration = timedelta(minutes=30)
 
 
 class TakesAlerts(ABC):

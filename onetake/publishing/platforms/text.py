@@ -62,6 +62,11 @@ def fit_text(metadata: Metadata, rules: TextRules) -> str:
     return post
 
 
+def utf16_length(text: str) -> int:
+    """The strictest way that a platform might count characters."""
+    return len(text.encode("utf-16-le")) // 2
+
+
 @dataclass(frozen=True)
 class _Post:
     rules: TextRules

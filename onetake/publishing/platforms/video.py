@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from onetake.media.colour import H264_BT709, is_hdr, scale_to_bt709
-from onetake.media.probe import SAFE_FORMATS, MediaInfo, Picture, Sound, probe
+from onetake.media.probe import MediaInfo, Picture, Sound, probe, reading
 from onetake.media.process import Checkpoint, FFmpegFailed, run
 from onetake.model.errors import InputError
 from onetake.model.publishing import Refused
@@ -34,6 +34,8 @@ class VideoRules:
     """Pixels on the short side."""
     edit_lists: bool = True
     """Whether the MP4 may have them. Nearly every MP4 does."""
+    remedy: str = "Export the video again."
+    """For a video that the platform keeps failing to process."""
 
 
 def examine(video: Path, rules: VideoRules) -> tuple[MediaInfo, Picture]:
@@ -69,7 +71,7 @@ def conform(video: Path, folder: Path, rules: VideoRules, checkpoint: Checkpoint
     if keep_picture and keep_sound and rules.edit_lists and _is_mp4(video):
         return video
     converted = folder / "video.mp4"
-    arguments = ["ffmpeg", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-i", f"file:{video}"]
+    arguments = ["ffmpeg", *reading(video)]
     arguments += ["-map", "0:V:0", "-map", "0:a:0?", "-map_metadata", "-1", "-map_chapters", "-1"]
     if keep_picture:
         arguments += ["-c:v", "copy"]
@@ -102,9 +104,8 @@ def conform(video: Path, folder: Path, rules: VideoRules, checkpoint: Checkpoint
 
 def _hides_frames(video: Path) -> bool:
     """Whether an edit list hides the first frames, as in a clip trimmed without encoding."""
-    arguments = ["ffprobe", "-v", "error", "-format_whitelist", SAFE_FORMATS, "-of", "csv=p=0"]
+    arguments = ["ffprobe", *reading(video), "-of", "csv=p=0", "-show_entries", "packet=flags"]
     arguments += ["-select_streams", "V:0", "-read_intervals", "%+#1"]
-    arguments += ["-show_entries", "packet=flags", f"file:{video}"]
     return b"D" in run(arguments, timeout=timedelta(minutes=1)).stdout
 
 

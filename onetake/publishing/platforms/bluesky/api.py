@@ -14,10 +14,10 @@ from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NeedsPerson, Refused, TryLater
 from onetake.model.value import Value
 from onetake.publishing.platforms.bluesky.settings import BlueskySection
+from onetake.publishing.platforms.errors import answered, closed_for, rate_limited, stopped
 from onetake.publishing.platforms.http import Json, SingleShotSession, json_object, wait_of
 
 UPLOAD_LIMIT_WAIT = timedelta(hours=1)
-_MEND = "then run `onetake resume {destination}`."
 
 _SESSION_SECONDS = 110 * 60
 """An access token lasts two hours."""
@@ -93,13 +93,12 @@ class BlueskyApi:
         with SingleShotSession("Bluesky", timeout=timeout, repeatable=repeatable) as http:
             reply = http.request(verb, f"{server}/xrpc/{method}", headers=headers, **options)
         status, body = reply.status_code, json_object(reply)
-        if (status == 200 and body) or (status < 500 and body.get("error") in allow):
-            return body
-        if status in allow:
+        expected = status in allow or (status < 500 and body.get("error") in allow)
+        if expected or (status == 200 and body):
             return body
         if 400 <= status < 500 and status != 408:
             raise _refusal(reply)
-        raise http.in_doubt(f"Bluesky answered {status}.")
+        raise http.in_doubt(answered("Bluesky", status))
 
     def _log_in(self) -> Session:
         if datetime.now(UTC) < self._no_login_until:
@@ -116,7 +115,7 @@ class BlueskyApi:
             self._no_login_until = limit.until
             raise
         except Refused as refusal:
-            raise NeedsPerson(f"{refusal} Check handle and base_url, {_MEND}") from None
+            raise stopped(str(refusal), "Check handle and base_url") from None
         if not {"did", "handle", "accessJwt"} <= set(body):
             raise TransientError("Bluesky gave no session. Check base_url.")
         return Session(
@@ -130,10 +129,8 @@ class BlueskyApi:
 
 
 def unconfirmed_email() -> NeedsPerson:
-    return NeedsPerson(
-        "Bluesky takes videos only from an account with a confirmed email address. Confirm it in "
-        "Bluesky's settings, then run `onetake resume {destination}`."
-    )
+    cause = "Bluesky takes videos only from an account with a confirmed email address."
+    return stopped(cause, "Confirm it in Bluesky's settings")
 
 
 def _server_of(document: Json, base_url: str) -> str:
@@ -149,25 +146,20 @@ def _refusal(reply: requests.Response) -> OnetakeError:
     status, body = reply.status_code, json_object(reply)
     # The video service may wrap its error in the job's status.
     body = body.get("jobStatus") or body
-    name = str(body.get("error", ""))[:100]
-    details = ": ".join(filter(None, (name, str(body.get("message", ""))[:200].rstrip("."))))
-    said = f"Bluesky answered {status}" + (f" ({details})." if details else ".")
-    now = datetime.now(UTC)
+    name, message = str(body.get("error", "")), str(body.get("message", ""))
+    said = answered("Bluesky", status, ": ".join(filter(None, (name, message))))
     if status == 429:
         reset = reply.headers.get("RateLimit-Reset", "")
-        wait = wait_of(int(reset) - now.timestamp()) if reset.isdecimal() else None
-        return TryLater("Bluesky's rate limit is reached.", until=now + (wait or _DEFAULT_WAIT))
+        wait = wait_of(int(reset) - time.time()) if reset.isdecimal() else None
+        return rate_limited("Bluesky", wait or _DEFAULT_WAIT)
     if name == "daily_vid_limit_exceeded":
-        return TryLater("Bluesky takes no more videos today.", until=now + UPLOAD_LIMIT_WAIT)
+        return closed_for(UPLOAD_LIMIT_WAIT, "Bluesky takes no more videos today.")
     if name in ("ExpiredToken", "InvalidToken"):
         return TokenRejected(said)
     if name == "unconfirmed_email":
         return unconfirmed_email()
     if name in _STOPPED:
-        return NeedsPerson(
-            f"{said} Sign in to Bluesky to restore the account, then run "
-            "`onetake resume {destination}`."
-        )
+        return stopped(said, "Sign in to Bluesky to restore the account")
     if status in (401, 403):
-        return NeedsPerson(f"{said} Check handle, put a new app password in app_password, {_MEND}")
+        return stopped(said, "Check handle, put a new app password in app_password")
     return Refused(said)

@@ -31,7 +31,7 @@ from onetake.publishing.platforms.bluesky.record import (
 from onetake.publishing.platforms.bluesky.settings import BlueskySection
 from onetake.publishing.platforms.bluesky.upload import VIDEO, Progress, Uploader, require_room
 from onetake.publishing.platforms.http import Json
-from onetake.publishing.platforms.uploading import Notes
+from onetake.publishing.platforms.uploading import Uploading
 from onetake.publishing.platforms.video import examine
 
 REPEAT_WITHIN = timedelta(hours=1)
@@ -81,11 +81,12 @@ class BlueskyPublisher(Publisher):
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket:
         session, earlier = self._api.session(), Progress.model_validate(ticket or {})
-        notes = Notes(earlier if earlier.did == session.did else Progress(), keep)
-        notes.update(did=session.did, server=session.server, key=record_key(payload.marker))
-        blob, job = Uploader(self._api, self._section, notes).processed(payload.video)
+        progress = earlier if earlier.did == session.did else Progress()
+        work = Uploading(progress, keep, self._section, VIDEO)
+        work.update(did=session.did, server=session.server, key=record_key(payload.marker))
+        blob, job = Uploader(self._api, self._section, work).processed(payload.video)
         record = post_record(payload.metadata, blob, job.size, hashtags=self._section.hashtags)
-        return notes.update(record=record, offers=notes.value.offers + 1)
+        return work.update(record=record, offers=work.progress.offers + 1)
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         progress = Progress.model_validate(ticket)

@@ -1,13 +1,12 @@
-from datetime import timedelta
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, SecretStr
 
 from onetake.model.publishing import Publisher
 from onetake.model.results import Collector
-from onetake.model.settings import BaseUrl, PositiveDuration
+from onetake.model.settings import BaseUrl
 from onetake.model.tokens import TokenStore
-from onetake.publishing.platforms.settings import DestinationSection, GivesResults
+from onetake.publishing.platforms.settings import GivesResults, PublicVideoSection
 
 
 def _handle(text: str) -> str:
@@ -18,14 +17,11 @@ def _handle(text: str) -> str:
     return handle.lower()
 
 
-class BlueskySection(DestinationSection, GivesResults):
-    always_public = True
-
+class BlueskySection(PublicVideoSection, GivesResults):
     kind: Literal["bluesky"]
     handle: Annotated[str, AfterValidator(_handle)]
     app_password: SecretStr = Field(min_length=1)
     hashtags: int = Field(default=3, ge=0, le=10)
-    processing_timeout: PositiveDuration = timedelta(minutes=30)
     base_url: BaseUrl = "https://bsky.social"
     video_url: BaseUrl = "https://video.bsky.app"
 

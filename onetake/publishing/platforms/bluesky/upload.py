@@ -1,13 +1,11 @@
 """Getting a video through Bluesky's video service. None of this makes a post."""
 
 import secrets
-import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NoReturn
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import NotYet, Refused, TryLater
+from onetake.model.publishing import Refused
 from onetake.model.value import Value
 from onetake.publishing.platforms.bluesky.api import (
     UPLOAD_LIMIT_WAIT,
@@ -15,9 +13,10 @@ from onetake.publishing.platforms.bluesky.api import (
     unconfirmed_email,
 )
 from onetake.publishing.platforms.bluesky.settings import BlueskySection
+from onetake.publishing.platforms.errors import closed_for
 from onetake.publishing.platforms.http import Json
-from onetake.publishing.platforms.uploading import FileBody, Notes, UploadProgress
-from onetake.publishing.platforms.video import VideoRules, conform, examine
+from onetake.publishing.platforms.uploading import FileBody, Uploading, UploadProgress
+from onetake.publishing.platforms.video import VideoRules, examine
 
 VIDEO = VideoRules(platform="Bluesky", min_seconds=0.5, max_seconds=600, max_bytes=299_000_000)
 
@@ -33,7 +32,7 @@ class Job(Value):
 
 
 class Progress(UploadProgress):
-    """The ticket."""
+    UPLOAD_FIELDS = ("job",)
 
     did: str = ""
     server: str = ""
@@ -56,22 +55,21 @@ def require_room(api: BlueskyApi, section: BlueskySection) -> None:
     if not api.session().email_confirmed:
         raise unconfirmed_email()
     reason = str(limits.get("message") or limits.get("error") or "no reason given")[:200]
-    until = datetime.now(UTC) + UPLOAD_LIMIT_WAIT
-    raise TryLater(f"Bluesky takes no video from this account now ({reason}).", until=until)
+    raise closed_for(UPLOAD_LIMIT_WAIT, f"Bluesky takes no video from this account now ({reason}).")
 
 
 class Uploader:
-    def __init__(self, api: BlueskyApi, section: BlueskySection, notes: Notes[Progress]) -> None:
+    def __init__(self, api: BlueskyApi, section: BlueskySection, work: Uploading[Progress]) -> None:
         self._api = api
         self._section = section
-        self._notes = notes
+        self._work = work
 
     def processed(self, video: Path) -> tuple[Json, Job]:
         """The blob that a record can name. Raises NotYet until there is one."""
-        if self._notes.value.job and self._notes.value.offers >= _MAX_OFFERS:
+        if self._work.progress.job and self._work.progress.offers >= _MAX_OFFERS:
             # A blob that no record names is deleted, which only a write can show.
-            self._notes.update(job=None)
-        job = self._notes.value.job or self._send(video)
+            self._work.update(job=None)
+        job = self._work.progress.job or self._send(video)
         body = self._api.call(
             self._section.video_url,
             "app.bsky.video.getJobStatus",
@@ -83,38 +81,32 @@ class Uploader:
             return status["blob"], job
         reason = str(status.get("message") or status.get("error") or "no reason given")[:300]
         if status.get("failureCode") == "validation_failure":
-            self._notes.update(job=None)
+            self._work.update(job=None)
             raise Refused(f"Bluesky does not take this video ({reason}). Export it again.")
         if status.get("state") in (None, "JOB_STATE_FAILED"):
-            self._discard(f"Bluesky could not process the video ({reason}).")
-        if datetime.now(UTC) - job.started_at > (timeout := self._section.processing_timeout):
-            self._discard(f"Bluesky did not process the video in {timeout}.")
-        raise NotYet("Bluesky is processing the video.", wait=_POLL)
+            self._work.processing_failed(reason)
+        self._work.still_processing(since=job.started_at, wait=_POLL)
 
-    def _discard(self, reason: str) -> NoReturn:
-        self._notes.discard(reason, wait=self._section.retry_interval, job=None)
-
-    def _send(self, video: Path) -> Job:
-        api, notes = self._api, self._notes
+    def _send(self, original: Path) -> Job:
+        api, work = self._api, self._work
         require_room(api, self._section)
-        with tempfile.TemporaryDirectory(prefix="onetake-bluesky-") as folder:
-            video = conform(video, Path(folder), VIDEO, notes.checkpoint)
+        with work.conformed(original) as video:
             _, picture = examine(video, VIDEO)
-            notes.update()
+            work.update()
             # The service answers bytes that it has seen with their old job, even a useless one.
-            suffix = _padding_box() if notes.value.uploads else b""
+            suffix = _padding_box() if work.progress.uploads else b""
             body = api.call(
                 self._section.video_url,
                 "app.bsky.video.uploadVideo",
-                token=api.service_token(notes.value.server, "com.atproto.repo.uploadBlob"),
-                params={"did": notes.value.did, "name": f"{notes.value.key}.mp4"},
-                data=FileBody(video, notes.checkpoint, suffix),
+                token=api.service_token(work.progress.server, "com.atproto.repo.uploadBlob"),
+                params={"did": work.progress.did, "name": f"{work.progress.key}.mp4"},
+                data=FileBody(video, work.checkpoint, suffix),
                 allow=(409,),
             )
         if not (job_id := _status(body).get("jobId")):
             raise TransientError("Bluesky named no job for the upload.")
         job = Job(id=job_id, started_at=datetime.now(UTC), size=(picture.width, picture.height))
-        notes.update(job=job, offers=0, uploads=notes.value.uploads + 1)
+        work.update(job=job, offers=0, uploads=work.progress.uploads + 1)
         return job
 
 

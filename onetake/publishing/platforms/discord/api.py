@@ -8,7 +8,8 @@ from typing import Any
 import requests
 
 from onetake.model.errors import OnetakeError, TransientError
-from onetake.model.publishing import NeedsPerson, Refused, TryLater
+from onetake.model.publishing import Refused
+from onetake.publishing.platforms.errors import answered, rate_limited, stopped
 from onetake.publishing.platforms.http import Json, SingleShotSession, json_object, wait_of
 
 API = "/api/v10"
@@ -16,7 +17,6 @@ API = "/api/v10"
 _USER_AGENT = f"DiscordBot (onetake, {version('onetake')})"
 _UNKNOWN_MESSAGE, _TOO_MANY_EDITS, _FORUM_NEEDS_THREAD, _NO_TEXT = 10008, 30046, 220001, 50008
 _DEFAULT_WAIT = timedelta(minutes=1)
-_MEND = "then run `onetake resume {destination}`."
 
 
 class NoSuchMessage(Refused):
@@ -54,7 +54,7 @@ class DiscordApi:
         self, method: str, url: str, query: Json | None, body: Json | None, *, repeatable: bool
     ) -> Any:
         if (until := self._exhausted_until.get(method)) and datetime.now(UTC) < until:
-            raise TryLater("Discord's rate limit is reached.", until=until)
+            raise rate_limited("Discord", until - datetime.now(UTC))
         headers = {"User-Agent": _USER_AGENT}
         if self._bot_token:
             headers["Authorization"] = f"Bot {self._bot_token}"
@@ -79,34 +79,34 @@ def _refusal(reply: requests.Response, *, bot: bool) -> OnetakeError:
     """Only numbers are quoted, since an error page may repeat the webhook's address."""
     status, body = reply.status_code, json_object(reply)
     code = body.get("code")
-    said = f"Discord answered {status}" + (f", code {code}." if isinstance(code, int) else ".")
+    said = answered("Discord", f"{status}, code {code}" if isinstance(code, int) else status)
     if status == 429:
         wait = _wait(body.get("retry_after", reply.headers.get("Retry-After")))
         if code == _TOO_MANY_EDITS:
             return TransientError("Discord limits edits to old messages.", retry_after=wait)
-        return TryLater("Discord's rate limit is reached.", until=datetime.now(UTC) + wait)
+        return rate_limited("Discord", wait)
     if code == _UNKNOWN_MESSAGE:
         return NoSuchMessage("The message was deleted in Discord, and stays deleted.")
     if code == _FORUM_NEEDS_THREAD:
-        cause = "The channel is a forum. Add ?thread_id=ID to webhook_url"
+        remedy = "The channel is a forum. Add ?thread_id=ID to webhook_url"
     elif code == _NO_TEXT:
-        cause = "That channel takes no messages. Put a text channel's or thread's ID in channel_id"
+        remedy = "That channel takes no messages. Put a text channel's or thread's ID in channel_id"
     elif status not in (401, 403, 404):
         check = "channel_id" if bot else "webhook_url and its thread_id"
         return Refused(f"{said} It did not accept the message. Check {check}.")
     elif not bot:
-        cause = (
+        remedy = (
             "The webhook is deleted, blocked or mistyped. Copy a working one's address into "
             "webhook_url"
         )
     elif status == 401:
-        cause = "The bot's token is wrong or was reset. Put a new one in bot_token"
+        remedy = "The bot's token is wrong or was reset. Put a new one in bot_token"
     else:
-        cause = (
+        remedy = (
             "Check channel_id, and that the bot is in the server with View Channel, Send Messages "
-            "and Read Message History there. Mend that"
+            "and Read Message History there"
         )
-    return NeedsPerson(f"{said} {cause}, {_MEND}")
+    return stopped(said, remedy)
 
 
 def _wait(seconds: object) -> timedelta:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from onetake.model.publishing import Payload
+from onetake.publishing.platforms.text import utf16_length
 
 _MAX_CONTENT = 2000
 _MAX_TITLE, _MAX_REMEDY, _MAX_LINK, _MAX_NAME = 600, 600, 400, 200
@@ -24,7 +25,7 @@ def announcement(payload: Payload) -> str:
     for name, link in sorted(payload.links.items()):
         if address := _address(link):
             longer = f"{content}\n{_literal(name, _MAX_NAME)}: {address}"
-            content = longer if _length(longer) <= _MAX_CONTENT else content
+            content = longer if utf16_length(longer) <= _MAX_CONTENT else content
     return content
 
 
@@ -36,7 +37,7 @@ def alert_text(*, incident: str, text: str, remedy: str, link: str | None) -> st
         lines.append(address)
     lines.append(f"Incident `{_code(incident, _MAX_NAME)}`")
     footer = "\n".join(lines)
-    return f"{_literal(text, _MAX_CONTENT - _length(footer) - 1)}\n{footer}"
+    return f"{_literal(text, _MAX_CONTENT - utf16_length(footer) - 1)}\n{footer}"
 
 
 def _address(link: str) -> str | None:
@@ -58,11 +59,6 @@ def _code(text: str, limit: int) -> str:
 def _fitted(text: str, limit: int, escape: Callable[[str], str]) -> str:
     """Cuts before escaping and measures after, so that no cut splits an escape."""
     line = " ".join(text.split())
-    while (excess := _length(escaped := escape(line)) - limit) > 0:
+    while (excess := utf16_length(escaped := escape(line)) - limit) > 0:
         line = line[: len(line) - 1 - max(1, excess // 2)] + "…"
     return escaped
-
-
-def _length(text: str) -> int:
-    """In UTF-16 units, the strictest way that Discord might count."""
-    return len(text.encode("utf-16-le")) // 2

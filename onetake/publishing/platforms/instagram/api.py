@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import AwareDatetime, ConfigDict
+from pydantic import AwareDatetime
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import NeedsPerson, Refused
+from onetake.model.publishing import Refused
 from onetake.model.tokens import TokenStore
 from onetake.model.value import Value
+from onetake.publishing.platforms.errors import stopped
 from onetake.publishing.platforms.http import Json, SingleShotSession, json_object
 from onetake.publishing.platforms.instagram.errors import NotFound, error_of
 from onetake.publishing.platforms.instagram.settings import InstagramSection
@@ -22,8 +23,6 @@ _PAGE_SIZE, _MAX_PAGES = 50, 40
 
 
 class Media(Value):
-    model_config = ConfigDict(extra="ignore")
-
     id: str
     timestamp: AwareDatetime
     caption: str = ""
@@ -44,10 +43,8 @@ class InstagramApi:
         except NotFound as error:
             if method != "GET":
                 raise
-            raise NeedsPerson(
-                f"{error} Check account_id and that the token may use that account, and "
-                "run `onetake resume {destination}`."
-            ) from None
+            remedy = "Check account_id and that the token may use that account"
+            raise stopped(str(error), remedy) from None
 
     def has_room(self) -> bool:
         query = {"fields": "quota_usage,config"}

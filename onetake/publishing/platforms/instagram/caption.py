@@ -5,7 +5,7 @@ import itertools
 import regex
 
 from onetake.model.metadata import Metadata
-from onetake.publishing.platforms.text import ADDRESS, TextRules, fit_text
+from onetake.publishing.platforms.text import ADDRESS, TextRules, fit_text, utf16_length
 
 _MAX_UNITS, _MAX_HASHTAGS = 2200, 5
 _MENTION = regex.compile(r"(?<![\w@])@+(?=[\w.])")
@@ -19,8 +19,7 @@ def compose(metadata: Metadata, *, hashtags: int) -> str:
 
 
 def _fits(text: str) -> bool:
-    """In UTF-16 units, the strictest way that Instagram might count."""
-    return len(text.encode("utf-16-le")) // 2 <= _MAX_UNITS
+    return utf16_length(text) <= _MAX_UNITS
 
 
 def _finish(text: str) -> str:

@@ -27,7 +27,7 @@ from onetake.publishing.platforms.instagram.caption import compose
 from onetake.publishing.platforms.instagram.errors import NotFound
 from onetake.publishing.platforms.instagram.settings import InstagramSection
 from onetake.publishing.platforms.instagram.upload import VIDEO, Container, Progress, Uploader
-from onetake.publishing.platforms.uploading import Notes
+from onetake.publishing.platforms.uploading import Uploading
 from onetake.publishing.platforms.video import examine
 
 _CLOCK_MARGIN = timedelta(minutes=2)
@@ -62,16 +62,14 @@ class InstagramPublisher(Publisher):
     def prepare(
         self, payload: Payload, ticket: Ticket | None, keep: Callable[[Ticket], None]
     ) -> Ticket | Receipt:
-        notes = Notes(Progress.model_validate(ticket or {}), keep)
-        container, published = Uploader(self._api, self._section, notes).processed(payload)
-        return self._published(container, container.created_at) if published else notes.update()
+        work = Uploading(Progress.model_validate(ticket or {}), keep, self._section, VIDEO)
+        container, published = Uploader(self._api, self._section, work).processed(payload)
+        return self._published(container, container.created_at) if published else work.update()
 
     def commit(self, payload: Payload, ticket: Ticket) -> Receipt:
         fields = {"creation_id": _container(ticket).id}
-        media_id = self._api.account("POST", "/media_publish", data=fields, publishing=True).get(
-            "id"
-        )
-        if not isinstance(media_id, str):
+        reply = self._api.account("POST", "/media_publish", data=fields, publishing=True)
+        if not isinstance(media_id := reply.get("id"), str):
             raise OutcomeUnknown("Instagram gave no ID for the post.")
         # The post is live, so no error may leave from here on.
         with suppress(Exception):

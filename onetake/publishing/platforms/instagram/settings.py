@@ -1,18 +1,17 @@
 import hashlib
 import re
-from datetime import timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from onetake.model.publishing import Publisher
 from onetake.model.results import Collector
-from onetake.model.settings import BaseUrl, PositiveDuration
+from onetake.model.settings import BaseUrl
 from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.keys import Token
 from onetake.publishing.platforms.settings import (
-    DestinationSection,
     GivesResults,
+    PublicVideoSection,
     SignInDialog,
     SignsIn,
 )
@@ -24,9 +23,7 @@ def _account_id(text: str) -> str:
     return text
 
 
-class InstagramSection(DestinationSection, GivesResults, SignsIn):
-    always_public = True
-
+class InstagramSection(PublicVideoSection, GivesResults, SignsIn):
     kind: Literal["instagram"]
     account_id: Annotated[str, AfterValidator(_account_id)]
     access_token: Token
@@ -35,7 +32,6 @@ class InstagramSection(DestinationSection, GivesResults, SignsIn):
     """With these two, the token is renewed."""
     hashtags: int = Field(default=5, ge=0, le=5)
     share_to_feed: bool = True
-    processing_timeout: PositiveDuration = timedelta(minutes=30)
     base_url: BaseUrl = "https://graph.facebook.com"
 
     @model_validator(mode="after")

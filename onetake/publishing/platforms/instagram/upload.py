@@ -1,20 +1,17 @@
 """Getting a video into a container that Instagram has processed. None of this makes a post."""
 
 import re
-import tempfile
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
-from typing import NoReturn
 
 from onetake.model.errors import TransientError
-from onetake.model.publishing import NotYet, Payload, Refused
+from onetake.model.publishing import Payload, Refused
 from onetake.model.value import Value
 from onetake.publishing.platforms.instagram.api import InstagramApi
 from onetake.publishing.platforms.instagram.caption import compose
 from onetake.publishing.platforms.instagram.errors import REFUSALS, NotFound, daily_cap
 from onetake.publishing.platforms.instagram.settings import InstagramSection
-from onetake.publishing.platforms.uploading import FileBody, Notes, UploadProgress
-from onetake.publishing.platforms.video import VideoRules, conform
+from onetake.publishing.platforms.uploading import FileBody, Uploading, UploadProgress
+from onetake.publishing.platforms.video import VideoRules
 
 VIDEO = VideoRules(
     platform="Instagram",
@@ -28,7 +25,6 @@ VIDEO = VideoRules(
 
 _USABLE_FOR = timedelta(hours=23)
 """A container expires after 24 hours."""
-_SHORTEST_POLL, _LONGEST_POLL = timedelta(seconds=1), timedelta(minutes=1)
 
 
 class Container(Value):
@@ -40,22 +36,22 @@ class Container(Value):
 
 
 class Progress(UploadProgress):
-    """The ticket."""
+    UPLOAD_FIELDS = ("container",)
 
     container: Container | None = None
 
 
 class Uploader:
     def __init__(
-        self, api: InstagramApi, section: InstagramSection, notes: Notes[Progress]
+        self, api: InstagramApi, section: InstagramSection, work: Uploading[Progress]
     ) -> None:
         self._api = api
         self._section = section
-        self._notes = notes
+        self._work = work
 
     def processed(self, payload: Payload) -> tuple[Container, bool]:
         """A container, and whether it is published already. Raises NotYet until it is ready."""
-        container = self._notes.value.container
+        container = self._work.progress.container
         # An upload that broke off starts again in a new container.
         if not (container and container.uploaded_at) or (
             container.account_id != self._section.account_id
@@ -65,28 +61,25 @@ class Uploader:
         try:
             body = self._api.get(container.id, fields="status_code,status")
         except NotFound as error:
-            self._discard(f"Instagram lost the video. {error}")
+            self._work.discard(f"Instagram lost the video. {error}")
         state, now = body.get("status_code"), datetime.now(UTC)
         if state == "PUBLISHED":
             return container, True
         if now - container.created_at > _USABLE_FOR:
-            self._notes.update(container=None)
+            self._work.update(container=None)
             return self.processed(payload)
         if state == "FINISHED":
             return container, False
         if state in ("ERROR", "EXPIRED"):
-            status = str(body.get("status", state))[:200]
+            status = str(body.get("status", state))
             for subcode in REFUSALS.keys() & map(int, re.findall(r"\d{7}", status)):
-                self._notes.update(container=None)
+                self._work.update(container=None)
                 raise Refused(REFUSALS[subcode])
-            self._discard(f"Instagram could not process the video ({status}).")
-        if (waited := now - container.uploaded_at) > self._section.processing_timeout:
-            self._discard(f"Instagram did not process it in {self._section.processing_timeout}.")
-        wait = min(max(waited, _SHORTEST_POLL), _LONGEST_POLL)
-        raise NotYet("Instagram is processing the video.", wait=wait)
+            self._work.processing_failed(status)
+        self._work.still_processing(since=container.uploaded_at, wait=now - container.uploaded_at)
 
     def _send(self, payload: Payload) -> Container:
-        section, notes = self._section, self._notes
+        section, work = self._section, self._work
         if not self._api.has_room():
             raise daily_cap()
         caption = compose(payload.metadata, hashtags=section.hashtags)
@@ -98,8 +91,7 @@ class Uploader:
         }
         if payload.metadata.synthetic_media:
             fields["is_ai_generated"] = "true"
-        with tempfile.TemporaryDirectory(prefix="onetake-instagram-") as folder:
-            video = conform(payload.video, Path(folder), VIDEO, notes.checkpoint)
+        with work.conformed(payload.video) as video:
             now = datetime.now(UTC)
             started = self._api.account("POST", "/media", data=fields)
             if not {"id", "uri"} <= set(started):
@@ -107,11 +99,8 @@ class Uploader:
             container = Container(
                 id=started["id"], account_id=section.account_id, caption=caption, created_at=now
             )
-            notes.update(container=container)
-            self._api.upload(started["uri"], FileBody(video, notes.checkpoint))
+            work.update(container=container)
+            self._api.upload(started["uri"], FileBody(video, work.checkpoint))
         container = container.model_copy(update={"uploaded_at": datetime.now(UTC)})
-        notes.update(container=container)
+        work.update(container=container)
         return container
-
-    def _discard(self, reason: str) -> NoReturn:
-        self._notes.discard(reason, wait=self._section.retry_interval, container=None)

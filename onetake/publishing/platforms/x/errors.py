@@ -1,17 +1,19 @@
 """X's error replies, as onetake's error types."""
 
+import time
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import requests
 
 from onetake.model.errors import OnetakeError, TransientError
-from onetake.model.publishing import NeedsPerson, NeedsSignIn, OutcomeUnknown, Refused, TryLater
+from onetake.model.publishing import NeedsSignIn, OutcomeUnknown, Refused, TryLater
+from onetake.publishing.platforms.errors import answered, rate_limited, stopped
 from onetake.publishing.platforms.http import json_object
 
 _LIMIT_FAMILIES = ("x-rate-limit", "x-app-limit-24hour", "x-user-limit-24hour")
 _WINDOW = timedelta(minutes=15)
-_SHORTEST_WAIT, _LONGEST_WAIT = timedelta(seconds=1), timedelta(hours=25)
+_LONGEST_WAIT = timedelta(hours=25)
 _BILLING_STOPS = (
     "/credits-depleted",
     "/spend-cap-reached",
@@ -20,7 +22,6 @@ _BILLING_STOPS = (
     "SpendCapReached",
     "UsageCapExceeded",
 )
-_RESUME = "run `onetake resume {destination}`."
 GRANT_WRITING = "Give the app read and write permission in X's console."
 OLD_KEYS_END = (
     "X ends them on 2027-03-31, and one of its pages says 2027-01-31. Add client_id and "
@@ -44,25 +45,25 @@ def sort_error(
     reason = _reason(problem)
     for secret in secrets:
         reason = reason.replace(secret, "…")
-    said = f"X answered {status} ({reason[:300]})." if reason else f"X answered {status}."
+    said = answered("X", status, reason)
     reason = reason.lower()
     kinds = (str(problem.get("type")), str(problem.get("title")))
 
     if status == 402 or (status in (403, 429) and any(k.endswith(_BILLING_STOPS) for k in kinds)):
-        return NeedsPerson(f"{said} Add credit or raise the cap in X's console, then {_RESUME}")
+        return stopped(said, "Add credit or raise the cap in X's console")
     if status == 429:
         return rate_limit(reply.headers)
     if status == 401:
         return Unauthorized(said)
     if status == 403 and "suspended" in reason:
-        return NeedsPerson(f"{said} Sign in to X to restore the account, then {_RESUME}")
+        return stopped(said, "Sign in to X to restore the account")
     if status == 403 and ("cashtag" in reason or "video longer" in reason):
         return Refused(said)
     if status == 403 and "duplicate content" not in reason:
         if problem.get("reason") == "client-not-enrolled" or kinds[0].endswith("/client-forbidden"):
-            return NeedsPerson(f"{said} Check the app's project and plan on X, then {_RESUME}")
+            return stopped(said, "Check the app's project and plan on X")
         if "not permitted" in reason:
-            return NeedsPerson(f"{said} Check the account and the app on X, then {_RESUME}")
+            return stopped(said, "Check the account and the app on X")
         if repeatable or kinds[0].endswith("/oauth1-permissions"):
             return NeedsSignIn(f"{said} {GRANT_WRITING}")
     if repeatable:
@@ -76,7 +77,7 @@ def sort_error(
 
 
 def rate_limit(headers: Mapping[str, str]) -> TryLater:
-    return TryLater("X's rate limit is reached.", until=_reset(headers))
+    return rate_limited("X", _wait(headers))
 
 
 def _reason(problem: Mapping[str, object]) -> str:
@@ -87,12 +88,11 @@ def _reason(problem: Mapping[str, object]) -> str:
         for each in details
         if isinstance(each, dict)
     )
-    return " ".join(" ".join(str(text) for text in texts if text).split()).rstrip(".")
+    return " ".join(" ".join(str(text) for text in texts if text).split())
 
 
-def _reset(headers: Mapping[str, str]) -> datetime:
-    """The latest reset among the limits that are used up."""
-    now = datetime.now(UTC)
+def _wait(headers: Mapping[str, str]) -> timedelta:
+    """Until the latest reset among the limits that are used up."""
     resets = [
         int(reset)
         for family in _LIMIT_FAMILIES
@@ -100,6 +100,6 @@ def _reset(headers: Mapping[str, str]) -> datetime:
         and (reset := headers.get(f"{family}-reset", "")).isdecimal()
     ]
     if not resets:
-        return now + _WINDOW
-    latest = datetime.fromtimestamp(min(max(resets), (now + _LONGEST_WAIT).timestamp()), UTC)
-    return max(latest, now + _SHORTEST_WAIT)
+        return _WINDOW
+    now = time.time()
+    return timedelta(seconds=max(min(max(resets), now + _LONGEST_WAIT.total_seconds()) - now, 1))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -16,15 +17,14 @@ from onetake.model.publishing import (
     Ticket,
 )
 from onetake.model.tokens import Tokens, TokenStore
-from onetake.publishing.platforms.uploading import Notes
+from onetake.publishing.platforms.uploading import Uploading
 from onetake.publishing.platforms.video import examine
 from onetake.publishing.platforms.x.api import XApi
 from onetake.publishing.platforms.x.credentials import Credentials
 from onetake.publishing.platforms.x.errors import OLD_KEYS_END, MediaGone
 from onetake.publishing.platforms.x.settings import XSection
 from onetake.publishing.platforms.x.text import compose
-from onetake.publishing.platforms.x.upload import MAX_UPLOADS, Progress, Upload, Uploader
-from onetake.publishing.platforms.x.video import VIDEO
+from onetake.publishing.platforms.x.upload import MAX_UPLOADS, VIDEO, Progress, Upload, Uploader
 
 _CLOCK_MARGIN = timedelta(minutes=10)
 _MOST_LISTED = 300
@@ -72,9 +72,11 @@ class XPublisher(Publisher):
     ) -> Ticket:
         account_id, earlier = self._own_id(), Progress.model_validate(ticket or {})
         progress = earlier if earlier.account_id == account_id else Progress(account_id=account_id)
-        notes = Notes(progress.model_copy(update={"text": self.wording(payload)}), keep)
+        progress = progress.model_copy(update={"text": self.wording(payload)})
+        rules = replace(VIDEO, max_resolution=self._section.max_resolution)
+        work = Uploading(progress, keep, self._section, rules)
         with self._api() as api:
-            ready = Uploader(api, self._section, notes).ready(payload.video)
+            ready = Uploader(api, work).ready(payload.video)
         # A claim has a deadline, so `commit` waits for neither the ledger nor a refresh.
         self._for_commit = self._credentials.current()
         if self._own_id() != account_id:

@@ -1,15 +1,14 @@
-from datetime import timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from onetake.model.publishing import Publisher
-from onetake.model.settings import BaseUrl, PositiveDuration
+from onetake.model.settings import BaseUrl
 from onetake.model.tokens import TokenStore
 from onetake.publishing.platforms.consent import REDIRECT_URI
 from onetake.publishing.platforms.keys import Token
 from onetake.publishing.platforms.settings import (
-    DestinationSection,
+    PublicVideoSection,
     SignInDialog,
     SignsIn,
 )
@@ -17,9 +16,7 @@ from onetake.publishing.platforms.settings import (
 _OLD_KEYS = ("api_key", "api_secret", "access_token", "access_token_secret")
 
 
-class XSection(DestinationSection, SignsIn):
-    always_public = True
-
+class XSection(PublicVideoSection, SignsIn):
     kind: Literal["x"]
     client_id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
     client_secret: Token | None = None
@@ -37,7 +34,6 @@ class XSection(DestinationSection, SignsIn):
     hashtags: int = Field(default=2, ge=0, le=10)
     max_resolution: int = Field(default=1080, ge=360, le=1080)
     """Pixels on a video's short side."""
-    processing_timeout: PositiveDuration = timedelta(minutes=30)
     base_url: BaseUrl = "https://api.x.com"
 
     @model_validator(mode="after")

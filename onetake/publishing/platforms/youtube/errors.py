@@ -7,6 +7,7 @@ import requests
 
 from onetake.model.errors import OnetakeError, TransientError
 from onetake.model.publishing import NeedsPerson, NeedsSignIn, NotYet, Refused, TryLater
+from onetake.publishing.platforms.errors import answered, closed_for, rate_limited
 from onetake.publishing.platforms.http import Json, json_object, wait_of
 from onetake.publishing.platforms.youtube.settings import QUOTA
 
@@ -48,7 +49,7 @@ class UnknownError(TransientError):
     """A server error, or a refusal that is not known to be final."""
 
     def __init__(self, reply: requests.Response) -> None:
-        super().__init__(f"YouTube answered {_summary(reply)}.", retry_after=retry_after(reply))
+        super().__init__(_said(reply), retry_after=retry_after(reply))
         self.status = reply.status_code
 
 
@@ -62,20 +63,17 @@ def error_for(reply: requests.Response) -> OnetakeError:
     ):
         return TryLater("The project's daily YouTube quota is used up.", until=quota_reset(now))
     if reason == "uploadLimitExceeded":
-        return TryLater(
-            "The channel has reached YouTube's upload limit.", until=now + timedelta(hours=24)
-        )
+        return closed_for(timedelta(hours=24), "The channel has reached YouTube's upload limit.")
     if reason == "uploadRateLimitExceeded":
         return NotYet("The channel has set too many thumbnails.", wait=timedelta(hours=1))
     if status == 429 or reason in ("rateLimitExceeded", "userRateLimitExceeded"):
-        wait = retry_after(reply) or timedelta(minutes=1)
-        return TryLater("YouTube is limiting the rate of requests.", until=now + wait)
+        return rate_limited("YouTube", retry_after(reply) or timedelta(minutes=1))
     if reason in _NEEDS_SIGN_IN:
         return NeedsSignIn(_NEEDS_SIGN_IN[reason])
     if reason in _NEEDS_PERSON:
         return NeedsPerson(_NEEDS_PERSON[reason])
     if reason in _REFUSED:
-        return Refused(f"YouTube answered {_summary(reply)}. {_REFUSED[reason]}")
+        return Refused(f"{_said(reply)} {_REFUSED[reason]}")
     return UnknownError(reply)
 
 
@@ -104,5 +102,5 @@ def quota_reset(now: datetime) -> datetime:
     return datetime.combine(tomorrow, time(), QUOTA.zone).astimezone(UTC)
 
 
-def _summary(reply: requests.Response) -> str:
-    return f"{reply.status_code} {explanation(reply)[0]}".strip()
+def _said(reply: requests.Response) -> str:
+    return answered("YouTube", reply.status_code, explanation(reply)[0])
