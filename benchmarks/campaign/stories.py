@@ -20,8 +20,8 @@ from onetake.model.facts import Facts
 from onetake.model.script import Scene, Script
 from onetake.model.verdict import Review
 from onetake.model.video import Cut, Timeline
+from onetake.publishing.platforms import uploading
 from onetake.publishing.platforms import video as checks
-from onetake.publishing.platforms.instagram import upload as instagram
 from tests.samples import remux, tiny_video
 
 OWN, TRIAL, CLIP = "Story", "Trial", "Clip"
@@ -83,7 +83,7 @@ class Studio:
 
     def in_place(self):
         """Stands in for the source, writer, studio and panel, and spares prepared videos FFmpeg."""
-        real_probe, real_conform = checks.probe, instagram.conform
+        real_probe, real_conform = checks.probe, uploading.conform
         probed = functools.cache(lambda: real_probe(self._video))
 
         def probe(video):
@@ -109,7 +109,7 @@ class Studio:
             (maker, "check_script", lambda *_: ()),
             (maker, "check_video", lambda *_: ()),
             (checks, "probe", probe),
-            (instagram, "conform", conform),
+            (uploading, "conform", conform),
         ):
             stack.enter_context(patch.object(module, name, stand_in))
         return stack

@@ -13,7 +13,6 @@ from onetake.config.root import Config
 from onetake.model.publishing import Publisher
 from onetake.model.script import Brief
 from onetake.model.tokens import TokenStore
-from onetake.publishing.platforms.settings import KeepsTokens
 from onetake.publishing.sender import Sender
 from onetake.publishing.witnesses import Witnesses
 
@@ -69,16 +68,12 @@ def build_witnesses(channel: Channel) -> Witnesses:
 
 def build_publisher(channel: Channel, destination: str) -> Publisher:
     section = channel.config.destination(destination)
-    if isinstance(section, KeepsTokens) and (store := build_token_store(channel, destination)):
-        return section.publisher_with(store)
-    return section.publisher()
+    return section.publisher(build_token_store(channel, destination))
 
 
-def build_token_store(channel: Channel, destination: str) -> TokenStore | None:
-    apps = channel.config.apps
-    if (app := apps.get(destination)) is None:
-        return None
-    peers = [name for name in apps if apps[name] == app]
+def build_token_store(channel: Channel, destination: str) -> TokenStore:
+    app = channel.config.destination(destination).app
+    peers = [name for name, section in channel.config.destinations.items() if section.app == app]
     return channel.ledger.token_store(destination, app, peers)
 
 

@@ -32,7 +32,6 @@ from onetake.publishing.platforms.registry import PLATFORMS, AnyDestination, kin
 from onetake.publishing.platforms.settings import (
     DestinationSection,
     GivesResults,
-    KeepsTokens,
     TakesAlerts,
 )
 from onetake.stories.claude.settings import ClaudeSection
@@ -116,12 +115,6 @@ class Config(Section):
         """The destinations whose posts' results are collected."""
         sections = self.destinations.items()
         return tuple(name for name, section in sections if isinstance(section, GivesResults))
-
-    @property
-    def apps(self) -> dict[str, str]:
-        """The OAuth client of each destination whose tokens the ledger keeps."""
-        sections = self.destinations.items()
-        return {name: each.app for name, each in sections if isinstance(each, KeepsTokens)}
 
     def today(self) -> date:
         return datetime.now(self.timezone).date()
