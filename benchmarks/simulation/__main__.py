@@ -6,7 +6,6 @@ The month has 68 videos, and takes about a quarter of an hour on two cores.
 """
 
 import argparse
-import pickle
 import sys
 import tempfile
 from pathlib import Path
@@ -72,9 +71,8 @@ def main():
     print(f"The channel, its videos and its log are in {out}", flush=True)
     # The default of 30 days would remove nothing within the month.
     record = live_month(out, days, pipelines, keep_days=max(1, len(days) // 4))
-    (out / "record.pickle").write_bytes(pickle.dumps(record))
-    write_sheet(record, out / "month.jpg")
-    print(f"The contact sheet is {out / 'month.jpg'}")
+    write_sheet(record, out / "month.png")
+    print(f"The contact sheet is {out / 'month.png'}")
     return judge_month(record, pipelines)
 
 

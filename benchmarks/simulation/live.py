@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import time_machine
 from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest
@@ -132,8 +133,9 @@ class _Month:
 
     def _finish(self, run_id):
         rig = self._rig
-        run = rig.until(run_id, lambda run: run.approve_by or not run.has_work, _PATIENCE_SECONDS)
-        if run.state == "awaiting_approval":
+        state = partial(rig.ledger.runs.state, run_id)
+        eventually(lambda: state() not in (None, "making"), _PATIENCE_SECONDS, run_id)
+        if state() == "awaiting_approval":
             rig.command("approve", run_id)
         return rig.until(run_id, lambda run: not run.has_work, _PATIENCE_SECONDS)
 
@@ -185,4 +187,6 @@ class _Month:
             for path, status in self._files()
         }
         self.record.evenings.append(Evening(day, self._up.megabytes(), files))
-        self.record.alerts.update(alert.text for alert in self._rig.alerts())
+        # A day with nothing new is reported, rightly.
+        alerts = (each for each in self._rig.alerts() if each.kind != "skipped")
+        self.record.alerts.update(alert.text for alert in alerts)
