@@ -1,7 +1,7 @@
 """Works out again every figure that a video says or shows.
 
-Nothing here imports onetake. It reads the example's files with `csv`, and English with patterns.
-A wording that no pattern knows leaves its figures unchecked, which fails the month.
+It uses none of onetake's reading or findings: it reads the files with `csv`, and English with
+patterns. A wording that no pattern knows leaves its figures unchecked, which fails the month.
 """
 
 from simulation import plan
