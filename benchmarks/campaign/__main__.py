@@ -50,7 +50,7 @@ def arguments():
         "reads fail a fifth as often",
     )
     add("--accidents", nargs="*", choices=_ACCIDENTS, default=_ACCIDENTS, help="in each round")
-    add("--most-held", type=float, default=0.01, help="the share of posts that faults may hold")
+    add("--most-held", type=float, default=0.01, help="the share held for platforms' faults")
     add("--jobs", type=int, default=(os.cpu_count() or 1) + 1, help="rounds at once")
     add("--keep", action="store_true", help="keep each round's ledger and logs")
     add(
@@ -160,7 +160,7 @@ def table(title, counts):
 
 
 def report(verdict, seconds):
-    """Returns the share of posts that were held."""
+    """Returns the share of posts that were held for a platform's fault."""
     table("Faults", verdict.faults)
     sources = Counter()
     for fault, count in verdict.faults.items():
@@ -169,14 +169,19 @@ def report(verdict, seconds):
     table("Alerts raised", verdict.alerts)
     table("Posts at rest, in each round's last ledger", verdict.posts)
     table("Posts sent", verdict.sent)
-    table("Held for a fault, or settled by the owner after one", verdict.held)
+    table("Held for a platform's fault", verdict.held)
+    table("Held because the worker or its ledger went down in mid-send", verdict.held_by_crashes)
     print()
     for kind, text in verdict.violations:
         print(f"{kind}: {text}")
     kinds = Counter(kind for kind, _ in verdict.violations)
     held, sent = verdict.held.total(), verdict.sent.total()
     print(f"{verdict.slots} slots and {verdict.faults.total()} faults in {seconds:.0f} s")
-    print(f"{held} held of {sent} posts sent ({(share := held / max(sent, 1)):.2%})")
+    share, crashed = held / max(sent, 1), verdict.held_by_crashes.total()
+    print(f"Of {sent} posts sent, {held} were held for a platform's fault ({share:.2%})")
+    print(
+        f"With those held after a crash, {held + crashed} ({(held + crashed) / max(sent, 1):.2%})"
+    )
     print(
         f"{kinds.pop('duplicate', 0)} duplicates, {kinds.pop('lost', 0)} silently lost, "
         f"{kinds.total()} other violations"

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from campaign.accounts import kind_of
 from campaign.stories import story_in
-from onetake.ledger.tables import AlertRow, PostRow, RunRow, SendRow
+from onetake.ledger.tables import AlertRow, EventRow, PostRow, RunRow, SendRow
 from onetake.model.run import UNMADE
 from tests.rig import RATES, Rig
 
@@ -27,6 +27,8 @@ class Record:
     open_alerts: list
     alerts: list
     sends: list
+    unclear: set
+    """The run and platform of each send whose worker lived to get an unclear reply, or none."""
     bans: list
     resolved: dict
     since: float
@@ -101,11 +103,14 @@ class Installation:
             sends = tx.execute(select(SendRow.run_id, SendRow.destination, SendRow.claimed_at))
             alerts = tx.execute(select(AlertRow.kind, AlertRow.run_id, AlertRow.destination))
             sends, alerts = sends.all(), alerts.all()
+            events = tx.scalars(select(EventRow).filter_by(kind="post.unknown"))
+            unclear = {(each.run_id, kind_of(each.destination)) for each in events}
         return Record(
             runs=self.runs(),
             open_alerts=self.rig.alerts(),
             alerts=alerts,
             sends=sends,
+            unclear=unclear,
             bans=self.bans,
             resolved=self.resolved,
             since=self._since,

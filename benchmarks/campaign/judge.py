@@ -18,6 +18,7 @@ class Verdict:
     posts: Counter = field(default_factory=Counter)
     sent: Counter = field(default_factory=Counter)
     held: Counter = field(default_factory=Counter)
+    held_by_crashes: Counter = field(default_factory=Counter)
     alerts: Counter = field(default_factory=Counter)
 
     def add(self, other):
@@ -100,8 +101,10 @@ class Judge:
                 if _held_for_a_fault(post) and not self._a_look_could_settle(kind, post, real):
                     held[post.run_id, kind] = bool(real)
         verdict.sent.update(kind for _, kind in sent)
-        for (_, kind), existed in held.items():
-            verdict.held[f"{kind}: {'posted' if existed else 'not posted'}"] += 1
+        unclear = set().union(*(record.unclear for record in records))
+        for (run_id, kind), existed in held.items():
+            counts = verdict.held if (run_id, kind) in unclear else verdict.held_by_crashes
+            counts[f"{kind}: {'posted' if existed else 'not posted'}"] += 1
 
     def _duplicates(self, records):
         for kind, story in dict.fromkeys(

@@ -23,7 +23,7 @@ _MACHINE_FAULTS = 0.04
 """The share of irreversible requests after which the sender or the ledger is struck."""
 _CONTAINER_SECONDS = 8
 """Stands for the day after which Instagram expires a container that was not published."""
-_TOKEN_SECONDS = 12
+_TOKEN_SECONDS = 30
 """Stands for the two hours that X's tokens last."""
 
 
