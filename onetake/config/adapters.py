@@ -57,7 +57,7 @@ def build_witnesses(channel: Channel) -> Witnesses:
     sections, ledger = channel.config.destinations, channel.ledger
     return Witnesses(
         publishers={name: partial(build_publisher, channel, name) for name in sections},
-        announcers=[name for name, section in sections.items() if section.announces],
+        with_markers=[name for name, section in sections.items() if section.lists_markers],
         accounts=ledger.accounts,
         evidence=ledger.evidence,
         now=ledger.now,

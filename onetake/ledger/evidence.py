@@ -61,23 +61,18 @@ class Evidence:
     ) -> list[str]:
         """Those that the caller must ask. Other callers wait for them, up to `patience`."""
 
-        def due(tx: Transaction) -> list[str]:
-            rows = {row.name: row for row in tx.scalars(select(DestinationRow))}
-            return [
-                name
-                for name in names
-                if (row := rows.get(name, DestinationRow())).place != tx.place() or name in in_run
+        def begin(tx: Transaction) -> list[str]:
+            due = [
+                row
+                for row in (destination_row(tx, name) for name in names)
                 if not row.asked_at or row.asked_at < self._opened_at
+                if row.name in in_run or row.place != tx.place()
             ]
-
-        with self._database.read() as tx:
-            if not due(tx):
-                return []
-        with self._database.write() as tx:
-            for name in (taken := due(tx)):
-                row = destination_row(tx, name)
+            for row in due:
                 row.asked_at, row.asking_until = tx.now, tx.now + patience
-            return taken
+            return [row.name for row in due]
+
+        return self._database.write_if_needed(begin)
 
     def being_asked(self, names: Collection[str]) -> list[str]:
         with self._database.read() as tx:
@@ -86,7 +81,8 @@ class Evidence:
 
     def record_silence(self, name: str) -> None:
         with self._database.write() as tx:
-            destination_row(tx, name).asking_until = None
+            row = destination_row(tx, name)
+            row.asked_at, row.asking_until = tx.now, None
 
     def record_listing(
         self, name: str, listed: Sequence[RecentPost], configured: Collection[str]

@@ -1,7 +1,7 @@
 """Asks the accounts who they are and what was lately posted. They outlive the ledger.
 
-A post's own account is asked before every send. The others are asked once in each process, since a
-marker on one is the only sign that a run has already reached another.
+A post's own account is asked before every send. Those that list markers are also asked as a process
+starts, since a marker on one is the only sign that a run has already reached another.
 """
 
 import logging
@@ -20,7 +20,7 @@ from onetake.model.publishing import NeedsPerson, NotYet, Publisher, TryLater
 log = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=10)
-"""How long a post waits for other accounts. One that takes longer holds only itself."""
+"""How long posts wait for that first answer. An account that takes longer holds only itself."""
 _CHECK_AGAIN = timedelta(seconds=0.2)
 
 
@@ -29,7 +29,7 @@ class Witnesses:
         self,
         *,
         publishers: Mapping[str, Callable[[], Publisher]],
-        announcers: Collection[str],
+        with_markers: Collection[str],
         accounts: Accounts,
         evidence: Evidence,
         now: Callable[[], datetime],
@@ -38,7 +38,7 @@ class Witnesses:
     ) -> None:
         """`publishers` has every destination. An answer is not asked for again for `fresh_for`."""
         self._publishers = publishers
-        self._listing = [name for name in publishers if name not in announcers]
+        self._with_markers = with_markers
         self._accounts = accounts
         self._evidence = evidence
         self._now = now
@@ -51,9 +51,16 @@ class Witnesses:
         names = {*served, *self._accounts.unidentified(self._publishers.keys())}
         _wait_for(_in_threads(self.identify, names & self._publishers.keys()), patience)
 
+    def ask_ahead(self) -> None:
+        """Ask now, so that no send has to. Call it again later, for those that did not answer."""
+        names = self._with_markers
+        self._evidence.begin_asking(names, in_run=names, patience=_PATIENCE)
+        unheard = (name for name in names if not self._evidence.standing(name).heard_at)
+        _in_threads(self._ask, unheard)
+
     def hear(self, name: str, publisher: Publisher, in_run: Collection[str]) -> None:
         """Bring the ledger's evidence up to date. Raises if the post cannot go without it."""
-        due = self._evidence.begin_asking(self._listing, in_run=in_run, patience=_PATIENCE)
+        due = self._evidence.begin_asking(self._with_markers, in_run=in_run, patience=_PATIENCE)
         others = _in_threads(self._ask, (other for other in due if other != name))
         standing = self._evidence.standing(name)
         fresh = standing.heard_at and standing.heard_at > self._now() - self._fresh_for
@@ -64,7 +71,7 @@ class Witnesses:
             if publisher.must_list or not standing.vouched:
                 raise _unanswered(name, error, can_waive=not publisher.must_list) from None
         _wait_for(others, _PATIENCE)
-        if busy := self._evidence.being_asked([each for each in self._listing if each != name]):
+        if busy := self._evidence.being_asked({*self._with_markers} - {name}):
             raise NotYet(f"Asking {busy[0]} what was lately posted.", wait=_CHECK_AGAIN)
 
     def identify(self, name: str, publisher: Publisher | None = None) -> None:

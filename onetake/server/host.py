@@ -72,7 +72,7 @@ class Host:
         self._wanted: set[str] = set()
         self._wants_all = False
         self._workers: dict[str, _Running] = {}
-        self._renames = Renames(client)
+        self._renames = Renames(client, resident=resident)
         self._matching = asyncio.Lock()
         self._jobs: list[asyncio.Task[None]] = []
         self._dispatcher = Current(channel, self._build_dispatcher)

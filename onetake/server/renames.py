@@ -19,7 +19,8 @@ _RUNNING = "WorkflowType = 'Publish' AND ExecutionStatus = 'Running'"
 
 
 class Renames:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, *, resident: bool) -> None:
+        self._resident = resident
         self._client = client
         self._channel: Channel | None = None
         self._asked: set[str] = set()
@@ -32,7 +33,10 @@ class Renames:
             self._channel, self._asked, self._next_try = channel, set(), 0
         new = (config.destinations.keys() & served) - self._asked
         if new or time.monotonic() > self._next_try:
-            await asyncio.to_thread(build_witnesses(channel).identify_at_start, new, _PATIENCE)
+            witnesses = build_witnesses(channel)
+            if self._resident and config.destinations.keys() & served:
+                await asyncio.to_thread(witnesses.ask_ahead)
+            await asyncio.to_thread(witnesses.identify_at_start, new, _PATIENCE)
             self._asked |= new
             self._next_try = time.monotonic() + config.timing.probe_interval.total_seconds()
             with suppress(RPCError):

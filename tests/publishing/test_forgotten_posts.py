@@ -1,18 +1,19 @@
 """A ledger that is new, copied or put back, beside accounts that remember more than it does."""
 
 import shutil
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_sender, build_witnesses
 from onetake.ledger.tables import PostRow
 from onetake.model.errors import TransientError
 from onetake.model.names import Slot
 from tests.publishing.steps import alert_kinds, copy_data, deliver, lose_data, restart, use_data
 from tests.rig import SLOT, Rig
+from tests.servers import eventually
 from tests.standins.discord import DiscordBotStandIn, DiscordStandIn
-from tests.standins.server import answer, drop_reply, drop_request
+from tests.standins.server import Stall, answer, drop_reply, drop_request
 from tests.standins.x import XStandIn
 from tests.standins.youtube import BACKEND_ERROR, YouTubeStandIn, error
 
@@ -159,6 +160,25 @@ def test_an_account_that_does_not_answer_holds_only_itself_and_only_a_new_ledger
     rig.command("resume", "x")
     restart(rig)
     assert deliver(rig, run_id)["x"] == "published"
+
+
+def test_an_account_without_markers_is_asked_only_for_its_own_posts(rig):
+    assert deliver(rig, rig.publish("x", "youtube"), "youtube")["youtube"] == "published"
+    assert not rig.x.seen("timeline")
+
+
+def test_a_send_does_not_wait_for_an_account_that_was_asked_ahead(rig):
+    stall = rig.youtube.inject("uploads", Stall(after_effect=False))
+    build_witnesses(rig.channel).ask_ahead()
+    assert stall.reached.wait(30)
+    run_id, sender = rig.publish("x", "youtube"), build_sender(rig.channel, "x")
+    assert sender.send(run_id).reason == "Asking youtube what was lately posted."
+    rig.ledger._database.clock = lambda: datetime.now(UTC) + timedelta(seconds=10)
+    assert sender.send(run_id).kind == "posted"
+    assert not rig.ledger.evidence.standing("youtube").heard_at
+
+    stall.released.set()
+    eventually(lambda: rig.ledger.evidence.standing("youtube").heard_at)
 
 
 def test_youtube_must_always_answer(rig):

@@ -35,6 +35,8 @@ class DestinationSection(Section, ABC):
     """It gets no private or unlisted video."""
     stages_privately: ClassVar[bool] = False
     """A post stays private until `release`, and the platform can hold an embargo itself."""
+    lists_markers: ClassVar[bool] = False
+    """Its recent posts carry their markers, and so show that a run has gone out elsewhere too."""
     limits: ClassVar[Limits] = Limits()
     """The text that it refuses. A platform that shortens text to fit states none."""
     quota: ClassVar[Quota | None] = None

@@ -9,6 +9,8 @@ from onetake.publishing.platforms.settings import DestinationSection
 
 
 class FolderSection(DestinationSection):
+    lists_markers = True
+
     kind: Literal["folder"]
     path: LocalPath
     backlog_spacing: Duration = timedelta(0)

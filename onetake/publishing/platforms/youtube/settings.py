@@ -23,6 +23,7 @@ QUOTA = Quota(uploads=100, zone=ZoneInfo("America/Los_Angeles"))
 
 class YouTubeSection(DestinationSection, GivesResults, SignsIn):
     stages_privately = True
+    lists_markers = True
     limits = Limits(
         title_characters=100, description_bytes=5000, tag_characters=500, forbidden="<>"
     )
