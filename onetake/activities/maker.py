@@ -19,7 +19,7 @@ from onetake.media.store import MediaStore
 from onetake.model.errors import NothingNew, NothingToSay, OnetakeError, UnfitScript
 from onetake.model.facts import Facts
 from onetake.model.names import AttemptRef, Slot
-from onetake.model.post import Route, Superseded, Target
+from onetake.model.post import Route, Superseded
 from onetake.model.run import Attempt, Run, RunState, describe, material_of
 from onetake.model.script import Assignment, Script
 from onetake.model.verdict import Remark, Verdict
@@ -39,7 +39,7 @@ def build_maker(channel: Channel) -> "Maker":
         media=channel.media,
         scratch=config.scratch_dir,
         meter=channel.meter,
-        targets=config.targets,
+        route_of=config.route,
         require_current=channel.require_current,
         parts_of=functools.cache(functools.partial(build_pipeline_parts, config)),
         drafter_of=functools.partial(build_drafter, channel),
@@ -54,7 +54,7 @@ class Maker:
     scratch: Path
     meter: Callable[[str | None], DailyMeter]
     """Charges a run, or with None a preview."""
-    targets: Callable[[Sequence[str]], tuple[Target, ...]]
+    route_of: Callable[[str], Route]
     require_current: Callable[[], None]
     """Raises Superseded if the configuration has changed since this maker was built."""
     parts_of: Callable[[str], PipelineParts]
@@ -123,7 +123,7 @@ class Maker:
     def review_video(self, ref: AttemptRef, checkpoint: Checkpoint) -> Verdict:
         run, parts, attempt = self._undecided(ref)
         video, settings = attempt.video, parts.settings
-        assert run.facts and video
+        assert run.pipeline and run.facts and video
         # A run that has its video was waiting for approval, and is not judged a second time.
         if not run.video and (vetoes := self._judge(ref, run, parts, checkpoint)):
             self.slots.reject_attempt(ref, vetoes)
@@ -132,13 +132,12 @@ class Maker:
         self.require_current()
         verdict = self._undecided(ref)[2].verdict
         if run.video or attempt.edited or verdict.passes(settings.min_score):
-            targets = self.targets(settings.publish)
             needs_approval = settings.approval or run.facts.doubts or attempt.edited
             metadata = describe(attempt.script, run.facts, parts.brief, video)
             self.slots.pass_attempt(
                 ref,
                 metadata.model_copy(update={"synthetic_media": settings.synthetic_media}),
-                Route(targets=targets, expire_after=settings.expire_after),
+                self.route_of(run.pipeline),
                 approve_within=settings.approve_within if needs_approval else None,
                 material=material_of(run.facts, parts.brief),
             )

@@ -21,8 +21,8 @@ from onetake.media.settings import MediaSection
 from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.metadata import Limits
-from onetake.model.names import CORE, RENDER, Slot
-from onetake.model.post import Route, Target
+from onetake.model.names import CORE, RENDER, Slot, digest_of
+from onetake.model.post import Origin, Route, Target
 from onetake.model.redaction import Redactor
 from onetake.model.script import Brief
 from onetake.model.settings import LocalPath, Section
@@ -164,6 +164,14 @@ class Config(Section):
             for name, section in sections.items()
         )
 
+    def route(self, pipeline: str) -> Route:
+        section = self.pipeline(pipeline)
+        return Route(
+            targets=self.targets(section.publish),
+            expire_after=section.expire_after,
+            origin=Origin(source=_source_digest(section), beside=tuple(self.pipelines)),
+        )
+
     def limits(self, names: Sequence[str]) -> Limits:
         """What text must keep to, if it is to go to all these destinations."""
         return Limits.strictest(self.destination(name).limits for name in names)
@@ -188,6 +196,7 @@ class Config(Section):
             },
             pipelines={name: each.publish for name, each in self.pipelines.items()},
             folders={name: each.publish for name, each in self.watch.items()},
+            sources={name: _source_digest(each) for name, each in self.pipelines.items()},
         )
 
     def secrets(self) -> Iterator[str]:
@@ -196,6 +205,10 @@ class Config(Section):
     def redactor(self) -> Redactor:
         patterns = (pattern for each in PLATFORMS for pattern in each.secret_patterns)
         return Redactor(self.secrets(), patterns)
+
+
+def _source_digest(pipeline: PipelineSection) -> str:
+    return digest_of(repr(pipeline.source.model_dump(exclude_defaults=True)))
 
 
 def _look_up(kind: str, name: str, sections: Mapping[str, T]) -> T:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, func, select, update
 
 from onetake.ledger.database import Database, Transaction
+from onetake.ledger.destinations import wake_posts
 from onetake.ledger.journal import raise_alert, resolve_alerts
 from onetake.ledger.tables import (
     AlertRow,
@@ -32,6 +33,9 @@ class KnownFolder:
         """
         folder = self._folder
         with self._database.write() as tx:
+            if not tx.scalar(select(FolderRow).filter_by(name=folder.name).limit(1)):
+                # Posts may wait to see whether this is their folder's new name.
+                wake_posts(tx, None)
             for old in self._former_names(tx, files):
                 _rename(tx, old, folder.name)
             places = FolderRow.location.in_((*folder.locations, _ANYWHERE))

@@ -1,32 +1,62 @@
-"""Stops a waiting post whose destination was taken out of `publish`."""
+"""A waiting post follows its pipeline or watched folder through an edit, a rename or a deletion."""
+
+from datetime import timedelta
 
 from sqlalchemy import select
 
 from onetake.ledger.database import Transaction
 from onetake.ledger.destinations import names_of
-from onetake.ledger.tables import HandledRow, PostRow
+from onetake.ledger.tables import FolderRow, HandledRow, PostRow, RunRow
 from onetake.ledger.transitions import move_post, move_run
-from onetake.model.gate import Rules
+from onetake.model.gate import Obstacle, Rules
 from onetake.model.post import PostState
 from onetake.model.run import RunState
 
 
+def approve_within(run: RunRow, rules: Rules) -> timedelta | None:
+    """None if the run's pipeline asks for no approval."""
+    asked = (rules.approve_within.get(name) for name in _present_names(run, rules))
+    return max(filter(None, asked), default=None)
+
+
 def no_longer_listed(tx: Transaction, post: PostRow, rules: Rules) -> bool:
-    """A section that is gone may only have been renamed, so it stops nothing."""
-    if post.run.pipeline:
-        lists = [rules.pipelines.get(post.run.pipeline)]
-    elif post.watched:
-        folders = tx.scalars(select(HandledRow.folder).filter_by(run_id=post.run_id))
-        lists = [rules.folders.get(name) for name in folders]
+    run = post.run
+    if run.pipeline in rules.pipelines or (run.route and run.route.origin):
+        lists = [rules.pipelines[name] for name in _present_names(run, rules)]
+    elif post.watched and not unsettled_rename(tx, post, rules):
+        lists = [rules.folders.get(name, ()) for name in _folders(tx, post)]
     else:
         return False
-    names = set(names_of(tx, post.destination))
-    return all(each is not None and names.isdisjoint(each) for each in lists)
+    return all(set(names_of(tx, post.destination)).isdisjoint(each) for each in lists)
+
+
+def unsettled_rename(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle | None:
+    """Its watched folder is gone. A new one may be the same, as its first listing will show."""
+    if not post.watched or rules.folders.keys() >= _folders(tx, post):
+        return None
+    if not (unseen := rules.folders.keys() - set(tx.scalars(select(FolderRow.name)))):
+        return None
+    reason = f"Waiting to see whether {min(unseen)} is the new name of its watched folder."
+    return Obstacle(kind="order", reason=reason, until=None)
 
 
 def cancel_unlisted(tx: Transaction, post: PostRow) -> None:
     """The owner asked for this, so there is an alert only if a slot now goes nowhere."""
     move_post(tx, post, PostState.CANCELLED, "It is no longer in `publish`.")
     if (run := post.run).pipeline and run.state is RunState.CANCELLED:
-        remedy = f"onetake retry {run.id}  # with {post.destination} in `publish` again"
+        remedy = f"onetake retry {run.id}  # with {post.destination} in its `publish` again"
         move_run(tx, run, run.state, run.reason, remedy=remedy)
+
+
+def _present_names(run: RunRow, rules: Rules) -> list[str]:
+    """The run's pipeline, or if that is gone the pipelines added since with the same source."""
+    if run.pipeline in rules.pipelines:
+        return [run.pipeline]
+    if not run.route or not (origin := run.route.origin):
+        return []
+    same = (name for name, source in rules.sources.items() if source == origin.source)
+    return [name for name in same if name not in origin.beside]
+
+
+def _folders(tx: Transaction, post: PostRow) -> set[str]:
+    return set(tx.scalars(select(HandledRow.folder).filter_by(run_id=post.run_id)))

@@ -15,7 +15,12 @@ from onetake.ledger.destinations import (
 )
 from onetake.ledger.journal import raise_alert
 from onetake.ledger.retelling import told_by_another, withhold
-from onetake.ledger.routes import cancel_unlisted, no_longer_listed
+from onetake.ledger.routes import (
+    approve_within,
+    cancel_unlisted,
+    no_longer_listed,
+    unsettled_rename,
+)
 from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
@@ -55,7 +60,7 @@ def status_of(post: PostRow) -> PostStatus:
 def take_turn(tx: Transaction, post: PostRow, rules: Rules) -> Turn:
     """Writes only at a gated stage, where it admits the post, defers it or ends it."""
     if stage_of(post) in GATED and not post.announcement and not post.cancel_requested:
-        require_approval(tx, post.run, rules.approve_within.get(post.run.pipeline or ""))
+        require_approval(tx, post.run, approve_within(post.run, rules))
     opens = _pass_gate(tx, post, rules) if stage_of(post) in GATED else tx.now
     stage, side_step = stage_of(post), ""
     if stage is Stage.SIDE_STEPS:
@@ -116,6 +121,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
         _held_by_settings(post, rules)
+        or unsettled_rename(tx, post, rules)
         or (is_file and file_hold(tx, post.run_id))
         or _embargo(tx, post, rules)
         or (is_file and earlier_part_wait(tx, post))

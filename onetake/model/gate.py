@@ -36,6 +36,8 @@ class Rules(Value):
     pipelines: dict[str, tuple[str, ...]] = {}
     folders: dict[str, tuple[str, ...]] = {}
     """The `publish` of each pipeline, and of each watched folder."""
+    sources: dict[str, str] = {}
+    """Each pipeline's `Origin.source`."""
     heartbeat: timedelta = timedelta(seconds=15)
     first_look: timedelta = timedelta(seconds=2)
     hold_after: timedelta = timedelta(minutes=2)

@@ -91,9 +91,19 @@ class Target(Value):
     """The default is for routes stored by 0.1.0, which held every destination to these."""
 
 
+class Origin(Value):
+    """What tells a pipeline that was renamed from one that was deleted."""
+
+    source: str
+    """A digest of its source's settings."""
+    beside: tuple[str, ...]
+    """The pipelines that there were then. None of them is its new name."""
+
+
 class Route(Value):
     targets: tuple[Target, ...]
     expire_after: timedelta | None = None
+    origin: Origin | None = None
 
     @property
     def limits(self) -> Limits:
