@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,8 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 _WAIT_SECONDS = 10
+LONGEST_WRITE = timedelta(seconds=2 * _WAIT_SECONDS)
+"""A write waits for this process's other writers, and then for those of other processes."""
 _POSTGRES_LOCK = int.from_bytes(b"onetake")
 _NO_PRIVILEGE = "42501"
 _MOVED = 1

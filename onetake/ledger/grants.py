@@ -6,18 +6,24 @@ A grant belongs to the names that signed in. It does not follow a rename, since 
 configuration tells that from a new destination that is meant for another account.
 """
 
+import threading
+import time
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
-from onetake.ledger.database import Database, Transaction
+from onetake.ledger.database import LONGEST_WRITE, Database, LedgerUnavailable, Transaction
 from onetake.ledger.journal import raise_alert, resolve_alerts
 from onetake.ledger.tables import GrantRow
 from onetake.model.publishing import name_destination
 from onetake.model.tokens import Grant, Tokens
 
 _ALERT = "sign_in"
+_SAVE_AGAIN_SECONDS = 0.2
+_spent: set[Tokens] = set()
+"""Tokens that this process has refreshed, and whose successors it has yet to save."""
 
 
 class LedgerTokenStore:
@@ -56,9 +62,9 @@ class LedgerTokenStore:
     def lock(self, tokens: Tokens, lease: timedelta) -> datetime | None:
         with self._database.write() as tx:
             row = self._holding(tx, tokens)
-            if row is None or (row.locked_until and row.locked_until > tx.now):
+            if row is None or tokens in _spent or (row.locked_until and row.locked_until > tx.now):
                 return None
-            row.locked_until = tx.now + lease
+            row.locked_until = tx.now + lease + LONGEST_WRITE
             return row.locked_until
 
     def unlock(self, tokens: Tokens, until: datetime) -> None:
@@ -67,14 +73,35 @@ class LedgerTokenStore:
                 row.locked_until = None
 
     def rotate(self, spent: Tokens, new: Tokens) -> None:
+        try:
+            self._save(spent, new)
+        except LedgerUnavailable:
+            # They exist only in memory, and cannot wait in Temporal's history like other work.
+            _spent.add(spent)
+            threading.Thread(target=self._keep_saving, args=(spent, new), daemon=False).start()
+            raise
+
+    def remind(self, text: str) -> None:
+        with self._database.write() as tx:
+            _ask_for_sign_in(tx, text, self._name)
+
+    def _save(self, spent: Tokens, new: Tokens) -> None:
         # Even after the lease has ended: nobody else can have tokens that work.
         with self._database.write() as tx:
             if row := self._holding(tx, spent):
                 row.tokens, row.locked_until = new, None
 
-    def remind(self, text: str) -> None:
-        with self._database.write() as tx:
-            _ask_for_sign_in(tx, text, self._name)
+    def _keep_saving(self, spent: Tokens, new: Tokens) -> None:
+        """For as long as the process runs, and a little longer."""
+        last_alive = time.monotonic()
+        while time.monotonic() < last_alive + LONGEST_WRITE.total_seconds():
+            time.sleep(_SAVE_AGAIN_SECONDS)
+            with suppress(LedgerUnavailable):
+                self._save(spent, new)
+                _spent.discard(spent)
+                return
+            if threading.main_thread().is_alive():
+                last_alive = time.monotonic()
 
     def _rows(self, tx: Transaction) -> list[GrantRow]:
         return list(tx.scalars(select(GrantRow).filter_by(app=self._app)))

@@ -39,6 +39,7 @@ class TokenStore(Protocol):
     def lock(self, tokens: Tokens, lease: timedelta) -> datetime | None:
         """Take the right to refresh these tokens, and return when it ends.
 
+        `lease` is for the request, and the store adds the time that saving may take.
         None if they have been replaced, or if someone else has the right.
         """
 
@@ -46,7 +47,10 @@ class TokenStore(Protocol):
         """Give back what `lock` gave, after a refresh that failed."""
 
     def rotate(self, spent: Tokens, new: Tokens) -> None:
-        """Save a refresh's result and end the lock. A sign-in since then wins."""
+        """Save a refresh's result and end the lock. A sign-in since then wins.
+
+        If it raises TransientError, it goes on trying in the background.
+        """
 
     def remind(self, text: str) -> None:
         """Open an alert that lasts until the next sign-in."""

@@ -22,6 +22,7 @@ from onetake.publishing.platforms.settings import SignInDialog
 from onetake.publishing.platforms.x import credentials
 from tests.platforms.attempts import Attempts
 from tests.samples import payload_of, tiny_video
+from tests.servers import eventually
 from tests.standins.server import Stall, answer, drop_reply, drop_request
 from tests.standins.x import CLIENT, XStandIn, forbidden
 
@@ -196,7 +197,7 @@ def test_a_crash_after_the_reply_ends_in_a_request_to_sign_in(rig, monkeypatch):
         worker(rig).diagnose()
 
     def later():
-        return datetime.now(UTC) + timedelta(minutes=1)
+        return datetime.now(UTC) + timedelta(minutes=2)
 
     with closing(Ledger(rig.folder / "data" / "ledger.db", clock=later)) as ledger:
         survivor = section.publisher(ledger.token_store("x", section.app, ["x"]))
@@ -207,20 +208,27 @@ def test_a_crash_after_the_reply_ends_in_a_request_to_sign_in(rig, monkeypatch):
         assert survivor.diagnose() == SIGNED_IN
 
 
-def test_tokens_that_could_not_be_saved_are_kept_and_not_used(rig):
+def test_tokens_that_could_not_be_saved_outlive_their_publisher(rig, monkeypatch):
+    monkeypatch.setattr(credentials, "_LOCK_WAIT_SECONDS", 0)
     x = signed_in(rig)
     store = age(rig)
+    spent = store.read().tokens
 
     def down(spent, new):
         raise LedgerUnavailable("down")
 
-    store.rotate = down
-    publisher = rig.channel.config.destination("x").publisher(store)
-    with pytest.raises(LedgerUnavailable):
-        publisher.diagnose()
-    assert not x.seen("me")
-    del store.rotate
-    assert publisher.diagnose() == worker(rig).diagnose() == SIGNED_IN
+    store._save = down
+    try:
+        with pytest.raises(LedgerUnavailable):
+            rig.channel.config.destination("x").publisher(store).diagnose()
+        rig.ledger._database.clock = lambda: datetime.now(UTC) + timedelta(hours=1)
+        with pytest.raises(NotYet):
+            build_publisher(rig.channel, "x").diagnose()
+        assert not x.seen("me")
+    finally:
+        del store._save
+    eventually(lambda: store.read().tokens != spent)
+    assert worker(rig).diagnose() == SIGNED_IN
     assert len(x.seen("token")) == 1
 
 

@@ -22,7 +22,6 @@ class Credentials:
         self._section = section
         self._store = store
         self._reminded = not section.old_keys_alert
-        self._unsaved: tuple[Tokens, Tokens] | None = None
 
     def current(self, *, rejected: Tokens | None = None) -> Tokens | None:
         """Tokens that are fit for use, refreshed if need be. None means the old keys."""
@@ -31,7 +30,7 @@ class Credentials:
             tokens = self._stored()
             if tokens is None or (tokens != rejected and tokens.renew_at > datetime.now(UTC)):
                 return tokens
-            # The timeout applies to connecting and to reading, and then the result is saved.
+            # The timeout applies to connecting, to writing and to reading.
             if until := self._store.lock(tokens, 3 * self._section.request_timeout):
                 # Python waits for this thread, so neither Ctrl-C nor an exit loses the reply.
                 with ThreadPoolExecutor(1) as thread:
@@ -43,7 +42,6 @@ class Credentials:
                 raise NotYet("Another worker is renewing X's tokens.", wait=timedelta(seconds=2))
 
     def _stored(self) -> Tokens | None:
-        self._save()
         if grant := self._store.read():
             if grant.tokens is None:
                 raise NeedsSignIn("The ledger was restored, and backups hold no tokens.")
@@ -74,12 +72,5 @@ class Credentials:
                 self._store.unlock(spent, locked_until)
             raise
         new = issued.tokens().model_copy(update={"refresh": issued.refresh_token or spent.refresh})
-        self._unsaved = spent, new
+        self._store.rotate(spent, new)
         return new if self._stored() == new else None
-
-    def _save(self) -> None:
-        """If the ledger is down, new tokens wait here, unused, for the next call."""
-        if unsaved := self._unsaved:
-            self._store.rotate(*unsaved)
-            if self._unsaved is unsaved:
-                self._unsaved = None
