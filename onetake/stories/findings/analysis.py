@@ -192,7 +192,8 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
 
     def appeal(moment: tuple[float, FindingKind, View, int]) -> float:
         weight, kind, view, _ = moment
-        same_kind = sum(each.kind == kind for each in lately)
+        # The last video counts twice.
+        same_kind = sum(each.kind == kind for each in (*lately, *lately[-1:]))
         return float(weight * 0.8**same_kind * 0.92 ** subjects.count(view.subject.key))
 
     for weight, kind, whole, row in sorted(moments, key=appeal, reverse=True):

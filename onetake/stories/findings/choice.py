@@ -10,13 +10,14 @@ from onetake.model.locale import is_english
 from onetake.model.measure import Subject
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.stories.findings import move
-from onetake.stories.findings.english import capital, sentence
+from onetake.stories.findings.english import capital, only, sentence
 from onetake.stories.findings.view import Found, View
 
 _OF_THE_LEAD = 11
 _OF_OTHERS = 5
 _NEW_PLACES = 4
 _MOST_BYTES = 85_000
+_TOPIC_CHARACTERS = 24
 # What is left of a weight if its kind led the last video, the one before it, and so on.
 _SAME_KIND = (0.55, 0.75, 0.85, 0.92, 0.96)
 _SAME_FINDING = 0.75
@@ -108,12 +109,14 @@ def _slugs(subjects: Sequence[Subject]) -> dict[str, str]:
 
 
 def _title(view: View, headline: str) -> str:
-    """The headline, with the subject and the date if it lacks them."""
+    """The headline, with the subject, what is measured and the date if it lacks them."""
     if view.short.lower() not in headline.lower():
         headline = f"{capital(view.short)}{',' if ':' in headline else ':'} {headline}"
     headline = capital(headline)
     date = view.periods.exact(view.series.date(), year=True).removeprefix("the ")
-    ending = "" if date in headline else f" | {date}"
+    topic = only(view.is_owner and len(view.topic) <= _TOPIC_CHARACTERS, view.topic)
+    ending = capital(", ".join(each for each in (topic, date) if each not in headline))
+    ending = only(ending, f" | {ending}")
     return textwrap.shorten(headline, MAX_TITLE_CHARACTERS - len(ending), placeholder="…") + ending
 
 

@@ -78,13 +78,14 @@ def without_article(name: str) -> str:
     return name.removeprefix("the ").removeprefix("The ")
 
 
-def is_place(name: str) -> bool:
-    return without_article(name) in Locale("en").territories.values()
-
-
 def is_plural(name: str) -> bool:
     """Judged by the last word before any preposition: `sales of coffee`, `the price of eggs`."""
     head = re.split(r" (?:of|in|at|for|from|per|on|to|by) |[(,]", name)[0].strip()
-    if without_article(head).casefold() in _SINGULAR or is_place(head):
+    head = without_article(head)
+    if head.casefold() in _SINGULAR or head in Locale("en").territories.values():
         return False
     return bool(_PLURAL.search(head))
+
+
+def was(name: str) -> str:
+    return "were" if is_plural(name) else "was"

@@ -13,6 +13,10 @@ _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 _MOST_DECIMALS = 14
 
 
+def place_figure(rank: float) -> Figure:
+    return Figure(value=rank, format=Format(prefix="#"))
+
+
 def digits(value: float, decimals: int) -> str:
     """Without its sign or trailing zeros."""
     text = f"{abs(rounded(value, decimals)):,f}"
@@ -108,7 +112,7 @@ class Figures:
             return self.difference(after - before)
         size = round((after / before - 1) * 100, 10)
         decimals = 2 if abs(size) < 10 else 1 if abs(size) < 100 else 0
-        if decimals == 1 and rounded(size, 1) % 1 == 0:
+        if decimals == 1 and rounded(size, 1) % 1 == 0 and abs(rounded(size, 1)) > abs(size):
             decimals = 2  # 11.98% is not 12.0%.
         if decimals == 2 and rounded(size, 2) == rounded(size, 1):
             decimals = 1

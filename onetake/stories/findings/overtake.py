@@ -12,9 +12,9 @@ from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
     capital,
-    is_plural,
     only,
     possessive,
+    was,
     without_article,
 )
 from onetake.stories.findings.figures import times
@@ -141,10 +141,6 @@ def _margin(view: View, ahead: float, behind: float, other: str = "") -> str:
     return f"{view.figures.gap(ahead - behind)} {side}{only(other, f' {joint} {other}')}"
 
 
-def _was(name: str) -> str:
-    return "were" if is_plural(name) else "was"
-
-
 def _turnarounds(view: View, at: _Pass, when: str) -> dict[str, str]:
     """Two openings that go from the rival's lead to the pass, so that time moves one way."""
     peers, periods, side = view.peers, view.periods, _side(view)
@@ -175,7 +171,7 @@ def _lead_then(view: View, at: _Pass) -> str:
     peers, row = view.peers, _widest(view, at)
     own, theirs = (float(peers.values[row, each]) for each in (at.column, at.rival))
     name, when = peers.subjects[at.rival].name, view.periods.at(view.series.row_at(peers.date(row)))
-    return f"{when}, {name} {_was(name)} {_margin(view, theirs, own)}"
+    return f"{when}, {name} {was(name)} {_margin(view, theirs, own)}"
 
 
 def _lead_now(view: View, peers: Peers, at: _Pass) -> tuple[str, str]:
@@ -189,7 +185,7 @@ def _lead_now(view: View, peers: Peers, at: _Pass) -> tuple[str, str]:
     margin = _margin(view, own, theirs, peers.subjects[at.rival].name)
     has_bars = view.subject.measure is Measure.AMOUNT and min(own, theirs) > 0
     headline = capital(f"{view.short}: {view.figures.gap(own - theirs)} {_side(view)}")
-    return f"{opening}, {view.bare} {_was(view.bare)} {margin}", only(has_bars, headline)
+    return f"{opening}, {view.bare} {was(view.bare)} {margin}", only(has_bars, headline)
 
 
 def _charts(view: View, peers: Peers, at: _Pass, has_bars: bool) -> list[Chart]:

@@ -29,7 +29,7 @@ def duration(days: float, *, hedged: bool = True) -> str:
         whole = int(count + 0.04)
         if count < least or (unit is Cadence.YEAR and 1.1 < count < 1.9):
             continue
-        if count - whole > 0.8:
+        if count - whole > 0.7:
             return f"almost {counted(whole + 1, unit)}"
         over = only(hedged and unit is Cadence.YEAR and count - whole > 0.3 and whole < 10, "over ")
         return "a year" if whole == 1 else over + counted(whole, unit)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from onetake.model.charts import Chart, Mark, Standing, Standings
-from onetake.model.measure import Cadence, Figure, Format, Measure
+from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
     capital,
@@ -17,7 +17,9 @@ from onetake.stories.findings.english import (
     only,
     ordinal,
     ranked,
+    was,
 )
+from onetake.stories.findings.figures import place_figure
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.series import Rows, last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
@@ -90,7 +92,7 @@ def find(view: View) -> Iterator[Found]:
         rivals=tuple(peers.subjects[each].key for each in rivals[:2]),
         weight=_weight(view, place),
         role="news" if view.is_contest else "any",
-        figure=Figure(value=place.rank, format=Format(prefix="#")),
+        figure=place_figure(place.rank),
         phrase=words,
         verb=verb,
         sentences=sentences,
@@ -192,7 +194,7 @@ def _ranked_as(view: View, rank: int, is_tied: bool, count: int = 0) -> tuple[st
     size = f"the {joint}{least if rank == count else ranked(rank, most)}"
     if view.is_owner:
         return "had", f"{size} {view.topic}"
-    return "were" if is_plural(view.bare) else "was", size
+    return was(view.bare), size
 
 
 def _weight(view: View, place: Place) -> float:

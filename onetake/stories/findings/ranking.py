@@ -8,17 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from onetake.model.charts import Chart, Number, Standing, Standings
-from onetake.model.measure import Figure, Format
 from onetake.stories.findings.english import capital, counted, listed, only, ordinal
+from onetake.stories.findings.figures import place_figure
 from onetake.stories.findings.series import last_where, run_lengths
 from onetake.stories.findings.view import Found, Moment, View
 
 _ROWS = 7
 _LEAST_WAIT = 5
-
-
-def _figure(place: float) -> Figure:
-    return Figure(value=place, format=Format(prefix="#"))
 
 
 def find(view: View) -> Iterator[Found]:
@@ -37,7 +33,7 @@ def find(view: View) -> Iterator[Found]:
         kind="rank",
         weight=weight,
         since=series.date(-2) if climb else None,
-        figure=_figure(place),
+        figure=place_figure(place),
         phrase=f"{headline} {when}",
         verb=f"{verb} {when}",
         sentences={
@@ -78,7 +74,10 @@ def _against_its_past(view: View, climb: int) -> str:
 def _chart(view: View) -> Chart:
     peers, column = view.peers, view.peers.column(view.subject)
     if column is None:
-        before, now = _figure(float(view.series.values[-2:][0])), _figure(view.series.value)
+        before, now = (
+            place_figure(float(view.series.values[-2:][0])),
+            place_figure(view.series.value),
+        )
         if before == now:
             return Number(figure=now, start=now.value)
         return Number(figure=now, start=before.value, before=before, after=now)

@@ -19,7 +19,7 @@ from onetake.stories.findings.english import (
     ranked,
 )
 from onetake.stories.findings.periods import month_name
-from onetake.stories.findings.series import Floats, Series, last_highest, last_where
+from onetake.stories.findings.series import Floats, last_highest, last_where
 from onetake.stories.findings.view import Found, Moment, View
 
 _ENOUGH = 20
@@ -342,19 +342,11 @@ def _among_amounts(view: View) -> Iterator[Found]:
     )
 
 
-def _departures(series: Series) -> Floats:
-    """How far each value is from the average of its month of the year."""
-    months = series.months % 12
-    means = np.bincount(months, series.values) / np.maximum(np.bincount(months), 1)
-    departures: Floats = series.values - means[months]
-    return departures
-
-
 def moments(view: View) -> Iterator[Moment]:
     """The largest rises and falls of all, or the days furthest from their season."""
     series = view.series
     if series.is_seasonal and not series.is_sparse:
-        sizes, worth = _departures(series), 0.8
+        sizes, worth = series.departures, 0.8
     elif series.trends and not series.is_cumulative:
         sizes, worth = np.where(series.joined, np.nan_to_num(series.changes), 0), 1.0
     else:

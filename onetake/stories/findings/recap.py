@@ -74,6 +74,7 @@ def _periods(view: View) -> Iterator[_Stretch]:
             continue
         is_slight = series.last - start < 3 or (period is Cadence.WEEK and not is_whole)
         is_slight |= _may_be_flow(series)
+        is_slight |= not is_whole and abs(series.change_between(start)) < series.usual_change
         if period is not asked and (is_slight or (view.is_past and not is_whole)):
             continue
         weight, detail = 0.15 + 0.25 * _unusual(series, start), ""

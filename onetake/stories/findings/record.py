@@ -164,6 +164,8 @@ def _of_all(view: View, sign: int) -> Found | None:
     span = f"{'of' if is_yearly else 'in'} {known.periods.extent}"
     return Found(
         kind="record",
+        # One more step in a run of records is much the same story as the last.
+        about=only(is_routine and not view.is_dated and series.row_days == 1, f"{sign}:run"),
         weight=min(0.97, weight + 0.12),
         figure=figures.exact(series.value),
         phrase=best,

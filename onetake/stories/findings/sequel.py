@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from dateutil.relativedelta import relativedelta
 
-from onetake.model.measure import Cadence, Figure, Format, Measure
+from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing, rank
 from onetake.stories.findings.english import only, ordinal
+from onetake.stories.findings.figures import place_figure
 from onetake.stories.findings.view import Found, View
 
 _WEIGHT = 0.4
@@ -71,7 +72,7 @@ def _last_place(view: View) -> Iterator[Found]:
         about=f"after:{view.series.date()}",
         weight=_WEIGHT,
         role="sequel",
-        figure=Figure(value=place.rank, format=Format(prefix="#")),
+        figure=place_figure(place.rank),
         phrase=f"{nth} {when}",
         verb=f"stood {nth} {when}",
         sentences=dict.fromkeys(("lead", "follow"), f"{when}, {view.bare} {verb}"),

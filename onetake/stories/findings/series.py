@@ -86,6 +86,13 @@ class Series:
         return self.dates.astype("datetime64[M]").astype(np.intp)
 
     @cached_property
+    def departures(self) -> Floats:
+        """How far each value is from the average of its month of the year."""
+        months = self.months % 12
+        means = np.bincount(months, self.values) / np.maximum(np.bincount(months), 1)
+        return np.round(self.values - means[months], 9)
+
+    @cached_property
     def intervals(self) -> Rows:
         """Days since the row before."""
         return np.diff(self.dates, prepend=self.dates[:1]).astype(np.intp)

@@ -68,7 +68,7 @@ def find(view: View) -> Iterator[Found]:
         return
     count, now = int(view.peers.present[-1]), _said(share)
     total = f"the total for {view.among}"
-    if count <= _FEW:
+    if count <= _FEW and not view.table.is_selection:
         total = view.topic if view.topic and not view.topic.islower() else "the total"
     earlier = _earlier(view)
     if earlier and _said(earlier[1]) == now:

@@ -45,10 +45,9 @@ def _flags(series: Series, sign: int) -> Flags:
     if not series.is_seasonal:
         return sign * series.signs > 0
     months = series.months % 12
-    counts = np.bincount(months)
-    means = np.bincount(months, series.values) / np.maximum(counts, 1)
-    has_average = counts[months] * series.row_days >= 45  # More than one year of that month.
-    flags: Flags = has_average & (np.sign(np.round(series.values - means[months], 9)) == sign)
+    # An average needs more than one year of that month.
+    has_average = np.bincount(months)[months] * series.row_days >= 45
+    flags: Flags = has_average & (np.sign(series.departures) == sign)
     return flags
 
 

@@ -145,7 +145,7 @@ def test_an_old_slipped_decimal_point_costs_one_value():
     values = [100 + day % 3 for day in range(60)]
     values[20] *= 10
     table = table_of([*values, 104], format=Format())
-    assert "its highest in two months of data" in said(table, "alder.record")
+    assert "its highest in almost three months of data" in said(table, "alder.record")
     rivals = {"Birch": [4000] * 12, "Cedar": [3000] * 12}
     amounts = table_of({"Alder": [*range(5000, 5010), 501, 5011], **rivals}, "amount", "month")
     assert "third" not in "".join(facts_of(amounts).finding("alder.rank").forms.values())

@@ -130,6 +130,14 @@ def test_a_total_takes_no_share_and_no_place():
     assert said(table, "sum.rank") is None
 
 
+def test_some_of_the_subjects_are_not_called_the_whole():
+    parts = {"Alder": [10, 30], "Birch": [30, 70]}
+    table = table_of(parts, "amount", "year", name="Iowa's timber")
+    assert said(table, "alder.share", "") == "30% of Iowa's timber"
+    chosen = replace(table, is_selection=True)
+    assert said(chosen, "alder.share", "") == "30% of the total for the two in the table"
+
+
 def test_rounding_never_crosses_a_mark():
     assert [percent(each) for each in (0.456, 33.92, 19.97, 20.04, 0.001)] == [
         "0.46%",

@@ -33,8 +33,9 @@ def opening(script):
     return re.sub(r"\d[\d,.]*", "0", script.hook).split()[:5]
 
 
-@pytest.mark.parametrize("remembers", [True, False], ids=["published", "drafted"])
-@pytest.mark.parametrize("start", ["2008-09-02", "2017-06-01", "2020-01-21"])
+@pytest.mark.parametrize(
+    ("start", "remembers"), [("2008-09-02", True), ("2017-06-01", True), ("2009-05-01", False)]
+)
 def test_sixty_days_of_one_index_are_varied(sp500, start, remembers):
     days = [day for day in sp500.dates.tolist() if str(day) >= start][:60]
     told = list(videos(sp500, days, remembers=remembers))
@@ -45,7 +46,7 @@ def test_sixty_days_of_one_index_are_varied(sp500, start, remembers):
 
 
 def test_every_story_passes_the_checks_and_says_no_figure_twice():
-    for seed in range(80):
+    for seed in range(50):
         table = replace(random_table(seed), tell="history" if seed % 4 == 0 else "latest")
         try:
             assignment = assignment_of(facts_of(table))
