@@ -151,7 +151,7 @@ class Storyboard:
 
     def _draw_page(self, canvas: Canvas, timed: TimedScene) -> None:
         if not timed.clip:
-            canvas.background(self._page.background)
+            canvas.background = self._page.background
         credit = timed.clip.screen_credit if timed.clip else None
         canvas.cached((self._page, credit), lambda each: self._page.draw(each, credit))
 

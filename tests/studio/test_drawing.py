@@ -8,7 +8,7 @@ from PIL import Image
 
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box, Path
-from onetake.studio.drawing.paint import Colour, Linear, Radial, Stop
+from onetake.studio.drawing.paint import Colour, Linear, Stop
 from onetake.studio.drawing.picture import Picture
 from onetake.studio.drawing.raster import Raster, to_image
 from onetake.studio.drawing.typeface import Typeface
@@ -26,13 +26,13 @@ def pixels(canvas):
 
 def test_colours_opacity_gradients_and_pictures_come_out_as_given():
     canvas = Canvas()
-    canvas.background(BLUE)
+    canvas.background = BLUE
     canvas.box(Box(0, 0, 100, 100), RED)
     with canvas.faded(0.5):
         canvas.circle((150, 50), 40, RED, opacity=0.5)
     stops = Stop(0, RED), Stop(1, GREEN)
     canvas.box(Box(200, 0, 300, 100), Linear((200, 0), (300, 0), stops))
-    canvas.box(Box(300, 0, 400, 100), Radial((350, 0), 200, stops))
+    canvas.box(Box(300, 0, 400, 100), Linear((0, 0), (0, 200), stops))
     canvas.image(TILE, Box(400, 0, 500, 100))
     canvas.dots([(550, 50)], 20, GREEN)
     expected = [RED, BLUE.towards(RED, 0.25), RED.towards(GREEN, 0.5), RED.towards(GREEN, 0.25)]
@@ -46,9 +46,8 @@ def test_transforms_and_clips_nest():
         canvas.moved(100, 200),
         canvas.clipped(Box(-50, 0, 500, 60)),
         canvas.scaled(2, (10, 10)),
-        canvas.rotated(90, (0, 0)),
     ):
-        canvas.box(Box(10, -30, 90, -10), RED)
+        canvas.box(Box(10, 10, 30, 90), RED)
     assert canvas.marks[0].bounds == pytest.approx((110, 210, 150, 260))
     assert bounds(near(pixels(canvas), RED, 80)) == (110, 210, 150, 260)
 

@@ -1,6 +1,5 @@
 """What a scene draws on. It only records marks, and `raster` turns them into pixels."""
 
-import math
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from onetake.studio.drawing.geometry import IDENTITY, XY, Box, Path, Transform
-from onetake.studio.drawing.marks import Clip, Dots, Mark, Pen, Placed, Rounded, Shape, Text
+from onetake.studio.drawing.marks import Dots, Mark, Pen, Placed, Rounded, Shape, Text
 from onetake.studio.drawing.paint import Colour, Paint
 from onetake.studio.drawing.picture import Picture
 from onetake.studio.drawing.typesetting import LEFT, Block
@@ -28,7 +27,7 @@ class DrawnText(NamedTuple):
 class _State(NamedTuple):
     opacity: float = 1
     transform: Transform = IDENTITY
-    clips: tuple[Clip, ...] = ()
+    clip: Box | None = None
 
 
 class Canvas:
@@ -36,14 +35,11 @@ class Canvas:
 
     def __init__(self, previous: "Canvas | None" = None) -> None:
         self.marks: list[Mark] = []
-        self.ground: tuple[Paint, ...] = ()
+        self.background: Paint = _BLACK
+        """It lies under all marks, unless footage does. Changing it is slow."""
         self._state = _State()
         self._kept: dict[Hashable, list[Mark]] = {}
         self._kept_before: dict[Hashable, list[Mark]] = previous._kept if previous else {}
-
-    def background(self, *paints: Paint) -> None:
-        """Fill the frame under all marks, unless footage does. Changing it is slow."""
-        self.ground = paints
 
     def fill(self, path: Path, paint: Paint, *, opacity: float = 1) -> None:
         self._add(path, path.box, paint, opacity)
@@ -119,23 +115,17 @@ class Canvas:
     def faded(self, opacity: float) -> AbstractContextManager[None]:
         return self._within(self._state._replace(opacity=self._state.opacity * opacity))
 
-    def clipped(self, box: Box, radius: float = 0) -> AbstractContextManager[None]:
-        clip = Clip(Rounded(box, radius), self._state.transform)
-        return self._within(self._state._replace(clips=(*self._state.clips, clip)))
+    def clipped(self, box: Box) -> AbstractContextManager[None]:
+        _, transform, outer = self._state
+        clip = transform.box(box)
+        return self._within(self._state._replace(clip=clip.intersection(outer or clip)))
 
     def moved(self, dx: float, dy: float) -> AbstractContextManager[None]:
         return self._transformed(Transform(dx=dx, dy=dy))
 
     def scaled(self, factor: float, about: XY) -> AbstractContextManager[None]:
         x, y = about
-        return self._transformed(Transform(factor, 0, x - factor * x, 0, factor, y - factor * y))
-
-    def rotated(self, degrees: float, about: XY) -> AbstractContextManager[None]:
-        """Clockwise."""
-        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-        x, y = about
-        turn = Transform(cos, -sin, x - cos * x + sin * y, sin, cos, y - sin * x - cos * y)
-        return self._transformed(turn)
+        return self._transformed(Transform(factor, x - factor * x, y - factor * y))
 
     def cached(self, key: Hashable, draw: Callable[["Canvas"], object]) -> None:
         """Call `draw`, or repeat its marks if the previous frame had the same key."""
@@ -155,7 +145,7 @@ class Canvas:
             if isinstance(shape, Text) and not pen.width:
                 text, only = shape.block.text, shape.only
                 shown = text if only is None else text[max(0, only.start) : only.stop]
-                size = shape.block.size * math.hypot(transform.xx, transform.yx)
+                size = shape.block.size * transform.scale
                 found.append(DrawnText(shown, bounds, pen.opacity, size))
         return found
 
@@ -168,13 +158,13 @@ class Canvas:
         width: float = 0,
         dash: tuple[float, float] | None = None,
     ) -> None:
-        fade, transform, clips = self._state
+        fade, transform, clip = self._state
         bounds = transform.box(box.inset(-width / 2) if width else box)
-        for clip in clips:
-            bounds = bounds.intersection(clip.transform.box(clip.shape.box))
+        if clip:
+            bounds = bounds.intersection(clip)
         if opacity * fade > _INVISIBLE and not bounds.empty:
             pen = Pen(paint, min(1, opacity * fade), width, dash)
-            self.marks.append(Mark(shape, pen, transform, clips, bounds))
+            self.marks.append(Mark(shape, pen, transform, clip, bounds))
 
     def _transformed(self, transform: Transform) -> AbstractContextManager[None]:
         if transform == IDENTITY:

@@ -86,36 +86,20 @@ class Path(NamedTuple):
 
 
 class Transform(NamedTuple):
-    """Takes (x, y) to (xx·x + xy·y + dx, yx·x + yy·y + dy)."""
+    """Scales about the origin, then moves."""
 
-    xx: float = 1
-    xy: float = 0
+    scale: float = 1
     dx: float = 0
-    yx: float = 0
-    yy: float = 1
     dy: float = 0
 
-    def point(self, x: float, y: float) -> XY:
-        return self.xx * x + self.xy * y + self.dx, self.yx * x + self.yy * y + self.dy
-
     def box(self, box: Box) -> Box:
-        """The smallest upright box around the transformed one."""
         if self is IDENTITY:
             return box
-        left, top, right, bottom = box
-        xs, ys = zip(*(self.point(x, y) for x in (left, right) for y in (top, bottom)), strict=True)
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        return Box(*(side * self.scale for side in box)).moved(self.dx, self.dy)
 
     def after(self, first: "Transform") -> "Transform":
-        dx, dy = self.point(first.dx, first.dy)
-        return Transform(
-            self.xx * first.xx + self.xy * first.yx,
-            self.xx * first.xy + self.xy * first.yy,
-            dx,
-            self.yx * first.xx + self.yy * first.yx,
-            self.yx * first.xy + self.yy * first.yy,
-            dy,
-        )
+        scale, dx, dy = self
+        return Transform(scale * first.scale, scale * first.dx + dx, scale * first.dy + dy)
 
 
 IDENTITY = Transform()

@@ -40,15 +40,11 @@ class Pen(NamedTuple):
     dash: tuple[float, float] | None = None
 
 
-class Clip(NamedTuple):
-    shape: Rounded
-    transform: Transform
-
-
 class Mark(NamedTuple):
     shape: Shape
     pen: Pen
     transform: Transform
-    clips: tuple[Clip, ...]
+    clip: Box | None
+    """On screen."""
     bounds: Box
-    """On screen, after the transform and the clips."""
+    """On screen, after the transform and the clip."""

@@ -43,24 +43,18 @@ def to_image(frame: Frame) -> Image.Image:
 
 
 @functools.lru_cache(2)
-def background(paints: tuple[Paint, ...]) -> Frame:
-    """Paints laid over black. It is dithered, since a dark gradient in 8 bits shows bands."""
-    # Gradients are smooth, so levels are worked out for every eighth pixel and then enlarged.
-    y, x = np.ogrid[4:HEIGHT:8, 4:WIDTH:8]
-    levels = np.full((HEIGHT // 8, WIDTH // 8, 3), Colour(0, 0, 0).yuv)
-    for paint in paints:
-        if isinstance(paint, Colour):
-            levels[:] = paint.yuv
-            continue
-        if isinstance(paint, Linear):
-            dx, dy = np.subtract(paint.end, paint.start)
-            along = ((x - paint.start[0]) * dx + (y - paint.start[1]) * dy) / (dx**2 + dy**2)
-        else:
-            along = np.hypot(x - paint.centre[0], y - paint.centre[1]) / paint.radius
+def background(paint: Paint) -> Frame:
+    """An opaque frame. It is dithered, since a dark gradient in 8 bits shows bands."""
+    # A gradient is smooth, so levels are worked out for every eighth pixel and then enlarged.
+    if isinstance(paint, Linear):
+        y, x = np.ogrid[4:HEIGHT:8, 4:WIDTH:8]
+        dx, dy = np.subtract(paint.end, paint.start)
+        along = ((x - paint.start[0]) * dx + (y - paint.start[1]) * dy) / (dx**2 + dy**2)
         places = [stop.at for stop in paint.stops]
-        columns = zip(*((*stop.colour.yuv, stop.opacity) for stop in paint.stops), strict=True)
-        layer = np.dstack([np.interp(along, places, column) for column in columns])
-        levels += (layer[..., :3] - levels) * layer[..., 3:]
+        columns = zip(*(stop.colour.yuv for stop in paint.stops), strict=True)
+        levels = np.dstack([np.interp(along, places, column) for column in columns])
+    else:
+        levels = np.full((1, 1, 3), paint.yuv)
     frame = np.empty(SHAPE, np.uint8)
     luma, chroma = planes(frame)
     noise = np.random.default_rng(0)

@@ -46,10 +46,4 @@ class Linear(NamedTuple):
     stops: tuple[Stop, ...]
 
 
-class Radial(NamedTuple):
-    centre: XY
-    radius: float
-    stops: tuple[Stop, ...]
-
-
-Paint = Colour | Linear | Radial
+Paint = Colour | Linear

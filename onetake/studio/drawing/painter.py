@@ -13,9 +13,9 @@ import skia
 
 from onetake.studio.drawing import nv12
 from onetake.studio.drawing.fonts import Font
-from onetake.studio.drawing.geometry import IDENTITY, Box, Path, Transform
+from onetake.studio.drawing.geometry import IDENTITY, Box, Path
 from onetake.studio.drawing.marks import Dots, Mark, Pen, Placed, Rounded, Text
-from onetake.studio.drawing.paint import Colour, Linear, Radial
+from onetake.studio.drawing.paint import Colour, Linear
 from onetake.studio.drawing.picture import Picture
 from onetake.studio.drawing.typeface import Line
 
@@ -54,7 +54,7 @@ class Painter:
             canvas.save()
             canvas.clipRect(skia.Rect(*within))
         for mark in marks:
-            plain = mark.transform is IDENTITY and not mark.clips
+            plain = mark.transform is IDENTITY and not mark.clip
             if not plain:
                 self._enter(mark)
             self._paint(mark, within)
@@ -65,14 +65,10 @@ class Painter:
     def _enter(self, mark: Mark) -> None:
         for canvas in self._canvases:
             canvas.save()
-            screen = canvas.getTotalMatrix()
-            for (box, radius), transform in mark.clips:
-                canvas.concat(_matrix(transform))
-                # A square clip is left unsmoothed, which is many times faster.
-                shape = skia.RRect.MakeRectXY(skia.Rect(*box), radius, radius)
-                canvas.clipRRect(shape, radius > 0)
-                canvas.setMatrix(screen)
-            canvas.concat(_matrix(mark.transform))
+            if mark.clip:
+                canvas.clipRect(skia.Rect(*mark.clip))
+            canvas.translate(mark.transform.dx, mark.transform.dy)
+            canvas.scale(mark.transform.scale, mark.transform.scale)
 
     def _restore(self) -> None:
         for canvas in self._canvases:
@@ -173,23 +169,17 @@ def _paints(pen: Pen) -> Pair[Any]:
     return paints
 
 
-def _gradient(paint: Linear | Radial, opacity: float, plane: int) -> Any:
+def _gradient(paint: Linear, opacity: float, plane: int) -> Any:
     colours = [_colours(stop.colour, stop.opacity * opacity)[plane] for stop in paint.stops]
     places = [stop.at for stop in paint.stops]
-    if isinstance(paint, Linear):
-        ends = [skia.Point(*paint.start), skia.Point(*paint.end)]
-        return skia.GradientShader.MakeLinear(ends, colours, places)
-    return skia.GradientShader.MakeRadial(skia.Point(*paint.centre), paint.radius, colours, places)
+    ends = [skia.Point(*paint.start), skia.Point(*paint.end)]
+    return skia.GradientShader.MakeLinear(ends, colours, places)
 
 
 def _path(path: Path) -> Any:
     drawn = skia.Path()
     drawn.addPoly([skia.Point(x, y) for x, y in path.points.tolist()], path.closed)
     return drawn
-
-
-def _matrix(transform: Transform) -> Any:
-    return skia.Matrix.MakeAll(*transform, 0, 0, 1)
 
 
 def _images(picture: Picture) -> Pair[Any]:

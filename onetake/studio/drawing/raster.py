@@ -29,7 +29,7 @@ class Raster:
     def draw(self, canvas: Canvas, backdrop: Frame | None = None) -> Frame:
         """The frame is valid until the next call. The same backdrop must hold the same pixels."""
         if backdrop is None:
-            backdrop = nv12.background(canvas.ground)
+            backdrop = nv12.background(canvas.background)
         same = backdrop is self._backdrop
         for band in _bands(_changed(self._marks, canvas.marks)) if same else [_SCREEN]:
             left, top, right, bottom = map(int, band)
@@ -65,8 +65,8 @@ def _changed(before: Sequence[Mark], after: Sequence[Mark]) -> list[Box]:
 
 def _identity(mark: Mark) -> Hashable:
     """A bar that only grows to the right stays the same mark, so only its end is painted again."""
-    shape, pen, transform, clips, _ = mark
-    if isinstance(shape, Rounded) and transform is IDENTITY and not clips:
+    shape, pen, transform, clip, _ = mark
+    if isinstance(shape, Rounded) and transform is IDENTITY and not clip:
         (left, top, right, bottom), radius = shape
         if right - left > 2 * radius:
             return left, top, bottom, radius, pen

@@ -7,17 +7,13 @@ import numpy as np
 
 from onetake.model.charts import Line, Mark
 from onetake.studio.drawing.canvas import Canvas
-from onetake.studio.drawing.geometry import XY, Box, Path
-from onetake.studio.drawing.paint import Colour
-from onetake.studio.drawing.typesetting import CENTRE
+from onetake.studio.drawing.geometry import Path
 from onetake.studio.scenes.parts import marks
-from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
-from onetake.studio.scenes.parts.labels import Callout, Space
-from onetake.studio.scenes.parts.layout import around, clamp
-from onetake.studio.scenes.parts.motion import DONE, Array, Journey, Span, mix, swell
+from onetake.studio.scenes.parts.layout import clamp
+from onetake.studio.scenes.parts.line_view import LineView
+from onetake.studio.scenes.parts.motion import DONE, Array, Journey, Span, mix
 from onetake.studio.scenes.parts.scales import Scale, as_array, as_days
-from onetake.studio.scenes.parts.style import Counter, write
 
 _ZOOM_SECONDS = 1.2
 _WIDE_SECONDS = 0.5
@@ -49,6 +45,7 @@ class LineScene(Drawing):
         if looks_back and speech.cue(figure) is None:
             landing = max(speech.earliest, 0.6 * landing)
 
+        # A mark that is already there sends out a ring as it is named.
         self._named = [
             Span(cue - 0.2, cue + 0.9) if (cue := speech.cue_of(mark)) else DONE
             for mark in self._marks
@@ -75,16 +72,18 @@ class LineScene(Drawing):
         if named and named + 1 < span.end:
             span = speech.move(max(span.start, named), span.end)
         head = Journey(span, start, self._last[0])
-        arrivals = []
         for day, cue in cues:
             if cue is not None and cue < span.end:
                 head.pass_through(day, cue)
-        for day, cue in cues:
-            if day == start and self._chart.change and cue and cue > span.start:
-                cue = None  # A change cannot be read without the point that it is measured from.
-            is_there = day <= start and cue is None
-            arrivals.append(DONE if is_there else speech.arrival(max(cue or 0, head.reaches(day))))
-        return head, arrivals
+
+        def arrival(day: int, cue: float | None) -> Span:
+            # A change cannot be read without the point that it is measured from.
+            needed = day == start and self._chart.change and cue and cue > span.start
+            if needed or (day <= start and cue is None):
+                return DONE
+            return speech.arrival(max(cue or 0, head.reaches(day)))
+
+        return head, [arrival(day, cue) for day, cue in cues]
 
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
         """Before the tracing if there is time, unless the wide view has a mark to show."""
@@ -97,8 +96,8 @@ class LineScene(Drawing):
         end = min(start + _ZOOM_SECONDS, speech.latest)
         return speech.move(max(0, end - _ZOOM_SECONDS), end)
 
-    def _view(self, start: dt.date) -> "_View":
-        return _View(
+    def _view(self, start: dt.date) -> LineView:
+        return LineView(
             self._stage, self._chart, self._data, start, self._since, self._marks, self._colour
         )
 
@@ -142,7 +141,7 @@ class LineScene(Drawing):
                     view.draw_change(canvas, marks.head(points, head)[1], self._change(time), pulse)
 
     def _draw_callouts(
-        self, canvas: Canvas, time: float, view: "_View", labelled: float, x: Scale, y: Scale
+        self, canvas: Canvas, time: float, view: LineView, labelled: float, x: Scale, y: Scale
     ) -> None:
         """During a zoom, the label at the story's start moves with its point. The others fade."""
         for index, callout in view.callouts.items():
@@ -182,155 +181,3 @@ class LineScene(Drawing):
 
     def _points(self, x: Scale, y: Scale) -> Array:
         return np.column_stack([x.each(self._data[:, 0]), y.each(self._values)])
-
-
-class _View:
-    """The scales and labels for the dates from `start` on."""
-
-    def __init__(
-        self,
-        stage: Stage,
-        chart: Line,
-        data: Array,
-        start: dt.date,
-        since: XY,
-        labelled: list[Mark],
-        colour: Colour,
-    ) -> None:
-        style, box = stage.style, stage.box
-        self._palette, self._colour = style.palette, colour
-        self.space = space = Space(box._replace(bottom=box.bottom - AXIS_HEIGHT))
-        seen = marks.between(data, start.toordinal(), np.inf)
-        in_view = [mark for mark in labelled if mark.date >= start]
-        self.y = y = _value_scale(chart, seen, in_view, space.bounds)
-        # A change that has both its ends labelled needs no axis.
-        has_axis = not chart.change or len(in_view) < 2
-        left = box.left + (ValueAxis.gutter(style, y, chart.format) if has_axis else 4)
-        self.x = x = Scale.over(seen[:, 0], left, box.right - (76 if chart.change else 28))
-        space.add_line(np.column_stack([x.each(seen[:, 0]), y.each(seen[:, 1])]))
-        self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
-
-        # The more a line doubles back, the thinner it must be to stay legible.
-        told = marks.between(seen, since[0], np.inf)
-        length = np.nansum(np.abs(np.diff(y.each(told[:, 1]))))
-        self.line_width = clamp(24 * (x.end - x(told[0, 0]) + 100) / (length + 1), 3.5, 9)
-
-        last = marks.head(data, np.inf)
-        self._from = max(x.start, x(since[0])), y(since[1])
-        self._arrow = (box.right - 20, self._from[1]), (box.right - 20, y(last[1]))
-        self._measured = bool(chart.change) and since[0] >= x.low
-        if self._measured:
-            space.add_line(np.array([self._from, self._arrow[0]]))
-            heights = sorted(end[1] for end in self._arrow)
-            space.add_shape(Box(box.right - 40, heights[0], box.right, heights[1]))
-        if chart.threshold:
-            level = y(chart.threshold.value)
-            space.add_line(np.array([(box.left, level), (box.right, level)]))
-
-        self.callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
-        self._level = None
-        threshold = chart.threshold
-        if threshold and all(abs(y(threshold.value) - y(mark.value)) > 0.01 for mark in labelled):
-            whole = {"decimals": 0} if threshold.value.is_integer() else {}
-            text = style.number(threshold.value, threshold.format.model_copy(update=whole))
-            at = box.left, y(threshold.value)
-            self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
-        self.value_axis = None
-        if has_axis:
-            marked = threshold.value if threshold else None
-            self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
-            space.take(space.bounds._replace(right=left))
-        self._change = self._place_change(stage, chart)
-
-    def _place_marks(
-        self, stage: Stage, labelled: list[Mark], main_day: float | None
-    ) -> dict[int, Callout]:
-        """The labels of the marks in view, by their place in the list. The latest chooses first."""
-        style, x, y = stage.style, self.x, self.y
-        shown = sorted(
-            (
-                (mark.date.toordinal(), index, mark)
-                for index, mark in enumerate(labelled)
-                if mark.date.toordinal() >= x.low
-            ),
-            reverse=True,
-        )
-        for day, _, mark in shown:
-            self.space.take(around((x(day), y(mark.value)), 48, 48))
-        placed = {
-            index: Callout.place(
-                style,
-                self.space,
-                mark.text,
-                (x(day), y(mark.value)),
-                self._colour if day == main_day else style.palette.text,
-                size=56 if day == main_day else 42,
-                filled=day == main_day,
-                below=y(mark.value) > (y.start + y.end) / 2,
-                reach=40 if day == main_day else 30,
-            )
-            for day, index, mark in shown
-        }
-        return {index: callout for index, callout in placed.items() if callout}
-
-    def _place_change(self, stage: Stage, chart: Line) -> tuple[Counter, Box] | None:
-        """Large, and near the story's start. With no room, it is only spoken."""
-        if not chart.change:
-            return None
-        bounds = self.space.bounds
-        # It lies beside the story's tint or on it, never across its edge.
-        self.space.add_line(np.array([self._from, (self._from[0], bounds.bottom)]))
-        middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        options = []
-        for size in 190, 160, 136, 120, 108, 96, 80, 64:
-            counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
-            wish = self._from[0] - 30 - counter.width / 2, middle
-            height = counter.final.size * 0.96
-            if box := self.space.find(counter.width, height, [wish], 16, may_cover=False):
-                options.append((counter.final.size - math.dist(box.centre, wish) / 8, counter, box))
-        return max(options, key=lambda option: option[0])[1:] if options else None
-
-    def draw_axes(self, canvas: Canvas) -> None:
-        self._dates.draw(canvas)
-        if self.value_axis:
-            self.value_axis.draw_labels(canvas)
-        if self._level:
-            self._level.draw(canvas, 1)
-
-    def draw_change(self, canvas: Canvas, level: float, change: float, pulse: float) -> None:
-        # On its way to a fall, a line may rise above where it began.
-        (x, start), (_, end) = self._arrow
-        colour = self._palette.muted if (level - start) * (end - start) < 0 else self._colour
-        if self._measured:
-            canvas.line(
-                (self._from[0] + marks.HALO, start),
-                (x, start),
-                self._palette.muted,
-                3,
-                dash=(1, 11),
-            )
-            marks.arrow(canvas, (x, start), (x, level), colour)
-        if self._change:
-            counter, box = self._change
-            with canvas.scaled(1 - 0.04 * swell(pulse), box.centre):
-                write(canvas, counter.showing(change), box.centre, colour, CENTRE)
-
-
-def _value_scale(chart: Line, seen: Array, labelled: list[Mark], plot: Box) -> Scale:
-    """Fills the plot, less the room that each label needs above or below the line."""
-    levels = [mark.value for mark in labelled] + (
-        [chart.threshold.value] if chart.threshold else []
-    )
-    y = Scale.over([*seen[:, 1], *levels], plot.bottom - 36, plot.top + 44)
-    under = over = 0.0
-    for mark in labelled:
-        near, room = np.array([mark.value]), 92
-        if mark.date.toordinal() >= seen[-1, 0]:
-            # The last point's label must clear the line's last stretch too.
-            near = np.append(near, seen[seen[:, 0] >= mix(seen[0, 0], seen[-1, 0], 0.8), 1])
-            room = 92 if chart.change else 130
-        if mark.value < (y.low + y.high) / 2:
-            under = max(under, room - (y.start - y(np.nanmin(near))))
-        else:
-            over = max(over, room - (y(np.nanmax(near)) - y.end))
-    return Scale(y.low, y.high, y.start - under, y.end + over)
