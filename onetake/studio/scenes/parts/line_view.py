@@ -17,7 +17,7 @@ from onetake.studio.scenes.parts.labels import Callout, Space
 from onetake.studio.scenes.parts.layout import around, clamp
 from onetake.studio.scenes.parts.motion import Array, mix, swell
 from onetake.studio.scenes.parts.scales import Scale
-from onetake.studio.scenes.parts.style import Counter, write
+from onetake.studio.scenes.parts.style import Counter
 
 
 class LineView:
