@@ -27,7 +27,7 @@ class DrawnText(NamedTuple):
 class _State(NamedTuple):
     opacity: float = 1
     transform: Transform = IDENTITY
-    clip: Box | None = None
+    clip: Rounded | None = None
 
 
 class Canvas:
@@ -115,10 +115,11 @@ class Canvas:
     def faded(self, opacity: float) -> AbstractContextManager[None]:
         return self._within(self._state._replace(opacity=self._state.opacity * opacity))
 
-    def clipped(self, box: Box) -> AbstractContextManager[None]:
+    def clipped(self, box: Box, radius: float = 0) -> AbstractContextManager[None]:
         _, transform, outer = self._state
-        clip = transform.box(box)
-        return self._within(self._state._replace(clip=clip.intersection(outer or clip)))
+        box = transform.box(box)
+        clip = Rounded(box.intersection(outer.box) if outer else box, radius * transform.scale)
+        return self._within(self._state._replace(clip=clip))
 
     def moved(self, dx: float, dy: float) -> AbstractContextManager[None]:
         return self._transformed(Transform(dx=dx, dy=dy))
@@ -161,7 +162,7 @@ class Canvas:
         fade, transform, clip = self._state
         bounds = transform.box(box.inset(-width / 2) if width else box)
         if clip:
-            bounds = bounds.intersection(clip)
+            bounds = bounds.intersection(clip.box)
         if opacity * fade > _INVISIBLE and not bounds.empty:
             pen = Pen(paint, min(1, opacity * fade), width, dash)
             self.marks.append(Mark(shape, pen, transform, clip, bounds))

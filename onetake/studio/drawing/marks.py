@@ -44,7 +44,7 @@ class Mark(NamedTuple):
     shape: Shape
     pen: Pen
     transform: Transform
-    clip: Box | None
+    clip: Rounded | None
     """On screen."""
     bounds: Box
     """On screen, after the transform and the clip."""

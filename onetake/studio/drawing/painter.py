@@ -66,7 +66,9 @@ class Painter:
         for canvas in self._canvases:
             canvas.save()
             if mark.clip:
-                canvas.clipRect(skia.Rect(*mark.clip))
+                box, radius = mark.clip
+                # A square clip is left unsmoothed, which is many times faster.
+                canvas.clipRRect(skia.RRect.MakeRectXY(skia.Rect(*box), radius, radius), radius > 0)
             canvas.translate(mark.transform.dx, mark.transform.dy)
             canvas.scale(mark.transform.scale, mark.transform.scale)
 

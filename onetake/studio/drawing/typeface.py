@@ -27,7 +27,8 @@ _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _DROPPABLE = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Presentation}\u20e3]")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
-_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_MIXED = regex.compile(r"\p{Bidi_Class=L}|\d\W*$")
+"""Text that is more than a right-to-left name: it has other letters, or ends in a figure."""
 _AFTER_RIGHT_TO_LEFT = regex.compile(
     rf"(?<={_RIGHT_TO_LEFT.pattern}\p{{M}}*)[ :,](?! ?{_RIGHT_TO_LEFT.pattern})"
 )
@@ -136,7 +137,7 @@ class Typeface:
     ) -> Line:
         """Shape printable text.
 
-        Unless its direction is given, it has that of its letters, or the language's if they differ.
+        Unless its direction is given, it has the language's, but a name alone keeps its own.
         """
         return self._line(text, weight, right_to_left, tabular, tracking)
 
@@ -146,7 +147,7 @@ class Typeface:
         chosen = self._fonts_for(text, weight)
         if right_to_left or _RIGHT_TO_LEFT.search(text):
             if right_to_left is None:
-                right_to_left = self.right_to_left or not _LEFT_TO_RIGHT.search(text)
+                right_to_left = self.right_to_left or not _MIXED.search(text)
             order = _visual_order(text, right_to_left)
         else:
             order = [(place, 0) for place in range(len(text))]

@@ -68,6 +68,7 @@ class LinesScene(Drawing):
         space = Space(Box(box.left, box.top, x.end + 8, floor))
         for series in self._series:
             space.add_line(series.points)
+        self._axis = ValueAxis(style, space, y, chart.format, x.end)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x)
         end = speech.landing(marks.head(data[0], np.inf)[1])
         self._head = Journey(speech.move(speech.first, end), days[0], days[-1])
@@ -86,7 +87,6 @@ class LinesScene(Drawing):
             right = self._crossing.box.right if self._crossing else 0
             clear = float(np.interp(right - _GAP + 8, x.each(days), days))
             self._crossed = speech.arrival(self._head.reaches(max(day, clear)))
-        self._axis = ValueAxis(style, space, y, chart.format, x.end)
         self._places = self._place_names(box.top + self._pitch / 2, floor - self._pitch / 2 + 8)
         self.moves = [self._head.span, self._crossed]
 

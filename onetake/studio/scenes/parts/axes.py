@@ -46,7 +46,7 @@ class BottomAxis:
 
 
 class ValueAxis:
-    """Faint rules at round values. Make it last: its labels take the room that is left."""
+    """Faint rules at round values. Its labels take the room that is free when it is made."""
 
     def __init__(
         self,
@@ -76,6 +76,8 @@ class ValueAxis:
             return placed
 
         self._ticks = max(on_side(0), on_side(1), key=len)
+        for _, _, box in self._ticks:
+            space.take(box)
         self._rules = [round(y) for y, _ in ticks] if self._ticks else []
 
     @staticmethod

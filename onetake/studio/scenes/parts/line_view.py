@@ -63,7 +63,6 @@ class LineView:
             level = y(chart.threshold.value)
             space.add_line(np.array([(box.left, level), (box.right, level)]))
 
-        self.callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
         self._level = None
         threshold = chart.threshold
         if threshold and all(abs(y(threshold.value) - y(mark.value)) > 0.01 for mark in labelled):
@@ -75,7 +74,7 @@ class LineView:
         if has_axis:
             marked = threshold.value if threshold else None
             self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
-            space.take(space.bounds._replace(right=left))
+        self.callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
         self._change = self._place_change(stage, chart)
         self._is_clear = not self._change or space.is_free(self._change[1])
 
@@ -118,7 +117,7 @@ class LineView:
         # It lies beside the story's tint or on it, never across its edge.
         self.space.add_line(np.array([self._from, (self._from[0], bounds.bottom)]))
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
-        options = []
+        options: list[tuple[float, Counter, Box]] = []
         for size in 190, 160, 136, 120, 108, 96, 80, 64:
             counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
             wish = self._from[0] - 30 - counter.width / 2, middle

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.measure import Cadence, Format
+from onetake.model.measure import Cadence, Figure, Format
+from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.motion import Array, mix
 from onetake.studio.scenes.parts.style import Style
 
@@ -72,12 +73,16 @@ def value_ticks(
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     full = format.model_copy(update={"decimals": decimals, "compact": compact})
     bare = full.model_copy(update={"suffix": ""}) if format.suffix.startswith(" ") else full
-    return [
-        (count * step, style.number(count * step, full if count == counts[-1] else bare))
-        if count
-        else (0, "0")
-        for count in counts
-    ]
+    ticks = []
+    for count in counts:
+        # Under 1.2M stands 0.8M, and not 800,000.
+        notation = Notation.shared(style, full if count == counts[-1] else bare, [], largest)
+        figure = notation.figure(count * step)
+        if notation.unit > 1:
+            places = {"decimals": int(step < notation.unit)}
+            figure = Figure(value=figure.value, format=figure.format.model_copy(update=places))
+        ticks.append((count * step, style.figure(figure) if count else "0"))
+    return ticks
 
 
 def date_ticks(
