@@ -5,10 +5,12 @@ import itertools
 import numpy as np
 import pytest
 
-from onetake.model.charts import GUIDE
+from onetake.model.charts import GUIDE, Mark
 from onetake.model.measure import Cadence
-from onetake.model.script import Brief
+from onetake.model.script import Brief, Citation, Scene
 from onetake.studio.drawing.marks import Rounded
+from onetake.studio.scenes.parts.speech import Speech
+from tests.studio.rig import timed
 from tests.studio.scenes_rig import (
     canvas_at,
     collisions,
@@ -94,6 +96,24 @@ def test_marks_land_on_their_words():
     for spoken, shown in ("3,386", "3,386"), ("33.9%", "−33.9%"):
         assert shown not in stage_words(canvas_at(board, said[spoken].start - 0.1))
         assert shown in stage_words(canvas_at(board, said[spoken].end))
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "said", "word"),
+    [
+        ("2,237 · Mar 23", 2237, "in 23 sessions, up to March 23 itself", "March"),
+        ("2.237 · 23. März", 2237, "in 23 Tagen, am 23. März", "23."),
+        ("2,212 · Dec 6, 2016", 2212, "down 6% since December 2016", "December"),
+        ("−11.98%", -11.98, "on March 12 it lost 12% or so", "12%"),
+        ("498", 498, "the S&P 500 is at 498 now", "498"),
+    ],
+)
+def test_a_mark_is_not_cued_by_another_number_with_its_digits(label, value, said, word):
+    cited = Citation(finding="a", start=0, end=len(said))
+    scene, words = Scene(narration=said, finding="a", citations=[cited]), timed(said, step=1)
+    speech = Speech(scene, words, 10, opening=False, continued=False)
+    cue = speech.cue_of(Mark(date="2020-03-23", value=value, text=label))
+    assert words[int(cue)].text == word
 
 
 def test_a_change_that_counts_agrees_with_the_line():

@@ -92,25 +92,17 @@ class SwarmScene(Drawing):
         self._dim = 0.45 if as_large.any() and as_large.mean() < 0.2 else 0
         self.moves = [self._gather, self._flight, self._sweep]
 
-        # The largest of the others is pointed out if the narration gives it.
-        self._rival: tuple[Callout, Span] | None = None
-        rival = int((values * np.sign(latest)).argmax()) if len(values) else None
-        if (
-            rival is not None
-            and (cue := stage.speech.cue(values[rival]))
-            and cue > self._flight.end + 0.5
-        ):
-            space = Space(box._replace(top=self._middle + marks.HALO, bottom=self._floor))
-            for point in points[points[:, 1] > self._middle].tolist():
-                space.add_shape(around(point, 8, 8))
-            text, point = (
-                style.number(values[rival], chart.figure.format),
-                tuple(points[rival].tolist()),
-            )
-            if callout := Callout.place(
-                style, space, text, point, style.palette.text, below=True, reach=70
-            ):
-                self._rival = callout, stage.speech.arrival(cue)
+        # Other periods are labelled under the dots, as they are named.
+        space = Space(box._replace(top=self._middle + marks.HALO, bottom=self._floor))
+        for point in points[points[:, 1] > self._middle].tolist() if chart.marks else ():
+            space.add_shape(around(point, 8, 8))
+        self._others: list[tuple[Callout, Span]] = []
+        for mark in chart.marks if len(values) else ():
+            point = tuple(points[np.abs(values - mark.value).argmin()].tolist())
+            ink = style.palette.text
+            if callout := Callout.place(style, space, mark.text, point, ink, below=True, reach=70):
+                said = max(speech.cue_of(mark) or self._sweep.end, self._flight.end)
+                self._others.append((callout, speech.arrival(said)))
 
     def _clear_of(self, points: Array, start: float) -> float:
         """The height at which the label clears every dot, from that x to the latest's place."""
@@ -142,8 +134,7 @@ class SwarmScene(Drawing):
             y = mix(self._flying_y, self._resting_y, self._flight.then(0.5).smooth(time))
             with canvas.faded(clamp(12 * progress)):
                 self._draw_label(canvas, at, y, progress, time)
-        if self._rival:
-            callout, arrival = self._rival
+        for callout, arrival in self._others:
             callout.draw(canvas, arrival.linear(time))
             canvas.circle(callout.point, 11 * arrival.out(time), palette.text)
         canvas.circle(at, marks.DOT + 6, palette.background)

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from onetake.model.charts import Mark
@@ -21,7 +21,8 @@ _LAST_REST = 0.9
 _FULL_STOPS = tuple(".!?。！？।؟")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _IN_A_WORD = rf"[^\W{unspaced.LETTERS}]"
-_MONTH_BEFORE = re.compile(r"[A-Z][a-z]{2,} (?:\d+, )?$")
+_IN_A_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\S* (\d+)(?![\d%]|[.,]\d)")
+"""A number that is no figure, as in "the S&P 500" and "on March 12"."""
 
 
 class Speech:
@@ -60,17 +61,23 @@ class Speech:
 
     def cue(self, value: float | None, finding: str = "") -> float | None:
         """When a finding, by default the scene's, is cited with this figure."""
-        return self._when(lambda digits: _stands_for(digits, value), finding) if value else None
+        named = {each.start(1) for each in _IN_A_NAME.finditer(self._scene.narration)}
+        times = (
+            time
+            for number, time in self._cited(_DIGITS, finding)
+            if value and number.start() not in named and _stands_for(number[0], value)
+        )
+        return next(times, None)
 
     def cue_of(self, mark: Mark) -> float | None:
         """When a mark is named: by its value, its year or day, or the citation that it asks for."""
-        dates = _DIGITS.findall(mark.text.rpartition(" · ")[2])[-1:]
+        dated = (time for _, time in self._cited(_spoken_date(mark.text)))
         forms = (
             span.part(0, 0.6).end
             for each, span in self._own()
             if mark.cue and each.form == mark.cue
         )
-        spoken = self.cue(mark.value), self._when(dates.__contains__, is_date=True)
+        spoken = self.cue(mark.value), next(dated, None)
         return min(filter(None, spoken), default=next(forms, None))
 
     def landing(self, value: float | None = None) -> float:
@@ -98,18 +105,14 @@ class Speech:
         wanted = finding or self._scene.finding
         return [each for each in self.citations() if each[0].finding == wanted]
 
-    def _when(
-        self, is_wanted: Callable[[str], bool], finding: str = "", *, is_date: bool = False
-    ) -> float | None:
-        """Just into the first such number in the finding's citations, or a date's month."""
-        narration = self._scene.narration
+    def _cited(
+        self, pattern: re.Pattern[str], finding: str = ""
+    ) -> Iterator[tuple[re.Match[str], float]]:
+        """Each match in the finding's citations, with a moment just after it begins."""
         for citation, _ in self._own(finding):
-            for number in _DIGITS.finditer(narration, citation.start, citation.end):
-                if is_wanted(number[0]):
-                    month = is_date and _MONTH_BEFORE.search(narration, 1, number.start())
-                    word = self._span((month or number).start(), number.end())
-                    return min(word.start + _INTO_WORD, word.part(0, 0.6).end)
-        return None
+            for found in pattern.finditer(self._scene.narration, citation.start, citation.end):
+                said = self._span(*found.span())
+                yield found, min(said.start + _INTO_WORD, said.part(0, 0.6).end)
 
     def _span(self, start: int, stop: int) -> Span:
         def word(characters: int) -> Word:
@@ -117,6 +120,22 @@ class Speech:
             return self.words[min(bisect.bisect_left(self._ends, letters), len(self.words) - 1)]
 
         return Span(word(start + 1).start, word(stop).end)
+
+
+def _spoken_date(label: str) -> re.Pattern[str]:
+    """Finds "February 19" for `3,386 · Feb 19`, and "December 2016" for `2,212 · Dec 6, 2016`."""
+    _, is_dated, date = label.rpartition(" · ")
+    numbers = _DIGITS.findall(date)
+    if not numbers:
+        return re.compile("(?!)")
+    if len(numbers[-1]) == 4 or not is_dated:
+        month = r"(?:(?<=[a-z] )[A-Z][a-z]+ (?:\d+, )?)?"
+        return re.compile(rf"{month}(?<![\d.,]){re.escape(numbers[-1])}(?![.,]?\d)")
+    parts = (
+        rf"(?<!\d){each}(?!\d)" if each.isdigit() else rf"{each}[^\W\d]*"
+        for each in re.findall(r"\d+|[^\W\d]+", date)
+    )
+    return re.compile(r"\W*(?:de )?".join(parts))
 
 
 def _stands_for(digits: str, value: float) -> bool:
