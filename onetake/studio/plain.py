@@ -23,6 +23,7 @@ _KEYWORDS = 6
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[a-z_]+:.*\n(?:[ -] .*\n)*)+---\n")
 _HEADING = re.compile(r"^ {0,3}#{1,6} .*$", re.MULTILINE)
+_UNINDENTED_PARAGRAPH = re.compile(r"\n\n\S|\n#")
 _BARE_LINE = re.compile(
     r"^.{0,45}[\w%](?<!\bthe)(?<!\band)(?<!\bfor)(?<!\b[a-z]{2})(?<!\ba)\n(?=[A-Z])", re.MULTILINE
 )
@@ -41,7 +42,7 @@ def read_script(path: Path) -> Script:
     text = _FRONT_MATTER.sub("", read_text(path, limit=MAX_BYTES))
     if text.startswith(r"{\rtf"):
         raise InputError(f"{path}: is rich text. Save it as plain text.")
-    listed = LIST_ITEM.findall(text)
+    items = _items(text)
     # A heading or a list item is a sentence, with or without a full stop.
     text = plain(LIST_ITEM.sub("\n\\g<0>", _HEADING.sub("\n\\g<0>\n", text)))
     if not any(character.isalnum() for character in text):
@@ -53,12 +54,10 @@ def read_script(path: Path) -> Script:
         )
     paragraphs = [sentences(each) for each in _BARE_LINE.sub("\\g<0>\n", text).split("\n\n")]
     hook = paragraphs[0][0].removesuffix(".")
-    items = {" ".join(plain(each).split()) for each in listed} - {""}
     scenes: list[Scene] = []
     for lines in paragraphs:
-        item = 0
-        if len(items) > 1 and " ".join(lines).startswith(tuple(items)):
-            item = scenes[-1].item + 1 if scenes else 1
+        begun = (words for words in items if " ".join(lines).startswith(words))
+        item = items.get(max(begun, key=len, default=""), 0) if len(items) > 1 else 0
         shown = lines[0].removesuffix(".")
         for passage in _passages(lines):
             headline = _shortened(shown, _HEADLINE) if item or not scenes else ""
@@ -66,6 +65,22 @@ def read_script(path: Path) -> Script:
                 Scene(narration=passage, headline=headline, item=item, keywords=_keywords(passage))
             )
     return Script(scenes=tuple(scenes), title=_shortened(hook, _TITLE))
+
+
+def _items(text: str) -> dict[str, int]:
+    """Each list item's words and number. Typed numbers are kept, so a list may count down."""
+    items: dict[str, int] = {}
+    number, last_typed, end = 0, 0, 0
+    for found in LIST_ITEM.finditer(text):
+        marker = found[0].split()[0][:-1]
+        typed = int(marker) if marker else 0
+        if _UNINDENTED_PARAGRAPH.search(text, end, found.start()):
+            number = 0
+        number = typed if typed and (typed != last_typed or not number) else number + 1
+        if words := " ".join(plain(found[1]).split()):
+            items[words] = number
+        last_typed, end = typed, found.end()
+    return items
 
 
 def _passages(lines: list[str]) -> list[str]:

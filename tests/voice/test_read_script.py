@@ -53,6 +53,19 @@ def test_headings_items_and_bare_lines_stand_alone(read):
     assert listed == [(1, "spend less"), (2, "save more")]
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("3. Earn\n2. Save\n1. Wait", [3, 2, 1]),
+        ("1. Earn\n1. Save\n1. Wait", [1, 2, 3]),
+        ("1. Earn\n\nIt all starts there.\n\n2. Save\n3. Wait", [1, 2, 3]),
+        ("- Earn\n\n  It all starts there.\n\n- Save\n\nThen:\n\n- Wait", [1, 2, 1]),
+    ],
+)
+def test_a_list_keeps_its_numbers(read, text, numbers):
+    assert [each.item for each in read(text).scenes if each.item] == numbers
+
+
 def test_a_long_sentence_is_cut_at_a_pause_and_its_headline_is_short(read):
     parts = [
         "On November 23, 2026 the price of a small flat in the capital passed $1,000,000,",
