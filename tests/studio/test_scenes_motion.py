@@ -131,7 +131,8 @@ def test_a_change_that_counts_agrees_with_the_line():
 def test_an_opening_swarm_has_its_figure_from_the_first_frame():
     facts, finding = example("swarm")
     board = storyboard(script_of(facts, ("swarm", finding, FILLER + "{}")), facts)
-    assert len({tuple(stage_words(canvas_at(board, at))) for at in (0, 1, 2, 4.9)}) == 1
+    for at in 0, 1, 2:
+        assert "−10.52%" in stage_words(canvas_at(board, at))
 
 
 def test_the_view_closes_in_and_stays_clear():
