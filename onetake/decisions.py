@@ -1,6 +1,6 @@
 """Decisions that the command line and the console share. Each returns what to tell a person."""
 
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_resolver
 from onetake.config.channel import Channel
 from onetake.model.post import PostState
 
@@ -19,13 +19,13 @@ def resolve(
     channel: Channel, run_id: str, destination: str, *, posted: str | None, undo: bool
 ) -> str:
     """With neither `posted` nor `undo`, the person says that the post is not there."""
-    sender = build_sender(channel, destination)
+    resolver = build_resolver(channel, destination)
     if posted:
-        return f"Recorded as posted. {sender.resolve_posted(run_id, posted) or ''}".strip()
+        return f"Recorded as posted. {resolver.posted(run_id, posted) or ''}".strip()
     if undo:
-        sender.undo_resolve(run_id)
+        resolver.undo(run_id)
         return "The post is held again."
-    if found := sender.resolve_not_posted(run_id):
+    if found := resolver.not_posted(run_id):
         return f"It was posted after all, as {found.remote_id}, and is not sent again."
     if channel.ledger.runs.outline(run_id).posts[destination].state is PostState.CANCELLED:
         return "A last look found nothing. It stays cancelled, unless you retry the run."

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from campaign.accidents import delete_data, second_channel, start_a_second_channel
 from campaign.owner import Owner
 from campaign.stories import OWN, TRIAL, story
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_resolver
 from onetake.model.errors import InputError
 from tests.servers import eventually
 from tests.standins.server import Stall, drop_reply, drop_request
@@ -63,9 +63,9 @@ def _resolve_with_a_trial(world, operators):
         world.accounts.youtube.expire_sessions()
 
     world.accounts.youtube.inject("last_chunk", vanish)
-    sender, run_id = _resolve(world, operators, "youtube", trial)
+    resolver, run_id = _resolve(world, operators, "youtube", trial)
     world.come_to_rest()
-    sender.undo_resolve(run_id)
+    resolver.undo(run_id)
 
 
 def _resolve_with_another_run_s(world, operators):
@@ -200,9 +200,9 @@ def _resolve(world, operators, kind, wrong):
     """The owner gives a held post the wrong ID."""
     run_id = operators.add(1)
     world.wait(lambda: any(each.state == "held" for each in _posts(world, run_id)))
-    sender = build_sender(world.home.channel, kind)
-    sender.resolve_posted(run_id, wrong.id)
-    return sender, run_id
+    resolver = build_resolver(world.home.channel, kind)
+    resolver.posted(run_id, wrong.id)
+    return resolver, run_id
 
 
 def _posts(world, run_id):

@@ -11,7 +11,7 @@ from campaign.installation import NO_CAP
 from campaign.stories import EDITED, story_in, story_of
 from campaign.wishes import Ban
 from onetake.activities.editor import open_editor
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_resolver
 from onetake.model.errors import OnetakeError
 from onetake.model.names import Slot
 from onetake.model.script import Draft, DraftScene
@@ -116,11 +116,11 @@ class Owner:
         # Half of these are left as they are, so that the judge sees any that a look could settle.
         if post.ticket and post.in_doubt_since and self._lot(f"leave {run.id} {kind}") < 0.5:
             return
-        sender = build_sender(home.channel, home.names[kind])
+        resolver = build_resolver(home.channel, home.names[kind])
         if seen := self._seen(kind, run):
-            sender.resolve_posted(run.id, seen[0].id)
+            resolver.posted(run.id, seen[0].id)
         else:
-            sender.resolve_not_posted(run.id)
+            resolver.not_posted(run.id)
         if post.ticket and post.in_doubt_since:
             home.resolved[run.id, kind] = bool(seen)
 

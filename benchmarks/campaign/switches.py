@@ -8,7 +8,7 @@ from campaign.stories import EDITED
 from onetake import worker
 from onetake.config.channel import Channel
 from onetake.config.live import LiveConfig, Reading
-from onetake.ledger import accounts, evidence, grants, posts, turns
+from onetake.ledger import accounts, evidence, grants, posts, resolutions, turns
 from onetake.ledger.slots import Slots
 from onetake.ledger.transitions import find_run, outline
 from onetake.model.watching import Fingerprint
@@ -58,7 +58,7 @@ SWITCHES = {
     "stays-hidden": [(release, "was_hidden", _nothing)],
     "account": [(accounts.Accounts, "identify", _nothing)],
     "retelling": [(turns, "told_by_another", _nothing)],
-    "known-id": [(posts, "_require_new_id", _nothing)],
+    "known-id": [(resolutions, "_require_new_id", _nothing)],
     "side-step-claim": [(posts.Posts, "claim_follow_up", lambda *_: True)],
     "fingerprint": [(intake, "fingerprint_of", lambda *_: Fingerprint())],
     "sidecar": [(intake, "read_metadata", _without_sidecar)],

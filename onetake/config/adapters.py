@@ -13,6 +13,7 @@ from onetake.config.root import Config
 from onetake.model.publishing import Publisher
 from onetake.model.script import Brief
 from onetake.model.tokens import TokenStore
+from onetake.publishing.resolver import Resolver
 from onetake.publishing.sender import Sender
 from onetake.publishing.witnesses import Witnesses
 
@@ -51,6 +52,10 @@ def build_sender(channel: Channel, destination: str) -> Sender:
         now=ledger.now,
         redact=channel.redact,
     )
+
+
+def build_resolver(channel: Channel, destination: str) -> Resolver:
+    return Resolver(build_sender(channel, destination), channel.ledger.resolutions)
 
 
 def build_witnesses(channel: Channel) -> Witnesses:

@@ -21,6 +21,7 @@ from onetake.ledger.overview import Overview
 from onetake.ledger.posts import Posts
 from onetake.ledger.presence import Presence
 from onetake.ledger.recovery import pause_after_takeover, pause_if_runs_missing
+from onetake.ledger.resolutions import Resolutions
 from onetake.ledger.restarts import Restarts
 from onetake.ledger.results import PostResults
 from onetake.ledger.retention import Retention
@@ -46,6 +47,7 @@ class Ledger:
         self.slots = Slots(database)
         self.edits = Edits(database)
         self.posts = Posts(database)
+        self.resolutions = Resolutions(database)
         self.destinations = Destinations(database)
         self.fingerprints = Fingerprints(database)
         self.accounts = Accounts(database)

@@ -2,16 +2,12 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
-
 from onetake.ledger.database import Database, Transaction
-from onetake.ledger.destinations import close, names_of, note_success
-from onetake.ledger.evidence import overrule
+from onetake.ledger.destinations import close, note_success
 from onetake.ledger.journal import raise_alert, record, resolve_alerts, wake
-from onetake.ledger.tables import REMOTE_ID, PostRow, ResultRow, SendRow
+from onetake.ledger.tables import PostRow, SendRow
 from onetake.ledger.transitions import find_post, find_side_step, move_post, outline, settle
 from onetake.ledger.turns import TIMEOUTS_IN_A_SEND, status_of, take_turn
-from onetake.model.errors import InputError
 from onetake.model.gate import Rules
 from onetake.model.names import PostRef
 from onetake.model.post import FollowUp, Outcome, PostState, PostStatus, Stage, Superseded, Turn
@@ -100,7 +96,7 @@ class Posts:
                 return False
             for send in post.open_sends:
                 send.outcome = "no effect"
-            _stop_looking(post)
+            reset_looking(post)
             move_post(tx, post, PostState.QUEUED, "The platform says that nothing was posted.")
             wake(tx, ref.run_id)
             return True
@@ -126,7 +122,7 @@ class Posts:
             if not answered:
                 text = f"{ref.run_id} was cancelled, but may be on {ref.destination}. Check there."
                 remedy = f"onetake status {ref.run_id}"
-                raise_alert(tx, "unconfirmed", text, remedy, **_subject(post))
+                raise_alert(tx, "unconfirmed", text, remedy, **subject_of(post))
             settle(tx, post.run)
 
     def record_release(self, ref: PostRef, receipt: Receipt) -> None:
@@ -158,7 +154,7 @@ class Posts:
                 move_post(tx, post, PostState.DEFERRED, reason, tx.now + wait)
             if alert and not post.state.ended:
                 text = f"{ref.run_id} keeps failing on {ref.destination}, and waits. {reason}"
-                raise_alert(tx, "outage", text, "onetake doctor", **_subject(post))
+                raise_alert(tx, "outage", text, "onetake doctor", **subject_of(post))
             return status_of(post)
 
     def claim_follow_up(self, ref: PostRef, name: str) -> bool:
@@ -184,72 +180,18 @@ class Posts:
             text = f"{name}: {result.reason or result.state}"
             record(tx, "post.follow_up", text, run_id=ref.run_id, destination=ref.destination)
             if not any(each.unconfirmed for each in post.follow_ups.values()):
-                resolve_alerts(tx, **_subject(post), kinds=["side_step"])
+                resolve_alerts(tx, **subject_of(post), kinds=["side_step"])
             elif result.state == "failed":
                 text = f"{ref.run_id} is on {ref.destination}, but may lack its {text}"
                 remedy = f"onetake retry {ref.run_id}  # if it is not there"
-                raise_alert(tx, "side_step", text, remedy, **_subject(post))
+                raise_alert(tx, "side_step", text, remedy, **subject_of(post))
             settle(tx, post.run)
-
-    def require_new_id(self, ref: PostRef, remote_id: str) -> None:
-        with self._database.read() as tx:
-            _require_new_id(tx, find_post(tx, ref), remote_id)
-
-    def adopt(self, ref: PostRef, rules: Rules, posted: Outcome, *, by_hand: bool) -> None:
-        """A person, or their last look, found the post. A person may correct their earlier word."""
-        assert posted.receipt
-        with self._database.write() as tx:
-            post, receipt = find_post(tx, ref), posted.receipt
-            _require_new_id(tx, post, receipt.remote_id)
-            if post.by_hand:
-                _take_back(tx, post)
-            if not post.open_sends and post.state is not PostState.HELD:
-                raise InputError(f"{ref.id} is {post.state}, so there is nothing to resolve.")
-            ticket, steps = post.ticket, posted.follow_ups
-            if receipt.earlier or not post.open_sends:
-                receipt, steps = receipt.model_copy(update={"earlier": True}), ()
-            _record_receipt(tx, post, rules, receipt, steps)
-            if by_hand:
-                # The ticket stays, so that the looking can go on if this is taken back.
-                post.by_hand, post.ticket = True, ticket
-            wake(tx, ref.run_id)
-
-    def take_back(self, ref: PostRef) -> bool:
-        """Undo `resolve --posted`, which leaves the post held. False if there was none."""
-        with self._database.write() as tx:
-            if by_hand := (post := find_post(tx, ref)).by_hand:
-                _take_back(tx, post)
-            return by_hand
-
-    def dismiss(self, ref: PostRef, *, last_send: int | None) -> None:
-        """A person vouches that nothing is on the platform, which allows a new send."""
-        with self._database.write() as tx:
-            post = find_post(tx, ref)
-            rejected_upload = post.receipt and post.state is PostState.FAILED
-            if post.state is PostState.HELD and not post.open_sends:
-                overrule(tx, post)
-            elif not post.open_sends and not rejected_upload:
-                raise InputError(f"{ref.id} is {post.state}, so there is nothing to resolve.")
-            quiet_at = max((send.quiet_at for send in post.open_sends), default=tx.now)
-            if quiet_at > tx.now or post.last_send != last_send:
-                seconds = max((quiet_at - tx.now).total_seconds(), 0) + 1
-                raise InputError(f"A send may still be under way. Try again in {seconds:.0f} s.")
-            for send in post.open_sends:
-                send.outcome = "dismissed"
-            post.receipt = post.expires_at = None
-            _stop_looking(post)
-            record(tx, "post.dismissed", run_id=ref.run_id, destination=ref.destination)
-            if post.cancel_requested:
-                move_post(tx, post, PostState.CANCELLED, "Cancelled, and nothing was posted.")
-            else:
-                move_post(tx, post, PostState.QUEUED)
-            wake(tx, ref.run_id)
 
 
 def _record(tx: Transaction, post: PostRow, rules: Rules, outcome: Outcome) -> None:
     send = next((send for send in post.sends if send.id == outcome.send_id), None)
     if outcome.receipt:
-        _record_receipt(tx, post, rules, outcome.receipt, outcome.follow_ups)
+        record_receipt(tx, post, rules, outcome.receipt, outcome.follow_ups)
         if send:
             send.outcome = "posted"
         return
@@ -259,7 +201,7 @@ def _record(tx: Transaction, post: PostRow, rules: Rules, outcome: Outcome) -> N
         if outcome.kind == "unknown":
             # The platform may still be working on a request that its client gave up on.
             send.quiet_at = tx.now + rules.request_timeout
-            record(tx, "post.unknown", outcome.reason, **_subject(post))
+            record(tx, "post.unknown", outcome.reason, **subject_of(post))
             return
         send.outcome = "no effect"
     if outcome.kind in ("deferred", "needs person"):
@@ -274,57 +216,31 @@ def _record(tx: Transaction, post: PostRow, rules: Rules, outcome: Outcome) -> N
     if outcome.kind == "refused" and not post.open_sends:
         move_post(tx, post, PostState.FAILED, outcome.reason)
     elif send and not post.open_sends:
-        _stop_looking(post)
+        reset_looking(post)
         if post.state is PostState.HELD:
             move_post(tx, post, PostState.QUEUED)
             wake(tx, post.run_id)
 
 
-def _record_receipt(
+def record_receipt(
     tx: Transaction, post: PostRow, rules: Rules, receipt: Receipt, follow_ups: tuple[str, ...]
 ) -> None:
     if post.receipt:
         if post.receipt.remote_id != receipt.remote_id:
             text = f"{post.run_id} reached {post.destination} again, as {receipt.remote_id}."
-            raise_alert(tx, "duplicate", text, f"onetake status {post.run_id}", **_subject(post))
+            raise_alert(tx, "duplicate", text, f"onetake status {post.run_id}", **subject_of(post))
         return
     _wake_if_unexpected(tx, post)
     for send in post.open_sends:
         send.outcome = "posted"
     post.receipt, post.ticket = receipt, None
     post.follow_ups = {**dict.fromkeys(follow_ups, FollowUp()), **post.follow_ups}
-    _stop_looking(post)
+    reset_looking(post)
     if receipt.earlier or not rules.stages_privately:
         _publish(tx, post)
     elif not post.state.abandoned:
         move_post(tx, post, PostState.SENDING, "Uploaded, and not yet visible.")
         post.admitted_at = tx.now
-
-
-def _require_new_id(tx: Transaction, post: PostRow, remote_id: str) -> None:
-    on_account = PostRow.destination.in_(names_of(tx, post.destination))
-    others = select(PostRow.run_id).where(on_account, PostRow.sha256 != post.sha256)
-    if owner := tx.scalar(others.where(REMOTE_ID == remote_id).limit(1)):  # noqa: SIM300
-        raise InputError(f"{remote_id} is the post of {owner}. Give the ID of this run's post.")
-
-
-def _take_back(tx: Transaction, post: PostRow) -> None:
-    assert post.receipt
-    remote_id = post.receipt.remote_id
-    same = select(PostRow).filter_by(sha256=post.sha256, by_hand=False)
-    on_account = PostRow.destination.in_(names_of(tx, post.destination))
-    # Posts of the same video have copied the receipt.
-    for twin in tx.scalars(same.where(on_account, REMOTE_ID == remote_id)).all():  # noqa: SIM300
-        twin.receipt = None
-        move_post(tx, twin, PostState.QUEUED)
-        wake(tx, twin.run_id)
-    for send in post.sends:
-        send.outcome = None if send.outcome == "posted" else send.outcome
-    post.receipt, post.by_hand, post.follow_ups = None, False, {}
-    post.looked_enough = not (post.open_sends and post.ticket)
-    tx.execute(delete(ResultRow).filter_by(**_subject(post)))
-    move_post(tx, post, PostState.HELD, f"{remote_id} was given by mistake. Check there.")
-    wake(tx, post.run_id)
 
 
 def _set_follow_up(post: PostRow, name: str, step: FollowUp) -> None:
@@ -351,9 +267,9 @@ def _processing(post: PostRow) -> bool:
     return post.state is PostState.SENDING and not post.open_sends
 
 
-def _stop_looking(post: PostRow) -> None:
+def reset_looking(post: PostRow) -> None:
     post.resumable = post.looked_enough = False
 
 
-def _subject(post: PostRow) -> dict[str, str]:
+def subject_of(post: PostRow) -> dict[str, str]:
     return {"run_id": post.run_id, "destination": post.destination}

@@ -59,21 +59,21 @@ class Sender:
     redact: Callable[[str], str]
 
     def take_turn(self, run_id: str) -> Turn:
-        return self.posts.take_turn(self._ref(run_id), self.rules)
+        return self.posts.take_turn(self.ref(run_id), self.rules)
 
     def send(self, run_id: str, checkpoint: Checkpoint = carry_on) -> Outcome:
         """Prepare, claim and commit."""
         identified = self.destination in self.witnesses.identified
         if not self.take_turn(run_id).allows(Stage.UNSENT):
             return _SUPERSEDED
-        run = self._run(run_id)
+        run = self.run_of(run_id)
         try:
             if not identified:
                 self.witnesses.identify(self.destination, self.publisher)
                 # The account may bring history, a pause or a full cap from another name.
                 if not self.take_turn(run_id).allows(Stage.UNSENT):
                     return _SUPERSEDED
-                run = self._run(run_id)
+                run = self.run_of(run_id)
             outcome = self._send(run, checkpoint)
         except Superseded:
             return _SUPERSEDED
@@ -90,7 +90,7 @@ class Sender:
         return outcome
 
     def _send(self, run: Outline, checkpoint: Checkpoint) -> Outcome:
-        ref, post = self._ref(run.id), run.posts[self.destination]
+        ref, post = self.ref(run.id), run.posts[self.destination]
         if not post.announcement:
             assert run.video
             self.media.fetch(run.video.file)
@@ -112,7 +112,7 @@ class Sender:
                 return there
             prepared = self.publisher.prepare(payload, ticket and dict(ticket), keep)
             if isinstance(prepared, Receipt):
-                return self._posted(run, prepared)
+                return self.posted(run, prepared)
             keep(prepared)
             # Again, since an upload can take long, and a copy of this channel may be running.
             if there := self._already_there(run, payload):
@@ -132,7 +132,7 @@ class Sender:
         self.require_current()
         self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
         wording = self.publisher.wording(payload)
-        receipt = self.evidence.compare(self._ref(run.id), payload.sha256, wording)
+        receipt = self.evidence.compare(self.ref(run.id), payload.sha256, wording)
         return Outcome(kind="posted", receipt=receipt) if receipt else None
 
     def _commit(self, run: Outline, ticket: Ticket) -> Outcome:
@@ -141,48 +141,48 @@ class Sender:
         except (Refused, TryLater, NeedsPerson) as refusal:
             return self._refusal(refusal)
         except TransientError as error:
-            return Outcome(kind="not sent", reason=self._explain(error))
+            return Outcome(kind="not sent", reason=self.explain(error))
         except Exception as error:
-            return Outcome(kind="unknown", reason=self._explain(error))
-        return self._posted(run, receipt)
+            return Outcome(kind="unknown", reason=self.explain(error))
+        return self.posted(run, receipt)
 
     def record(self, run_id: str, outcome: Outcome) -> Outcome:
-        self.posts.record(self._ref(run_id), self.rules, outcome)
+        self.posts.record(self.ref(run_id), self.rules, outcome)
         return outcome
 
     def look(self, run_id: str) -> Outcome:
         """Find out what became of a send of unknown outcome."""
-        run = self._run(run_id)
+        run = self.run_of(run_id)
         claim = run.posts[self.destination].last_send
         try:
-            sighting = self._look_up(run)
+            sighting = self.look_up(run)
         except Exception as error:
             # However a look fails, it has settled nothing.
-            miss = Outcome(kind="no answer", reason=self._explain(error), send_id=claim)
+            miss = Outcome(kind="no answer", reason=self.explain(error), send_id=claim)
         else:
             if isinstance(sighting, Receipt):
-                return self.record(run_id, self._posted(run, sighting))
+                return self.record(run_id, self.posted(run, sighting))
             if sighting is Sighting.ABSENT:
-                if self.posts.record_absence(self._ref(run_id), last_send=claim):
+                if self.posts.record_absence(self.ref(run_id), last_send=claim):
                     return Outcome(kind="absent", send_id=claim)
                 sighting = Sighting.NOT_SEEN
             miss = Outcome(kind=sighting.value, send_id=claim)
-        return miss if self.posts.record_miss(self._ref(run_id), miss) else _SUPERSEDED
+        return miss if self.posts.record_miss(self.ref(run_id), miss) else _SUPERSEDED
 
     def last_look(self, run_id: str) -> Outcome:
         """A request that had left before the post was cancelled may have taken effect."""
         if not self.take_turn(run_id).allows(Stage.CANCELLED_LATE):
             return _SUPERSEDED
-        ref, run = self._ref(run_id), self._run(run_id)
+        ref, run = self.ref(run_id), self.run_of(run_id)
         try:
-            sighting = run.posts[self.destination].receipt or self._look_up(run)
+            sighting = run.posts[self.destination].receipt or self.look_up(run)
             found = sighting if isinstance(sighting, Receipt) else None
             released = found and self.publisher.is_released(self._payload(run), found)
         except Exception as error:
-            return Outcome(kind="no answer", reason=self._explain(error))
+            return Outcome(kind="no answer", reason=self.explain(error))
         outcome = Outcome(kind="not seen")
         if found:
-            outcome = self.record(run_id, self._posted(run, found))
+            outcome = self.record(run_id, self.posted(run, found))
         if found and released:
             self.posts.record_release(ref, found)
         self.posts.record_last_look(ref, answered=True)
@@ -191,14 +191,14 @@ class Sender:
     def release(self, run_id: str) -> Outcome:
         if not self.take_turn(run_id).allows(Stage.UPLOADED):
             return _SUPERSEDED
-        run = self._run(run_id)
+        run = self.run_of(run_id)
         stored = run.posts[self.destination].receipt
         assert stored
 
         def keep(new: Receipt) -> None:
             nonlocal stored
             if stored and new != stored:
-                self.posts.keep_receipt(self._ref(run_id), stored, new)
+                self.posts.keep_receipt(self.ref(run_id), stored, new)
                 stored = new
 
         try:
@@ -218,14 +218,14 @@ class Sender:
             return self._processing(run, busy)
         except _REFUSALS as refusal:
             return self.record(run_id, self._refusal(refusal))
-        self.posts.record_release(self._ref(run_id), receipt)
+        self.posts.record_release(self.ref(run_id), receipt)
         return Outcome(kind="released", receipt=receipt)
 
     def follow_up(self, run_id: str, name: str) -> FollowUp | Outcome:
         turn = self.take_turn(run_id)
         if not turn.allows(Stage.SIDE_STEPS) or turn.side_step != name:
             return _SUPERSEDED
-        run = self._run(run_id)
+        run = self.run_of(run_id)
         post = run.posts[self.destination]
         assert run.video and post.receipt
         result = FollowUp(state="done")
@@ -236,17 +236,17 @@ class Sender:
         except (TryLater, NotYet) as delay:
             until = delay.until if isinstance(delay, TryLater) else self.now() + delay.wait
             until = max(until, self.now() + self.rules.first_look)
-            result = FollowUp(reason=self._explain(delay), until=until)
+            result = FollowUp(reason=self.explain(delay), until=until)
             if until > post.updated_at + _FOLLOW_UP_PATIENCE:
                 result = FollowUp(state="failed", reason=result.reason)
         except _REFUSALS as refusal:
-            result = FollowUp(state="failed", reason=self._explain(refusal))
-        self.posts.record_follow_up(self._ref(run_id), name, result)
+            result = FollowUp(state="failed", reason=self.explain(refusal))
+        self.posts.record_follow_up(self.ref(run_id), name, result)
         return result
 
     def _follow_up_once(self, run: Outline, name: str, receipt: Receipt) -> None:
         """The claim protocol in small, for a side step that must not repeat."""
-        ref, payload = self._ref(run.id), self._payload(run)
+        ref, payload = self.ref(run.id), self._payload(run)
         done = self.publisher.is_followed_up(name, payload, receipt)
         if done is None:
             self.publisher.follow_up(name, payload, receipt)
@@ -265,51 +265,7 @@ class Sender:
                 raise Refused("No reply came, and it is not listed. It is not sent again.")
             raise NotYet("No reply came.", wait=min(looked, self.rules.hold_after - looked))
 
-    def resolve_posted(self, run_id: str, remote_id: str) -> str | None:
-        """Returns what the person should know, if anything."""
-        ref, receipt, remark = self._ref(run_id), self.publisher.identify(remote_id), None
-        self.posts.require_new_id(ref, receipt.remote_id)
-        run = self._run(run_id)
-        try:
-            found = self.publisher.confirm(receipt, run.posts[self.destination].ticket)
-        except OnetakeError as error:
-            found, remark = receipt, f"The ID could not be checked: {self._explain(error)}"
-            if self.rules.stages_privately:
-                # Its release would show whatever video has that ID.
-                raise TransientError(f"Nothing was changed. {remark}") from None
-        if found is None:
-            raise InputError(f"{self.destination} has no post {receipt.remote_id}. Check the ID.")
-        self.posts.adopt(ref, self.rules, self._posted(run, found), by_hand=True)
-        if found.earlier and not found.public:
-            return "It is not public, and is left so: this run did not upload it."
-        return remark
-
-    def undo_resolve(self, run_id: str) -> None:
-        if not self.posts.take_back(ref := self._ref(run_id)):
-            raise InputError(
-                f"{ref.id} was not resolved with --posted, so there is nothing to undo."
-            )
-
-    def resolve_not_posted(self, run_id: str) -> Receipt | None:
-        """Look once more. Returns the post, now adopted, if it turns out to exist."""
-        self.posts.take_back(self._ref(run_id))
-        run = self._run(run_id)
-        try:
-            sighting = self._look_up(run)
-        except OnetakeError as error:
-            reason = self._explain(error)
-            raise TransientError(
-                f"Nothing was changed, as the last look failed: {reason}"
-            ) from None
-        if isinstance(sighting, Receipt):
-            self.posts.adopt(
-                self._ref(run_id), self.rules, self._posted(run, sighting), by_hand=False
-            )
-            return sighting
-        self.posts.dismiss(self._ref(run_id), last_send=run.posts[self.destination].last_send)
-        return None
-
-    def _look_up(self, run: Outline) -> Receipt | Sighting:
+    def look_up(self, run: Outline) -> Receipt | Sighting:
         post = run.posts[self.destination]
         if post.in_doubt_since is None or post.ticket is None:
             return Sighting.NOT_SEEN
@@ -318,33 +274,33 @@ class Sender:
     def _processing(self, run: Outline, busy: NotYet) -> Outcome:
         # A platform that cannot hold an embargo itself reports it as processing.
         embargoed = run.metadata and run.metadata.embargoed(self.now())
-        reason = self._explain(busy)
+        reason = self.explain(busy)
         return Outcome(
             kind="embargoed" if embargoed else "processing", reason=reason, wait=busy.wait
         )
 
-    def _posted(self, run: Outline, receipt: Receipt) -> Outcome:
+    def posted(self, run: Outline, receipt: Receipt) -> Outcome:
         follow_ups = tuple(self.publisher.follow_ups(self._payload(run)))
         return Outcome(kind="posted", receipt=receipt, follow_ups=follow_ups)
 
     def _refusal(self, error: Exception) -> Outcome:
-        reason = self._explain(error)
+        reason = self.explain(error)
         if isinstance(error, TryLater):
             return Outcome(kind="deferred", reason=reason, until=error.until)
         if isinstance(error, NeedsPerson):
             return Outcome(kind="needs person", reason=reason, command=error.command)
         return Outcome(kind="refused", reason=reason)
 
-    def _explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> str:
         # An unforeseen error's text may hold a URL, so only its type is told.
         text = str(error) if isinstance(error, OnetakeError) else type(error).__name__
         return self.redact(name_destination(text, self.destination))
 
-    def _ref(self, run_id: str) -> PostRef:
+    def ref(self, run_id: str) -> PostRef:
         return PostRef(run_id=run_id, destination=self.destination)
 
-    def _run(self, run_id: str) -> Outline:
-        return self.posts.run_of(self._ref(run_id))
+    def run_of(self, run_id: str) -> Outline:
+        return self.posts.run_of(self.ref(run_id))
 
     def _payload(self, run: Outline) -> Payload:
         assert run.video and run.metadata

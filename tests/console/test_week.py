@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import event
 
-from onetake.config.adapters import build_sender
+from onetake.config.adapters import build_resolver, build_sender
 from onetake.console.week import build_week
 from onetake.model.journal import in_zone
 from onetake.model.names import PostRef, Slot
@@ -191,7 +191,7 @@ def held_on_x(rig):
 def test_an_alert_that_is_delivered_after_its_hold_has_ended_keeps_its_reason(rig):
     x, run_id = held_on_x(rig)
     (alert,) = rig.alerts()
-    build_sender(rig.channel, "x").resolve_posted(run_id, x.add_post("Put there by hand.").id)
+    build_resolver(rig.channel, "x").posted(run_id, x.add_post("Put there by hand.").id)
     assert rig.ledger.journal.alert(alert.id).text.endswith(alert.text.partition("x. ")[2])
 
 

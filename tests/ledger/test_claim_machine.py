@@ -32,6 +32,7 @@ from onetake.model.metadata import Metadata
 from onetake.model.names import PostRef
 from onetake.model.post import Route, Stage
 from onetake.model.publishing import OutcomeUnknown, Publisher, Receipt, Refused, Sighting, TryLater
+from onetake.publishing.resolver import Resolver
 
 CAP = 2
 SECTIONS = {
@@ -217,7 +218,7 @@ class ClaimMachine(RuleBasedStateMachine):
             elif what != "not posted":
                 getattr(self.ledger.destinations, what)(None)
             elif not self.ledger.runs.get(run_id).posts["there"].receipt:
-                self.sender.resolve_not_posted(run_id)
+                Resolver(self.sender, self.channel.ledger.resolutions).not_posted(run_id)
 
     @invariant()
     def never_twice(self):

@@ -118,7 +118,7 @@ def test_an_old_refusal_does_not_release_a_newer_claim(ledger, clock):
     post, rules = queue(ledger), Rules()
     old = claim(ledger, post, rules)
     clock.now += timedelta(hours=1)
-    ledger.posts.dismiss(post, last_send=old.send_id)
+    ledger.resolutions.dismiss(post, last_send=old.send_id)
     assert claim(ledger, post, rules)
     ledger.posts.record(post, rules, Outcome(kind="not sent", send_id=old.send_id))
     assert claim(ledger, post, rules) is None
@@ -128,7 +128,7 @@ def test_a_duplicate_after_a_mistaken_resolve_is_reported(ledger, clock):
     post, rules = queue(ledger), Rules()
     old = claim(ledger, post, rules)
     clock.now += timedelta(hours=1)
-    ledger.posts.dismiss(post, last_send=old.send_id)
+    ledger.resolutions.dismiss(post, last_send=old.send_id)
     for won, remote_id in ((claim(ledger, post, rules), "2"), (old, "1")):
         posted = Outcome(kind="posted", send_id=won.send_id, receipt=Receipt(remote_id=remote_id))
         ledger.posts.record(post, rules, posted)
