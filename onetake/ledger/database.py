@@ -159,7 +159,8 @@ def _engine(address: str | URL) -> Engine:
     if "@" in (url.host or ""):
         # The rest of the password would be looked up, and shown, as a host's name.
         raise InputError("ledger.url: write an @ in the password as %40.")
-    options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 20}
+    # A connection beyond the pool's size is closed after each use, and costs much to open again.
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 15, "max_overflow": 10}
     match url.get_backend_name():
         case "sqlite":
             if url.database:
