@@ -100,7 +100,8 @@ def build_pipeline_parts(config: Config, pipeline: str) -> PipelineParts:
 def build_source(config: Config, pipeline: str) -> "Source":
     from onetake.sources.registry import open_source
 
-    return open_source(config.pipeline(pipeline).source, config.timezone)
+    settings = config.pipeline(pipeline)
+    return open_source(settings.source, config.timezone, settings.language)
 
 
 def build_voice(config: Config, pipeline: str) -> "Voice":
