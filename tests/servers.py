@@ -57,8 +57,10 @@ class TemporalServer:
         command += ["--port", str(self.port), *self._options]
         for side in ("Read", "Write"):
             command += ["--dynamic-config-value", f"matching.numTaskqueue{side}Partitions=1"]
+        # Go's garbage collector then runs a quarter as often.
+        env = os.environ | {"GOGC": "400"}
         self.process = subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
         eventually(lambda: not self.cli("workflow", "count", check=False).returncode)
 

@@ -1,5 +1,6 @@
 """Commands that run until they are stopped."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -61,6 +62,7 @@ def _serve(path: Path, only: list[str], *, workers_only: bool) -> None:
 
     async def service() -> None:
         # In here, so that a signal during the slow imports is already a clean stop.
+        gc.disable()
         live = open_live_config(path, verbose=True)
         config = live.latest.config
         if unknown := [name for name in only if name not in config.workers]:
@@ -68,6 +70,9 @@ def _serve(path: Path, only: list[str], *, workers_only: bool) -> None:
             raise InputError(f'There is no worker "{unknown[0]}". Choose from: {known}.')
         from onetake.server.up import run_everything, run_workers
 
+        # What the imports made stays to the end, so the garbage collector need not walk it.
+        gc.freeze()
+        gc.enable()
         await (run_workers if workers_only else run_everything)(live, only)
 
     run_until_stopped(service)
