@@ -108,7 +108,12 @@ def close(tx: Transaction, post: PostRow, outcome: Outcome, until: datetime) -> 
     record(tx, "destination.closed", reason, destination=name)
     if person:
         text = f"{name} is closed until someone mends it. {reason}"
-        raise_alert(tx, NEEDS_PERSON, text, f"onetake {outcome.command} {name}", destination=name)
+        remedy = f"onetake {outcome.command} {name}"
+        incident = raise_alert(tx, NEEDS_PERSON, text, remedy, destination=name)
+        if incident.text != text:
+            # The owner was told of another cause, with another next step.
+            incident.resolved_at = tx.now
+            raise_alert(tx, NEEDS_PERSON, text, remedy, destination=name)
     else:
         report_closure(tx, post)
 

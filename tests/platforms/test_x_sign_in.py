@@ -310,6 +310,16 @@ def test_without_a_live_token_a_post_waits_for_a_sign_in(rig, mishap):
     assert (sender.send(run_id).kind, len(x.posts), rig.alerts()) == ("posted", 1, [])
 
 
+def test_a_closure_with_a_new_cause_gets_a_new_alert(rig):
+    x = signed_in(rig)
+    x.inject("post", answer(x.CREDITS_DEPLETED))
+    run_id, sender = rig.publish("x"), build_sender(rig.channel, "x")
+    assert (sender.send(run_id).kind, remedies(rig)) == ("needs person", {"onetake resume x"})
+    x.revoke()
+    rig.ledger.destinations.resume("x")
+    assert (sender.send(run_id).kind, remedies(rig)) == ("needs person", {"onetake auth x"})
+
+
 def test_a_new_name_waits_for_its_own_sign_in_and_then_takes_over_the_account(rig):
     x = signed_in(rig)
     assert build_sender(rig.channel, "x").send(sent := rig.publish("x")).kind == "posted"
