@@ -13,7 +13,7 @@ import sys
 import time
 import traceback
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 
 from campaign.accidents import ACCIDENTS
 from campaign.drills import DRILLS
@@ -129,10 +129,11 @@ def drill(options):
 def play_all(plans, jobs):
     with ProcessPoolExecutor(min(jobs, len(plans)), multiprocessing.get_context("fork")) as pool:
         try:
-            yield from zip(plans, pool.map(_play_in_a_job, plans), strict=True)
+            jobs = {pool.submit(_play_in_a_job, plan): plan for plan in plans}
+            yield from ((jobs[job], job.result()) for job in as_completed(jobs))
         except BaseException:
-            for job in multiprocessing.active_children():
-                job.terminate()
+            for process in multiprocessing.active_children():
+                process.terminate()
             raise
 
 
