@@ -2,8 +2,7 @@
 
 import datetime as dt
 from bisect import bisect
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,13 +19,6 @@ _LEAST_PERCENT = 3
 _OLD_PEAK = dt.timedelta(days=3 * 365)
 _FRACTIONS = {20: "a fifth", 25: "a quarter", 100 / 3: "a third", 50: "half", 75: "three quarters"}
 _LANDMARKS = sorted([5, 10, 40, 60, 90, *_FRACTIONS])
-
-
-class _WayBack(NamedTuple):
-    sentence: str
-    size: str
-    """`up 51%`, `four years`."""
-    chart: Callable[[], Chart]
 
 
 def _applies(series: Series) -> bool:
@@ -63,6 +55,8 @@ def find(view: View) -> Iterator[Found]:
     depth = -series.change_between(peak)
     if depth >= least or (depth > 0 and view.is_investment and len(series) >= 250):
         yield _below(view, peak, word, trough == series.last)
+    if depth >= least and trough == series.last:
+        yield from _regained(view, peak, word)
     is_deep = -series.change_between(peak, trough) >= 2 * least
     if is_deep and series.change_between(trough) >= 2 * least and series.last - trough > 1:
         yield _rebound(view, trough)
@@ -110,9 +104,12 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
     fraction = next((words for at, words in _FRACTIONS.items() if 0 <= depth - at < 2), "")
     if fraction and view.is_investment and is_new_low:
         headline, emphasis = f"{fraction} of {view.name}, gone in {elapsed}", elapsed
+    climb = percent(figures.change(series.value, top).value, rough=True)
     # In another language no citation would explain its chart.
-    way_back = _regained if view.is_past else _climb_needed
-    back = way_back(view, peak, word) if is_english(view.language) else None
+    has_climb = (
+        view.is_investment and depth >= 15 and not view.is_past and is_english(view.language)
+    )
+    ending = f"to get back to {view.its} {word}, {view.name} would have to rise {climb}"
     return Found(
         kind="drawdown",
         about=f"{series.date(peak)}:{_stage(series, depth)}",
@@ -129,18 +126,20 @@ def _below(view: View, peak: int, word: str, is_new_low: bool) -> Found:
             "dated": view.dated(f"{view.it_is} {state}{size} below {which}"),
             "again": f"that {leaves} {view.them} {size} below {which}",
             "detail": only(is_new_low and (is_sudden or view.is_past), f"the fall took {took}"),
-            "ending": back.sentence if back else "",
+            "ending": only(has_climb, ending),
         },
-        phrases=view.over_number(f"since the {word}")
-        | (
-            {"ending_headline": f"The way back: {back.size}", "ending_emphasis": back.size}
-            if back
-            else {}
-        ),
+        phrases={
+            "ending_headline": only(has_climb, f"The way back: up {climb}"),
+            "ending_emphasis": only(has_climb, f"up {climb}"),
+        }
+        | view.over_number(f"since the {word}"),
         headline=headline,
         emphasis=emphasis,
         subtitle=view.caption,
-        charts=lambda: [*_charts(view, peak), *([back.chart()] if back else [])],
+        charts=lambda: [
+            *_charts(view, peak),
+            *([_way_back(view, peak, word)] if has_climb else []),
+        ],
     )
 
 
@@ -149,36 +148,40 @@ def _charts(view: View, start: int) -> list[Chart]:
     return [drawing.line(view, start, marks=marks, is_stretch=True), drawing.number(view, start)]
 
 
-def _climb_needed(view: View, peak: int, word: str) -> _WayBack | None:
+def _way_back(view: View, peak: int, word: str) -> Chart:
     figures, now, top = view.figures, view.series.value, float(view.series.values[peak])
-    if not view.is_investment or view.series.change_between(peak) > -15:
-        return None
-    change = figures.change(now, top)
-    climb = percent(change.value, rough=True)
-
-    def chart() -> Chart:
-        labels = "now", f"the {word}, {view.label(view.series.date(peak))}"
-        rough = Figure(value=change.value, format=Format(suffix="%", signed=True))
-        bars = drawing.bars(figures.exact(now), figures.exact(top), labels)
-        subtitle = f"The rise that would undo the fall from the {word}"
-        return bars.model_copy(update={"difference": rough, "subtitle": subtitle})
-
-    sentence = f"to get back to {view.its} {word}, {view.name} would have to rise {climb}"
-    return _WayBack(sentence, f"up {climb}", chart)
+    labels = "now", f"the {word}, {view.label(view.series.date(peak))}"
+    climb = Figure(value=figures.change(now, top).value, format=Format(suffix="%", signed=True))
+    bars = drawing.bars(figures.exact(now), figures.exact(top), labels)
+    return bars.model_copy(update={"difference": climb, "subtitle": "The rise that would undo it"})
 
 
-def _regained(view: View, peak: int, word: str) -> _WayBack | None:
+def _regained(view: View, peak: int, word: str) -> Iterator[Found]:
     """How long a fall in history took to reverse."""
     row, top = view.series.last, float(view.series.values[peak])
     back = row + np.flatnonzero(view.whole.series.values[row:] >= top)
     if not len(back):
-        return None
+        return
     later = view.whole.at(int(back[0]))
     took, marks = later.periods.elapsed(row), [view.mark(peak), view.mark(-1), later.mark(-1)]
-    return _WayBack(
-        f"from there, {view.name} took {took} to get back to {view.its} {word}{view.against}",
-        took,
-        lambda: drawing.line(later, peak, marks=marks, threshold=top, opens_wide=False),
+    verb = f"took {took} to get back to {_which(view, peak, word)}{view.against}"
+    yield Found(
+        kind="recap",
+        name="regained",
+        about=f"regained:{view.series.date(peak)}",
+        weight=0.45,
+        role="sequel",
+        figure=view.figures.change(view.series.value, later.series.value),
+        phrase=f"back at {view.its} {word} {took} later",
+        verb=verb,
+        sentences={
+            "lead": f"from there, {view.name} {verb}",
+            "follow": f"from there, {view.it} {verb}",
+        },
+        headline=f"the way back: {took}",
+        emphasis=took,
+        subtitle=view.caption,
+        charts=lambda: [drawing.line(later, peak, marks=marks, threshold=top, opens_wide=False)],
     )
 
 

@@ -28,16 +28,14 @@ def decimals_for(value: float, significant: int) -> int:
 
 
 def percent(value: float, *, rough: bool = False) -> str:
-    """`0.46%`, `33.9%`, `almost 20%`. A figure is never rounded up to a whole one unannounced."""
+    """`0.46%`, `33.9%`, `almost 20%`. One that shows as 19.97% is never called 20%."""
     size = abs(value)
     decimals = min(2, max(0, decimals_for(size, 2 if rough else 3)))
     if size < 0.005:
         return "less than 0.01%"
     shown = rounded(size, decimals)
     is_landmark = shown % (5 if decimals == 0 else 1) == 0
-    return (
-        only(is_landmark and float(shown) > size + 1e-9, "almost ") + f"{digits(size, decimals)}%"
-    )
+    return only(is_landmark and shown > rounded(size, 2), "almost ") + f"{digits(size, decimals)}%"
 
 
 def multiple(ratio: float) -> tuple[str, int]:

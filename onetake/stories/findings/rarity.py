@@ -335,7 +335,7 @@ def _among_amounts(view: View) -> Iterator[Found]:
             "follow": claim + only(series.value, f" than {view.periods.now}"),
             "rest": claim,
         },
-        headline=f"{more:,} of {len(values):,} {noun}s had {'more' if series.value else 'any'}",
+        headline=f"{more:,} of {len(values):,} {noun}s had {'more' if series.value else 'some'}",
         emphasis=f"{more:,}",
         subtitle=f"Each dot is {article(noun)} above zero",
         charts=lambda: [_swarm(values[values > 0], figure)],

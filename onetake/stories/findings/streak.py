@@ -107,7 +107,8 @@ def _longest(view: View, run: Run) -> str:
 
 
 def _charts(view: View, run: Run) -> list[Chart]:
-    label = only(run.end == view.series.last, f"{run.length} in a row")
+    total = view.figures.change(float(view.series.values[run.start - 1]), view.series.value)
+    label = only(run.end == view.series.last, f"{run.length} in a row · {view.write(total)}")
     line = drawing.line(view, run.start - 1, is_stretch=run.end == view.series.last)
     return [drawing.change_columns(view, run.start, label), line]
 

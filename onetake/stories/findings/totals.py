@@ -117,8 +117,9 @@ def _so_far(view: View, period: Cadence) -> Iterator[Found]:
             decimals = view.subject.format.decimals
             before, after = (figures.exact(round(e.value, decimals)) for e in (earlier[0], now))
             yield drawing.bars(before, after, labels)
-        if len(series) - now.start > drawing.MOST_COLUMNS:
-            line = drawing.line(view, now.start, opens_wide=False)
+        if not series.is_sparse or len(series) - now.start > drawing.MOST_COLUMNS:
+            average = None if series.is_sparse else now.value
+            line = drawing.line(view, now.start, threshold=average, opens_wide=False)
             yield line.model_copy(update={"since": series.date(now.start)})
             return
         start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)

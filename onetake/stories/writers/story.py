@@ -85,7 +85,7 @@ class Story:
         has_board = count > 2 and bool(self._other_moves())
         picked = self._context(count - 1 - has_board)
         ending = self._ending(picked)
-        payoffs = [] if ending else self._payoffs(picked, is_needed=bool(spare))
+        payoffs = [] if ending else self._payoffs(picked, is_needed=spare > 1)
         if not ending and not payoffs and len(picked) < 2:
             picked = self._context(len(picked) + 1)
         for finding in sorted(self._untold(), key=lambda each: each.kind == "move"):

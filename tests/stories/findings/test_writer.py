@@ -18,7 +18,14 @@ from onetake.sources.registry import open_source
 from onetake.sources.table import TableSource
 from onetake.stories.citations import expand
 from onetake.stories.writers.table import table_script
-from tests.stories.findings.tables import assignment_of, facts_of, random_table, table_of, videos
+from tests.stories.findings.tables import (
+    MONDAY,
+    assignment_of,
+    facts_of,
+    random_table,
+    table_of,
+    videos,
+)
 from tests.stories.findings.test_analysis import walk
 from tests.stories.material import analysed, rate
 
@@ -130,6 +137,13 @@ def test_a_moment_in_history_goes_on_to_what_followed(shared, file, settings):
 def test_after_a_look_back_the_next_sentence_has_its_date(sp500):
     script = table_script(assignment_of(facts_of(replace(sp500, tell="history"))))
     assert "on March 12, 2020. On March 16, 2020, it was at its lowest" in script.narration
+
+
+def test_a_fall_in_history_ends_on_the_way_back(sp500):
+    *_, (assignment, script) = videos(replace(sp500, tell="history"), [MONDAY] * 2)
+    assert script.narration.endswith("took over four years to get back to its March 2000 peak.")
+    line = assignment.facts.finding(script.scenes[-1].finding).chart("line")
+    assert line.dates[-1] == dt.date(2007, 5, 30)
 
 
 def test_a_quiet_day_is_told_briefly(sp500):
