@@ -15,5 +15,8 @@ def audit_figures(videos):
     audit = Audit()
     for video in videos:
         checker = {plan.RATES: Rates, plan.WORLD: Population}.get(video.pipeline, Prose)
-        checker(video, audit).check()
+        try:
+            checker(video, audit).check()
+        except (LookupError, TypeError, ValueError, StopIteration) as error:
+            audit.unchecked.append(f"{video.id}: its wording or layout is unknown ({error!r})")
     return audit

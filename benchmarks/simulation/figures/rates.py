@@ -67,7 +67,7 @@ class Rates(Checker):
             month_before = today.replace(day=1) - timedelta(days=1)
             day = month_before.replace(day=min(today.day, month_before.day))
             return self.before(day + timedelta(days=1))
-        if month := re.search(rf"\b(?:[Ii]n|start of) ({MONTH})", words):
+        if month := re.search(rf"\b(?:in|start of) ({MONTH})", words, re.I):
             return self.before(date(today.year, month_of(month[1]), 1))
         if "In all" in words:
             return -1 - _run(self.moves)
