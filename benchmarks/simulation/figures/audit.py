@@ -15,7 +15,7 @@ HEDGE = r"(?:almost |more than |about )?"
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 FIGURE = re.compile(
     rf"[$€£¥]?{NUMBER}%?|\b(?:{COUNT}|{PLACE}|{MONTH}|{WEEKDAY}|twice|half|\w+fold|doubled|tripled"
-    r"|quadrupled|(?:low|high|bigg|larg|small|long)est|best|worst|record|peak|passed|ahead)\b",
+    r"|quadrupled|(?:low|high|bigg|larg|small|long)est|best|worst|record|peak|passed|ahead|bigger)\b",
     re.I,
 )
 _GIVEN = re.compile(r"CC BY 4\.0|€1,000|https://\S+")
@@ -105,7 +105,7 @@ class Checker:
         """Takes note of whom or what the sentence is about."""
 
     def is_bare(self, text):
-        return bool(re.fullmatch(rf"[+−]?[$£¥]?{NUMBER}(?:[%KMB]| CHF)?|{MONTH} \d+", text))
+        return bool(re.fullmatch(rf"[+−]?[$£¥]?{NUMBER}(?:[%×KMB]| CHF)?|{MONTH} \d+", text))
 
     def chart(self, scene, bare):
         """Yields labels, each with True, False or TICK."""
@@ -142,7 +142,7 @@ def agrees(written, actual, hedge=""):
 
 def is_multiple(word, ratio, hedge):
     times = {"twice": 2, "doubled": 2, "tripled": 3, "quadrupled": 4}.get(word.lower())
-    times = times or count_of(word.removesuffix(" times"))
+    times = times or count_of(re.sub(" times|-?fold", "", word))
     return agrees(str(times), ratio, hedge) if hedge else abs(ratio / times - 1) < 0.05
 
 

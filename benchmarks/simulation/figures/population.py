@@ -50,6 +50,9 @@ class Population(Checker):
     def people(self, country=None, year=None):
         return _PEOPLE.get((country or self.country, year or self.year), float("nan"))
 
+    def share_in(self, year):
+        return 100 * self.people(year=year) / sum(self.people(each, year) for each in _COUNTRIES)
+
     def rank(self, country, year):
         return sum(self.people(each, year) >= self.people(country, year) for each in _COUNTRIES)
 
@@ -68,28 +71,44 @@ class Population(Checker):
         was_behind = self.people(year=before) < self.people(rival, before)
         return was_behind and self.people() > self.people(rival)
 
-    @claim(rf"was ({HEDGE})(twice|{COUNT} times) (?:as big|{_COUNTRY}'s)")
+    @claim(rf"was ({HEDGE})(twice|{COUNT} times) (?:as big(?: as )?)?{_COUNTRY}?")
     def ratio(self, hedge, times, rival):
         return is_multiple(times, self.people() / self.people(self.rival(rival)), hedge)
 
-    @claim(rf"(?:{_AMOUNT} )?ahead(?: of {_COUNTRY})?")
+    @claim(rf"(?:{_AMOUNT} )?(?:ahead|bigger)(?: (?:of|than) {_COUNTRY})?")
     def lead(self, amount, rival):
         year = self.year if re.search(_YEAR, self.sentence) else self.scene_year()
         gap = self.people(year=year) - self.people(self.rival(rival), year)
         return agrees(amount, gap) if amount else gap > 0
 
-    @claim(rf"({PLACE})(?:-largest population)? of (?:the )?(\d+) countries")
+    @claim(rf"({PLACE})(?:-largest(?: population)?)? of (?:the )?(\d+) countries")
     def place(self, place, count):
         return (count_of(place), int(count)) == (
             self.rank(self.country, self.year),
             len(_COUNTRIES),
         )
 
-    @claim(rf"(?:at|{_COUNTRY}'s) {_AMOUNT}")
-    def size(self, country, amount):
-        return agrees(amount, self.people(country))
+    @claim(rf"(?:(\d+) years earlier, it was )?(?:\bat|{_COUNTRY}'s|to) {_AMOUNT}")
+    def size(self, years_earlier, country, amount):
+        return agrees(amount, self.people(country, self.year - int(years_earlier or 0)))
 
-    @claim(r"In (\d\d) years")
+    @claim(rf"from {_AMOUNT}")
+    def first_size(self, amount):
+        return agrees(amount, self.people(year=_YEARS[0]))
+
+    @claim(rf"(?:passed|past) {_AMOUNT}")
+    def milestone(self, amount):
+        return self.people(year=self.year - _STEP) < value_of(amount)[0] <= self.people()
+
+    @claim(rf"(?<!square is )\b({NUMBER})%(?:[a-z\d ]*? in {_YEAR}| of the total)")
+    def share(self, size, year):
+        return agrees(size, self.share_in(int(year or self.year)))
+
+    @claim(r"(?:square is 1% of the total )?for the (\d+) countries")
+    def countries(self, count):
+        return int(count) == len(_COUNTRIES)
+
+    @claim(r"(?:In|Over the next) (\d\d) years")
     def span(self, years):
         return self.year - int(years) == _YEARS[0]
 
@@ -97,7 +116,7 @@ class Population(Checker):
     def span_from(self, year):
         return int(year) == _YEARS[0]
 
-    @claim(rf"({HEDGE})(doubled|tripled|quadrupled)")
+    @claim(rf"({HEDGE})(doubled|tripled|quadrupled|[\w-]+fold)")
     def multiplied(self, hedge, times):
         return is_multiple(times, self.people() / self.people(year=_YEARS[0]), hedge)
 
@@ -111,7 +130,18 @@ class Population(Checker):
         figures = [each for each in bare if each not in years]
         if scene.kind in ("race", "table"):
             return self._rows(names, years, figures)
-        return self._bars(names, figures) if scene.kind == "bars" else self._line(years, figures)
+        if scene.kind == "grid":
+            return self._grid(years, figures)
+        if names:
+            return self._rivals(names, figures)
+        return self._over_time(years, figures, 1000 if scene.kind == "bars" else 60)
+
+    def _grid(self, years, figures):
+        self.country = self.pair[0]
+        for year in years:
+            share = max((each for each in figures if each.y < year.y), key=lambda each: each.y)
+            is_true = agrees(share.text, self.share_in(int(year.text)))
+            yield from ((share, is_true), (year, is_true))
 
     def _rows(self, names, years, figures):
         """A row has its place, the places that it has moved since the first year, and its size."""
@@ -127,7 +157,7 @@ class Population(Checker):
             else:
                 yield label, label.text == str(abs(self.rank(name.text, _YEARS[0]) - place))
 
-    def _bars(self, names, figures):
+    def _rivals(self, names, figures):
         sizes = {name: self.people(name.text, self.scene_year()) for name in names}
         for label in figures:
             if label.text.startswith("+"):
@@ -135,16 +165,23 @@ class Population(Checker):
             elif name := beneath(label, names, 1000):
                 yield label, agrees(label.text, sizes[name])
 
-    def _line(self, years, figures):
+    def _over_time(self, years, figures, reach):
+        """A size has its year within `reach` beneath it."""
         country, placed, sizes = self.pair[0], set(), []
         for label in figures:
-            if under := beneath(label, years):
+            if re.fullmatch(rf"{NUMBER}[KMB]", label.text) and (
+                under := beneath(label, years, reach)
+            ):
                 sizes.append(self.people(country, int(under.text)))
                 placed |= {label, under}
                 yield from ((each, agrees(label.text, sizes[-1])) for each in (label, under))
         for label in {*years, *figures} - placed:
             if label.text.endswith("%") and sizes:
                 yield label, agrees(label.text, (max(sizes) / min(sizes) - 1) * 100)
+            elif label.text.endswith("×") and sizes:
+                yield label, agrees(label.text, max(sizes) / min(sizes))
+            elif label.text.startswith("+") and sizes:
+                yield label, agrees(label.text, max(sizes) - min(sizes))
             elif is_on_axis(label, [*years, *figures]):
                 value, most = value_of(label.text)[0], 1.2 * self.people(country, _YEARS[-1])
                 fits = _YEARS[0] <= value <= _YEARS[-1] if label in years else value <= most

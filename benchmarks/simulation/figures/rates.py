@@ -27,7 +27,7 @@ from simulation.figures.audit import (
 
 _NAMES = {"USD": r"dollar|\$", "GBP": "pound|£", "JPY": "yen|¥", "CHF": "franc"}
 _WHEN = rf"({MONTH}(?: \d+\b)?)"
-_SPAN = rf"(?:in ({COUNT}) (month|week|session)s?( of data)?|since {_WHEN})"
+_SPAN = rf"(?:in ((?:almost )?{COUNT}) (month|week|session)s?( of data)?|since {_WHEN})"
 _STAKE = 1000
 
 
@@ -63,7 +63,7 @@ class Rates(Checker):
             return self.values.index(max(self.values))
         if re.search(r"(the|this|last) week", words):
             return self.before(today - timedelta(days=today.weekday()))
-        if "a month ago" in words:
+        if "a month ago" in words.lower():
             month_before = today.replace(day=1) - timedelta(days=1)
             day = month_before.replace(day=min(today.day, month_before.day))
             return self.before(day + timedelta(days=1))
@@ -86,6 +86,9 @@ class Rates(Checker):
         if unit == "session":
             return abs(len(self.dates) - 1 - row - count_of(count)) <= 1
         length = (self.today - self.dates[row]).days / {"week": 7, "month": 30.44}[unit]
+        *almost, count = count.split()
+        if almost:
+            return 0 < count_of(count) - length < 0.5
         return count_of(count) in (int(length), round(length))
 
     def holds(self, rivals, count, unit, of_data, when):
@@ -128,7 +131,7 @@ class Rates(Checker):
     def peak(self, when):
         return not when or self.is_at(self.start("peak"), when)
 
-    @claim(rf"({COUNT}) (month|week|session)s? after its peak")
+    @claim(rf"((?:almost )?{COUNT}) (month|week|session)s? after its peak")
     def since_peak(self, count, unit):
         return self.is_back(self.start("peak"), count, unit)
 
@@ -203,41 +206,52 @@ class Rates(Checker):
         return count_of(count) == sum(move > 0 if way == "up" else move < 0 for move in moves)
 
     def chart(self, scene, bare):
-        if scene.kind == "board":
-            yield from self._board(scene, bare)
-            return
-        days = {f"{day:%b} {day.day}": row for row, day in enumerate(self.dates)}
-        dates = [each for each in bare if re.match(MONTH, each.text)]
-        changes = [each for each in bare if re.match(r"[+−]|0%?$", each.text)]
-        levels = [each for each in bare if each not in (*dates, *changes)]
-        size, reach = (_STAKE, 1000) if scene.kind == "bars" else (1, 60)
-        points, placed = [], set()
-        for level in levels:
-            if under := beneath(level, dates, reach):
-                row = days.get(under.text)
-                is_true = row is not None and agrees(level.text, size * self.values[row])
-                points += [row] if is_true else []
-                placed |= {level, under}
-                yield from ((level, is_true), (under, is_true))
-        if scene.kind == "number":
-            pair = sorted(levels, key=lambda each: each.x)
-            for level, value in zip(pair, self.values[-len(pair) :], strict=False):
-                yield level, agrees(level.text, value)
-            placed.update(levels)
-        has_axes = scene.kind in ("line", "columns", "swarm")
-        for label in (each for each in bare if each not in placed):
-            if has_axes and is_on_axis(label, bare):
-                yield label, self._is_in_range(label.text) and TICK
-            elif label in changes:
-                yield label, self._is_change(label.text, scene.kind, min(points, default=-2))
+        readers = {"board": self._board, "bars": self._bars, "number": self._number}
+        return readers.get(scene.kind, self._plot)(scene, bare)
 
-    def _is_change(self, written, kind, start):
-        if not written.endswith("%"):
-            return abs(value_of(written)[0] - _STAKE * (self.values[-1] - self.values[start])) < 1
-        actual = [self.change_from(start)]
-        if kind == "swarm":
-            actual += [(max if self.moves[-1] > 0 else min)(self.moves)]
-        return any(agrees(written, each) for each in actual)
+    def _row_of(self, written):
+        return {f"{day:%b} {day.day}": row for row, day in enumerate(self.dates)}[written]
+
+    def _number(self, scene, bare):
+        levels = sorted((each for each in bare if "%" not in each.text), key=lambda each: each.x)
+        for level, value in zip(levels, self.values[-len(levels) :], strict=False):
+            yield level, agrees(level.text, value)
+        for change in {*bare} - {*levels}:
+            yield change, agrees(change.text, self.moves[-1])
+
+    def _bars(self, scene, bare):
+        """What the stake bought at each time that is named under a bar, and the difference."""
+        bought = []
+        for level in sorted(bare, key=lambda each: each.x):
+            if re.match(r"[$£¥\d]", level.text):
+                name = beneath(level, [each for each in scene.labels if each.y > level.y], 1000)
+                row = self._row_of(name.text) if name in bare else self.start(name.text)
+                bought.append(_STAKE * self.values[-1 if name.text == "Now" else row])
+                yield from ((each, agrees(level.text, bought[-1])) for each in (level, name))
+        for change in (each for each in bare if each.text[0] in "+−"):
+            yield change, abs(value_of(change.text)[0] - (bought[1] - bought[0])) < 1
+
+    def _plot(self, scene, bare):
+        """A point has its date beneath it. A streak's columns are counted."""
+        dates = [each for each in bare if re.match(MONTH, each.text)]
+        rows, placed = [], set()
+        for label in {*bare} - {*dates}:
+            if under := beneath(label, dates):
+                rows.append(row := self._row_of(under.text))
+                actual = self.moves[row - 1] if "%" in label.text else self.values[row]
+                placed |= {label, under}
+                yield from ((each, agrees(label.text, actual)) for each in (label, under))
+        counts = [each for each in bare if scene.kind == "columns" and each.text.isdigit()]
+        counts = sorted((each for each in counts if each.text != "0"), key=lambda each: each.x)
+        for place, label in enumerate(counts, 1):
+            is_whole = len(counts) in (_run(self.moves), _run(self.moves[:-1]))
+            yield label, is_whole and label.text == str(place)
+        start = min(rows, default=-2) if scene.kind == "line" else -2
+        for label in {*bare} - placed - {*counts}:
+            if is_on_axis(label, bare):
+                yield label, self._is_in_range(label.text) and TICK
+            elif "%" in label.text:
+                yield label, agrees(label.text, self.change_from(start))
 
     def _is_in_range(self, written):
         if re.match(MONTH, written):
