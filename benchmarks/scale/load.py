@@ -33,7 +33,9 @@ def fire_pipelines(count):
         rig.settings["claude"]["daily_limit"] = 1000
         firing = (datetime.now(UTC) + timedelta(seconds=90)).replace(second=0, microsecond=0)
         for number in range(count):
-            rig.add_pipeline(f"p{number}", schedule=f"{firing.minute} {firing.hour} * * *")
+            # Its own last words, or the ledger would refuse to tell one account the same again.
+            cron = f"{firing.minute} {firing.hour} * * *"
+            rig.add_pipeline(f"p{number}", schedule=cron, call_to_action=f"Show {number}.")
         write_rates(rig, firing.date(), 2)
         with PeakMemory(start_up(rig)) as memory:
             for number in range(count):
@@ -97,7 +99,10 @@ def long_wait():
 
 
 def orchestration(runs=9):
-    """A run's time from request to its workflow's end, less the time inside its activities."""
+    """A run's time from request to its workflow's end, less the time inside its activities.
+
+    Local activities, which are the bookkeeping and the script's check, count as orchestration.
+    """
     with throwaway_rig() as rig:
         rig.add_claude(ClaudeStandIn())
         rig.add_pipeline()
@@ -130,19 +135,24 @@ def _in_activities(rig, handle):
     )
 
 
-PARTS = {
-    "orchestration": orchestration,
-    "wait": long_wait,
-    "backlog": lambda: growth("deferred posts", defer_posts, 1000),
-    "pipelines": lambda: growth("pipelines", fire_pipelines, 100),
-}
+PARTS = ("orchestration", "wait", "backlog", "pipelines")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="benchmarks/load", description=__doc__)
     parser.add_argument("--only", action="append", choices=PARTS, help="May repeat.")
-    passed = [PARTS[part]() for part in parser.parse_args().only or PARTS]
+    parser.add_argument("--deferred", type=int, default=1000, help="At least 10.")
+    parser.add_argument("--pipelines", type=int, default=100, help="At least 10.")
+    options = parser.parse_args()
+    measure = {
+        "orchestration": orchestration,
+        "wait": long_wait,
+        "backlog": lambda: growth("deferred posts", defer_posts, options.deferred),
+        "pipelines": lambda: growth("pipelines", fire_pipelines, options.pipelines),
+    }
+    passed = [measure[part]() for part in options.only or PARTS]
     sys.exit(0 if all(passed) else 1)
 
 
-main()
+if __name__ == "__main__":
+    main()
