@@ -42,11 +42,16 @@ class TableScene(Drawing):
         style, box, speech = stage.style, stage.box, stage.speech
         self._stage, self._focus = stage, chart.focus
         self._dates = [
-            style.line(each, 44, box.width, HEAVY)
+            style.line(each, 44, box.width / 2, HEAVY)
             for each in (chart.earlier_label, chart.label)
             if each and chart.earlier_label
         ]
-        box = box._replace(top=box.top + _DATE_HEIGHT * bool(self._dates))
+        self._notes = [
+            (style.line(mark.text, 40, box.width / 2 - 44, HEAVY), speech.arrival(cue))
+            for mark in chart.marks[:1]
+            if (cue := speech.cue_of(mark))
+        ]
+        box = box._replace(top=box.top + _DATE_HEIGHT * bool(self._dates or self._notes))
         ranked = sorted(chart.rows, key=lambda row: row.rank)
         count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
         place = next((at for at, row in enumerate(ranked) if row.subject == chart.focus), 0)
@@ -84,7 +89,7 @@ class TableScene(Drawing):
             _gaps([row.rank for row in shown]),
         )
         self._clock = _clock(stage, chart, ranked[place].label)
-        self.moves = self._clock.moves
+        self.moves = [*self._clock.moves, *(arrival for _, arrival in self._notes)]
 
     def _card(self, row: _Row, progress: float) -> Box:
         box = self._stage.box
@@ -98,6 +103,8 @@ class TableScene(Drawing):
         if self._dates:
             at = box.left, self._top - _DATE_HEIGHT * 0.6
             write(canvas, self._dates[is_now], at, palette.text, opacity=settled)
+        for note, arrival in self._notes:
+            self._draw_note(canvas, note, arrival.out(time))
         for place in self._gaps[is_now]:
             draw_gap(canvas, palette, box, self._top + place * self._pitch - _SPACING / 2, settled)
         cards = [self._card(row, progress) for row in self._rows]
@@ -112,6 +119,14 @@ class TableScene(Drawing):
                     canvas.box(card, ink, radius=_RADIUS, opacity=mix(0.085, 0.16, light))
                     canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
                 self._draw_row(canvas, row, card, ink, progress, pulse)
+
+    def _draw_note(self, canvas: Canvas, note: Block, arrival: float) -> None:
+        """An earlier place of the focus, across from the date."""
+        accent, right = self._stage.style.palette.accent, self._stage.box.right
+        pill = Box(right - note.width - 44, self._top - 72, right, self._top - _SPACING)
+        with canvas.faded(arrival), canvas.moved(0, 20 * (1 - arrival)):
+            canvas.box(pill.inset(2), accent, radius=_RADIUS - 4, stroke=4)
+            write(canvas, note, pill.centre, accent, CENTRE)
 
     def _draw_row(
         self, canvas: Canvas, row: _Row, card: Box, ink: Colour, progress: float, pulse: float
