@@ -107,6 +107,11 @@ def test_two_bars_and_their_difference_add_up():
     assert {"112.8M", "140.5M", "+27.7M"} <= set(stage_words(thumbnail(board)))
 
 
+def test_opening_bars_are_true_in_the_first_frame():
+    board, _ = told("bars", "Wait for it, wait for it: {}.")
+    assert {"112.8M", "140.5M"} <= set(stage_words(canvas_at(board, 0)))
+
+
 @given(st.integers(10**6, 10**11), st.floats(1.01, 20))
 @example(127_798_373, 140_490_722 / 127_798_373)
 def test_any_shortened_pair_gives_its_difference(before, times):

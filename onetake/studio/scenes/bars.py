@@ -24,6 +24,9 @@ class BarsScene(Drawing):
         style, box = stage.style, stage.box
         self._stage, self._before, self._after = stage, chart.before.value, chart.after.value
         self._is_rival = chart.rival
+        # A lead over a rival is neither a rise nor a fall.
+        trend = style.palette.trend(self._after - self._before)
+        self._colour = style.palette.accent if chart.rival else trend
         width = (box.width - _GAP) / 2
         self._lanes = box._replace(right=box.left + width), box._replace(left=box.right - width)
         self._labels = [
@@ -58,16 +61,16 @@ class BarsScene(Drawing):
         )
         if before is None and (named := speech.said(chart.before_label)):
             before = named.start
-        # The headline tells the outcome, so the bar waits only for a first bar that is spoken.
-        end = min(filter(None, (after, difference)), default=speech.landing())
-        if before is None or before >= end:
-            end = min(end, 2)
-        end = clamp(end, speech.earliest, speech.latest)
+        # The headline tells the outcome, so the bar does not wait long for its figure.
+        end = clamp(min(filter(None, (after, difference, 2))), speech.earliest, speech.latest)
         self._entrance = self._stage.entrance()
-        self._change = speech.move(max(speech.first, end - 1.6), end)
+        self._change = DONE if self._stage.opening else speech.move(speech.first, end)
+        self._stress = (
+            Span(after - 0.3, after + 0.9) if after and after > self._change.end else DONE
+        )
         self._compared = speech.arrival(max(end, difference or (before or 0) + 0.4))
         self._recall = Span(before - 0.6, before + 1.2) if before else DONE
-        self.moves = [self._entrance, self._change, self._compared, self._recall]
+        self.moves = [self._entrance, self._change, self._stress, self._compared, self._recall]
 
     def _bar(self, lane: int, start: float, end: float) -> Box:
         top, bottom = sorted((self._y(start), self._y(end)))
@@ -83,17 +86,12 @@ class BarsScene(Drawing):
         palette, progress = self._stage.style.palette, self._change.smooth(time)
         before, now = self._levels(time)
         first, second = self._bar(0, 0, before), self._bar(1, 0, now)
-        recall = clamp(2 * swell(self._recall.linear(time)))
+        recall, colour = clamp(2 * swell(self._recall.linear(time))), self._colour
         if self._is_rival:
-            colour, first_ink = palette.accent, palette.on(palette.cool)
             canvas.box(first, palette.cool, radius=_RADIUS)
         else:
-            colour, first_ink = palette.trend(self._after - self._before), palette.text
             canvas.box(first, palette.text, radius=_RADIUS, opacity=0.2)
         canvas.box(first.inset(-9), palette.text, radius=_RADIUS + 8, stroke=5, opacity=recall)
-        if progress < 1:
-            outcome = self._bar(1, 0, self._after)
-            canvas.box(outcome, palette.accent, radius=_RADIUS, opacity=0.16)
         canvas.box(second, palette.accent, radius=_RADIUS)
         marks.sheen(canvas, second, _RADIUS, pulse)
         piece = self._bar(1, before, now)
@@ -107,10 +105,19 @@ class BarsScene(Drawing):
         elif progress:
             level = (second.left + 6, self._y(before)), (second.right - 6, self._y(before))
             canvas.line(*level, palette.on(palette.accent), 4, dash=(10, 12), opacity=progress)
+        self._draw_texts(canvas, first, second, top, time)
 
+    def _draw_texts(self, canvas: Canvas, first: Box, second: Box, top: float, time: float) -> None:
+        """`top` is that of the second bar and any slice that it lost."""
+        palette, colour, progress = (
+            self._stage.style.palette,
+            self._colour,
+            self._change.smooth(time),
+        )
+        first_ink = palette.on(palette.cool) if self._is_rival else palette.text
         with canvas.faded(self._entrance.linear(time) ** 2):
             # Figures of much the same size stand side by side, under the lower top.
-            lower = second if second.height < first.height else first
+            lower = min(first, self._bar(1, 0, self._after), key=lambda bar: bar.height)
             if self._inside[0]:
                 y = _within(lower if self._are_close else first)
             else:
@@ -120,8 +127,9 @@ class BarsScene(Drawing):
                 y, ink = _within(lower if self._are_close else second), palette.on(palette.accent)
             else:
                 y, ink, top = top - 56, palette.text, top - _FIGURE_HEIGHT + 20
-            figure = self._value.at(progress)
-            write(canvas, figure, (second.centre[0], y), ink, CENTRE, clamp(5 * progress))
+            figure, at = self._value.at(progress), (second.centre[0], y)
+            with canvas.scaled(1 + 0.12 * swell(self._stress.linear(time)), at):
+                write(canvas, figure, at, ink, CENTRE, clamp(5 * progress))
         arrival = self._compared.out(time) if progress == 1 else 0
         at = second.centre[0], max(top - 62, self._stage.box.top + 40)
         with canvas.scaled(mix(0.7, 1, arrival), at):

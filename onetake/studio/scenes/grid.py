@@ -42,7 +42,7 @@ class GridScene(Drawing):
         self._entrance = stage.entrance()
         self._fill, self._recall = speech.run_up(chart.share.value, 3.5), DONE
         if chart.earlier and (said := speech.cue(chart.earlier.value)):
-            if said < self._fill.end - 1:
+            if said < self._fill.end - 0.6:
                 self._fill = speech.move(max(self._fill.start, said), self._fill.end)
             elif said > self._fill.end:
                 self._recall = Span(max(self._fill.end, said - 1), said + 1.2)

@@ -1,13 +1,11 @@
 """Bars that grow and change places as the dates go by."""
 
-import datetime as dt
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from onetake.model.charts import Race
-from onetake.model.locale import write_date
 from onetake.model.video import FPS
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box, Path
@@ -15,21 +13,19 @@ from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import HEAVY
 from onetake.studio.drawing.typesetting import RIGHT, Block, fit
 from onetake.studio.scenes.parts import marks
-from onetake.studio.scenes.parts.clock import Clock, Stop
+from onetake.studio.scenes.parts.course import Course
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import Array, mix, smoothed, uncovered
+from onetake.studio.scenes.parts.motion import Span, mix, mix_boxes, uncovered
 from onetake.studio.scenes.parts.rows import Spotlight, draw_gap
-from onetake.studio.scenes.parts.scales import as_array, as_days
 from onetake.studio.scenes.parts.style import write
 
 _MOST_ROWS = 9
 _PITCH = (72, 150)
-_NAME_WIDTH, _VALUE_WIDTH = 280, 220
+_NAME_WIDTH, _VALUE_WIDTH = (280, 340), 220
 _GAP = 18
 _RADIUS = 10
-_SWAP_FRAMES = 4
 _DATE_SIZES = (124, 104, 88)
 _LONGEST_BAR = 2.3
 """Times the story's own. A longer one is broken off, so that the story's are not mere stubs."""
@@ -43,6 +39,14 @@ class _Row(NamedTuple):
     value: float
     """NaN where it has no figure to show."""
     length: float
+
+
+class _Copy(NamedTuple):
+    """The focus's bar on its way to lie along the rival's."""
+
+    start: Box
+    end: Box
+    span: Span
 
 
 class RaceScene(Drawing):
@@ -61,54 +65,38 @@ class RaceScene(Drawing):
         lights = (Spotlight(speech, label) for label in self._labels)
         self._lights = {index: light for index, light in enumerate(lights) if light.moves}
 
-        self._run(chart, np.column_stack([as_array(each.values) for each in traces]))
+        self._opening = speech.move(0, min(1.6, speech.latest))
+        self._course = course = Course(stage, chart, traces, until=self._opening.end)
         self._lay_out(box)
         # The date goes in the corner under the long bars, or else in a strip of its own.
         sizes = [
-            style.line(max(self._dates, key=len), each, 420, HEAVY).size for each in _DATE_SIZES
+            style.line(max(self._course.dates, key=len), each, 420, HEAVY).size
+            for each in _DATE_SIZES
         ]
         fitting = next(filter(self._fits_the_corner, sizes), None)
         self._date_size = fitting or sizes[-1]
         if not fitting:
             self._lay_out(box._replace(bottom=box.bottom - 1.1 * self._date_size))
-        rows = np.stack([self._places, self._written, self._lengths], axis=2).tolist()
+        rows = np.stack([self._places, course.figures, self._lengths], axis=2).tolist()
         self._frames = [
             [_Row(trace, *row) for trace, row in enumerate(frame) if row[0] < self._rows - 0.4]
             for frame in rows
         ]
-
-    def _run(self, chart: Race, table: Array) -> None:
-        """Works out every frame's date and values."""
-        style, speech, days = self._stage.style, self._stage.speech, as_days(chart.dates)
-        self._clock = _clock(self._stage, chart, days, table)
-        self._opening = speech.move(0, min(1.6, speech.latest))
-        self.moves = [self._opening, *self._clock.moves]
-        frames = max(0, math.ceil(max(each.end for each in self.moves) * FPS)) + _SWAP_FRAMES + 2
-        places = [self._clock.at(frame / FPS) for frame in range(frames)]
-        clocked = np.interp(places, (0, 1), (days[0], days[-1])).round(3)
-        self._values = np.column_stack([_between(days, each, clocked) for each in table.T])
-        is_running = (np.diff(clocked, prepend=clocked[0]) != 0)[:, None]
-        self._running = smoothed(is_running, _SWAP_FRAMES).ravel().tolist()
-        # A bar glides across a gap in the data, but no such figure comes to rest.
-        self._written = np.where(is_running, self._values, table[np.searchsorted(days, clocked)])
-
-        year = chart.dates[0].year != chart.dates[-1].year
-        dates = [dt.date.fromordinal(int(day)) for day in clocked]
-        texts = {date: style.date(date, chart.cadence, year=year) for date in set(dates)}
-        self._dates = [texts[date] for date in dates]
+        self._copies = self._copies_of_the_focus() if len(traces) > 1 and chart.rival else []
+        self.moves = [self._opening, *course.clock.moves, *(each.span for each in self._copies)]
 
     def _lay_out(self, box: Box) -> None:
         """Works out every frame's places and lengths."""
-        style, values, labels = self._stage.style, self._values, self._labels
+        style, values, labels = self._stage.style, self._course.values, self._labels
         self._rows = rows = max(2, min(_MOST_ROWS, len(labels), int(box.height // _PITCH[0])))
         self._pitch = min(_PITCH[1], box.height / rows)
         self._top, self._size = box.top, clamp(self._pitch * 0.44, 34, 44)
         is_story = [bool(each) for each in self._colours]
-        places, self._skipped = _places(values, is_story, rows)
-        self._places = smoothed(places, _SWAP_FRAMES)
+        self._places, self._skipped = self._course.places(is_story, rows)
         shown = self._places < rows - 0.4
         ever = np.flatnonzero(shown.any(axis=0)).tolist()
-        names = style.names([labels[at] for at in ever], self._size, _NAME_WIDTH, self._pitch - 6)
+        width = clamp(max(style.line(labels[at], 34).width for at in ever), *_NAME_WIDTH)
+        names = style.names([labels[at] for at in ever], self._size, width, self._pitch - 6)
         self._clearance = min(1, 1.3 * max(name.height for name in names) / self._pitch)
         self._names = dict(zip(ever, names, strict=True))
         self._left = box.left + max(name.width for name in names) + _GAP
@@ -137,14 +125,34 @@ class RaceScene(Drawing):
         """Whether no bar or figure would ever reach a date of that size."""
         box = self._stage.box
         low = self._top + (self._places + 0.9) * self._pitch > box.bottom - 0.9 * size
-        low &= (self._places < self._rows - 0.4) & ~np.isnan(self._values)
+        low &= (self._places < self._rows - 0.4) & ~np.isnan(self._course.values)
         ends = np.array(self._zeros)[:, None] + np.maximum(0, self._lengths)
-        values = self._values[low].min(initial=0), self._values[low].max(initial=0)
+        values = self._course.values[low].min(initial=0), self._course.values[low].max(initial=0)
         widest = max(self._figure(each, self._value_width).width for each in values)
         if self._notation.format.compact:
             widest = self._value_width  # The largest, such as 1B, need not be the widest.
-        width = self._date(max(self._dates, key=len), size).width
+        width = self._date(max(self._course.dates, key=len), size).width
         return bool(ends[low].max(initial=0) + 2 * _GAP + widest < box.right - 1.03 * width)
+
+    def _copies_of_the_focus(self) -> list[_Copy]:
+        """They show how many times bigger the rival is, if the race waits long at its start."""
+        speech, moves = self._stage.speech, self._course.clock.moves
+        named = speech.said(self._labels[-2])
+        if not named or len(moves) < 2:
+            return []
+        span = Span(max(named.end, self._opening.end), moves[1].start - 0.8)
+        frame = self._frame(max(0, span.start))
+        rows = {row.trace: row for row in self._frames[frame]}
+        focus, rival = (rows.get(len(self._labels) - back) for back in (1, 2))
+        if span.end - span.start < 1 or not (focus and rival) or focus.length < 20:
+            return []
+        count = int(rival.length // focus.length) if rival.length <= self._longest else 0
+        own, other = self._bar(frame, focus), self._bar(frame, rival)
+        laid = own.moved(0, other.top - own.top)
+        return [
+            _Copy(own, laid.moved(at * own.width, 0), span.staggered(at, count, 0.55))
+            for at in range(count if count > 1 else 0)
+        ]
 
     def _figure(self, value: float, width: float) -> Block:
         style, (format, unit) = self._stage.style, self._notation
@@ -162,12 +170,12 @@ class RaceScene(Drawing):
         return Box(left, middle - half, max(right, left + 3), middle + half)
 
     def _frame(self, time: float) -> int:
-        return min(round(time * FPS), len(self._dates) - 1)
+        return min(round(time * FPS), len(self._course.dates) - 1)
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, box, frame = self._stage.style.palette, self._stage.box, self._frame(time)
-        running = self._running[frame]
-        date = self._date(self._dates[frame], self._date_size)
+        running = self._course.running[frame]
+        date = self._date(self._course.dates[frame], self._date_size)
         write(
             canvas,
             date,
@@ -201,6 +209,17 @@ class RaceScene(Drawing):
             if opacity and not math.isnan(row.value):
                 figure = self._figure(row.value, self._value_width)
                 write(canvas, figure, (bar.right + _GAP, y), ink, opacity=opacity)
+        if self._copies:
+            self._draw_copies(canvas, time)
+
+    def _draw_copies(self, canvas: Canvas, time: float) -> None:
+        leaves, palette = self._course.clock.moves[1].start, self._stage.style.palette
+        with canvas.faded(1 - Span(leaves - 0.2, leaves).linear(time)):
+            for start, end, span in self._copies:
+                if progress := span.smooth(time):
+                    box = mix_boxes(start, end.inset(5), progress)
+                    canvas.box(box, palette.accent, radius=_RADIUS - 3)
+                    canvas.box(box, palette.background, radius=_RADIUS - 3, stroke=3)
 
     def _draw_band(self, canvas: Canvas, bar: Box, light: float) -> None:
         left, right = self._stage.box.left - 12, bar.right + _GAP + self._value_width
@@ -214,7 +233,7 @@ class RaceScene(Drawing):
         return bar and Spot(bar, min(_RADIUS, bar.width / 2), accent)
 
     def strongest_time(self, seconds: float) -> float:
-        return self._clock.furthest(seconds + 2)
+        return self._course.clock.furthest(seconds + 2)
 
 
 def _draw_bar(canvas: Canvas, bar: Box, colour: Colour, opacity: float, is_broken: bool) -> None:
@@ -227,43 +246,3 @@ def _draw_bar(canvas: Canvas, bar: Box, colour: Colour, opacity: float, is_broke
             corners = (end, bar.top), (edge + slant, bar.top), (edge - slant, bar.bottom)
             piece = Path.through([*corners, (end, bar.bottom)], closed=True)
             canvas.fill(piece, colour, opacity=opacity)
-
-
-def _clock(stage: Stage, chart: Race, days: Array, table: Array) -> Clock:
-    """The table's last column is the focus, and the one before it any rival."""
-    places = ((days - days[0]) / max(1, days[-1] - days[0])).tolist()
-    year = chart.dates[0].year != chart.dates[-1].year
-    stops = [
-        Stop(said, place)
-        for date, place in zip(chart.dates, places, strict=True)
-        for said in stage.speech.mentions(
-            write_date(date, chart.cadence, stage.style.language, year=year, spoken=True)
-        )
-    ]
-    outcome = 1.0
-    if chart.rival and table.shape[1] > 1:
-        behind = np.flatnonzero(~(table[:-1, -1] > table[:-1, -2]))
-        outcome = places[behind[-1] + 1] if len(behind) else 1
-    return Clock(stage.speech, stops, shortest=2.2, longest=math.inf, outcome=outcome)
-
-
-def _between(days: Array, values: Array, clock: Array) -> Array:
-    """A subject's values at those moments. It has none before its first or after its last."""
-    known = ~np.isnan(values)
-    return np.interp(clock, days[known], values[known], left=np.nan, right=np.nan)
-
-
-def _places(values: Array, pinned: list[bool], rows: int) -> tuple[Array, list[list[int]]]:
-    """Each subject's row in each frame, and the rows above which some are left out.
-
-    Pinned subjects keep a row however low they rank. Any other past the last row waits below it.
-    """
-    places, skipped = np.full(values.shape, float(rows)), []
-    for frame, order in enumerate(np.argsort(-values, axis=1, kind="stable").tolist()):
-        ranked = [index for index in order if not math.isnan(values[frame, index])]
-        others = [index for index in ranked if not pinned[index]]
-        left_out = set(others[rows - (len(ranked) - len(others)) :])
-        ranks = [rank for rank, index in enumerate(ranked) if index not in left_out]
-        places[frame, [ranked[rank] for rank in ranks]] = range(len(ranks))
-        skipped.append([row for row in range(1, len(ranks)) if ranks[row] > ranks[row - 1] + 1])
-    return places, skipped

@@ -3,8 +3,9 @@
 import itertools
 from dataclasses import dataclass
 
-from onetake.model.charts import Standing, Standings
-from onetake.model.measure import Figure
+from onetake.model.charts import Mark, Standing, Standings
+from onetake.model.locale import write_date
+from onetake.model.measure import Cadence, Figure
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import Box
 from onetake.studio.drawing.paint import Colour
@@ -15,7 +16,7 @@ from onetake.studio.scenes.parts.clock import Clock, Stop
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.figures import Notation
 from onetake.studio.scenes.parts.layout import clamp
-from onetake.studio.scenes.parts.motion import Span, ease, mix, swell, wave
+from onetake.studio.scenes.parts.motion import DONE, Span, ease, mix, swell, wave
 from onetake.studio.scenes.parts.rows import Spotlight, draw_gap
 from onetake.studio.scenes.parts.style import Counter, write
 
@@ -41,16 +42,16 @@ class TableScene(Drawing):
     def __init__(self, stage: Stage, chart: Standings) -> None:
         style, box, speech = stage.style, stage.box, stage.speech
         self._stage, self._focus = stage, chart.focus
-        self._dates = [
-            style.line(each, 44, box.width / 2, HEAVY)
-            for each in (chart.earlier_label, chart.label)
-            if each and chart.earlier_label
-        ]
         self._notes = [
-            (style.line(mark.text, 40, box.width / 2 - 44, HEAVY), speech.arrival(cue))
+            (style.line(mark.text, 40, box.width / 3, HEAVY), speech.arrival(cue))
             for mark in chart.marks[:1]
-            if (cue := speech.cue_of(mark))
+            if (cue := _cue_of(stage, mark))
         ]
+        # At the end both dates stand there, since the arrows tell the change between them.
+        texts = chart.earlier_label, f"{chart.earlier_label} →", chart.label
+        width = (box.width - sum(note.width + 64 for note, _ in self._notes) - 16) / 2
+        size = min(style.line(each, 44, width, HEAVY).size for each in texts)
+        self._dates = [style.line(each, size, weight=HEAVY) for each in texts if texts[0]]
         box = box._replace(top=box.top + _DATE_HEIGHT * bool(self._dates or self._notes))
         ranked = sorted(chart.rows, key=lambda row: row.rank)
         count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
@@ -74,7 +75,7 @@ class TableScene(Drawing):
         if self._best_gain <= 0 or room < 300 + _GAINS * _GAIN_PITCH:
             self._best_gain = 0
         else:
-            room -= _GAINS * _GAIN_PITCH + 8
+            room -= _GAINS * _GAIN_PITCH + 20
         names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
         rows = [
             _Row(row, earlier.index(row), at, names[at], values[at], Spotlight(speech, row.label))
@@ -89,7 +90,10 @@ class TableScene(Drawing):
             _gaps([row.rank for row in shown]),
         )
         self._clock = _clock(stage, chart, ranked[place].label)
-        self.moves = [*self._clock.moves, *(arrival for _, arrival in self._notes)]
+        value = ranked[place].value
+        cue = speech.cue(value.value) if value else None
+        self._stress = Span(cue - 0.3, cue + 0.9) if cue else DONE
+        self.moves = [*self._clock.moves, self._stress, *(arrival for _, arrival in self._notes)]
 
     def _card(self, row: _Row, progress: float) -> Box:
         box = self._stage.box
@@ -98,11 +102,9 @@ class TableScene(Drawing):
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, box, progress = self._stage.style.palette, self._stage.box, self._clock.at(time)
-        # Figures between the two dates belong to neither, so no date is shown with them.
         is_now, settled = progress >= 0.5, clamp(abs(progress - 0.5) * 10 - 4)
         if self._dates:
-            at = box.left, self._top - _DATE_HEIGHT * 0.6
-            write(canvas, self._dates[is_now], at, palette.text, opacity=settled)
+            self._draw_dates(canvas, progress)
         for note, arrival in self._notes:
             self._draw_note(canvas, note, arrival.out(time))
         for place in self._gaps[is_now]:
@@ -119,6 +121,21 @@ class TableScene(Drawing):
                     canvas.box(card, ink, radius=_RADIUS, opacity=mix(0.085, 0.16, light))
                     canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
                 self._draw_row(canvas, row, card, ink, progress, pulse)
+                if row.value:
+                    at, stress = (card.right - 28, card.centre[1]), swell(self._stress.linear(time))
+                    with canvas.scaled(
+                        1 + 0.2 * stress * (row.standing.subject == self._focus), at
+                    ):
+                        write(canvas, row.value.at(ease(progress)), at, ink, RIGHT)
+
+    def _draw_dates(self, canvas: Canvas, progress: float) -> None:
+        """The date that the figures belong to is bright. On the way, neither is."""
+        palette, (earlier, leaving, now) = self._stage.style.palette, self._dates
+        x, y = self._stage.box.left, self._top - _DATE_HEIGHT * 0.6
+        ink = palette.text.towards(palette.muted, clamp(10 * progress))
+        write(canvas, leaving if progress else earlier, (x, y), ink)
+        at = x + leaving.width + 14, y
+        write(canvas, now, at, palette.text, opacity=clamp(10 * progress - 9))
 
     def _draw_note(self, canvas: Canvas, note: Block, arrival: float) -> None:
         """An earlier place of the focus, across from the date."""
@@ -144,8 +161,6 @@ class TableScene(Drawing):
         elif self._arrow_width:
             canvas.line((x - 8, y), (x + 8, y), ink, 4, opacity=0.5 * arrival)
         write(canvas, row.name, (self._name_left, y), ink)
-        if row.value:
-            write(canvas, row.value.at(counted), (card.right - 28, y), ink, RIGHT)
         for age, gain in enumerate(standing.gains[: -_GAINS - 1 : -1] if self._best_gain else ()):
             at = self._gains_right - (age + 0.5) * _GAIN_PITCH, y
             radius = 10.5 * (1 + 0.25 * wave(pulse, 1 - age / _GAINS))
@@ -203,6 +218,12 @@ def _uncovered(card: Box, over: list[Box]) -> Box:
     return Box(card.left, top, card.right, max(top, bottom))
 
 
+def _cue_of(stage: Stage, mark: Mark) -> float | None:
+    """Its day comes first, since another date in the narration may have the same year."""
+    day = stage.speech.said(write_date(mark.date, Cadence.DAY, stage.style.language, spoken=True))
+    return day.start if day else stage.speech.cue_of(mark)
+
+
 def _clock(stage: Stage, chart: Standings, name: str) -> Clock:
     """The headline tells the outcome, so the rows move early, unless the past is spoken first."""
     speech = stage.speech
@@ -210,7 +231,7 @@ def _clock(stage: Stage, chart: Standings, name: str) -> Clock:
     stops = [Stop(said, 0) for said in past]
     stops += [Stop(said, 1) for said in speech.mentions(chart.label)]
     named = speech.said(name)
-    due = min(speech.landing(), named.end + 0.2 if named else 2.4, 2.4)
+    due = min(speech.landing(), named.end + 0.5 if named else 2.4, 2.4)
     if not past or past[0].start > speech.sentence_end(due):
         stops.append(Stop(Span(due, due), 1))
     return Clock(speech, stops, shortest=1, longest=1.8)
