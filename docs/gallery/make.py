@@ -54,7 +54,7 @@ SHOWN = (0, 140, WIDTH - 80, 1590)
 """The part of a frame that has anything on it."""
 TILE = (300, 435)
 GAP = 12
-ANIMATION_FPS, ANIMATION_SECONDS = 12, 11
+ANIMATION_FPS, ANIMATION_SECONDS = 12, 12
 
 
 def still(scenes: list[Scene], facts: Facts | None, label: str, brand: BrandSection) -> Image.Image:

@@ -11,7 +11,6 @@ from onetake.model.locale import write_date
 from onetake.model.video import FPS
 from onetake.studio.scenes.parts.clock import Clock, Stop
 from onetake.studio.scenes.parts.drawing import Stage
-from onetake.studio.scenes.parts.layout import clamp
 from onetake.studio.scenes.parts.motion import Array, smoothed
 from onetake.studio.scenes.parts.scales import as_array, as_days
 
@@ -37,12 +36,7 @@ class Course:
             )
         ]
         outcome = places[_ahead_since(table)] if chart.rival and len(traces) > 1 else 1
-        # The more often the order changes, the longer the eye needs.
-        changes = np.count_nonzero(np.diff(np.argsort(table, axis=1), axis=0))
-        shortest = clamp(changes / 50, 2.2, 3.8)
-        self.clock = Clock(
-            stage.speech, stops, shortest=shortest, longest=math.inf, outcome=outcome
-        )
+        self.clock = Clock(stage.speech, stops, shortest=2.2, longest=math.inf, outcome=outcome)
 
         count = math.ceil(max(0, until, self.clock.moves[-1].end) * FPS) + _SWAP_FRAMES + 2
         progress = [self.clock.at(frame / FPS) for frame in range(count)]
@@ -63,7 +57,9 @@ class Course:
         """
         values = self.values
         places, skipped = np.full(values.shape, float(rows)), []
-        for frame, order in enumerate(np.argsort(-values, axis=1, kind="stable").tolist()):
+        # Of those that tie, the focus comes first.
+        orders = np.argsort(values, axis=1, kind="stable")[:, ::-1]
+        for frame, order in enumerate(orders.tolist()):
             ranked = [index for index in order if not math.isnan(values[frame, index])]
             others = [index for index in ranked if not pinned[index]]
             left_out = set(others[rows - (len(ranked) - len(others)) :])
