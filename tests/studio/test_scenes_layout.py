@@ -137,7 +137,7 @@ def check(seed):
         row = resting_row(chart, stage_words(at_rest), language)
         allowed = {printable(text) for text in allowed_figures(chart, language, row)}
         for each in stage_texts(at_rest):
-            text = each.text.strip().rstrip("…")
+            text = each.text.strip().rstrip("… →")
             assert each.size <= AXIS_SIZE or text in allowed or text in printable(wording), kind
         for name in "figure", "change", "share", "difference", "after":
             if figure := getattr(chart, name, None):
