@@ -18,9 +18,10 @@ _LEANS_FORWARD = re.compile(
 _QUALIFIES = re.compile(r"same|next|last|old|new|only|just|almost|up|down|best|worst|\w{3,}est")
 _IN_A_NAME = re.compile(r"[A-Z]\S* [A-Z\d]")
 """As in "S&P 500", "February 19" and "United States"."""
+_IN_A_DATE = re.compile(r"\d\d?, \d{4}\b")
 _LEANS_BACK = re.compile(
-    r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent)"
-    r"s?\W*"
+    r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent"
+    r"|session|ago|later)s?\W*"
 )
 
 
@@ -92,6 +93,8 @@ def _cost_of_pause(before: str, after: str) -> float:
 
 
 def cost_of_cut(before: str, after: str) -> float:
+    if _IN_A_DATE.match(f"{before} {after}"):
+        return 6
     if _PAUSE.search(before):
         return 0.2
     # A full stop inside a sentence ends an abbreviation, as in "Dr. Lee".

@@ -73,7 +73,7 @@ def collisions(canvas, opacity=0.25):
         for a, b in itertools.combinations(marks, 2)
         if a.bounds.overlaps(b.bounds)
         if a.shape.block is not b.shape.block
-        or (a.shape.only is None and not a.bounds.contains(b.bounds))
+        or (a.shape.only is None and not a.bounds.inset(-0.01).contains(b.bounds))
     ]
 
 

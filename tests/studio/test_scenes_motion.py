@@ -91,8 +91,10 @@ def test_an_opening_number_is_true_in_the_first_frame():
 
 def test_marks_land_on_their_words():
     facts, finding = drawdown()
-    board = storyboard(script_of(facts, ("line", finding, "It is {}")), facts, seconds=8.5)
-    said = {word.text: word for word in board.scenes[0].words}
+    board = storyboard(
+        script_of(facts, ("text", finding), ("line", finding, "It is {}")), facts, seconds=8.5
+    )
+    said = {word.text: word for word in board.scenes[1].words}
     for spoken, shown in ("3,386", "3,386"), ("33.9%", "−33.9%"):
         assert shown not in stage_words(canvas_at(board, said[spoken].start - 0.1))
         assert shown in stage_words(canvas_at(board, said[spoken].end))
@@ -104,6 +106,7 @@ def test_marks_land_on_their_words():
         ("2,237 · Mar 23", 2237, "in 23 sessions, up to March 23 itself", "March"),
         ("2.237 · 23. März", 2237, "in 23 Tagen, am 23. März", "23."),
         ("2,212 · Dec 6, 2016", 2212, "down 6% since December 2016", "December"),
+        ("−9.51% · Mar 12, 2020", -9.51, "on March 16, 2020 it beat 9.51%", "9.51%"),
         ("−11.98%", -11.98, "on March 12 it lost 12% or so", "12%"),
         ("498", 498, "the S&P 500 is at 498 now", "498"),
     ],

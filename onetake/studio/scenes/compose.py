@@ -8,8 +8,10 @@ from typing import Literal, assert_never
 from onetake.model import charts
 from onetake.model.facts import Facts
 from onetake.model.finding import Finding
+from onetake.model.measure import Measure
 from onetake.model.script import Scene
 from onetake.model.video import Word
+from onetake.studio.palette import Palette
 from onetake.studio.phrases import phrases
 from onetake.studio.scenes.bars import BarsScene
 from onetake.studio.scenes.board import BoardScene
@@ -32,6 +34,7 @@ from onetake.studio.scenes.text import TermsScene, TextScene
 Backdrop = Literal["generated", "clip", "picture"]
 _LIGHT_VEILS = {"generated": 0, "clip": 0.22, "picture": 0.1}
 _HEAVY_VEIL = 0.55
+_NOT_TRADED = (Measure.AMOUNT, Measure.LEVEL, Measure.RATE)
 
 
 @dataclass(frozen=True)
@@ -54,17 +57,22 @@ def compose_chart(
     )
     subtitle, style = chart.subtitle or finding.subtitle, stage.style
     heading = Heading(style, stage.box, headline, emphasis, subtitle)
-    units = (
-        each.subject.format.suffix for each in facts.latest if each.subject.key in finding.subjects
-    )
-    if any("°" in unit for unit in units):
-        # Green and red would call a warmer day good news.
-        palette = replace(style.palette, up=style.palette.warm, down=style.palette.cool)
-        style = replace(style, palette=palette)
+    style = replace(style, palette=_palette_for(style.palette, finding, chart, facts))
     drawing = _chart(
         replace(stage, style=style, box=heading.below, subtitle=subtitle), chart, facts
     )
     return Composition(drawing, stage.speech.words, heading, continues=stage.speech.continued)
+
+
+def _palette_for(palette: Palette, finding: Finding, chart: charts.Chart, facts: Facts) -> Palette:
+    subjects = [each.subject for each in facts.latest if each.subject.key in finding.subjects]
+    if any("°" in each.format.suffix for each in subjects):
+        # Green and red would call a warmer day good news.
+        return replace(palette, up=palette.warm, down=palette.cool)
+    if chart.kind == "line" and any(each.measure in _NOT_TRADED for each in subjects):
+        # The subject keeps the colour that it has in a race, a grid or among other lines.
+        return replace(palette, up=palette.accent, down=palette.accent)
+    return palette
 
 
 def _chart(stage: Stage, chart: charts.Chart, facts: Facts) -> Drawing:

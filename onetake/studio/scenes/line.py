@@ -45,24 +45,31 @@ class LineScene(Drawing):
         if looks_back and speech.cue(figure) is None:
             landing = max(speech.earliest, 0.6 * landing)
 
-        # A mark that is already there sends out a ring as it is named.
-        self._named = [
-            Span(cue - 0.2, cue + 0.9) if (cue := speech.cue_of(mark)) else DONE
-            for mark in self._marks
-        ]
-
         self._wide = self._close = self._view(chart.dates[0])
         self._zoom, start = DONE, speech.first
         if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
-            self._close = self._view(chart.zoom_from)
-            self._zoom = self._time_zoom(chart.zoom_from, landing)
-            if self._zoom.end + 1 <= landing:
-                start = self._zoom.end - 0.2
+            self._close, self._zoom = (
+                self._view(chart.zoom_from),
+                self._time_zoom(chart.zoom_from, landing),
+            )
+            if self._zoom.end < landing:
+                start = max(start, self._zoom.end - 0.2)
         self._head, self._arrivals = self._time_tracing(speech.move(start, landing))
         # A record's level is carried back to the last time that it was matched.
         matched = max(landing + 0.5, *(each.start for each in self._arrivals))
         self._rule = speech.move(landing, matched) if looks_back else DONE
-        self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals]
+        self._named = [
+            self._time_naming(*each) for each in zip(self._marks, self._arrivals, strict=True)
+        ]
+        self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals, *self._named]
+
+    def _time_naming(self, mark: Mark, arrival: Span) -> Span:
+        """A label that is already there is highlighted while the voice gives it."""
+        speech = self._stage.speech
+        cue = speech.cue(mark.value) or speech.cue_of(mark)
+        if not cue or cue < arrival.end + 0.3:
+            return DONE
+        return Span(cue - 0.2, min(cue + 2, speech.seconds))
 
     def _time_tracing(self, span: Span) -> tuple[Journey, list[Span]]:
         """The line's head, which reaches each mark as it is named, and when each label appears."""
@@ -79,20 +86,20 @@ class LineScene(Drawing):
         def arrival(day: int, cue: float | None) -> Span:
             # A change cannot be read without the point that it is measured from.
             needed = day == start and self._chart.change and cue and cue > span.start
-            if needed or (day <= start and cue is None):
+            if needed or (day <= start and cue is None) or (day == start and speech.opening):
                 return DONE
             return speech.arrival(max(cue or 0, head.reaches(day)))
 
         return head, [arrival(day, cue) for day, cue in cues]
 
     def _time_zoom(self, zoom_from: dt.date, landing: float) -> Span:
-        """Before the tracing if there is time, unless the wide view has a mark to show."""
+        """After any mark that only the wide view shows. Else before the tracing, or not at all."""
         speech = self._stage.speech
         start = speech.first + _WIDE_SECONDS
         if earlier := [mark for mark in self._marks if mark.date < zoom_from]:
             start = max(landing, *(speech.cue_of(mark) or 0 for mark in earlier)) + 1.5
-        elif start + _ZOOM_SECONDS + 1 > landing and landing + 0.8 + _ZOOM_SECONDS < speech.latest:
-            start = landing + 0.8
+        elif start + _ZOOM_SECONDS + 1 > landing:
+            return DONE
         end = min(start + _ZOOM_SECONDS, speech.latest)
         return speech.move(max(0, end - _ZOOM_SECONDS), end)
 
@@ -118,19 +125,26 @@ class LineScene(Drawing):
             rule = Path.through([(box.right, level), (mix(box.right, box.left, ruled), level)])
             canvas.stroke(rule, palette.text, 3, opacity=0.7, dash=(10, 12))
         story = marks.between(points, max(since, x.start), head)
-        marks.area(canvas, story, self._colour, y.end, view.space.bounds.bottom)
+        floor = view.space.bounds.bottom
+        marks.area(canvas, story, self._colour, y.end, floor)
         width, thin = view.line_width, min(5, view.line_width)
         context = marks.between(points, x.start, min(since, head))
         to_come = marks.between(points, max(head, x.start), x.end)
-        marks.curve(canvas, to_come, self._colour, thin, 0.55)
+        if self._stage.opening:
+            # The first frame must already read as the chart.
+            with canvas.faded(0.5):
+                marks.area(canvas, to_come, self._colour, y.end, floor)
+            marks.curve(canvas, to_come, self._colour, width, 0.6)
+        else:
+            marks.curve(canvas, to_come, self._colour, thin, 0.5)
         marks.curve(canvas, context, palette.muted, thin)
         marks.curve(canvas, story, self._colour, width)
         marks.retrace(canvas, story, palette.text, width, pulse)
 
-        for mark, arrival, named in zip(self._marks, self._arrivals, self._named, strict=True):
+        for mark, arrival in zip(self._marks, self._arrivals, strict=True):
             at = x(mark.date.toordinal()), y(mark.value)
             if x.start - 1 <= at[0] < x(self._last[0]):
-                marks.dot(canvas, at, palette.text, arrival.linear(time), named.linear(time))
+                marks.dot(canvas, at, palette.text, arrival.linear(time))
         if head > max(x.start, since) or not self._chart.change:
             marks.dot(canvas, marks.head(points, max(head, x.start)), self._colour, pulse=pulse)
         self._draw_callouts(canvas, time, view, labelled, x, y)
@@ -147,12 +161,13 @@ class LineScene(Drawing):
         for index, callout in view.callouts.items():
             mark, arrival = self._marks[index], self._arrivals[index].linear(time)
             wide, close = self._wide.callouts.get(index), self._close.callouts.get(index)
+            shown, opacity = callout, labelled
             if wide and close and mark.date == self._chart.since:
                 at = x(self._since[0]), y(mark.value)
-                wide.towards(close, at, self._zoom.smooth(time)).draw(canvas, arrival)
-            else:
-                with canvas.faded(labelled):
-                    callout.draw(canvas, arrival)
+                shown, opacity = wide.towards(close, at, self._zoom.smooth(time)), 1
+            with canvas.faded(opacity):
+                shown.draw(canvas, arrival)
+                shown.highlight(canvas, self._palette, self._named[index].linear(time))
 
     def _change(self, time: float) -> float:
         """The change as far as the line's head, so that the figure agrees with the arrow."""

@@ -51,7 +51,7 @@ class LinesScene(Drawing):
         values = np.concatenate([each[:, 1] for each in data])
         from_zero = 0 <= np.nanmin(values) < np.nanmax(values) / 3
         self._y = y = Scale.over([*values, *[0] * bool(from_zero)], floor - 14, box.top + 50)
-        left = box.left + ValueAxis.gutter(style, y, chart.format)
+        left = box.left + ValueAxis.gutter(style, y, self._format)
         self._x = x = Scale.over(days, left, box.right - self._label_width - _GAP)
         looks = {chart.rival: (palette.cool, 6), chart.focus: (palette.accent, 9)}
         self._series = [
@@ -68,7 +68,7 @@ class LinesScene(Drawing):
         space = Space(Box(box.left, box.top, x.end + 8, floor))
         for series in self._series:
             space.add_line(series.points)
-        self._axis = ValueAxis(style, space, y, chart.format, x.end)
+        self._axis = ValueAxis(style, space, y, self._format, x.end)
         self._dates = BottomAxis.of_dates(style, box, chart.dates, chart.cadence, x)
         end = speech.landing(marks.head(data[0], np.inf)[1])
         self._head = Journey(speech.move(speech.first, end), days[0], days[-1])

@@ -43,11 +43,14 @@ class NumberScene(Drawing):
 
         self._run = stage.speech.run_up(chart.figure.value, 4)
         self._head = Journey(self._run, box.left + 4, box.right - marks.HALO)
+        self._follows_line = bool(chart.before) and not stage.opening
         if self._trail is not None:
             # The figure's stretch starts at the value that it is measured from.
             start = chart.before.value if chart.before else chart.trail[-2]
             self._since = self._trail[-2 - np.abs(self._values[-2::-1] - start).argmin(), 0]
             self._head.pass_through(self._since, self._run.part(0, 0.6).end)
+            if self._follows_line:
+                self._head = Journey(self._run, self._since, box.right - marks.HALO)
         # A first frame that read "0.00%" would be untrue, so there the figure is stressed instead.
         self._count = DONE if stage.opening else self._run
         self._stress = stage.speech.move(self._run.end - 0.25, self._run.end + 0.3)
@@ -55,12 +58,21 @@ class NumberScene(Drawing):
         self._said = None if said is None else stage.speech.arrival(max(said - 0.3, self._run.end))
         self.moves = [self._run] if self._trail is not None or not stage.opening else [self._stress]
 
+    def _counted(self, time: float) -> float:
+        """The share of the change that is shown. It agrees with the head of the line."""
+        if self._trail is None or not self._follows_line or time >= self._run.end:
+            return self._count.smooth(time)
+        start, now, end = (
+            marks.head(self._trail, x)[1] for x in (self._since, self._head.at(time), np.inf)
+        )
+        return (now - start) / (end - start) if end != start else 1
+
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
         palette, left = self._stage.style.palette, self._stage.box.left
         stress = swell(self._stress.linear(time)) + (swell(pulse) if self._trail is None else 0)
-        counted = self._count.smooth(time)
+        counted = self._counted(time)
         with canvas.scaled(1 - 0.05 * stress, (left, self._figure_y)):
-            opacity = mix(0.35, 1, clamp(3 * counted))
+            opacity = mix(0.35, 1, clamp(3 * self._count.smooth(time)))
             write(
                 canvas,
                 self._counter.at(counted),
@@ -74,7 +86,7 @@ class NumberScene(Drawing):
             write(canvas, before, (left + 6, y), palette.muted)
             marks.arrow(canvas, (x + 26, y), (x + _ARROW - 34, y), palette.muted, 4)
             level = write(canvas, after.at(counted), (x + _ARROW - 8, y), palette.text)
-            if self._said and counted == 1:
+            if self._said and time >= self._run.end:
                 whole = range(len(after.final.text))
                 marks.highlight(
                     canvas, palette, after.final, level[:2], whole, self._said.out(time)

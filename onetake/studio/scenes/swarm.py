@@ -49,9 +49,11 @@ class SwarmScene(Drawing):
             values = np.delete(values, np.abs(values - latest).argmin())
         values = np.random.default_rng(0).permutation(values)
         x = Scale.over([0, latest, *values], box.left + 44, box.right - 44)
-        ticks = value_ticks(style, x, chart.figure.format, 8)
-        ticks.sort(key=lambda tick: abs(tick[0]))
-        self._axis = BottomAxis(style, box, [(x(value), text) for value, text in ticks])
+        for most in 8, 6, 4, 3:
+            ticks = value_ticks(style, x, chart.figure.format, most)
+            self._axis = BottomAxis(style, box, [(x(value), text) for value, text in ticks])
+            if self._axis.is_complete:
+                break
         self._floor = box.bottom - AXIS_HEIGHT
         top = box.top + _LABEL_HEIGHT + 20
         self._middle, self._from, self._to = (top + self._floor) / 2, x(0), x(latest)
@@ -62,6 +64,8 @@ class SwarmScene(Drawing):
         points, radii = points[1:] + np.array([x(0), self._middle]), radii[1:]
         as_large = values * np.sign(latest) >= abs(latest)
         colours = {-1: style.palette.down, 0: style.palette.muted, 1: style.palette.up}
+        if not chart.figure.format.signed:  # Amounts, and not changes.
+            colours = dict.fromkeys(colours, style.palette.cool)
         # On a theme whose rises already have the accent colour, the latest could not be found.
         accent = style.palette.accent
         self._colour = style.palette.text if accent in colours.values() else accent
@@ -87,7 +91,8 @@ class SwarmScene(Drawing):
         else:
             self._gather = speech.move(0.1, clamp(self._flight.start, self._gather.end, 3))
         start = self._flight.end + 0.5
-        self._sweep = speech.move(start, clamp(speech.latest, start + 0.3, start + 3.2))
+        end = min(speech.latest, clamp(self._said.start, start + 3.2, start + 5))
+        self._sweep = speech.move(start, max(start + 0.3, end))
         # If a few were as large, the light leaves the rest faded, so that the few can be counted.
         self._dim = 0.45 if as_large.any() and as_large.mean() < 0.2 else 0
         self.moves = [self._gather, self._flight, self._sweep]

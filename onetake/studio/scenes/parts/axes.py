@@ -27,6 +27,7 @@ class BottomAxis:
             place = around((x, box.bottom - block.height / 2), block.width, block.height)
             if not any(place.inset(-36).overlaps(other) for _, other in self._labels):
                 self._labels.append((block, place))
+        self.is_complete = len(self._labels) == len(ticks)
 
     @classmethod
     def of_dates(

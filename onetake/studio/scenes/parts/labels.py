@@ -11,6 +11,8 @@ from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typeface import BOLD, HEAVY, MEDIUM
 from onetake.studio.drawing.typesetting import CENTRE, Block
+from onetake.studio.palette import Palette
+from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.layout import around, clamp
 from onetake.studio.scenes.parts.motion import Array, ease_out, mix_boxes
 from onetake.studio.scenes.parts.style import Style, write
@@ -164,6 +166,13 @@ class Callout:
                 x, y = self.box.centre
                 write(canvas, self.block, (x, y - self.note.height / 2), self.colour, CENTRE)
                 write(canvas, self.note, (x, y + self.block.height / 2 - 2), self.colour, CENTRE)
+
+    def highlight(self, canvas: Canvas, palette: Palette, progress: float) -> None:
+        """A band across its figure, which is drawn as `progress` begins and fades as it ends."""
+        at = self.box.centre[0] - self.block.width / 2, self.box.top
+        with canvas.faded(0 if self.fill or self.block.rows[1:] else clamp(6 * (1 - progress))):
+            whole = range(len(self.block.text))
+            marks.highlight(canvas, palette, self.block, at, whole, ease_out(clamp(6 * progress)))
 
     @property
     def _nearest(self) -> XY:

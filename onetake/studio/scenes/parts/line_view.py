@@ -41,7 +41,7 @@ class LineView:
         self.y = y = _value_scale(chart, seen, in_view, space.bounds)
         # A change that has both its ends labelled needs no axis.
         has_axis = not chart.change or len(in_view) < 2
-        left = box.left + (ValueAxis.gutter(style, y, chart.format) if has_axis else 4)
+        left = box.left + (ValueAxis.gutter(style, y, stage.brief(chart.format)) if has_axis else 4)
         self.x = x = Scale.over(seen[:, 0], left, box.right - (76 if chart.change else 28))
         space.add_line(np.column_stack([x.each(seen[:, 0]), y.each(seen[:, 1])]))
         self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
@@ -73,7 +73,9 @@ class LineView:
         self.value_axis = None
         if has_axis:
             marked = threshold.value if threshold else None
-            self.value_axis = ValueAxis(style, space, y, chart.format, box.right, marked)
+            self.value_axis = ValueAxis(
+                style, space, y, stage.brief(chart.format), box.right, marked
+            )
         self.callouts = self._place_marks(stage, labelled, None if chart.change else last[0])
         self._change = self._place_change(stage, chart)
         self._is_clear = not self._change or space.is_free(self._change[1])
@@ -123,7 +125,7 @@ class LineView:
             wish = self._from[0] - 30 - counter.width / 2, middle
             height = counter.final.size * 0.96
             may_cover = size == 64 and not options
-            if box := self.space.find(counter.width, height, [wish], 16, may_cover=may_cover):
+            if box := self.space.find(counter.width, height, [wish], 24, may_cover=may_cover):
                 options.append((counter.final.size - math.dist(box.centre, wish) / 8, counter, box))
         return max(options, key=lambda option: option[0])[1:] if options else None
 

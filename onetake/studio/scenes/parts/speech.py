@@ -71,7 +71,11 @@ class Speech:
 
     def cue_of(self, mark: Mark) -> float | None:
         """When a mark is named: by its value, its year or day, or the citation that it asks for."""
-        dated = (time for _, time in self._cited(_spoken_date(mark.text)))
+        dated = (
+            time
+            for said, time in self._cited(_spoken_date(mark.text))
+            if _agrees(said[0], mark.text)
+        )
         forms = (
             span.part(0, 0.6).end
             for each, span in self._own()
@@ -136,6 +140,13 @@ def _spoken_date(label: str) -> re.Pattern[str]:
         for each in re.findall(r"\d+|[^\W\d]+", date)
     )
     return re.compile(r"\W*(?:de )?".join(parts))
+
+
+def _agrees(said: str, label: str) -> bool:
+    """Whether a spoken date has no month or day but the label's."""
+    shown = tuple(re.findall(r"\w+", label.rpartition(" · ")[2]))
+    parts = re.findall(r"[A-Z][a-z]+|\d+(?=, )", said) if " · " in label and shown[1:] else []
+    return all(each in shown if each.isdigit() else each.startswith(shown) for each in parts)
 
 
 def _stands_for(digits: str, value: float) -> bool:

@@ -98,7 +98,7 @@ class Counter:
         self.final = style.line(ends[0], self._size, width, HEAVY)
 
     def at(self, progress: float) -> Block:
-        return self.showing(mix(self._start, self._figure.value, min(1, progress)))
+        return self.showing(mix(self._start, self._figure.value, progress))
 
     def showing(self, value: float) -> Block:
         if value == self._figure.value:
