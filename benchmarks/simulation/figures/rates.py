@@ -246,7 +246,7 @@ class Rates(Checker):
         for place, label in enumerate(counts, 1):
             is_whole = len(counts) in (_run(self.moves), _run(self.moves[:-1]))
             yield label, is_whole and label.text == str(place)
-        start = min(rows, default=-2) if scene.kind == "line" else -2
+        start = min(rows, default=-2) if scene.kind == "line" else -1 - max(1, len(counts))
         for label in {*bare} - placed - {*counts}:
             if is_on_axis(label, bare):
                 yield label, self._is_in_range(label.text) and TICK
