@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Chart, Mark, Standing, Standings
+from onetake.model.charts import Mark, Standing, Standings
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
@@ -100,7 +100,7 @@ def find(view: View) -> Iterator[Found]:
         headline=headline,
         emphasis=view.short,
         subtitle=view.caption,
-        charts=lambda: charts_of(view, place),
+        charts=lambda: [standings(view, place), *drawing.race(view, peers, place.column)],
     )
 
 
@@ -242,7 +242,7 @@ def _recent_low(view: View, place: Place) -> int | None:
     return None if (ranks[low:-1] == 1).any() else low
 
 
-def charts_of(view: View, place: Place) -> list[Chart]:
+def standings(view: View, place: Place) -> Standings:
     peers = view.peers
     order, ranks = peers.order(), peers.ranks_in(-1)
     earlier = None if place.start is None else peers.ranks_in(place.start)
@@ -268,14 +268,13 @@ def charts_of(view: View, place: Place) -> list[Chart]:
         marks.append(
             Mark(date=date, value=rank, text=f"#{rank} · {view.label(date)}", cue="payoff")
         )
-    standings = Standings(
+    return Standings(
         marks=tuple(marks),
         rows=tuple(rows),
         focus=view.subject.key,
         label=view.label(peers.date()),
         earlier_label="" if place.start is None else view.label(peers.date(place.start)),
     )
-    return [standings, *drawing.race(view, peers, place.column)]
 
 
 def moments(view: View) -> Iterator[Moment]:

@@ -1,6 +1,7 @@
 """Recap of what came after a moment in history: a year on, or by the end of the data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dateutil.relativedelta import relativedelta
 
@@ -65,6 +66,8 @@ def _last_place(view: View) -> Iterator[Found]:
         return
     nth = only(place.tied, "joint ") + ("top" if place.rank == 1 else ordinal(place.rank))
     when = f"by {view.periods.exact(whole.series.date(), year=True)}"
+    start, peers = len(view.peers.dates) - 1, whole.peers
+    since = replace(peers, dates=peers.dates[start:], values=peers.values[start:])
     verb = f"stood {nth}, on {view.figures.level(whole.series.value)}"
     yield Found(
         kind="recap",
@@ -79,5 +82,5 @@ def _last_place(view: View) -> Iterator[Found]:
         headline=f"{when}: {nth}",
         emphasis=nth,
         subtitle=view.caption,
-        charts=lambda: rank.charts_of(whole, place),
+        charts=lambda: [rank.standings(whole, place), *drawing.race(whole, since, place.column)],
     )
