@@ -1,7 +1,6 @@
 """Quotas, caps, pauses and outages make posts wait, and only their own destination's."""
 
 import itertools
-import time
 from datetime import UTC, date, datetime, timedelta
 from unittest.mock import patch
 
@@ -177,8 +176,10 @@ def test_a_long_wait_keeps_its_history_short(rig):
     for handle, first_run in zip(handles, first, strict=True):
         while (described := rig.call(handle.describe())).run_id == first_run:
             assert described.history_length < 600
-            rig.call(handle.signal("wake"))
-            time.sleep(0.02)
+            for _ in range(20):
+                rig.call(handle.signal("wake"))
+            # A query is answered once the workflow has seen them.
+            rig.call(handle.query("status"))
     assert "timer_started" not in rig.history(f"{run_id}:out").kinds
     rig.command("resume")
     assert (rig.settled(run_id).state, len(rig.delivered())) == ("published", 1)

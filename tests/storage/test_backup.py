@@ -196,6 +196,10 @@ def test_a_move_takes_everything_and_retires_the_old_ledger(new_host, storage):
     elsewhere = new_host(**tables)
     after = rows(elsewhere.ledger)
     assert after["events"].pop().kind == "ledger.moved"
+    # Its claims stay its own, and do not look like those that a copy holds.
+    before["sends"] = [
+        (*row[:-1], elsewhere.ledger.transfer.places()[0]) for row in before["sends"]
+    ]
     assert after == before
     assert send(elsewhere, queued) == "published"
     assert rig.command("status", SLOT.id, "--json").json["state"] == "published"
