@@ -112,9 +112,9 @@ class Population(Checker):
     def span(self, years):
         return self.year - int(years) == _YEARS[0]
 
-    @claim(rf"between {_YEAR}")
-    def span_from(self, year):
-        return int(year) == _YEARS[0]
+    @claim(rf"between {_YEAR}|{_YEAR} →")
+    def span_from(self, spoken, shown):
+        return int(spoken or shown) == _YEARS[0]
 
     @claim(rf"({HEDGE})(doubled|tripled|quadrupled|[\w-]+fold)")
     def multiplied(self, hedge, times):
