@@ -176,14 +176,8 @@ class RaceScene(Drawing):
         palette, box, frame = self._stage.style.palette, self._stage.box, self._frame(time)
         running = self._course.running[frame]
         date = self._date(self._course.dates[frame], self._date_size)
-        write(
-            canvas,
-            date,
-            (box.right, box.bottom - 0.45 * date.size),
-            palette.text,
-            RIGHT,
-            mix(0.9, 0.5, running),
-        )
+        corner = box.right, box.bottom - 0.45 * date.size
+        write(canvas, date, corner, palette.text, RIGHT, mix(0.9, 0.5, running))
         for place in self._skipped[frame]:
             y = self._top + place * self._pitch
             draw_gap(canvas, palette, box._replace(right=box.centre[0]), y)

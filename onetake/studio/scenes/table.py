@@ -40,18 +40,9 @@ class _Row:
 
 class TableScene(Drawing):
     def __init__(self, stage: Stage, chart: Standings) -> None:
-        style, box, speech = stage.style, stage.box, stage.speech
+        box, speech = stage.box, stage.speech
         self._stage, self._focus = stage, chart.focus
-        self._notes = [
-            (style.line(mark.text, 40, box.width / 3, HEAVY), speech.arrival(cue))
-            for mark in chart.marks[:1]
-            if (cue := _cue_of(stage, mark))
-        ]
-        # At the end both dates stand there, since the arrows tell the change between them.
-        texts = chart.earlier_label, f"{chart.earlier_label} →", chart.label
-        width = (box.width - sum(note.width + 64 for note, _ in self._notes) - 16) / 2
-        size = min(style.line(each, 44, width, HEAVY).size for each in texts)
-        self._dates = [style.line(each, size, weight=HEAVY) for each in texts if texts[0]]
+        self._lay_out_dates(chart)
         box = box._replace(top=box.top + _DATE_HEIGHT * bool(self._dates or self._notes))
         ranked = sorted(chart.rows, key=lambda row: row.rank)
         count = max(1, min(_MOST_ROWS, int(box.height // _PITCH[0])))
@@ -60,23 +51,8 @@ class TableScene(Drawing):
         shown = ranked[first : first + count]
         earlier = sorted(shown, key=_previous_rank)
         self._pitch = min(_PITCH[1], box.height / len(shown))
-
-        longest = max(style.line(row.label, 42).width for row in shown)
-        value_width = clamp(box.width - 280 - longest, 250, 440)
         self._top = box.top + (box.height - len(shown) * self._pitch) / 3
-        values = _counters(stage, shown, ranked[place], value_width)
-        self._best_gain = max((gain for row in shown for gain in row.gains[-_GAINS:]), default=0)
-        self._gains_right = box.right - 28 - max(each.width if each else 0 for each in values) - 36
-        self._rank_width = 30 * len(str(max(max(r.rank, r.previous_rank or 0) for r in shown)))
-        climb = max(abs(_previous_rank(row) - row.rank) for row in shown)
-        self._arrow_width = 76 + 22 * len(str(climb)) if climb else 0
-        self._name_left = box.left + 28 + self._rank_width + (self._arrow_width or 28)
-        room = self._gains_right - self._name_left
-        if self._best_gain <= 0 or room < 300 + _GAINS * _GAIN_PITCH:
-            self._best_gain = 0
-        else:
-            room -= _GAINS * _GAIN_PITCH + 20
-        names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
+        names, values = self._lay_out_columns(shown, ranked[place])
         rows = [
             _Row(row, earlier.index(row), at, names[at], values[at], Spotlight(speech, row.label))
             for at, row in enumerate(shown)
@@ -95,6 +71,42 @@ class TableScene(Drawing):
         self._stress = Span(cue - 0.3, cue + 0.9) if cue else DONE
         self.moves = [*self._clock.moves, self._stress, *(arrival for _, arrival in self._notes)]
 
+    def _lay_out_dates(self, chart: Standings) -> None:
+        stage = self._stage
+        style, box, speech = stage.style, stage.box, stage.speech
+        self._notes = [
+            (style.line(mark.text, 40, box.width / 3, HEAVY), speech.arrival(cue))
+            for mark in chart.marks[:1]
+            if (cue := _cue_of(stage, mark))
+        ]
+        # At the end both dates stand there, since the arrows tell the change between them.
+        texts = chart.earlier_label, f"{chart.earlier_label} →", chart.label
+        width = (box.width - sum(note.width + 64 for note, _ in self._notes) - 16) / 2
+        size = min(style.line(each, 44, width, HEAVY).size for each in texts)
+        self._dates = [style.line(each, size, weight=HEAVY) for each in texts if texts[0]]
+
+    def _lay_out_columns(
+        self, shown: list[Standing], focus: Standing
+    ) -> tuple[list[Block], list[Counter | None]]:
+        """Rank, arrow, name, recent gains if they fit, and value. Returns the names and values."""
+        style, box = self._stage.style, self._stage.box
+        longest = max(style.line(row.label, 42).width for row in shown)
+        value_width = clamp(box.width - 280 - longest, 250, 440)
+        values = _counters(self._stage, shown, focus, value_width)
+        self._best_gain = max((gain for row in shown for gain in row.gains[-_GAINS:]), default=0)
+        self._gains_right = box.right - 28 - max(each.width if each else 0 for each in values) - 36
+        self._rank_width = 30 * len(str(max(max(r.rank, r.previous_rank or 0) for r in shown)))
+        climb = max(abs(_previous_rank(row) - row.rank) for row in shown)
+        self._arrow_width = 76 + 22 * len(str(climb)) if climb else 0
+        self._name_left = box.left + 28 + self._rank_width + (self._arrow_width or 28)
+        room = self._gains_right - self._name_left
+        if self._best_gain <= 0 or room < 300 + _GAINS * _GAIN_PITCH:
+            self._best_gain = 0
+        else:
+            room -= _GAINS * _GAIN_PITCH + 20
+        names = style.names([row.label for row in shown], 42, room, min(90, self._pitch - 24))
+        return names, values
+
     def _card(self, row: _Row, progress: float) -> Box:
         box = self._stage.box
         top = self._top + mix(row.before, row.after, ease(progress)) * self._pitch
@@ -109,6 +121,7 @@ class TableScene(Drawing):
             self._draw_note(canvas, note, arrival.out(time))
         for place in self._gaps[is_now]:
             draw_gap(canvas, palette, box, self._top + place * self._pitch - _SPACING / 2, settled)
+        stress = 1 + 0.2 * swell(self._stress.linear(time))
         cards = [self._card(row, progress) for row in self._rows]
         for index, (row, card) in enumerate(zip(self._rows, cards, strict=True)):
             with canvas.clipped(_uncovered(card, cards[index + 1 :])):
@@ -122,10 +135,8 @@ class TableScene(Drawing):
                     canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
                 self._draw_row(canvas, row, card, ink, progress, pulse)
                 if row.value:
-                    at, stress = (card.right - 28, card.centre[1]), swell(self._stress.linear(time))
-                    with canvas.scaled(
-                        1 + 0.2 * stress * (row.standing.subject == self._focus), at
-                    ):
+                    at = card.right - 28, card.centre[1]
+                    with canvas.scaled(stress if row.standing.subject == self._focus else 1, at):
                         write(canvas, row.value.at(ease(progress)), at, ink, RIGHT)
 
     def _draw_dates(self, canvas: Canvas, progress: float) -> None:
