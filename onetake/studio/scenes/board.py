@@ -125,7 +125,7 @@ class BoardScene(Drawing):
         for row in self._rows:
             light = turned if row is now else 1 - turned if row is was else 0
             canvas.box(row.card, palette.text, radius=_RADIUS, opacity=mix(0.06, 0.12, light))
-            with canvas.faded(mix(0.74, 1, light)):
+            with canvas.faded(mix(0.82, 1, light)):
                 self._draw_row(canvas, row, row.entrance.out(time))
             if light:
                 traced = self._tracings[turn].smooth(time) if row is now else 1
