@@ -20,7 +20,7 @@ from rendering.measure import Command, Recording, Timing
 
 _CLIPS = (".mp4", ".mov", ".mkv", ".webm")
 _MEMORY_NOISE = 1.15
-"""Memory varies with which sentences happen to be spoken at the same time."""
+"""One FFmpeg more or less at the moment of the peak is a tenth of it."""
 _ONETAKE = Path(sys.executable).with_name("onetake")
 
 

@@ -94,8 +94,12 @@ class _Reel:
         """The bytes lately written beyond the bit rate."""
         self._size = 0
         file.write_bytes(b"")
-        command = ["ffmpeg", "-v", "error", "-y", *RAW_FRAMES, "-i", "pipe:0", "-vf", _TAGS]
-        command += [*X264, *RATES[rate], f"file:{file}"]
+        command = ["ffmpeg", "-v", "error", "-y", *RAW_FRAMES]
+        if rate == "graphics":
+            # A queue keeps the encoder busy while a frame is drawn. Over footage, it would hide
+            # too high a bit rate for longer.
+            command += ["-thread_queue_size", "8"]
+        command += ["-i", "pipe:0", "-vf", _TAGS, *X264, *RATES[rate], f"file:{file}"]
         self.process = Process(command, timeout=_TIMEOUT, checkpoint=checkpoint)
 
     def write(self, frame: Frame) -> None:

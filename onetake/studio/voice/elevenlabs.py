@@ -68,11 +68,11 @@ class ElevenLabsVoice:
                     request_options={"max_retries": 0, "timeout_in_seconds": _TIMEOUT_SECONDS},
                 )
         except ApiError as error:
-            raise self._sorted(error) from None
+            raise self._failure(error) from None
         except (httpx.HTTPError, ParsingError) as error:
             raise TransientError(f"ElevenLabs gave no reply ({type(error).__name__}).") from None
 
-    def _sorted(self, error: ApiError) -> OnetakeError:
+    def _failure(self, error: ApiError) -> OnetakeError:
         """Leaves out the reply's text, which may contain the API key."""
         status, body = error.status_code or 0, str(error.body)
         if "quota_exceeded" in body or status == 402:

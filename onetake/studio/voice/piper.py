@@ -23,7 +23,7 @@ _CONTEXT = 20
 
 
 class PiperVoice(LocalVoice):
-    # Sentences side by side keep the cores busier than threads within one, but each holds memory.
+    # Sentences side by side keep the cores busier than threads within one.
     _sentences_at_once = min(3, os.cpu_count() or 1)
 
     def __init__(self, section: VoiceSection, language: str = "en") -> None:
