@@ -108,7 +108,7 @@ def orchestration(runs=9):
         rig.add_pipeline()
         write_rates(rig, date(2026, 11, runs + 1), runs + 1)
         start_up(rig)
-        client, added = rig.client, []
+        client, added, checking = rig.client, [], []
         for day in range(1, runs + 2):
             requested = datetime.now(UTC)
             run_id = rig.start(Slot(pipeline=SLOT.pipeline, date=date(2026, 11, day)))
@@ -116,14 +116,26 @@ def orchestration(runs=9):
             handles = [client.get_workflow_handle(each) for each in (run_id, f"{run_id}:out")]
             assert rig.call(handles[0].result())["state"] == "published"
             total = datetime.now(UTC) - requested
-            working = sum((_in_activities(rig, handle) for handle in handles), timedelta())
+            histories = [rig.call(handle.fetch_history()).events for handle in handles]
+            working = sum(map(_in_activities, histories), timedelta())
             added.append((total - working).total_seconds())
+            checking.append(_checking(histories[0]).total_seconds())
     print(f"The first run after a start: {added[0]:.2f} s")
+    print(f"The task that checks the script, which counts: {statistics.median(checking[1:]):.3f} s")
     return judge("orchestration, median", statistics.median(added[1:]), 2, " s")
 
 
-def _in_activities(rig, handle):
-    events = rig.call(handle.fetch_history()).events
+def _checking(events):
+    for event in events:
+        marker = event.marker_recorded_event_attributes
+        if "data" in marker.details and b"check_script" in marker.details["data"].payloads[0].data:
+            end = events[marker.workflow_task_completed_event_id - 1]
+            start = events[end.workflow_task_completed_event_attributes.started_event_id - 1]
+            return end.event_time.ToDatetime() - start.event_time.ToDatetime()
+    raise AssertionError("The script was not checked.")
+
+
+def _in_activities(events):
     times = {event.event_id: event.event_time.ToDatetime() for event in events}
     return sum(
         (
