@@ -6,8 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from onetake.model.errors import InputError
+from onetake.model.facts import SourceHistory
 from onetake.model.measure import Cadence, Format
 from onetake.review.script import check_script
+from onetake.sources.registry import open_source
+from onetake.sources.table import TableSource
 from onetake.stories.writers.table import table_script
 from tests.stories.findings.tables import (
     MONDAY,
@@ -64,6 +68,20 @@ def test_the_lowest_total_can_lead(measure, fields):
     rank = facts_of(table).finding("alder.rank")
     assert [row.subject for row in rank.chart("table").rows] == ["Alder", "Birch", "Cedar"]
     assert not rank.chart("race"), "the longest bar would lead it"
+
+
+def test_a_sources_better_is_used_or_refused(tmp_path):
+    (file := tmp_path / "times.csv").write_text("date,Ann,Bo,Cy\n2026-11-23,61.5,60.25,64\n")
+
+    def read(**settings):
+        source = TableSource(kind="table", file=str(file), better="lower", **settings)
+        return open_source(source).gather(MONDAY, SourceHistory())
+
+    runners = ["Ann", "Bo", "Cy"]
+    assert "Bo stood top" in said(read(measure="level", value=runners), "bo.rank")
+    for settings in {"measure": "price", "value": runners}, {"measure": "level", "value": "Bo"}:
+        with pytest.raises(InputError, match="`better`"):
+            read(**settings)
 
 
 def test_nobody_leads_unless_the_table_shows_which_end_is_better():
