@@ -77,7 +77,7 @@ class NumberScene(Drawing):
                 canvas,
                 self._counter.at(counted),
                 (left, self._figure_y),
-                self._colour,
+                self._colour if counted >= 0 else palette.muted,
                 opacity=opacity,
             )
         if self._ends:

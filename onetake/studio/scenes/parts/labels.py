@@ -165,7 +165,7 @@ class Callout:
                     canvas.box(self.box, self.fill, radius=16)
                 x, y = self.box.centre
                 write(canvas, self.block, (x, y - self.note.height / 2), self.colour, CENTRE)
-                write(canvas, self.note, (x, y + self.block.height / 2 - 2), self.colour, CENTRE)
+                write(canvas, self.note, (x, y + self.block.height / 2 + 2), self.colour, CENTRE)
 
     def highlight(self, canvas: Canvas, palette: Palette, progress: float) -> None:
         """A band across its figure, which is drawn as `progress` begins and fades as it ends."""

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from onetake.model.charts import Line, Mark
+from onetake.model.measure import Figure
 from onetake.studio.drawing.canvas import Canvas
 from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
@@ -67,7 +68,9 @@ class LineView:
         threshold = chart.threshold
         if threshold and all(abs(y(threshold.value) - y(mark.value)) > 0.01 for mark in labelled):
             whole = {"decimals": 0} if threshold.value.is_integer() else {}
-            text = style.number(threshold.value, threshold.format.model_copy(update=whole))
+            text = style.number(
+                threshold.value, stage.brief(threshold.format).model_copy(update=whole)
+            )
             at = box.left, y(threshold.value)
             self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
         self.value_axis = None
@@ -116,12 +119,13 @@ class LineView:
         if not chart.change:
             return None
         bounds = self.space.bounds
+        change = Figure(value=chart.change.value, format=stage.brief(chart.change.format))
         # It lies beside the story's tint or on it, never across its edge.
         self.space.add_line(np.array([self._from, (self._from[0], bounds.bottom)]))
         middle = (self._arrow[0][1] + self._arrow[1][1]) / 2
         options: list[tuple[float, Counter, Box]] = []
         for size in 190, 160, 136, 120, 108, 96, 80, 64:
-            counter = Counter(stage.style, chart.change, 0, size, 0.48 * bounds.width)
+            counter = Counter(stage.style, change, 0, size, 0.48 * bounds.width)
             wish = self._from[0] - 30 - counter.width / 2, middle
             height = counter.final.size * 0.96
             may_cover = size == 64 and not options
