@@ -18,6 +18,8 @@ _LEANS_FORWARD = re.compile(
 _QUALIFIES = re.compile(r"same|next|last|old|new|only|just|almost|up|down|best|worst|\w{3,}est")
 _IN_A_NAME = re.compile(r"[A-Z]\S* [A-Z\d]")
 """As in "S&P 500", "February 19" and "United States"."""
+_ENDS_ON_A_UNIT = re.compile(r"\S*\d [a-z]+\. [A-Z]\S*")
+"""As in "17 mm. That", which a sentence splitter takes for an abbreviation."""
 _IN_A_DATE = re.compile(r"\d\d?, \d{4}\b")
 _LEANS_BACK = re.compile(
     r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent"
@@ -37,7 +39,8 @@ def phrases(words: Sequence[Word], limit: int) -> list[Sequence[Word]]:
     )
     start = 0
     for stop, letters in enumerate(itertools.accumulate(len(word.text) for word in words), 1):
-        if letters in ends or stop == len(words):
+        around = written(words[max(0, stop - 2) : stop + 1])
+        if letters in ends or stop == len(words) or _ENDS_ON_A_UNIT.fullmatch(around):
             found += _split(words[start:stop], limit)
             start = stop
     return found

@@ -142,7 +142,7 @@ def check(seed):
         for name in "figure", "change", "share", "difference", "after":
             if figure := getattr(chart, name, None):
                 texts = {write_figure(figure.value, figure.format, language)}
-                if (kind, name) == ("bars", "after"):
+                if (kind, name) in (("bars", "after"), ("line", "change")):
                     texts = written(figure, language)
                 assert set(map(printable, texts)) & set(stage_words(at_rest)), (kind, name)
 

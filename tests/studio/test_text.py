@@ -155,6 +155,7 @@ def test_fitted_text_is_whole_and_inside_its_box(text, width, height):
         ("After ten years, you have about $34,600.", "After ten years,|you have|about $34,600."),
         ("The firm raised $1.5 billion today.", "The firm raised|$1.5 billion today."),
         ("Monday was the S&P 500's worst day.", "Monday was the|S&P 500's worst day."),
+        ("It was 17 mm. That is all.", "It was 17 mm.|That is all."),
         ("It slipped against the dollar.", "It slipped|against the dollar."),
     ],
 )

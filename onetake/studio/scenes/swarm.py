@@ -106,7 +106,10 @@ class SwarmScene(Drawing):
             point = tuple(points[np.abs(values - mark.value).argmin()].tolist())
             ink = style.palette.text
             if callout := Callout.place(style, space, mark.text, point, ink, below=True, reach=70):
-                said = max(speech.cue_of(mark) or self._sweep.end, self._flight.end)
+                # One that ties with the latest is named only by its date.
+                ties = speech.cue(mark.value) == speech.cue(latest)
+                cue = speech.cue_of(mark.model_copy(update={"value": 0}) if ties else mark)
+                said = max(cue or self._sweep.end, self._flight.end)
                 self._others.append((callout, speech.arrival(said)))
 
     def _clear_of(self, points: Array, start: float) -> float:
