@@ -140,7 +140,7 @@ def test_a_post_to_a_destination_that_was_removed(rig):
     del rig.settings["destinations"]["gone"]
     restart(rig)
     (alert,) = look(rig)
-    assert alert.text == f"{run_id} waits for gone, which is not in the configuration."
+    assert alert.text == f"“clip” ({run_id}) waits for gone, which is not in the configuration."
     rig.ledger.runs.cancel(run_id, "")
     assert look(rig) == []
 
