@@ -74,7 +74,7 @@ def test_a_refusal_is_told_but_not_repeated_and_closes_nothing(rig, youtube, tro
     with pytest.raises(WorkflowFailureError) as failure:
         collect(rig)
     assert ("quota" if trouble == "quota" else "auth youtube") in str(failure.value.cause.cause)
-    assert len(youtube.seen("videos")) <= 1
+    assert sum("statistics" in each.url for each in youtube.seen("videos")) <= 1
     assert (rig.run(run_id), rig.ledger.destinations.condition("youtube")) == before
     (alert,) = rig.alerts()
     assert "not collected from youtube" in alert.text

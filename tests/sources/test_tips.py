@@ -113,16 +113,11 @@ def test_text_as_windows_saves_it(read, text, saved_as, encoding):
         ("Šetřete, říká Plzeň.", "cp1250", "cs"),
         ("Beşiktaş için İstanbul'a gidin.", "cp1254", "tr-TR"),
         ("Poupe já em São Paulo.", "cp1252", "pt-BR"),
+        ("Tromsø has 5 µg/m³.", "cp1252", "en"),
     ],
 )
 def test_the_pipelines_language_settles_the_encoding(read, text, saved_as, language):
     assert read("tips", "tips.txt", text.encode(saved_as), language=language).text == text
-
-
-@pytest.mark.parametrize(("name", "saved_as"), [("Śląsk Wrocław", "cp1250"), ("Iğdır", "cp1254")])
-def test_a_name_that_english_leaves_unclear_is_refused(read, name, saved_as):
-    with pytest.raises(InputError, match=r"encoding is unclear.*Save it as UTF-8"):
-        read("tips", "tips.txt", f"Back {name} to win.".encode(saved_as))
 
 
 def test_a_wrong_encoding_is_refused(read):

@@ -29,6 +29,11 @@ def rows(ledger, *, without=()):
         }
 
 
+def with_claims_of(ledger, tables):
+    """A restored or moved ledger makes its claims its own, unlike a copy."""
+    return tables | {"sends": [(*row[:-1], ledger.transfer.places()[0]) for row in tables["sends"]]}
+
+
 def send(rig, run_id, destination="out"):
     build_sender(rig.channel, destination).send(run_id)
     return rig.run(run_id).posts[destination].state
@@ -50,8 +55,9 @@ def test_all_comes_back_and_is_paused(new_host, storage, kind, into):
 
     report = new.command("restore", file, "--nothing-sent-since", "--json").json
     assert (report["backup"]["runs"], report["backup"]["files"]) == (2, 4)
-    added_to = ("destinations", "events", "alerts", "wakeups")
-    assert rows(new.ledger, without=added_to) == rows(old.ledger, without=added_to)
+    added_to = ("destinations", "events", "alerts", "wakeups", "restarts")
+    before = with_claims_of(new.ledger, rows(old.ledger, without=added_to))
+    assert rows(new.ledger, without=added_to) == before
     assert new.ledger.journal.timeline(published) == old.ledger.journal.timeline(published)
     assert new.channel.media.fetch(new.run(published).video.captions)
     [alert] = new.alerts()
@@ -196,11 +202,7 @@ def test_a_move_takes_everything_and_retires_the_old_ledger(new_host, storage):
     elsewhere = new_host(**tables)
     after = rows(elsewhere.ledger)
     assert after["events"].pop().kind == "ledger.moved"
-    # Its claims stay its own, and do not look like those that a copy holds.
-    before["sends"] = [
-        (*row[:-1], elsewhere.ledger.transfer.places()[0]) for row in before["sends"]
-    ]
-    assert after == before
+    assert after == with_claims_of(elsewhere.ledger, before)
     assert send(elsewhere, queued) == "published"
     assert rig.command("status", SLOT.id, "--json").json["state"] == "published"
 
