@@ -30,7 +30,8 @@ def present(tx: Transaction, rows: Iterable[AlertRow]) -> list[Alert]:
 def for_chat(tx: Transaction, row: AlertRow) -> Alert:
     """Gives only a public file's title, and nothing from a file that was set aside."""
     if row.kind.startswith("set_aside:"):
-        return _alert(row, "A file in a watched folder was set aside. `onetake status` says why.")
+        text = "A file in a watched folder was set aside. `onetake status` says why."
+        return _alert(row, text).model_copy(update={"remedy": "onetake status"})
     return _alert(row, _text(tx, row, partial(_public_name, tx)) or row.text)
 
 

@@ -297,3 +297,12 @@ def test_a_waiting_file_follows_publish_unless_a_person_asked_for_it(desk):
     desk.restart()
     posts = desk.send(watched), desk.send(watched, "other"), desk.send(asked)
     assert [post.state for post in posts] == ["cancelled", "published", "published"]
+
+
+def test_the_name_of_a_file_that_waits_for_its_sidecar_stays_out_of_chat(desk):
+    desk.drop("a.mp4", meta={"title": "Rome"})
+    desk.drop("secret plan.mp4")
+    desk.wait()
+    (alert,) = desk.alerts()
+    delivered = desk.channel.ledger.journal.alert(alert.id)
+    assert "secret" in alert.text and "secret" not in delivered.text + delivered.remedy
