@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from onetake.config.load import load_config
 from tests.samples import tiny_video
 
 
@@ -306,3 +307,9 @@ def test_the_name_of_a_file_that_waits_for_its_sidecar_stays_out_of_chat(desk):
     (alert,) = desk.alerts()
     delivered = desk.channel.ledger.journal.alert(alert.id)
     assert "secret" in alert.text and "secret" not in delivered.text + delivered.remedy
+
+
+def test_stating_a_default_wait_is_a_change_that_a_running_process_takes_up(desk):
+    before = load_config(desk.rig.config_file)
+    desk.section["sidecar_wait"] = "20s"
+    assert load_config(desk.rig.config_file) != before

@@ -19,6 +19,14 @@ class WatchSection(Section):
     part_wait: Duration = timedelta(hours=6)
     rescan: PositiveDuration = timedelta(seconds=30)
 
+    def __eq__(self, other: object) -> bool:
+        """Stating a default wait changes what it means, so a running process must take it up."""
+        return (
+            isinstance(other, WatchSection)
+            and super().__eq__(other)
+            and self.model_fields_set == other.model_fields_set
+        )
+
     @property
     def trusts_stream_settle(self) -> bool:
         """The owner has said how long a writer may pause. The default is only a guess."""
