@@ -150,6 +150,9 @@ def _series_for(tx: Transaction, run: RunRow, part: Part, folder: str | None) ->
         if other.late and other.number < part.number and other.arrived_at > tx.now - _ONE_BATCH:
             # That part was filed as a late one of the old series, but belongs to the new.
             other.series = series
+            for later in candidates[0]:
+                if later.number > other.number and not later.run.state.ended:
+                    wake(tx, later.run_id)
     return series
 
 

@@ -178,3 +178,15 @@ def test_the_command_line_never_waits_and_its_parts_count(desk):
     two, three = drop(desk, 2, 3)
     assert states(desk, two, one, three) == ["deferred", "published", "deferred"]
     assert states(desk, publish("Rome part 3 of 3.mp4"), two) == ["published"] * 2
+
+
+def test_a_part_is_woken_when_the_one_it_waits_for_turns_out_to_be_of_a_new_series(desk):
+    one, three, four = drop(desk, 1, 3, 4)
+    desk.seconds += 7 * HOUR
+    assert states(desk, one, three) == ["published"] * 2
+    drop(desk, 2, edition=" b")
+    assert desk.sender("out").take_turn(four).wait == "until woken"
+    desk.woken()
+    drop(desk, 3, edition=" b")
+    assert four in desk.woken()
+    assert states(desk, four) == ["published"]
