@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from onetake.ledger.database import Transaction
 from onetake.ledger.destinations import names_of
+from onetake.ledger.journal import raise_alert
 from onetake.ledger.tables import FolderRow, HandledRow, PostRow, RunRow
 from onetake.ledger.transitions import move_post, move_run
 from onetake.model.gate import Obstacle, Rules
@@ -40,12 +41,17 @@ def unsettled_rename(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle |
     return Obstacle(kind="order", reason=reason, until=None)
 
 
-def cancel_unlisted(tx: Transaction, post: PostRow) -> None:
-    """The owner asked for this, so there is an alert only if a slot now goes nowhere."""
+def cancel_unlisted(tx: Transaction, post: PostRow, rules: Rules) -> None:
+    """Alerts if a slot now goes nowhere, or if its pipeline may only have been renamed."""
     move_post(tx, post, PostState.CANCELLED, "It is no longer in `publish`.")
-    if (run := post.run).pipeline and run.state is RunState.CANCELLED:
-        remedy = f"onetake retry {run.id}  # with {post.destination} in its `publish` again"
+    if not (run := post.run).pipeline:
+        return
+    remedy = f"onetake retry {run.id}  # with {post.destination} in its `publish` again"
+    if run.state is RunState.CANCELLED:
         move_run(tx, run, run.state, run.reason, remedy=remedy)
+    elif not post.announcement and not _present_names(run, rules):
+        text = f"{run.id} is cancelled on {post.destination}, as its pipeline is gone."
+        raise_alert(tx, post.state, text, remedy, run_id=run.id, destination=post.destination)
 
 
 def _present_names(run: RunRow, rules: Rules) -> list[str]:

@@ -98,7 +98,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
     if post.cancel_requested:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
     elif not rules.hold and no_longer_listed(tx, post, rules):
-        cancel_unlisted(tx, post)
+        cancel_unlisted(tx, post, rules)
     elif twin and twin.state is PostState.PUBLISHED:
         post.receipt = twin.receipt
         move_post(tx, post, PostState.PUBLISHED, f"The same video went out as {twin.run_id}.")

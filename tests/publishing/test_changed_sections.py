@@ -56,3 +56,24 @@ def test_a_file_follows_its_watched_folder(embedded_rig, path, state):
         first_listing("new")
         assert run_id in rig.ledger.journal.wakeups().values()
     assert deliver(rig, run_id, rounds=2) == {"out": state}
+
+
+def test_a_post_that_is_dropped_with_its_pipeline_is_told_though_another_went_out(embedded_rig):
+    rig = embedded_rig
+    rig.settings["destinations"]["other"] = {"kind": "folder", "path": "other"}
+    rig.add_pipeline(publish=["out", "other"])
+    rig.approved("out", "other")
+    with rig.ledger._database.write() as tx:
+        tx.get(RunRow, SLOT.id).route = rig.channel.config.route(SLOT.pipeline)
+    deliver(rig, SLOT.id, "out", rounds=2)
+    renamed = rig.settings["pipelines"].pop(SLOT.pipeline) | OTHER_SOURCE
+    rig.settings["pipelines"]["new"] = renamed
+    restart(rig)
+    assert deliver(rig, SLOT.id, rounds=2) == {"out": "published", "other": "cancelled"}
+    assert alert_kinds(rig) == ["cancelled"]
+
+    rig.settings["pipelines"][SLOT.pipeline] = renamed
+    restart(rig)
+    rig.ledger.runs.retry(SLOT.id)
+    assert deliver(rig, SLOT.id, rounds=2) == {"out": "published", "other": "published"}
+    assert not alert_kinds(rig)
