@@ -42,16 +42,17 @@ def unsettled_rename(tx: Transaction, post: PostRow, rules: Rules) -> Obstacle |
 
 
 def cancel_unlisted(tx: Transaction, post: PostRow, rules: Rules) -> None:
-    """Alerts if a slot now goes nowhere, or if its pipeline may only have been renamed."""
+    """Alerts if a slot now goes nowhere, or if the missing section may only have been renamed."""
     move_post(tx, post, PostState.CANCELLED, "It is no longer in `publish`.")
-    if not (run := post.run).pipeline:
-        return
-    remedy = f"onetake retry {run.id}  # with {post.destination} in its `publish` again"
-    if run.state is RunState.CANCELLED:
+    run, name = post.run, post.destination
+    remedy = f"onetake retry {run.id}  # with {name} in its `publish` again"
+    sections = _present_names(run, rules) or rules.folders.keys() & _folders(tx, post)
+    if run.pipeline and run.state is RunState.CANCELLED:
         move_run(tx, run, run.state, run.reason, remedy=remedy)
-    elif not post.announcement and not _present_names(run, rules):
-        text = f"{run.id} is cancelled on {post.destination}, as its pipeline is gone."
-        raise_alert(tx, post.state, text, remedy, run_id=run.id, destination=post.destination)
+    elif not sections and not post.announcement:
+        section = "pipeline" if run.pipeline else "watched folder"
+        text = f"{run.id} is cancelled on {name}, as its {section} is gone."
+        raise_alert(tx, post.state, text, remedy, run_id=run.id, destination=name)
 
 
 def _present_names(run: RunRow, rules: Rules) -> list[str]:

@@ -56,6 +56,7 @@ def test_a_file_follows_its_watched_folder(embedded_rig, path, state):
         first_listing("new")
         assert run_id in rig.ledger.journal.wakeups().values()
     assert deliver(rig, run_id, rounds=2) == {"out": state}
+    assert alert_kinds(rig) == ["cancelled"] * (state == "cancelled")
 
 
 def test_a_post_that_is_dropped_with_its_pipeline_is_told_though_another_went_out(embedded_rig):
