@@ -60,6 +60,15 @@ class Number(Titled):
     trail: tuple[float, ...] = ()
 
 
+class Average(Value):
+    """Of a line's stretch. Each mark is dated by the start of its own stretch."""
+
+    now: Mark
+    earlier: Mark | None = None
+    gap: Figure | None = None
+    """From the earlier average to this one."""
+
+
 class Line(Dated):
     kind: Literal["line"] = "line"
     trace: Trace
@@ -70,6 +79,8 @@ class Line(Dated):
     """The change over that stretch."""
     threshold: Figure | None = None
     """A level that was crossed or matched, drawn as a rule."""
+    average: Average | None = None
+    """It is labelled in place of the last value."""
     zoom_from: dt.date | None = None
     """The view opens on every date, then closes in on those from here."""
 

@@ -5,7 +5,7 @@ import functools
 from decimal import ROUND_HALF_UP, Decimal
 
 from babel import Locale, UnknownLocaleError
-from babel.dates import format_date, format_skeleton
+from babel.dates import format_date, format_interval, format_skeleton
 from babel.numbers import format_compact_decimal, get_decimal_symbol, get_group_symbol
 
 from onetake.model.measure import Cadence, Format
@@ -38,6 +38,12 @@ def _separators(language: str) -> dict[int, str]:
     return {ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)}
 
 
+@functools.cache
+def _percent_sign(language: str) -> str:
+    """With the space that some languages put before it."""
+    return locale_of(language).percent_formats[None].suffix[0] or "%"
+
+
 def write_figure(value: float, format: Format, language: str) -> str:
     locale, number = locale_of(language), rounded(value, format.decimals)
     if format.compact and abs(number) >= _COMPACT_FROM:
@@ -49,7 +55,14 @@ def write_figure(value: float, format: Format, language: str) -> str:
         # A race writes thousands of figures, and Babel's own formatting is slow.
         digits = f"{abs(number):,.{max(0, format.decimals)}f}".translate(_separators(language))
     sign = "−" if number < 0 else "+" if number > 0 and format.signed else ""
-    return f"{sign}{format.prefix}{digits}{format.suffix}"
+    suffix = _percent_sign(language) if format.suffix == "%" else format.suffix
+    return f"{sign}{format.prefix}{digits}{suffix}"
+
+
+def write_dates(first: dt.date, last: dt.date, cadence: Cadence, language: str) -> str:
+    """A stretch of rows: `Aug 1 – 11, 2014`, `Jan – Mar 2026`."""
+    skeleton = "yMMMd" if cadence in (Cadence.DAY, Cadence.WEEK) else "yMMM"
+    return format_interval(first, last, skeleton, locale=locale_of(language))
 
 
 def write_date(

@@ -23,7 +23,7 @@ _ENDS_ON_A_UNIT = re.compile(r"\S*\d [a-z]+\. [A-Z]\S*")
 _IN_A_DATE = re.compile(r"\d\d?, \d{4}\b")
 _LEANS_BACK = re.compile(
     r"(?:thousand|[mb]illion|trillion|percent|basis|point|bp|year|month|week|day|dollar|euro|cent"
-    r"|session|ago|later)s?\W*"
+    r"|session|ago|later|%)s?\W*"
 )
 
 

@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from onetake.model.charts import Chart
+from onetake.model.charts import Chart, Lines, Race
 from onetake.model.facts import Facts
 from onetake.model.finding import Finding
 from onetake.model.script import Brief, Scene, Script
@@ -66,6 +66,8 @@ class Storyboard:
         self._style = Style(self.palette, typeface, brief.language if brief else "en")
         logo = Picture.open(brand.logo, fit=LOGO_SIZE) if brand.logo else None
         self._page = Page(self._style, facts, brief, logo)
+        charts = (shown[1] for at in range(len(script.scenes)) if (shown := self._chart(at)))
+        self._rival = next((c.rival for c in charts if isinstance(c, Lines | Race) and c.rival), "")
 
     def takes_footage(self, index: int) -> bool:
         return self._chart(index) is None
@@ -85,7 +87,7 @@ class Storyboard:
         before = self._chart(index - 1) if index else None
         continued = bool(shown and before and shown[1] == before[1])
         speech = Speech(scene, own, seconds, opening=not index, continued=continued)
-        stage = Stage(self._style, self._page.stage, speech)
+        stage = Stage(self._style, self._page.stage, speech, rival=self._rival)
         if shown and self._facts:
             composition = compose_chart(stage, scene, *shown, self._facts)
         else:
@@ -163,30 +165,34 @@ def _draw_stage(canvas: Canvas, composition: Composition, time: float, pulse: fl
 
 
 def _draw_transition(canvas: Canvas, last: TimedScene, timed: TimedScene, time: float) -> None:
-    """What the two scenes share stays or travels. The rest of one leaves before the other comes."""
+    """What the two scenes share stays or travels, and the rest dissolves.
+
+    Their texts are swapped halfway, so that no two overlap and no frame is without any.
+    """
     old, new, span = last.composition, timed.composition, timed.transition
-    staying, arrival = 1 - span.part(0, 0.28).smooth(time), span.part(0.28, 0.7).out(time)
+    arrival = span.part(0, 0.55).smooth(time)
+    staying, is_swapped = 1 - arrival, arrival >= 0.5
     if old.heading and new.heading and old.heading.texts == new.heading.texts:
         new.heading.draw(canvas)
-    else:
+    elif is_swapped and new.heading:
+        with canvas.faded(arrival), canvas.moved(0, 40 * staying):
+            new.heading.draw(canvas)
+    elif not is_swapped and old.heading:
         with canvas.faded(staying):
-            if old.heading:
-                old.heading.draw(canvas)
-        with canvas.faded(arrival), canvas.moved(0, 24 * (1 - arrival)):
-            if new.heading:
-                new.heading.draw(canvas)
+            old.heading.draw(canvas)
 
     if new.continues:
         new.drawing.draw(canvas, time, 0)
         return
     if timed.travel:
-        # A line is drawn only once its travelling copy lies on it.
-        arrival = span.part(0.55 if timed.travel.has_line else 0.3, 0.95).smooth(time)
+        if timed.travel.has_line:
+            # A line is drawn only as its travelling copy comes to lie on it.
+            arrival = span.part(0.45, 0.9).smooth(time)
         with canvas.faded(1 - span.part(0.8, 1).linear(time)):
             timed.travel.draw(canvas, span.part(0.1, 0.8).smooth(time))
     if staying:
-        with canvas.faded(staying):
+        with canvas.faded(staying), canvas.with_text(not is_swapped):
             old.drawing.draw(canvas, last.seconds, 0)
-    elif arrival:
-        with canvas.faded(arrival):
+    if arrival:
+        with canvas.faded(arrival), canvas.with_text(is_swapped):
             new.drawing.draw(canvas, time, 0)

@@ -77,11 +77,20 @@ def collisions(canvas, opacity=0.25):
     ]
 
 
-def facts_from(values, *, names=None, measure="amount", cadence="year", language="en", **format):
+def facts_from(
+    values,
+    *,
+    names=None,
+    measure="amount",
+    cadence="year",
+    language="en",
+    until="2025-01-01",
+    **format,
+):
     """The real findings of a table with a row for each date and a column for each subject."""
     values = np.asarray(values, float).reshape(len(values), -1)
     unit, step = {"day": ("D", 1), "week": ("D", 7), "month": ("M", 1), "year": ("Y", 1)}[cadence]
-    dates = np.datetime64("2025-01-01", unit) - step * np.arange(len(values))[::-1]
+    dates = np.datetime64(until, unit) - step * np.arange(len(values))[::-1]
     names = names or [
         f"Team {chr(65 + at % 26)}{'x' * (at // 26)}" for at in range(values.shape[1])
     ]
@@ -95,7 +104,7 @@ def facts_from(values, *, names=None, measure="amount", cadence="year", language
         values=values,
         cadence=Cadence(cadence),
     )
-    return analyse(table, dt.date(2025, 1, 1), SourceHistory(), language)
+    return analyse(table, dt.date.fromisoformat(until), SourceHistory(), language)
 
 
 def script_of(facts, *scenes):

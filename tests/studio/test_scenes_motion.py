@@ -7,7 +7,8 @@ import pytest
 
 from onetake.model.charts import GUIDE, Mark
 from onetake.model.measure import Cadence
-from onetake.model.script import Brief, Citation, Scene
+from onetake.model.script import Assignment, Brief, Citation, Scene
+from onetake.stories.writers.table import table_script
 from onetake.studio.drawing.marks import Rounded
 from onetake.studio.scenes.parts.speech import Speech
 from tests.studio.rig import timed
@@ -244,3 +245,53 @@ def test_figures_dates_and_credits_follow_the_language():
     assert {"KURSE · 1. JAN. 2025", "1.300,25", "Quelle: EZB"} <= {
         t.text for t in thumbnail(board).texts
     }
+
+
+@pytest.mark.parametrize("kinds", [("line", "swarm"), ("race", "table"), ("text", "number")])
+def test_no_frame_of_a_transition_is_empty(kinds):
+    facts, second = example(kinds[1])
+    first = second if kinds[0] == "text" else example(kinds[0])[1]
+    board = storyboard(script_of(facts, (kinds[0], first), (kinds[1], second)), facts)
+    for frame in range(150, 168):
+        canvas = canvas_at(board, frame / 30)
+        assert max(each.opacity for each in stage_texts(canvas)) >= 0.5
+        assert not collisions(canvas, opacity=0)
+
+
+def test_the_rival_keeps_its_colour_in_a_table():
+    passed = next(each for each in CONTEST.findings if each.kind == "overtake")
+    script = script_of(CONTEST, ("race", passed), ("table", example("table")[1]))
+    board = storyboard(script, CONTEST)
+    texts = [m for m in canvas_at(board, 9.9).marks if hasattr(m.shape, "block")]
+    cool = {m.shape.block.text for m in texts if m.pen.paint == board.palette.cool}
+    assert {each for each in cool if each.startswith("Team")} == {passed.subjects[1]}
+
+
+@pytest.mark.parametrize("warmer", [2.6, -0.1, 30])
+def test_an_average_is_labelled_with_the_earlier_one_and_not_the_last_value(warmer):
+    days = np.arange(800)
+    values = (15 + 10 * np.sin(days * 2 * np.pi / 366) + 3 * (days % 6)).round(1)
+    values[-365:] += warmer
+    facts = facts_from(
+        values, measure="level", cadence="day", suffix="°C", decimals=1, until="2024-12-20"
+    )
+    finding = next(each for each in facts.findings if each.id.endswith(".month"))
+    average = finding.chart("line").average
+    picture = thumbnail(storyboard(script_of(facts, ("line", finding)), facts))
+    labels = {each.text for each in stage_texts(picture) if 40 < each.size < 60}
+    levels = {f"{each.value:.1f}°C" for each in (average.now, average.earlier)}
+    assert labels == levels | {f"{warmer:+.1f}°C".replace("-", "−")}
+    assert not outside(picture) and not collisions(picture)
+
+
+def test_a_long_lead_has_a_scene_of_its_own():
+    gains = np.tile([3, 1, 1, 0, 0], (12, 1))
+    gains[:4] = [0, 3, 1, 1, 0]
+    facts = facts_from(gains.cumsum(axis=0), measure="level", cadence="week", suffix=" points")
+    script = table_script(Assignment(brief=Brief(label="A show"), facts=facts), "team_a.rank")
+    table, lead = script.scenes[:2]
+    assert (table.kind, lead.kind) == ("table", "lines")
+    assert lead.narration.startswith("Nobody has been above Team A since")
+    chart = facts.finding(lead.finding).chart("lines")
+    own, *others = (each.values for each in chart.traces)
+    assert list(np.max(others, axis=0) > own) == [True] + [False] * (len(own) - 1)

@@ -163,11 +163,12 @@ def lines(
 ) -> Lines:
     """Two subjects, or all of them if they are few."""
     shown = [focus] if rival is None else [focus, rival]
+    crossed = int(np.searchsorted(peers.dates, np.datetime64(crossing.date))) if crossing else start
     if len(peers.subjects) <= _LINES:
         shown = list(range(len(peers.subjects)))
     elif rival is None:
-        shown = list(dict.fromkeys([focus, *peers.order()]))[:_LINES]
-    crossed = int(np.searchsorted(peers.dates, np.datetime64(crossing.date))) if crossing else start
+        passed = peers.order(crossed)[:1] if crossing else []
+        shown = list(dict.fromkeys([focus, *passed, *peers.order()]))[:_LINES]
     rows = _spread(peers, start, _POINTS // 2, crossed, max(start, crossed - 1))
     return Lines(
         dates=tuple(peers.dates[rows].tolist()),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onetake.model.charts import Mark, Standing, Standings
+from onetake.model.charts import Chart, Mark, Standing, Standings
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
@@ -85,6 +85,20 @@ def find(view: View) -> Iterator[Found]:
     words, verb, sentences, headline = (_in_contest if view.is_contest else _by_size)(
         view, place, gap
     )
+    phrases = {"gap": gap}
+    if (behind := _last_behind(view, place)) is not None:
+        since = view.periods.name(view.series.row_at(peers.date(behind)))
+        phrases["payoff_headline"] = f"Nobody above {view.short} since {since}"
+        phrases["payoff_emphasis"] = view.short
+
+    def charts() -> Iterator[Chart]:
+        yield standings(view, place)
+        yield from drawing.race(view, peers, place.column)
+        if behind is not None:
+            value = float(peers.values[behind, place.column])
+            mark = _mark(view, place, behind).model_copy(update={"value": value})
+            yield drawing.lines(view, peers, place.column, start=behind, crossing=mark)
+
     yield Found(
         kind="rank",
         about=f"{place.rank}"
@@ -96,11 +110,11 @@ def find(view: View) -> Iterator[Found]:
         phrase=words,
         verb=verb,
         sentences=sentences,
-        phrases={"gap": gap},
+        phrases=phrases,
         headline=headline,
         emphasis=view.short,
         subtitle=view.caption,
-        charts=lambda: [standings(view, place), *drawing.race(view, peers, place.column)],
+        charts=lambda: list(charts()),
     )
 
 
@@ -221,14 +235,28 @@ def _story_so_far(view: View, place: Place) -> str:
     """How long it has led, or how far it has come."""
     peers, series, periods = view.peers, view.series, view.periods
     ranks = _ranks_so_far(view, place)
-    led = int(run_lengths(ranks == 1)[-1])
-    if 3 <= led < len(ranks) and ranks[-led - 1]:
-        since = periods.name(series.row_at(peers.date(-led - 1)))
+    if (behind := _last_behind(view, place)) is not None:
+        since = periods.name(series.row_at(peers.date(behind)))
         return f"nobody {'had' if view.is_dated else 'has'} been above {view.bare} since {since}"
     if (low := _recent_low(view, place)) is None:
         return ""
     nth = only((peers.ranks_in(low) == ranks[low]).sum() > 1, "joint ") + ordinal(int(ranks[low]))
     return f"{periods.at(series.row_at(peers.date(low)))}, {view.bare} stood {nth}"
+
+
+def _last_behind(view: View, place: Place) -> int | None:
+    """In a contest that it has led for a while, the last row in which another was above it."""
+    if not view.is_contest:
+        return None
+    ranks = _ranks_so_far(view, place)
+    led = int(run_lengths(ranks == 1)[-1])
+    return len(ranks) - led - 1 if 3 <= led < len(ranks) and ranks[-led - 1] else None
+
+
+def _mark(view: View, place: Place, row: int) -> Mark:
+    """Its place in an earlier row."""
+    date, rank = view.peers.date(row), int(view.peers.ranks_in(row)[place.column])
+    return Mark(date=date, value=rank, text=f"#{rank} · {view.label(date)}", cue="payoff")
 
 
 def _recent_low(view: View, place: Place) -> int | None:
@@ -264,10 +292,7 @@ def standings(view: View, place: Place) -> Standings:
     )
     marks = []
     if view.is_contest and (low := _recent_low(view, place)) is not None:
-        date, rank = peers.date(low), int(peers.ranks_in(low)[place.column])
-        marks.append(
-            Mark(date=date, value=rank, text=f"#{rank} · {view.label(date)}", cue="payoff")
-        )
+        marks.append(_mark(view, place, low))
     return Standings(
         marks=tuple(marks),
         rows=tuple(rows),

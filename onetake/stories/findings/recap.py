@@ -218,8 +218,12 @@ def _found(view: View, stretch: _Stretch) -> Found:
         follow = f"{view.it_is} {only(series.signs[-1] * (after - before) < 0, 'still ')}{way}"
     can_open = not words.startswith("from ")
     detail, again, named_again = stretch.detail, f"{follow} {words}", ""
+    emphasis = way.removeprefix("up ").removeprefix("down ")
     if stretch.name == "run" and view.is_dated:
-        headline = view.headline(verb if view.subject.measure is Measure.AMOUNT else way, " ")
+        change = verb if view.subject.measure is Measure.AMOUNT else way
+        headline = view.headline(change, " ")
+        # "Tripled" has no figure to pick out.
+        emphasis = emphasis if emphasis in change else change
         again = f"in {view.periods.elapsed(0)}, {follow}"
         named_again = f"in {view.periods.elapsed(0)}, {name} {verb}{view.against}"
         if view.subject.measure is not Measure.RATE:
@@ -246,7 +250,7 @@ def _found(view: View, stretch: _Stretch) -> Found:
         },
         phrases=view.over_number(words),
         headline=headline,
-        emphasis=way.removeprefix("up ").removeprefix("down "),
+        emphasis=emphasis,
         subtitle=view.caption,
         charts=lambda: drawing.stretch(view, stretch.start, is_long=stretch.name == "run"),
     )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from onetake.model.charts import Chart
-from onetake.model.locale import write_date
+from onetake.model.charts import Average, Chart, Mark
+from onetake.model.locale import rounded, write_date, write_dates
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.calendar import (
@@ -28,6 +28,7 @@ _DAY = dt.timedelta(days=1)
 
 class _Total(NamedTuple):
     start: int
+    end: int
     value: float
 
 
@@ -40,7 +41,7 @@ def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
     if not series.joined[max(start, 1) : end + 1].all():
         return None
     values = series.values[start : end + 1]
-    return _Total(start, float(values.sum() if series.is_sparse else values.mean()))
+    return _Total(start, end, float(values.sum() if series.is_sparse else values.mean()))
 
 
 def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total, str] | None:
@@ -54,10 +55,14 @@ def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total,
     return None
 
 
+def _shown(view: View, value: float) -> float:
+    """Rounded as it is spoken, so that two of them and their difference add up."""
+    return float(rounded(value, view.subject.format.decimals))
+
+
 def _compared(view: View, now: float, then: _Total, name: str) -> str:
     """`That's 3.8 °C warmer than a year earlier.`"""
-    decimals = view.subject.format.decimals
-    difference = round(round(now, decimals) - round(then.value, decimals), decimals)
+    difference = _shown(view, _shown(view, now) - _shown(view, then.value))
     if not difference:
         return f"{view.that_is} about the same as {name}"
     if view.subject.measure is Measure.AMOUNT and now >= 2 * then.value > 0:
@@ -69,6 +74,20 @@ def _compared(view: View, now: float, then: _Total, name: str) -> str:
     if view.subject.measure is Measure.AMOUNT and not view.series.is_sparse:
         gap += f" {article(view.periods.noun)}"
     return f"{view.that_is} {gap} {more} than {name}"
+
+
+def _average(view: View, now: _Total, earlier: _Total | None) -> Average:
+    series, figures = view.series, view.figures
+
+    def mark(total: _Total) -> Mark:
+        first, value = series.date(total.start), _shown(view, total.value)
+        dates = write_dates(first, series.date(total.end), series.cadence, view.language)
+        return Mark(date=first, value=value, text=f"{view.write(figures.exact(value))} · {dates}")
+
+    after = mark(now)
+    if not earlier or (before := mark(earlier)).value == after.value:
+        return Average(now=after)
+    return Average(now=after, earlier=before, gap=figures.difference(after.value - before.value))
 
 
 def find(view: View) -> Iterator[Found]:
@@ -114,13 +133,14 @@ def _so_far(view: View, period: Cadence) -> Iterator[Found]:
                     write_date(series.date(earlier[0].start), period, view.language),
                     write_date(first, period, view.language),
                 )
-            decimals = view.subject.format.decimals
-            before, after = (figures.exact(round(e.value, decimals)) for e in (earlier[0], now))
+            before, after = (figures.exact(_shown(view, e.value)) for e in (earlier[0], now))
             yield drawing.bars(before, after, labels)
         if not series.is_sparse or len(series) - now.start > drawing.MOST_COLUMNS:
-            average = None if series.is_sparse else now.value
-            line = drawing.line(view, now.start, threshold=average, opens_wide=False)
-            yield line.model_copy(update={"since": series.date(now.start)})
+            average = (
+                None if series.is_sparse else _average(view, now, earlier[0] if earlier else None)
+            )
+            line = drawing.line(view, now.start, opens_wide=False)
+            yield line.model_copy(update={"since": series.date(now.start), "average": average})
             return
         start = max(0, 2 * now.start - len(series), len(series) - drawing.MOST_COLUMNS)
         yield drawing.columns(view, np.arange(start, len(series)), since=max(start, now.start))

@@ -267,7 +267,6 @@ class View:
         what = self.topic or english.without_article(self.subject.name) + self.against
         if self.is_league and not self.topic:
             what = unit or self.table.name
-        if what == self.short:
-            is_close = self.is_investment and self.series.row_days == 1
-            return f"In {unit}" if unit else only(is_close, "Daily close")
+        if what == self.short and not unit:
+            return only(self.is_investment and self.series.row_days == 1, "Daily close")
         return english.capital(what) + only(unit and unit != what, f", {unit}")

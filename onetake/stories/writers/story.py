@@ -75,7 +75,12 @@ class Story:
         # A rarity says better how large a move was.
         rarities = [each for each in self._own("rarity") if each.since and each.role != "quiet"]
         more = [] if lead.kind == "move" and rarities else self._say(lead, "detail")
-        self._show(lead, sentences + more + self._say(lead, "payoff"))
+        payoff = self._say(lead, "payoff")
+        if payoff and "payoff_headline" in lead.forms:
+            self._show(lead, sentences + more)
+            self.scenes.append(_scene(lead.charts[-1].kind, lead, payoff, "payoff"))
+        else:
+            self._show(lead, sentences + more + payoff)
         self.has_looked_back = bool(more) and lead.kind in _LOOKS_BACK
 
     def go_on(self, count: int, spare: int) -> None:

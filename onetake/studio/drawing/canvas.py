@@ -28,6 +28,7 @@ class _State(NamedTuple):
     opacity: float = 1
     transform: Transform = IDENTITY
     clip: Rounded | None = None
+    has_text: bool = True
 
 
 class Canvas:
@@ -105,7 +106,7 @@ class Canvas:
         edge_colour: Colour = _BLACK,
     ) -> Box:
         """Returns the block's box. `only` picks characters, and `edge` is an outline's width."""
-        if ink := block.ink(at, align, only):
+        if self._state.has_text and (ink := block.ink(at, align, only)):
             shape = Text(block, at, align, only)
             if edge:
                 self._add(shape, ink, edge_colour, opacity, 2 * edge)
@@ -115,8 +116,12 @@ class Canvas:
     def faded(self, opacity: float) -> AbstractContextManager[None]:
         return self._within(self._state._replace(opacity=self._state.opacity * opacity))
 
+    def with_text(self, has_text: bool) -> AbstractContextManager[None]:
+        """If not, only shapes are drawn."""
+        return self._within(self._state._replace(has_text=has_text))
+
     def clipped(self, box: Box, radius: float = 0) -> AbstractContextManager[None]:
-        _, transform, outer = self._state
+        _, transform, outer, _ = self._state
         box = transform.box(box)
         clip = Rounded(box.intersection(outer.box) if outer else box, radius * transform.scale)
         return self._within(self._state._replace(clip=clip))
@@ -159,7 +164,7 @@ class Canvas:
         width: float = 0,
         dash: tuple[float, float] | None = None,
     ) -> None:
-        fade, transform, clip = self._state
+        fade, transform, clip, _ = self._state
         bounds = transform.box(box.inset(-width / 2) if width else box)
         if clip:
             bounds = bounds.intersection(clip.box)

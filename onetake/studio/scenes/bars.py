@@ -69,7 +69,7 @@ class BarsScene(Drawing):
             Span(after - 0.3, after + 0.9) if after and after > self._change.end else DONE
         )
         self._compared = speech.arrival(max(end, difference or (before or 0) + 0.4))
-        self._recall = Span(before - 0.6, before + 1.2) if before else DONE
+        self._recall = Span(before - 0.6, min(before + 1.2, speech.seconds)) if before else DONE
         self.moves = [self._entrance, self._change, self._stress, self._compared, self._recall]
 
     def _bar(self, lane: int, start: float, end: float) -> Box:
@@ -97,11 +97,16 @@ class BarsScene(Drawing):
         piece = self._bar(1, before, now)
         top, radius = min(second.top, piece.top), min(_RADIUS, piece.height / 2)
         if progress and not second.contains(piece):
-            # What is lost comes away from the bar.
-            lift = (8 * progress + 12 * swell(pulse)) * (1 if before > 0 else -1)
-            canvas.box(piece.moved(0, -lift), colour, radius=radius, opacity=0.3)
-            canvas.box(piece.moved(0, -lift).inset(1.5), colour, radius=radius, stroke=3)
-            top -= 8 * progress
+            # What is lost comes away from the bar. At rest it ends level with the first.
+            gap, away = min(8, piece.height / 4), -1 if before > 0 else 1
+            piece = (
+                piece._replace(bottom=piece.bottom - gap)
+                if before > 0
+                else piece._replace(top=piece.top + gap)
+            )
+            piece = piece.moved(0, 12 * swell(pulse) * away)
+            canvas.box(piece, colour, radius=radius, opacity=0.3)
+            canvas.box(piece.inset(1.5), colour, radius=radius, stroke=3)
         elif progress:
             level = (second.left + 6, self._y(before)), (second.right - 6, self._y(before))
             canvas.line(*level, palette.on(palette.accent), 4, dash=(10, 12), opacity=progress)

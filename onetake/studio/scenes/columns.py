@@ -23,6 +23,8 @@ _WIDEST = 150
 _LABEL_ROOM = 150
 _CLOSE_PITCH = 32
 _ZOOM_SECONDS = 1.2
+_SLOWEST_ZOOM = 3
+_SLOWEST_FILL = 4
 
 
 class _Earlier(NamedTuple):
@@ -59,8 +61,11 @@ class ColumnsScene(Drawing):
         """The middle of the last date's column, which stays there as the view closes in."""
         self._time([mark for mark in labelled if mark.date < chart.dates[last]])
 
-        space = Space(plot._replace(left=box.left))
-        self._axis = ValueAxis(style, space, y, chart.format, box.right, marked=0)
+        self._close_y = self._close_scale()
+        self._axes = [
+            ValueAxis(style, Space(plot._replace(left=box.left)), each, chart.format, box.right, 0)
+            for each in (y, self._close_y)
+        ]
         self._dates = [self._date_axis(pitch) for pitch in (self._wide, self._close)]
         self._place_labels([mark for mark in labelled if mark.date >= chart.dates[last]], is_streak)
 
@@ -76,6 +81,20 @@ class ColumnsScene(Drawing):
             top += (_LABEL_ROOM - 24) * any(mark.value >= 0 for mark in labelled)
         return Scale.over(values, bottom, top)
 
+    def _close_scale(self) -> Scale:
+        """If the close view has nothing below zero, its columns take that room too."""
+        y, values = self._y, self._values
+        shown = [each for at, each in values.items() if self._x(at, self._close) > self._plot.left]
+        # The last column's label stays where it is, so that column's tip must too.
+        if self._zoom is DONE or min(shown) < 0 or not 0 < values[self._last] == y.high:
+            return y
+        return Scale(0, y.high, y.start, y.end)
+
+    def _scale_at(self, pitch: float) -> Scale:
+        if self._close_y is self._y:
+            return self._y
+        return self._y.towards(self._close_y, Span(self._wide, self._close).linear(pitch))
+
     def _time(self, earlier: Sequence[Mark]) -> None:
         speech, dates, count = self._stage.speech, self._chart.dates, len(self._story)
         # The headline tells the outcome, so the columns do not wait long for their figure.
@@ -86,6 +105,10 @@ class ColumnsScene(Drawing):
         self._labelled = speech.arrival(end)
         if self._stage.opening and count == 1:
             self._rise = self._labelled = DONE
+        self._fill = DONE
+        if self._stage.opening and count == 1:
+            # The outcome is there from the first frame, and the dates before it fill in.
+            self._fill = speech.move(0, min(speech.sentence_end(0), _SLOWEST_FILL, speech.latest))
         is_late = landing > self._labelled.end + 0.5
         self._stress = speech.move(landing - 0.3, landing + 0.7) if is_late else DONE
         self._earlier = [
@@ -104,9 +127,11 @@ class ColumnsScene(Drawing):
             close = min(_CLOSE_PITCH, 0.6 * self._plot.width / back)
             named = min(each.arrival.start for each in self._earlier)
             if close > 2 * self._wide and named - _ZOOM_SECONDS > self._labelled.end + 1:
-                self._close, self._zoom = close, speech.move(named - _ZOOM_SECONDS, named)
+                start = min(speech.sentence_end(self._labelled.end), named - _ZOOM_SECONDS)
+                self._close = close
+                self._zoom = speech.move(start, min(named, start + _SLOWEST_ZOOM))
         arrivals = (each.arrival for each in self._earlier)
-        self.moves = [self._rise, self._labelled, self._stress, self._zoom, *arrivals]
+        self.moves = [self._fill, self._rise, self._labelled, self._stress, self._zoom, *arrivals]
 
     def _place_labels(self, own: Sequence[Mark], is_streak: bool) -> None:
         style, space, pitch = self._stage.style, Space(self._plot), self._close
@@ -153,7 +178,7 @@ class ColumnsScene(Drawing):
         days, xs = as_days(dates), [self._x(at, pitch) for at in shown]
         style, box = self._stage.style, self._stage.box
         if pitch > self._wide and all(self._values.get(at, 0) >= 0 for at in shown):
-            box = box._replace(bottom=self._y(0) + AXIS_HEIGHT + 8)
+            box = box._replace(bottom=min(box.bottom, self._close_y(0) + AXIS_HEIGHT + 8))
         return BottomAxis.of_dates(
             style, box, dates, chart.cadence, lambda day: float(np.interp(day, days, xs))
         )
@@ -163,18 +188,19 @@ class ColumnsScene(Drawing):
 
     def _tip(self, at: int, pitch: float) -> XY:
         value = self._values.get(at, 0)
-        return self._x(at, pitch), self._y(value) + (8 if value < 0 else -8)
+        return self._x(at, pitch), self._scale_at(pitch)(value) + (8 if value < 0 else -8)
 
     def _column(self, at: int, pitch: float, grown: float = 1) -> Box:
         x, half = self._x(at, pitch), pitch * (0.39 if pitch > 4 else 0.5)
-        top, bottom = sorted((self._y(0), self._y(grown * self._values.get(at, 0))))
+        y = self._scale_at(pitch)
+        top, bottom = sorted((y(0), y(grown * self._values.get(at, 0))))
         return Box(x - half, min(top, bottom - 2), x + half, bottom)
 
     def _colour(self, at: int) -> Colour:
         palette, value = self._palette, self._values[at]
         if self._chart.diverging == "change":
             return palette.trend(value)
-        if self._chart.diverging == "level":
+        if self._chart.diverging == "level" and (value < 0 or at < self._story[0]):
             return palette.warm if value >= 0 else palette.cool
         return palette.accent if at >= self._story[0] else palette.muted
 
@@ -192,13 +218,18 @@ class ColumnsScene(Drawing):
         return [self._rise.staggered(at, count, overlap).smooth(time) for at in range(count)]
 
     def draw(self, canvas: Canvas, time: float, pulse: float) -> None:
-        plot, zero, pitch = self._plot, round(self._y(0)), self._pitch(time)
-        self._axis.draw_rules(canvas)
+        plot, pitch, zoomed = self._plot, self._pitch(time), self._zoom.linear(time)
+        zero, axis = round(self._scale_at(pitch)(0)), self._axes[zoomed >= 0.5]
+        # An axis is true only near either end of a zoom.
+        settled = clamp(abs(zoomed - 0.5) * 6 - 2)
+        ruled = 1 if self._close_y is self._y else settled
+        with canvas.faded(ruled):
+            axis.draw_rules(canvas)
         self._draw_columns(canvas, pitch, time, pulse)
         canvas.box(Box(self._stage.box.left, zero - 1, plot.right, zero + 1), self._palette.muted)
-        self._axis.draw_labels(canvas)
-        zoomed = self._zoom.linear(time)
-        with canvas.faded(clamp(abs(zoomed - 0.5) * 6 - 2)):
+        with canvas.faded(ruled):
+            axis.draw_labels(canvas)
+        with canvas.faded(settled):
             self._dates[zoomed >= 0.5].draw(canvas)
 
         colour, labelled = self._colour(self._last), self._labelled.linear(time)
@@ -220,16 +251,24 @@ class ColumnsScene(Drawing):
 
     def _draw_columns(self, canvas: Canvas, pitch: float, time: float, pulse: float) -> None:
         palette, radius, entrance = self._palette, _radius(pitch), self._entrance.linear(time)
+        filled = self._fill.steady(time)
         for at in self._context:
             place = (self._x(at, pitch) - self._plot.left) / self._plot.width
             if place < 0:
                 continue
-            column = self._column(at, pitch, mix(0.3, 1, ease(clamp(2 * entrance - place))))
-            opacity = mix(self._shade(at), 1, 0.7 * wave(pulse, place))
-            canvas.box(column, self._colour(at), radius=radius, opacity=opacity)
+            grown = ease(clamp((1.25 * filled - place) * 4))
+            if grown < 1:
+                canvas.box(self._column(at, pitch), self._colour(at), radius=radius, opacity=0.34)
+            if grown:
+                column = self._column(
+                    at, pitch, grown * mix(0.3, 1, ease(clamp(2 * entrance - place)))
+                )
+                light = max(0.7 * wave(pulse, place), wave(filled, place))
+                opacity = mix(self._shade(at), 1, light)
+                canvas.box(column, self._colour(at), radius=radius, opacity=opacity)
         for at, mark, arrival in self._earlier:
             if drawn := arrival.out(time):
-                column, level = self._column(at, pitch), self._y(mark.value)
+                column, level = self._column(at, pitch), self._close_y(mark.value)
                 canvas.box(column, palette.text, radius=radius, opacity=drawn)
                 # A rule carries its level across to the last column.
                 end = mix(column.right, self._right, drawn)

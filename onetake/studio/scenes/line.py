@@ -33,7 +33,7 @@ class LineScene(Drawing):
         self._colour = self._palette.trend(rise) if chart.change and rise else self._palette.accent
 
         self._marks = list(chart.marks)
-        if not any(mark.date.toordinal() == self._last[0] for mark in chart.marks):
+        if not chart.average and all(m.date.toordinal() != self._last[0] for m in chart.marks):
             day, value = self._last
             text = stage.style.number(value, chart.format)
             self._marks.append(Mark(date=dt.date.fromordinal(int(day)), value=value, text=text))
@@ -41,11 +41,14 @@ class LineScene(Drawing):
         level = chart.threshold
         looks_back = bool(level and math.isclose(level.value, self._last[1], rel_tol=1e-6))
         figure = chart.change.value if chart.change else self._last[1]
+        figure = chart.average.now.value if chart.average else figure
         landing = speech.landing(figure)
         if looks_back and speech.cue(figure) is None:
             landing = max(speech.earliest, 0.6 * landing)
 
-        self._wide = self._close = self._view(chart.dates[0])
+        self._wide = self._close = self._view(
+            chart.average.now.date if chart.average else chart.dates[0]
+        )
         self._zoom, start = DONE, speech.first
         if chart.zoom_from and first < chart.zoom_from.toordinal() < self._last[0]:
             self._close, self._zoom = (
@@ -56,12 +59,14 @@ class LineScene(Drawing):
                 start = max(start, self._zoom.end - 0.2)
         self._head, self._arrivals = self._time_tracing(speech.move(start, landing))
         # A record's level is carried back to the last time that it was matched.
-        matched = max(landing + 0.5, *(each.start for each in self._arrivals))
+        matched = max([landing + 0.5, *(each.start for each in self._arrivals)])
         self._rule = speech.move(landing, matched) if looks_back else DONE
         self._named = [
             self._time_naming(*each) for each in zip(self._marks, self._arrivals, strict=True)
         ]
         self.moves = [self._head.span, self._zoom, self._rule, *self._arrivals, *self._named]
+        if self._close.averages:
+            self.moves += self._close.averages.moves
 
     def _time_naming(self, mark: Mark, arrival: Span) -> Span:
         """A label that is already there is highlighted while the voice gives it."""
@@ -127,7 +132,8 @@ class LineScene(Drawing):
         story = marks.between(points, max(since, x.start), head)
         floor = view.space.bounds.bottom
         marks.area(canvas, story, self._colour, y.end, floor)
-        width, thin = view.line_width, min(5, view.line_width)
+        thin = min(5, view.line_width)
+        width = thin if view.averages else view.line_width
         context = marks.between(points, x.start, min(since, head))
         to_come = marks.between(points, max(head, x.start), x.end)
         if self._stage.opening:
@@ -147,6 +153,8 @@ class LineScene(Drawing):
                 marks.dot(canvas, at, palette.text, arrival.linear(time))
         if head > max(x.start, since) or not self._chart.change:
             marks.dot(canvas, marks.head(points, max(head, x.start)), self._colour, pulse=pulse)
+        if view.averages:
+            view.averages.draw(canvas, time)
         self._draw_callouts(canvas, time, view, labelled, x, y)
         if labelled:
             with canvas.faded(labelled):

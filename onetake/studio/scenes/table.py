@@ -130,8 +130,9 @@ class TableScene(Drawing):
                     canvas.box(card, palette.accent, radius=_RADIUS)
                     marks.sheen(canvas, card, _RADIUS, pulse)
                 else:
-                    ink, light = palette.text, row.light.at(time)
-                    canvas.box(card, ink, radius=_RADIUS, opacity=mix(0.085, 0.16, light))
+                    is_rival, light = row.standing.subject == self._stage.rival, row.light.at(time)
+                    ink, tint = (palette.cool, 0.2) if is_rival else (palette.text, 0.085)
+                    canvas.box(card, ink, radius=_RADIUS, opacity=tint + 0.075 * light)
                     canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
                 self._draw_row(canvas, row, card, ink, progress, pulse)
                 if row.value:

@@ -171,7 +171,7 @@ def test_singular_names(name):
 
 def test_another_language_gets_signed_figures_and_no_english():
     move = facts_of(table_of([1000, 995.4]), language="de").finding("alder.move")
-    assert move.forms[""] == "−0,46%" and move.forms["value"] == "$995,40"
+    assert move.forms[""] == "−0,46\xa0%" and move.forms["value"] == "$995,40"
     stake = facts_of(table_of([100] * 30 + [110]), language="de").finding("alder.stake")
     assert (stake.forms["stake"], stake.forms["worth"]) == ("$1.000", "$1.100")
     assert stake.forms["date"] == "23. November"

@@ -21,6 +21,8 @@ class Stage:
     """The room under the headline."""
     speech: Speech
     subtitle: str = ""
+    rival: str = ""
+    """The key of the subject that the story sets against its own. It keeps its colour."""
 
     @property
     def opening(self) -> bool:

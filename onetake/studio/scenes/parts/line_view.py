@@ -12,6 +12,7 @@ from onetake.studio.drawing.geometry import XY, Box
 from onetake.studio.drawing.paint import Colour
 from onetake.studio.drawing.typesetting import CENTRE
 from onetake.studio.scenes.parts import marks
+from onetake.studio.scenes.parts.averages import AVERAGES_GUTTER, Averages
 from onetake.studio.scenes.parts.axes import AXIS_HEIGHT, BottomAxis, ValueAxis
 from onetake.studio.scenes.parts.drawing import Stage
 from onetake.studio.scenes.parts.labels import Callout, Space
@@ -43,7 +44,10 @@ class LineView:
         # A change that has both its ends labelled needs no axis.
         has_axis = not chart.change or len(in_view) < 2
         left = box.left + (ValueAxis.gutter(style, y, stage.brief(chart.format)) if has_axis else 4)
-        self.x = x = Scale.over(seen[:, 0], left, box.right - (76 if chart.change else 28))
+        if chart.average:
+            left = box.left + AVERAGES_GUTTER
+        has_arrow = chart.change or chart.average
+        self.x = x = Scale.over(seen[:, 0], left, box.right - (76 if has_arrow else 28))
         space.add_line(np.column_stack([x.each(seen[:, 0]), y.each(seen[:, 1])]))
         self._dates = BottomAxis.of_dates(style, box, (start, chart.dates[-1]), chart.cadence, x)
 
@@ -73,6 +77,7 @@ class LineView:
             )
             at = box.left, y(threshold.value)
             self._level = Callout.place(style, space, text, at, style.palette.text, reach=10)
+        self.averages = chart.average and Averages(stage, space, chart.average, y)
         self.value_axis = None
         if has_axis:
             marked = threshold.value if threshold else None
@@ -166,8 +171,14 @@ def _value_scale(chart: Line, seen: Array, labelled: list[Mark], plot: Box) -> S
     levels = [mark.value for mark in labelled] + (
         [chart.threshold.value] if chart.threshold else []
     )
+    if chart.average:
+        levels += [each.value for each in (chart.average.now, chart.average.earlier) if each]
     y = Scale.over([*seen[:, 1], *levels], plot.bottom - 36, plot.top + 44)
     under = over = 0.0
+    if chart.average:
+        # Their labels lie above the higher one and below the lower.
+        under = max(0, 140 - (y.start - y(min(levels))))
+        over = max(0, 140 - (y(max(levels)) - y.end))
     for mark in labelled:
         near, room = np.array([mark.value]), 92
         if mark.date.toordinal() >= seen[-1, 0]:
