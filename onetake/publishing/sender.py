@@ -16,7 +16,7 @@ from datetime import datetime, timedelta
 
 from onetake.ledger import LedgerUnavailable
 from onetake.ledger.evidence import Evidence
-from onetake.ledger.posts import Posts
+from onetake.ledger.posts import Claim, Posts
 from onetake.media.process import Checkpoint, carry_on
 from onetake.media.store import MediaLost, MediaStore
 from onetake.model.errors import InputError, OnetakeError, PermanentError, TransientError
@@ -121,11 +121,19 @@ class Sender:
 
         self.require_current()
         claim = self.posts.claim(ref, self.rules, ticket)
-        if self.now() > claim.begin_by:
-            outcome = Outcome(kind="not sent", reason="The worker stalled before it could send.")
+        if reason := self._too_late(claim):
+            outcome = Outcome(kind="not sent", reason=reason)
         else:
             outcome = self._commit(claim.run, ticket)
         return outcome.model_copy(update={"send_id": claim.send_id})
+
+    def _too_late(self, claim: Claim) -> str | None:
+        """A claim can wait seconds for the ledger's lock, and its worker can stall."""
+        try:
+            self.require_current()
+        except Superseded:
+            return "The settings changed just before it was to be sent."
+        return "The worker stalled before it could send." if self.now() > claim.begin_by else None
 
     def _already_there(self, run: Outline, payload: Payload) -> Outcome | None:
         """Raises Superseded if the post is held instead."""
@@ -211,6 +219,7 @@ class Sender:
                 # Another ledger may have released it.
                 stored = stored.model_copy(update={"needs_proof": True})
             payload = self._payload(run)
+            self.require_current()
             receipt = stored if stored.earlier else self.publisher.release(payload, stored, keep)
         except Superseded:
             return _SUPERSEDED

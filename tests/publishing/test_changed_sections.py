@@ -2,6 +2,7 @@
 
 import pytest
 
+from onetake.ledger.posts import Posts
 from onetake.ledger.tables import HandledRow, PostRow, RunRow
 from tests.publishing.steps import alert_kinds, deliver, restart
 from tests.rig import SLOT
@@ -78,3 +79,21 @@ def test_a_post_that_is_dropped_with_its_pipeline_is_told_though_another_went_ou
     rig.ledger.runs.retry(SLOT.id)
     assert deliver(rig, SLOT.id, rounds=2) == {"out": "published", "other": "published"}
     assert not alert_kinds(rig)
+
+
+def test_approval_that_is_saved_while_a_claim_waits_stops_the_send(embedded_rig, monkeypatch):
+    rig, real = embedded_rig, Posts.claim
+    rig.add_pipeline()
+    rig.approved("out")
+
+    def claim(*arguments):
+        rig.settings["pipelines"][SLOT.pipeline]["approval"] = True
+        rig.save()
+        return real(*arguments)
+
+    monkeypatch.setattr(Posts, "claim", claim)
+    assert deliver(rig, SLOT.id, rounds=1) != {"out": "published"}
+    restart(rig)
+    assert deliver(rig, SLOT.id, rounds=1) == {"out": "deferred"}
+    rig.ledger.runs.approve(SLOT.id, attempt=1)
+    assert deliver(rig, SLOT.id, rounds=2) == {"out": "published"}
