@@ -24,6 +24,7 @@ from tests.servers import clear_ambient_settings
 
 _ROUND = 90
 """The most slots for one channel, which has each accident once."""
+_BOTH = ("postgresql", "sqlite", "sqlite")
 _ACCIDENTS = ("upgrade", *ACCIDENTS)
 
 
@@ -40,7 +41,7 @@ def arguments():
         "--database",
         choices=("sqlite", "postgresql", "both"),
         default="both",
-        help="with both, they share the slots",
+        help="with both, PostgreSQL has a third of the slots",
     )
     add(
         "--fault-rate",
@@ -69,7 +70,7 @@ def arguments():
 
 
 def campaign(options):
-    databases = ("sqlite", "postgresql") if options.database == "both" else (options.database,)
+    databases = _BOTH if options.database == "both" else (options.database,)
     rounds = len(databases) * math.ceil(options.slots / _ROUND / len(databases))
     plans = [
         Plan(

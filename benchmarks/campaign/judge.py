@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from campaign.accounts import kind_of
@@ -55,14 +55,14 @@ class Judge:
     def verdict(self, last, earlier):
         """`last` is the record of the ledger in use, and `earlier` has those of all others."""
         records = [*earlier, last]
-        verdict = Verdict()
+        verdict, claims = Verdict(), _claims(records)
         verdict.violations += [
             *self._duplicates(records),
             *self._unrecorded(records),
             *self._misreported(last, earlier),
             *self.unrest(last),
-            *(each for upload in self._accounts.uploads for each in self._unwanted(upload)),
-            *(each for record in records for each in self._ungated(record)),
+            *(each for upload in self._accounts.uploads for each in self._unwanted(upload, claims)),
+            *(each for record in records for each in self._ungated(record, claims)),
             *self._token_races(),
             *(
                 ("repeated side step", text)
@@ -164,7 +164,7 @@ class Judge:
             }
             yield from (("lost", f"{_shown(post)}, but {text}") for text in wrongs if wrongs[text])
 
-    def _unwanted(self, upload):
+    def _unwanted(self, upload, claims):
         wishes, story, subject = self._wishes, upload.story, f"{upload.title} on {upload.kind}"
         pipelines = wishes.offered.get(story)
         if not pipelines:
@@ -182,14 +182,14 @@ class Judge:
             return
         # A step that begins after a save must follow it. One that had begun cannot.
         shown, staged = upload.shown[0], upload.kind == "youtube"
-        settings = wishes.in_force(upload.landed if staged else upload.begun, shown)
+        settings = wishes.in_force(upload.landed if staged else _begun(upload, claims), shown)
         if staged and all(each.private for each in settings):
             yield "replaced settings", f"{subject} went public under privacy = private"
         asked = EDITED in upload.title or all(pipelines == each.needs_approval for each in settings)
         if asked and shown < wishes.approved.get(upload.title, math.inf):
             yield "unapproved", f"{subject} went out before anyone approved it"
 
-    def _ungated(self, record):
+    def _ungated(self, record, claims):
         """Sends that a pause, a cancellation or a cap should have stopped."""
         for ban in record.bans:
             for send in record.sends:
@@ -205,7 +205,8 @@ class Judge:
             counts[upload.kind] += upload in known
             if upload not in known or upload.begun < record.since or upload.story.startswith(TRIAL):
                 continue
-            subject, span = f"{upload.story} on {upload.kind}", (upload.begun, upload.landed)
+            subject = f"{upload.story} on {upload.kind}"
+            span = _begun(upload, claims), upload.landed
             cap = max(each.caps.get(upload.kind, math.inf) for each in self._wishes.in_force(*span))
             # An announcement's first request is its send, which may have left before the change.
             if upload.kind == "discord":
@@ -271,6 +272,23 @@ class Judge:
             return True
         # Absence proves nothing on X, and on the others only for a while.
         return bool(real)
+
+
+def _claims(records):
+    """When each send was claimed, by story and platform."""
+    claims = defaultdict(list)
+    for record in records:
+        stories = {post.run_id: story for story, _, post in record.posts()}
+        for send in record.sends:
+            subject = stories.get(send.run_id), kind_of(send.destination)
+            claims[subject].append(send.claimed_at.timestamp())
+    return claims
+
+
+def _begun(upload, claims):
+    """Nothing can stop a request between its claim and its arrival."""
+    earlier = (at for at in claims[upload.story, upload.kind] if at < upload.landed)
+    return min(upload.begun, max(earlier, default=math.inf))
 
 
 def _held_for_a_fault(post):
