@@ -166,6 +166,8 @@ def _copy_database(world):
         ending = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s"
         connection.execute(ending, [name])
         connection.execute(f"CREATE DATABASE {name}_copy TEMPLATE {name}")
+        # Without it, a crash can leave the copy's sequences behind its rows.
+        connection.execute("CHECKPOINT")
     return {"ledger": {"url": f"{server}/{name}_copy"}}
 
 
