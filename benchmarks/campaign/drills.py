@@ -224,7 +224,7 @@ DRILLS = {
     "fingerprint": Drill("duplicate", _YOUTUBE, _remux),
     "sidecar": Drill("made public", _YOUTUBE, _publish_a_private_file),
     "reload": Drill("replaced settings", _YOUTUBE, _edit_privacy),
-    "reload-each-step": Drill("replaced settings", _YOUTUBE, _edit_privacy),
+    "reload-each-step": Drill("lost", _YOUTUBE, _edit_privacy),
     "check-before-claim": Drill("unapproved", _X, _edit_approval),
     "broken-file": Drill("replaced settings", _YOUTUBE, _mistype_privacy),
     "late-approval": Drill("unapproved", _X, _edit_approval),

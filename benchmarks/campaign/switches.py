@@ -51,7 +51,7 @@ def _pass_edits_unapproved(
 
 SWITCHES = {
     "claim": [(posts.Posts, "claim", _unrecorded_claim)],
-    "asking": [(Witnesses, "hear", _nothing)],
+    "asking": [(Witnesses, name, _nothing) for name in ("hear", "ask_ahead")],
     "pause-if-behind": [(evidence, "pause_if_behind", _nothing)],
     "matching": [(evidence, "matches", lambda *_: [])],
     "own-upload": [(YouTubePublisher, "confirm", lambda self, receipt, ticket: receipt)],
