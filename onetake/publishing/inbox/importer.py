@@ -75,7 +75,7 @@ class FileImporter:
     def _take(self, entry: Entry, quiet: timedelta, in_bulk: bool) -> timedelta | None:
         video, section = entry.path, self.section
         if open_for_writing(video):
-            if quiet < section.stream_settle:
+            if quiet < section.stream_rest:
                 return section.settle
             text = printable(f"{video}: a program has stopped writing it, and keeps it open.")
             self.files.set_aside(entry.listed, Problem(text=text, remedy="Close that program."))
@@ -99,10 +99,10 @@ class FileImporter:
             return None
         sidecar = self._describe(entry)
         open_ended = ending(video) is Ending.UNKNOWN
-        if open_ended and quiet < section.stream_settle:
-            wait = f"does not say where it ends, so it must rest for {section.stream_settle}"
+        if open_ended and quiet < section.stream_rest:
+            wait = f"does not say where it ends, so it must rest for {section.stream_rest}"
             log.info("%r %s.", entry.listed.name, wait)
-            return section.stream_settle - quiet
+            return section.stream_rest - quiet
         doubt = (open_ended and self._may_be_unfinished(entry)) or self._may_lack_sidecar(entry)
         if doubt and not self.files.was_there(entry.listed, content):
             self.files.set_aside(entry.listed, doubt)
@@ -117,7 +117,7 @@ class FileImporter:
 
     def _may_be_unfinished(self, entry: Entry) -> Problem | None:
         """For a file that states no length. A pause in it, however long, looks like its end."""
-        if entry.finished_off or self.section.trusts_stream_settle:
+        if entry.finished_off or self.section.stream_settle:
             return None
         return Problem(
             text=printable(f"{entry.path}: it has stopped growing, but may be unfinished."),
@@ -126,7 +126,7 @@ class FileImporter:
 
     def _may_lack_sidecar(self, entry: Entry) -> Problem | None:
         """Where sidecars are in use, one that has not come may yet ask for privacy."""
-        if entry.sidecars or self.section.trusts_sidecar_wait:
+        if entry.sidecars or self.section.sidecar_wait is not None:
             return None
         if not (self.listing.has_sidecars or self.files.has_had_sidecars()):
             return None

@@ -14,25 +14,18 @@ class WatchSection(Section):
     synthetic_media: bool | None = None
     """For videos whose sidecar does not say."""
     settle: PositiveDuration = timedelta(seconds=5)
-    stream_settle: PositiveDuration = timedelta(minutes=10)
-    sidecar_wait: Duration = timedelta(seconds=20)
+    stream_settle: PositiveDuration | None = None
+    """The longest that a writer pauses. Unless the owner says, a stream's end is in doubt."""
+    sidecar_wait: Duration | None = None
+    """The latest that a sidecar comes. Unless the owner says, one may always be on its way."""
     part_wait: Duration = timedelta(hours=6)
     rescan: PositiveDuration = timedelta(seconds=30)
 
-    def __eq__(self, other: object) -> bool:
-        """Stating a default wait changes what it means, so a running process must take it up."""
-        return (
-            isinstance(other, WatchSection)
-            and super().__eq__(other)
-            and self.model_fields_set == other.model_fields_set
-        )
+    @property
+    def stream_rest(self) -> timedelta:
+        return self.stream_settle or timedelta(minutes=10)
 
     @property
-    def trusts_stream_settle(self) -> bool:
-        """The owner has said how long a writer may pause. The default is only a guess."""
-        return "stream_settle" in self.model_fields_set
-
-    @property
-    def trusts_sidecar_wait(self) -> bool:
-        """The owner has said how late a sidecar may be. The default is only a guess."""
-        return "sidecar_wait" in self.model_fields_set
+    def rest_without_sidecar(self) -> timedelta:
+        wait = timedelta(seconds=20) if self.sidecar_wait is None else self.sidecar_wait
+        return max(self.settle, wait)

@@ -90,9 +90,7 @@ class FolderWatcher:
         if before and before.entry == entry:
             return before
         quiet_since = before.quiet_since if before and before.entry.stamp == entry.stamp else now
-        rest = self._section.settle
-        if not entry.sidecars:
-            rest = max(rest, self._section.sidecar_wait)
+        rest = self._section.settle if entry.sidecars else self._section.rest_without_sidecar
         return _Waiting(entry, quiet_since, now + rest.total_seconds())
 
     def _take(self, waiting: _Waiting, quiet: timedelta) -> None:
