@@ -15,12 +15,7 @@ from onetake.ledger.destinations import (
 )
 from onetake.ledger.journal import raise_alert
 from onetake.ledger.retelling import told_by_another, withhold
-from onetake.ledger.routes import (
-    approve_within,
-    cancel_unlisted,
-    no_longer_listed,
-    unsettled_rename,
-)
+from onetake.ledger.routes import PostRoute, approve_within
 from onetake.ledger.series import earlier_part_wait, file_hold
 from onetake.ledger.tables import PostRow
 from onetake.ledger.transitions import move_post
@@ -90,6 +85,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
     is_file = post.run.pipeline is None
     expiry = post.expires_at if unclaimed else None
     twin = _twin(tx, post) if unclaimed else None
+    route = PostRoute(tx, post, rules)
 
     def wait(until: datetime | None) -> datetime | None:
         soonest = min(filter(None, (until, expiry)), default=None)
@@ -97,8 +93,8 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
 
     if post.cancel_requested:
         move_post(tx, post, PostState.CANCELLED, "Cancelled while it was being sent.")
-    elif not rules.hold and no_longer_listed(tx, post, rules):
-        cancel_unlisted(tx, post, rules)
+    elif not rules.hold and route.no_longer_listed():
+        route.cancel_unlisted()
     elif twin and twin.state is PostState.PUBLISHED:
         post.receipt = twin.receipt
         move_post(tx, post, PostState.PUBLISHED, f"The same video went out as {twin.run_id}.")
@@ -121,7 +117,7 @@ def _pass_gate(tx: Transaction, post: PostRow, rules: Rules) -> datetime | None:
         return wait(tx.now + (rules.first_look if brief else rules.probe_interval))
     elif found := (
         _held_by_settings(post, rules)
-        or unsettled_rename(tx, post, rules)
+        or route.unsettled_rename
         or (is_file and file_hold(tx, post.run_id))
         or _embargo(tx, post, rules)
         or (is_file and earlier_part_wait(tx, post))
