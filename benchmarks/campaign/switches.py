@@ -64,7 +64,10 @@ SWITCHES = {
     "sidecar": [(intake, "read_metadata", _without_sidecar)],
     "reload": [(LiveConfig, "read", lambda self: self.latest)],
     "reload-each-step": [(worker._UseCurrent, "intercept_activity", lambda self, next: next)],
-    "check-before-claim": [(Channel, name, _nothing) for name in ("require_current", "outdated")],
+    "check-before-claim": [
+        (Channel, "is_current", lambda _: True),
+        (Channel, "outdated", _nothing),
+    ],
     "broken-file": [(Reading, "hold", None)],
     "late-approval": [(turns, "require_approval", _nothing)],
     "edit-approval": [(Slots, "pass_attempt", _pass_edits_unapproved)],

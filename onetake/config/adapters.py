@@ -44,7 +44,7 @@ def build_sender(channel: Channel, destination: str) -> Sender:
         destination=destination,
         publisher=build_publisher(channel, destination),
         rules=config.rules(destination).model_copy(update={"hold": channel.reading.hold}),
-        require_current=channel.require_current,
+        is_current=channel.is_current,
         posts=ledger.posts,
         evidence=ledger.evidence,
         witnesses=build_witnesses(channel),

@@ -58,9 +58,13 @@ class Channel:
     def outdated(self) -> bool:
         return self._live.read() is not self.reading
 
+    def is_current(self) -> bool:
+        """Its settings are those in the file, and the file is not broken."""
+        return not self.outdated() and not self.reading.hold
+
     def require_current(self) -> None:
         """Call it just before a decision. The workflow then repeats the step under new settings."""
-        if self.outdated() or self.reading.hold:
+        if not self.is_current():
             raise Superseded
 
     def running_workers(self) -> set[str]:

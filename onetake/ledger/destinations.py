@@ -110,8 +110,8 @@ def close(tx: Transaction, post: PostRow, outcome: Outcome, until: datetime) -> 
         text = f"{name} is closed until someone mends it. {reason}"
         remedy = f"onetake {outcome.command} {name}"
         incident = raise_alert(tx, NEEDS_PERSON, text, remedy, destination=name)
-        if incident.text != text:
-            # The owner was told of another cause, with another next step.
+        if outcome.advice not in incident.text:
+            # The owner was told to do something else.
             incident.resolved_at = tx.now
             raise_alert(tx, NEEDS_PERSON, text, remedy, destination=name)
     else:

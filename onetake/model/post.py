@@ -170,6 +170,8 @@ class Outcome(Value):
     """How long the platform asked for, while it processes the video."""
     command: Literal["auth", "resume"] | None = None
     """Where a person is needed, the `onetake` command that reopens the destination."""
+    advice: str = ""
+    """The part of `reason` that tells that person what to do."""
     send_id: int | None = None
     """The claim that it is about, if any."""
     unrecorded: bool = False

@@ -83,11 +83,16 @@ class TryLater(OnetakeError):
 class NeedsPerson(OnetakeError):
     """The call had no effect: a dead token or a billing stop. The destination closes.
 
-    The message says what to do, with the command if there is one. See `name_destination`.
+    `advice` says what to do, with the command if there is one. See `name_destination`. It is
+    fixed text, whereas `cause` may quote the platform.
     """
 
     command: ClassVar[Literal["auth", "resume"]] = "resume"
     """The `onetake` command that reopens the destination."""
+
+    def __init__(self, advice: str, *, cause: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.advice = advice
 
 
 class NeedsSignIn(NeedsPerson):
@@ -96,7 +101,7 @@ class NeedsSignIn(NeedsPerson):
     command = "auth"
 
     def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause} Run `onetake auth {{destination}}`.")
+        super().__init__("Run `onetake auth {destination}`.", cause=cause)
 
 
 class NotYet(OnetakeError):

@@ -49,8 +49,8 @@ class Sender:
     destination: str
     publisher: Publisher
     rules: Rules
-    require_current: Callable[[], None]
-    """Raises Superseded if the configuration has changed since this sender was built."""
+    is_current: Callable[[], bool]
+    """Whether the settings that this sender was built from still apply."""
     posts: Posts
     evidence: Evidence
     witnesses: Witnesses
@@ -119,7 +119,7 @@ class Sender:
                 return there
         assert ticket is not None
 
-        self.require_current()
+        self._require_current()
         claim = self.posts.claim(ref, self.rules, ticket)
         if reason := self._too_late(claim):
             outcome = Outcome(kind="not sent", reason=reason)
@@ -129,15 +129,17 @@ class Sender:
 
     def _too_late(self, claim: Claim) -> str | None:
         """A claim can wait seconds for the ledger's lock, and its worker can stall."""
-        try:
-            self.require_current()
-        except Superseded:
+        if not self.is_current():
             return "The settings changed just before it was to be sent."
         return "The worker stalled before it could send." if self.now() > claim.begin_by else None
 
+    def _require_current(self) -> None:
+        if not self.is_current():
+            raise Superseded
+
     def _already_there(self, run: Outline, payload: Payload) -> Outcome | None:
         """Raises Superseded if the post is held instead."""
-        self.require_current()
+        self._require_current()
         self.witnesses.hear(self.destination, self.publisher, run.posts.keys())
         wording = self.publisher.wording(payload)
         receipt = self.evidence.compare(self.ref(run.id), payload.sha256, wording)
@@ -219,7 +221,7 @@ class Sender:
                 # Another ledger may have released it.
                 stored = stored.model_copy(update={"needs_proof": True})
             payload = self._payload(run)
-            self.require_current()
+            self._require_current()
             receipt = stored if stored.earlier else self.publisher.release(payload, stored, keep)
         except Superseded:
             return _SUPERSEDED
@@ -297,12 +299,15 @@ class Sender:
         if isinstance(error, TryLater):
             return Outcome(kind="deferred", reason=reason, until=error.until)
         if isinstance(error, NeedsPerson):
-            return Outcome(kind="needs person", reason=reason, command=error.command)
+            advice = self._shown(error.advice)
+            return Outcome(kind="needs person", reason=reason, command=error.command, advice=advice)
         return Outcome(kind="refused", reason=reason)
 
     def explain(self, error: Exception) -> str:
         # An unforeseen error's text may hold a URL, so only its type is told.
-        text = str(error) if isinstance(error, OnetakeError) else type(error).__name__
+        return self._shown(str(error) if isinstance(error, OnetakeError) else type(error).__name__)
+
+    def _shown(self, text: str) -> str:
         return self.redact(name_destination(text, self.destination))
 
     def ref(self, run_id: str) -> PostRef:

@@ -320,6 +320,19 @@ def test_a_closure_with_a_new_cause_gets_a_new_alert(rig):
     assert (sender.send(run_id).kind, remedies(rig)) == ("needs person", {"onetake auth x"})
 
 
+def test_a_closure_keeps_its_alert_when_only_the_platforms_words_change(rig):
+    x = signed_in(rig)
+    run_id, sender = rig.publish("x"), build_sender(rig.channel, "x")
+    told = set()
+    for hour in (9, 10):
+        x.inject("post", answer(forbidden(f"You are not permitted to do this at {hour}:00.")))
+        outcome = sender.send(run_id)
+        assert (outcome.kind, f"{hour}:00" in outcome.reason) == ("needs person", True)
+        told |= {alert.id for alert in rig.alerts()}
+        rig.ledger.destinations.resume("x")
+    assert len(told) == 1
+
+
 def test_a_new_name_waits_for_its_own_sign_in_and_then_takes_over_the_account(rig):
     x = signed_in(rig)
     assert build_sender(rig.channel, "x").send(sent := rig.publish("x")).kind == "posted"

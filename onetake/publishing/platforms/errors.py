@@ -15,7 +15,7 @@ def answered(platform: str, status: object, detail: object = "") -> str:
 
 def stopped(cause: str, remedy: str) -> NeedsPerson:
     """`remedy` is an instruction, with no full stop."""
-    return NeedsPerson(f"{cause} {remedy}, then run `onetake resume {{destination}}`.")
+    return NeedsPerson(f"{remedy}, then run `onetake resume {{destination}}`.", cause=cause)
 
 
 def closed_for(wait: timedelta, reason: str) -> TryLater:
