@@ -6,8 +6,6 @@ import sys
 import time
 from datetime import UTC, date, datetime, timedelta
 
-from temporalio.api.enums.v1 import EventType
-
 from onetake.model.names import Slot
 from scale.channel import PeakMemory, dispatch, judge, start_up, throwaway_rig
 from tests.rig import SLOT
@@ -15,8 +13,6 @@ from tests.standins.claude import ClaudeStandIn
 from tests.standins.server import answer
 from tests.standins.x import XStandIn
 from tests.standins.youtube import YouTubeStandIn
-
-HOURS_IN_A_MONTH = 31 * 24
 
 
 def write_rates(rig, last_day, days):
@@ -74,30 +70,6 @@ def growth(label, measure, size):
     )
 
 
-def long_wait():
-    """A month of hourly checks, with the hour shortened."""
-    with throwaway_rig() as rig:
-        rig.settings["timing"] = {"recheck": "0.001s"}
-        rig.ledger.destinations.pause(None)
-        start_up(rig)
-        run_id = rig.publish("out")
-        rig.post(run_id, "out", "deferred")
-        client, checks, longest, largest = rig.client, 0, 0, 0
-        while checks < HOURS_IN_A_MONTH:
-            execution = rig.call(client.get_workflow_handle(f"{run_id}:out").describe()).run_id
-            handle = client.get_workflow_handle(f"{run_id}:out", run_id=execution)
-            while not (described := rig.call(handle.describe())).close_time:
-                # A wake-up ends a wait as its timer would, and sooner than Temporal's shortest.
-                rig.call(client.get_workflow_handle(f"{run_id}:out").signal("wake"))
-                time.sleep(0.03)
-            events = rig.call(handle.fetch_history()).events
-            checks += sum(e.event_type == EventType.EVENT_TYPE_MARKER_RECORDED for e in events)
-            longest = max(longest, described.history_length)
-            largest = max(largest, described.raw_info.history_size_bytes)
-    print(f"{checks} checks; the largest history had {largest / 1024:.0f} KB")
-    return judge("longest history", longest, 600, " events")
-
-
 def orchestration(runs=9):
     """A run's time from request to its workflow's end, less the time inside its activities.
 
@@ -147,7 +119,7 @@ def _in_activities(events):
     )
 
 
-PARTS = ("orchestration", "wait", "backlog", "pipelines")
+PARTS = ("orchestration", "backlog", "pipelines")
 
 
 def main():
@@ -158,7 +130,6 @@ def main():
     options = parser.parse_args()
     measure = {
         "orchestration": orchestration,
-        "wait": long_wait,
         "backlog": lambda: growth("deferred posts", defer_posts, options.deferred),
         "pipelines": lambda: growth("pipelines", fire_pipelines, options.pipelines),
     }

@@ -8,6 +8,7 @@ from onetake.config.load import load_config
 from onetake.model.facts import SourceHistory
 from onetake.model.script import Assignment, PastScript
 from onetake.model.video import FPS
+from onetake.review.script import check_script
 from onetake.stories.writers.template import template_script
 from onetake.studio.drawing.canvas import Canvas
 from simulation import plan
@@ -40,7 +41,10 @@ def _draft(config, pipeline, day, past):
     )
     brief = config.brief(pipeline)
     facts = facts_of(build_source(config, pipeline).gather(day, history), day, history, "en")
-    script = template_script(Assignment(brief=brief, facts=facts, recent=past[::-1]))
+    assignment = Assignment(brief=brief, facts=facts, recent=past[::-1])
+    script = template_script(assignment)
+    vetoes = check_script(script, assignment)
+    assert not vetoes, f"{pipeline}-{day}: {vetoes}"
     past.append(PastScript(script=script, facts=facts))
     board, scenes = storyboard(script, facts, seconds=_SCENE_SECONDS, brief=brief), []
     for number, scene in enumerate(script.scenes, 1):
