@@ -1,5 +1,8 @@
 """Fonts, fitting and caption breaks."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
@@ -125,6 +128,15 @@ def test_a_sentence_that_opens_on_a_hebrew_name_follows_its_language(system_font
 
 def test_a_long_word_shrinks_before_it_is_broken():
     assert len(fit(INTER, "Kraftfahrzeughaftpflichtversicherung", 124, 844, 540).rows) == 1
+
+
+def test_fitted_text_is_kept_only_as_long_as_its_typeface():
+    typeface = Typeface(None)
+    assert fit(typeface, "Up 1", 100) is fit(typeface, "Up 1", 100)
+    kept = weakref.ref(typeface)
+    del typeface
+    gc.collect()
+    assert kept() is None
 
 
 def test_an_endless_headline_is_refused():

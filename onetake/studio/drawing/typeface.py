@@ -6,9 +6,10 @@ The rasteriser gets glyphs and their places, so the width that is measured is th
 import functools
 import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import regex
 from bidi import algorithm as bidi
@@ -19,9 +20,12 @@ from onetake.studio.drawing import fonts
 from onetake.studio.drawing.fonts import Font, Glyph
 from onetake.studio.drawing.geometry import Box
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 REGULAR, MEDIUM, BOLD, HEAVY = 400, 500, 760, 850
 _JOINERS = "\u200c\u200d"
-_LINES_KEPT = 4096
+_RESULTS_KEPT = 4096
 _CLUSTER = regex.compile(r"\X")
 _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\ufe0f]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
@@ -90,6 +94,21 @@ def attaches(character: str) -> bool:
     return unicodedata.category(character)[0] == "M" or character in _JOINERS
 
 
+def cached_by_typeface(
+    function: "Callable[Concatenate[Typeface, Arguments], Result]",
+) -> "Callable[Concatenate[Typeface, Arguments], Result]":
+    """The typeface holds the cache. One for the process would keep past renders' fonts alive."""
+
+    @functools.wraps(function)
+    def cached(typeface: "Typeface", /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
+        if function not in typeface._caches:
+            own = functools.partial(function, typeface)
+            typeface._caches[function] = functools.lru_cache(_RESULTS_KEPT)(own)
+        return cast(Result, typeface._caches[function](*args, **named))
+
+    return cached
+
+
 class Typeface:
     """The brand's font, then Inter, then the system's fonts. One instance serves one render."""
 
@@ -100,7 +119,7 @@ class Typeface:
         self.right_to_left = locale_of(language).text_direction == "rtl"
         self._fonts: dict[int, list[Font]] = {}
         self._chosen: dict[tuple[str, int], Font | None] = {}
-        self._line = functools.lru_cache(_LINES_KEPT)(self._shape)
+        self._caches: dict[object, Callable[..., Any]] = {}
 
     def require(self, text: str, weight: int = BOLD) -> None:
         """Find a font for every character, or raise MissingFont. An emoji may go without."""
@@ -126,6 +145,7 @@ class Typeface:
         for each in new:
             self._chosen[each, weight] = next((font for font in known if font.draws(each)), None)
 
+    @cached_by_typeface
     def line(
         self,
         text: str,
@@ -139,11 +159,6 @@ class Typeface:
 
         Unless its direction is given, it has the language's, but a name alone keeps its own.
         """
-        return self._line(text, weight, right_to_left, tabular, tracking)
-
-    def _shape(
-        self, text: str, weight: int, right_to_left: bool | None, tabular: bool, tracking: float
-    ) -> Line:
         chosen = self._fonts_for(text, weight)
         if right_to_left or _RIGHT_TO_LEFT.search(text):
             if right_to_left is None:

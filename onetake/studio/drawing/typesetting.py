@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from onetake.model.errors import InputError
 from onetake.studio.drawing.geometry import XY, Box
-from onetake.studio.drawing.typeface import BOLD, Line, Typeface, attaches, printable
+from onetake.studio.drawing.typeface import (
+    BOLD,
+    Line,
+    Typeface,
+    attaches,
+    cached_by_typeface,
+    printable,
+)
 from onetake.studio.drawing.unspaced import word_starts
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
@@ -19,7 +26,6 @@ _CAPITALS = 0.72
 _SHRINK = 0.94
 _SMALLEST_WHOLE_WORD = 36
 """A word is broken only if it fits neither at this size nor at half the size asked for."""
-_BLOCKS_KEPT = 2048
 
 
 class Row(NamedTuple):
@@ -92,7 +98,7 @@ class Block:
             yield line, (left, baseline), part
 
 
-@functools.lru_cache(_BLOCKS_KEPT)
+@cached_by_typeface
 def fit(
     typeface: Typeface,
     text: str,
