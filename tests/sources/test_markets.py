@@ -156,6 +156,14 @@ def test_a_flaw_in_an_old_row_is_left_out_with_a_note(prices, flaw):
     assert table.notes[0].startswith("Left out 1 old value")
 
 
+def test_an_ambiguous_number_stops_the_run_however_old(prices):
+    days = [date(2026, 11, 23) - timedelta(back) for back in range(61)]
+    content = "\n".join(["Date,A", f'{days.pop()},"1,234"', *(f"{day},987" for day in days)])
+    with pytest.raises(InputError, match=r"line 2: .*1234 or 1\.234\. Set decimal"):
+        prices(content)
+    assert values(prices(content, decimal="."))["A"][0] == 1234
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [

@@ -55,6 +55,9 @@ class Observer:
 
     def observe(self, track: Track) -> Observations:
         values = self._reader.read(track.column)
+        # At any age: to leave out every 1,234 and keep every 987 would make false records.
+        if (ambiguous := track.rows[values.ambiguous[track.rows]]).size:
+            raise InputError(f"{self._grid.place(ambiguous[0])}: {values.flaws[ambiguous[0]]}")
         self.flaw(track.rows[values.flaws[track.rows].astype(bool)], values.flaws)
         rows = track.rows[~np.isnan(values.numbers[track.rows])]
 

@@ -34,6 +34,8 @@ class Values:
     units: NDArray[np.object_]
     flaws: NDArray[np.object_]
     """What is wrong with a cell, or None."""
+    ambiguous: NDArray[np.bool_]
+    """The flaws that are good numbers, once `decimal` is set."""
 
 
 class ValueReader:
@@ -69,6 +71,7 @@ class ValueReader:
             np.zeros(size, np.int8),
             np.full(size, None, object),
             np.full(size, None, object),
+            np.zeros(size, np.bool_),
         )
         # Most cells are plain, and are converted together.
         texts = cells.tolist()
@@ -92,6 +95,7 @@ class ValueReader:
                 values.places[rows] = min(max(-int(value.as_tuple().exponent), 0), _MANY)
             else:
                 values.flaws[rows] = f"{quote(text)} {self._flaw(figure)}"
+                values.ambiguous[rows] = bool(figure) and not self._decimal
 
         sizes = np.abs(values.numbers)
         outside = (sizes >= _LARGEST) | ((sizes > 0) & (sizes < _SMALLEST))
