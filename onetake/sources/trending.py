@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
 from pydantic import StringConstraints, model_validator
 
@@ -25,7 +25,7 @@ _FEEDS = {
     "hacker-news": ("Hacker News", "https://news.ycombinator.com", "/rss"),
 }
 _LATELY = 14
-# A headline alone lasts three seconds, so a feed with this many to spare gives several.
+# A story with no summary would last three seconds. If the feed has plenty, more headlines follow.
 _PLENTY = 10
 _MORE_HEADLINES = 4
 _MARKED_WORDS = 32
@@ -49,6 +49,14 @@ _GRIM = re.compile(
     r"(goes|went|reported) missing|arrest(s|ed)?|charged with|sentenced|suspects?|mugshot|"
     r"(local|florida) (man|woman))\b"
 )
+
+
+class _Candidate(NamedTuple):
+    story: "Story"
+    marks: list[str]
+    """Hashes that identify the story."""
+    words: set[str]
+    """Hashes of some of its words, which show a story that is much the same."""
 
 
 class TrendingSource(SourceBase):
@@ -83,7 +91,7 @@ class TrendingSource(SourceBase):
         lately = [_unpack(key) for key in history.used[-_LATELY:] if key.startswith("story:")]
         links = Counter(story.link for story in stories)
         passed_over: Counter[str] = Counter()
-        fit: list[tuple[Story, list[str], set[str]]] = []
+        fit: list[_Candidate] = []
         for story in stories:
             # A story is known by its headline, or by a link that no other story has.
             marks = [fingerprint(story.headline)]
@@ -98,31 +106,35 @@ class TrendingSource(SourceBase):
             elif _is_unfit(story, self.avoid):
                 passed_over["on a subject to avoid"] += 1
             else:
-                fit.append((story, marks, words))
+                fit.append(_Candidate(story, marks, words))
                 spent.update(marks)
                 lately.append(words)
-                if fit[0][0].text or len(fit) == _PLENTY:
+                if fit[0].story.text or len(fit) == _PLENTY:
                     break
         if not fit:
             reasons = ", ".join(f"{count} {reason}" for reason, count in passed_over.items())
             raise NothingToSay(f"{name} has no story to tell: {reasons or 'the feed is empty'}.")
-        story, marks, words = fit[0]
-        text = shorten(story.text, MAX_TEXT)
-        if len(fit) == _PLENTY:
-            text = "Also in the headlines:\n"
-            for other, its_marks, _ in fit[1 : 1 + _MORE_HEADLINES]:
-                by = f" ({other.credit})" if other.credit != story.credit else ""
-                text += f"\n- {shorten(other.headline + by, 200)}"
-                marks += its_marks
-        return Facts(
-            kind="story",
-            key=":".join(["story", *marks, "-".join(sorted(words))]),
-            date=min(day, story.published.date()) if story.published else day,
-            headline=shorten(story.headline, 200),
-            text=text,
-            credit=shorten(story.credit, 80),
-            link=story.link,
-        )
+        return _facts(fit, day)
+
+
+def _facts(fit: list[_Candidate], day: date) -> Facts:
+    story, marks, words = fit[0]
+    text = shorten(story.text, MAX_TEXT)
+    if len(fit) == _PLENTY:
+        text = "Also in the headlines:\n"
+        for other, its_marks, _ in fit[1 : 1 + _MORE_HEADLINES]:
+            by = f" ({other.credit})" if other.credit != story.credit else ""
+            text += f"\n- {shorten(other.headline + by, 200)}"
+            marks += its_marks
+    return Facts(
+        kind="story",
+        key=":".join(["story", *marks, "-".join(sorted(words))]),
+        date=min(day, story.published.date()) if story.published else day,
+        headline=shorten(story.headline, 200),
+        text=text,
+        credit=shorten(story.credit, 80),
+        link=story.link,
+    )
 
 
 def _word_marks(text: str) -> set[str]:
