@@ -86,7 +86,7 @@ def render(
     from onetake.studio.voice.piper import PiperVoice
     from onetake.studio.voice.settings import VoiceSection
 
-    scenes = read_script(script)
+    scenes = read_script(script, language)
     _prepare_output(out)
     studio = Studio(
         voice=PiperVoice(VoiceSection(name=voice) if voice else VoiceSection(), language),

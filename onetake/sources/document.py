@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import BaseModel, SecretStr, ValidationError
 
 from onetake.media.download import SILENCE_SECONDS, fetch, host_of
-from onetake.media.files import MEGABYTE, decode, read_bytes
+from onetake.media.files import MEGABYTE, Decoded, decode, read_bytes
 from onetake.model.errors import InputError, TransientError
 
 _SIZE_LIMIT = 20 * MEGABYTE
@@ -42,7 +42,7 @@ class Document:
     title: str = ""
     """A file's name, without its extension."""
 
-    def text(self) -> str:
+    def decoded(self) -> Decoded:
         return decode(self.content, name=self.name, encoding=self.encoding, language=self.language)
 
     def parse(self, model: type[Model]) -> Model:

@@ -26,7 +26,7 @@ def mended_xml(document: Document) -> str:
     name = document.name
     if not document.encoding and (declared := _ENCODING.match(document.content)):
         document = replace(document, encoding=declared[1].decode())
-    text = document.text()
+    text = document.decoded().text
     if not (root := _ROOT.search(text)):
         raise InputError(f"{name}: not RSS or Atom. Give the feed itself.")
     prologue, body = text[: root.start()], text[root.start() :]

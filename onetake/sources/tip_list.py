@@ -16,7 +16,7 @@ _TITLE_HEADINGS = ("title", "headline", "heading")
 
 
 def read_tips(path: Path, encoding: str | None, language: str) -> list[Tip]:
-    text = load(path, limit=2 * MEGABYTE, encoding=encoding, language=language).text()
+    text = load(path, limit=2 * MEGABYTE, encoding=encoding, language=language).decoded().text
     is_table = path.suffix.lower() in (".csv", ".tsv")
     is_markdown = path.suffix.lower() in (".md", ".markdown")
     tips = list(

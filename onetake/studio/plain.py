@@ -38,8 +38,8 @@ _COMMON = frozenset(
 )
 
 
-def read_script(path: Path) -> Script:
-    text = _FRONT_MATTER.sub("", read_text(path, limit=MAX_BYTES))
+def read_script(path: Path, language: str = "en") -> Script:
+    text = _FRONT_MATTER.sub("", read_text(path, limit=MAX_BYTES, language=language))
     if text.startswith(r"{\rtf"):
         raise InputError(f"{path}: is rich text. Save it as plain text.")
     items = _items(text)

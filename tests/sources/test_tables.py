@@ -376,3 +376,12 @@ def test_settings_load_nothing_heavy():
     assert heavy.isdisjoint(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )
+
+
+def test_a_guessed_encoding_is_noted_with_the_names_that_depend_on_it(table):
+    content = CSV.replace("Ash", "Tromsø")
+    (note,) = table(content.encode("cp1252")).notes
+    assert "read as windows-1252: Tromsø. " in note
+    assert not table(content.encode("cp1252"), encoding="windows-1252").notes
+    assert not table(content.encode("utf-16")).notes
+    assert not table(content).notes

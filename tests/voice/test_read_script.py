@@ -8,10 +8,10 @@ TEXT = "Coffee costs €3.50 in the U.S. today.\n\nBrew it at home. It pays.\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, language="en"):
         path = tmp_path / "script.md"
         path.write_bytes(content.encode("utf-8-sig") if isinstance(content, str) else content)
-        return read_script(path)
+        return read_script(path, language)
 
     return read
 
@@ -43,6 +43,11 @@ def test_scenes_keywords_and_hook(read):
 )
 def test_however_it_was_saved(read, saved):
     assert read(saved) == read(TEXT)
+
+
+def test_the_language_settles_a_windows_encoding(read):
+    text = "Odłóż dziesięć procent pensji."
+    assert narrations(read(text.encode("cp1250"), "pl")) == [text]
 
 
 def test_headings_items_and_bare_lines_stand_alone(read):

@@ -30,14 +30,13 @@ Numbered = Iterable[tuple[int, Sequence[Any]]]
 def open_grid(document: Document, shape: Shape, *, sheet: str | None = None) -> Grid:
     """The format is known by the content, since an address need not name it."""
     if is_workbook(document.content):
-        grid = _from_workbook(document, shape, sheet)
-    elif sheet:
+        return replace(_from_workbook(document, shape, sheet), title=document.title)
+    if sheet:
         raise InputError(f"{document.name}: not a spreadsheet. Remove `sheet` from the source.")
-    elif _JSON.match(text := document.text()) or document.name.lower().endswith(".json"):
-        grid = _from_json(document.name, text, shape)
-    else:
-        grid = _from_text(document.name, text, shape)
-    return replace(grid, title=document.title)
+    text, guess = document.decoded()
+    is_json = _JSON.match(text) or document.name.lower().endswith(".json")
+    grid = (_from_json if is_json else _from_text)(document.name, text, shape)
+    return replace(grid, title=document.title, guessed_encoding=guess)
 
 
 def _header_of(rows: Numbered, shape: Shape) -> Header:

@@ -49,6 +49,7 @@ class Grid:
     """For a header of two rows, each column's two headings."""
     hides_percentages: bool = False
     """In this format, a cell that its owner sees as 4.5% cannot be told from 0.045."""
+    guessed_encoding: str | None = None
 
     @classmethod
     def of_rows(

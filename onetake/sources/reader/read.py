@@ -76,6 +76,11 @@ def read_table(
         for (track, naming, seen), has in zip(observed, filled, strict=True)
         if has
     )
+    if grid.guessed_encoding and (names := [s.name for s in subjects if not s.name.isascii()]):
+        notes.append(
+            f"The file is not UTF-8, and was read as {grid.guessed_encoding}: {listed(names)}. "
+            "If that is misspelt, save the file as UTF-8 or set `encoding`."
+        )
     table = Table(
         dates=start_of(observer.days[kept], cadence),
         as_of=observer.days[kept[-1]].item(),
