@@ -124,15 +124,18 @@ def build_writer(config: Config, pipeline: str) -> "Writer":
 
 def build_panel(config: Config, pipeline: str) -> "Panel":
     from onetake.review.local import LocalPanel
+    from onetake.review.panel import CheckedPanel
 
     settings = config.pipeline(pipeline)
     if "claude" not in (settings.writer, settings.panel):
-        return LocalPanel()
-    from onetake.review.claude import CheckedPanel, ClaudePanel
+        return CheckedPanel(LocalPanel(), checker=None)
+    from onetake.review.claude import ClaudePanel, FactChecker
     from onetake.stories.claude.client import Claude
 
     claude = Claude(config.claude)
-    return ClaudePanel(claude) if settings.panel == "claude" else CheckedPanel(LocalPanel(), claude)
+    if settings.panel == "claude":
+        return ClaudePanel(claude)
+    return CheckedPanel(LocalPanel(), FactChecker(claude).check)
 
 
 def _footage(config: Config, pipeline: str) -> "Footage | None":

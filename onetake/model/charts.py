@@ -199,7 +199,7 @@ GUIDE = {
     "swarm": "a dot for every period on record. It shows how rare the latest is",
     "race": "bars that change places over the years. Give it six seconds or more",
     "table": "a ranking whose rows move to their new places",
-    "grid": "a share, as a hundred squares that fill",
+    "grid": "a share, as a block of squares that fill",
     "bars": "before and after as two bars, for what a change costs or gains",
     "board": "every subject's latest change. A row lights up as you cite that subject",
     "text": "the headline. Figures and key words from the narration land under it",

@@ -1,13 +1,14 @@
 """What a writer is asked for, and what it hands back."""
 
-import re
 from typing import Literal
 
 from pydantic import Field
 
 from onetake.model.facts import Facts
 from onetake.model.finding import Finding, Told
+from onetake.model.language import is_english
 from onetake.model.metadata import Limits
+from onetake.model.pace import usual_seconds
 from onetake.model.value import Value
 from onetake.model.verdict import Fault, Remark
 
@@ -80,6 +81,8 @@ class Script(Value):
     """The draft, if it differs from this text."""
     covered: tuple[Told, ...] = ()
     """What later videos need to know of its findings, the lead first."""
+    by_claude: bool = False
+    """Claude wrote it, so it passes only with an editor's or a fact checker's review."""
 
     @property
     def draft(self) -> Draft:
@@ -97,6 +100,11 @@ class Script(Value):
     @property
     def narration(self) -> str:
         return " ".join(scene.narration for scene in self.scenes)
+
+    @property
+    def seconds(self) -> float:
+        """About how long it takes to say."""
+        return usual_seconds(self.narration)
 
     @property
     def told(self) -> tuple[str, ...]:
@@ -131,7 +139,12 @@ class Brief(Value):
 
     @property
     def is_english(self) -> bool:
-        return bool(re.match(r"en([-_]|$)", self.language, re.I))
+        return is_english(self.language)
+
+    @property
+    def most_seconds(self) -> float:
+        """A video may run this far over its target, so that a short one still has some context."""
+        return self.seconds * 1.25
 
 
 class RejectedScript(Value):

@@ -12,7 +12,7 @@ from onetake.model.script import Script
 from onetake.model.usage import Meter
 from onetake.model.verdict import EDITOR, FACT_CHECKER, VETO_SCORE, Fault, Remark, Review
 from onetake.model.video import Timeline
-from onetake.review.panel import Panel, Submission
+from onetake.review.panel import Submission
 from onetake.review.repetition import words_in
 from onetake.stories.claude.client import Claude, Declined, UnusableReply
 from onetake.stories.claude.material import fenced, fenced_facts
@@ -119,23 +119,14 @@ class ClaudePanel:
             yield _review(self._claude, reviewer, submission, frames, meter)
 
 
-class CheckedPanel:
-    """A panel that cannot judge truth, and a fact checker, who reads the script and can veto it."""
+class FactChecker:
+    """The editor, reading the script without frames."""
 
-    def __init__(self, panel: Panel, claude: Claude) -> None:
-        self._panel, self._claude = panel, claude
+    def __init__(self, claude: Claude) -> None:
+        self._claude = claude
 
-    def judge(
-        self,
-        submission: Submission,
-        meter: Meter,
-        checkpoint: Checkpoint,
-        skip: Collection[str] = (),
-    ) -> Iterator[Review]:
-        yield from self._panel.judge(submission, meter, checkpoint, skip)
-        if FACT_CHECKER not in skip:
-            checkpoint()
-            yield _review(self._claude, FACT_CHECKER, submission, [], meter)
+    def check(self, submission: Submission, meter: Meter) -> Review:
+        return _review(self._claude, FACT_CHECKER, submission, [], meter)
 
 
 def _review(

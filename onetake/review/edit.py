@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 
-from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Script
 from onetake.model.value import Value
 from onetake.model.video import MAX_SECONDS
@@ -34,16 +33,16 @@ class EditCheck(Value):
 
 
 def check_edit(script: Script, assignment: Assignment) -> EditCheck:
-    seconds = usual_seconds(script.narration)
+    seconds = round(script.seconds)
     if is_too_large(script) or len(script.scenes) > MAX_SCENES:
         fault = f"The script is too large. Shorten it, and use at most {MAX_SCENES} scenes."
-        return EditCheck(seconds=round(seconds), faults=(fault,))
+        return EditCheck(seconds=seconds, faults=(fault,))
     figures: dict[str, str] = {}
     for place, figure in unquoted_figures(script, assignment):
         figures.setdefault(figure, place)
     return EditCheck(
-        seconds=round(seconds),
-        faults=tuple(_faults(script, assignment, seconds)),
+        seconds=seconds,
+        faults=tuple(_faults(script, assignment)),
         figures=figures,
         advice=tuple(dict.fromkeys(_advice(script, assignment))),
     )
@@ -59,10 +58,10 @@ def _advice(script: Script, assignment: Assignment) -> Iterator[str]:
         yield f"Scene {number} says “{words}”, and its findings do not. Make sure that it is true."
 
 
-def _faults(script: Script, assignment: Assignment, seconds: float) -> Iterator[str]:
-    if not MIN_SECONDS <= seconds <= MAX_SECONDS:
+def _faults(script: Script, assignment: Assignment) -> Iterator[str]:
+    if not MIN_SECONDS <= script.seconds <= MAX_SECONDS:
         yield (
-            f"It takes about {seconds:.0f} seconds to say. "
+            f"It takes about {script.seconds:.0f} seconds to say. "
             f"A video lasts from {MIN_SECONDS} to {MAX_SECONDS}."
         )
     yield from form_faults(script, assignment)

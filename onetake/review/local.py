@@ -114,7 +114,7 @@ def _names_its_subject(hook: str, facts: Facts) -> bool:
 
 def _pace(submission: Submission) -> Iterator[Deduction]:
     timeline = submission.timeline
-    speed = usual_seconds(submission.script.narration) / timeline.seconds
+    speed = submission.script.seconds / timeline.seconds
     yield Deduction(
         _lost(speed, fine=1.4, worst=1.9, points=5),
         f"The voice runs at {speed:.1f} times the usual pace. Slow it down.",
@@ -146,7 +146,7 @@ def _readability(submission: Submission) -> Iterator[Deduction]:
 def _excess(submission: Submission) -> Iterator[Deduction]:
     seconds, target = submission.timeline.seconds, submission.brief.seconds
     yield Deduction(
-        _lost(seconds, fine=target * 1.25 + 2, worst=target * 2 + 4, points=6),
+        _lost(seconds, fine=submission.brief.most_seconds + 2, worst=target * 2 + 4, points=6),
         f"The video is too long: {seconds:.0f} seconds, for a target of {target}. "
         "Cut the weakest scene.",
         Fault.TOO_LONG,

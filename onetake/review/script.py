@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from onetake.model.facts import Facts
-from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, Brief, Scene, Script
 from onetake.model.verdict import Fault, Remark
 from onetake.model.video import MAX_SECONDS
@@ -56,7 +55,7 @@ def form_faults(script: Script, assignment: Assignment) -> Iterator[str]:
 
 
 def _length_faults(script: Script, brief: Brief) -> Iterator[Remark]:
-    seconds = usual_seconds(script.narration)
+    seconds = script.seconds
     against = f"about {seconds:.0f} seconds aloud, for a target of {brief.seconds}"
     if seconds > min(MAX_SECONDS, max(brief.seconds * 2, brief.seconds + 20)):
         share = 1 - min(brief.seconds, MAX_SECONDS * 0.9) / seconds

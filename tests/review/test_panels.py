@@ -4,9 +4,11 @@ from onetake.config.adapters import build_panel
 from onetake.config.load import load_config
 from onetake.media.process import carry_on
 from onetake.model.errors import TransientError
+from onetake.model.script import RejectedScript, Script
 from onetake.model.verdict import Fault, Review, Verdict
 from onetake.review.claude import ClaudePanel
 from onetake.review.local import LocalPanel
+from onetake.stories.writers.claude import ClaudeWriter
 from onetake.stories.writers.table import table_script
 from tests.samples import tiny_video
 from tests.standins.claude import (
@@ -182,20 +184,31 @@ def test_a_passage_that_the_editor_finds_unsupported_is_a_veto(service, judge, u
     assert review.score == score and bool(review.remarks) == (score == 4)
 
 
-@pytest.mark.parametrize(("checker", "passes"), [(4, False), (5, True), (10, True), (None, False)])
-def test_what_claude_wrote_is_checked_beside_the_local_panel(service, tmp_path, checker, passes):
+def local_panel_beside(writer, service, tmp_path):
     (tmp_path / "onetake.toml").write_text(
         f"""
         claude = {{ api_key = "{service.api_key}", base_url = "{service.url}" }}
         destinations.out = {{ kind = "folder", path = "out" }}
         [pipelines.daily]
-        source = {{ kind = "tips", topic = "Money" }}
+        source = {{ kind = "prices", file = "rates.csv" }}
+        writer = "{writer}"
         panel = "local"
         publish = ["out"]
         """
     )
-    panel = build_panel(load_config(tmp_path / "onetake.toml"), "daily")
-    submission = submission_of(table_script(assignment_of(EURO)), assignment_of(EURO))
+    return build_panel(load_config(tmp_path / "onetake.toml"), "daily")
+
+
+def written_by_claude(service):
+    assignment = assignment_of(EURO)
+    script = ClaudeWriter(client_for(service)).write(assignment, Till())
+    return submission_of(Script.model_validate_json(script.model_dump_json()), assignment)
+
+
+@pytest.mark.parametrize(("checker", "passes"), [(4, False), (5, True), (10, True), (None, False)])
+def test_what_claude_wrote_is_checked_beside_the_local_panel(service, tmp_path, checker, passes):
+    panel = local_panel_beside("claude", service, tmp_path)
+    submission = written_by_claude(service)
     if checker is None:
         service.inject("review", stop("refusal"))
     service.scores = [checker or 10]
@@ -206,3 +219,22 @@ def test_what_claude_wrote_is_checked_beside_the_local_panel(service, tmp_path, 
     assert list(panel.judge(submission, Till(), carry_on, heard)) == []
     (request,) = service.seen("review")
     assert "{usd." in fence_of(request, "draft")["scenes"][0]["narration"]
+
+
+@pytest.mark.parametrize("writer", ["claude", "template"])
+def test_a_template_script_needs_no_fact_checker(service, tmp_path, writer):
+    submission = submission_of(table_script(assignment_of(EURO)), assignment_of(EURO))
+    reviews = local_panel_beside(writer, service, tmp_path).judge(submission, Till(), carry_on)
+    assert Verdict(reviews=tuple(reviews)).passes(6)
+    assert not service.requests
+
+
+def test_claudes_script_does_not_pass_unchecked_once_the_writer_has_changed(service, tmp_path):
+    submission = written_by_claude(service)
+    reviews = local_panel_beside("template", service, tmp_path).judge(submission, Till(), carry_on)
+    verdict = Verdict(reviews=tuple(reviews))
+    assert verdict.reviews[0].score > 6
+    assert not verdict.passes(0)
+    assert not service.seen("review")
+    rejected = [RejectedScript(script=submission.script, remarks=verdict.remarks)]
+    assert table_script(assignment_of(EURO, rejected=rejected)).told[0] == EURO.findings[0].id

@@ -131,7 +131,6 @@ def test_true_sentences_pass(narration):
         ("The dollar {usd.move.verb}.", "is about the euro"),
         ("The euro {jpy.move.verb}. {usd.move.follow}", "which rate"),
         ("Bitcoin {btc.move.verb}. {btc.drawdown.detail}", "continues btc.drawdown"),
-        ("The euro is down from {usd.move.value}.", "latest value"),
         ("Bitcoin is not {btc.move}.", "changes what"),
         ("Bitcoin wasn't really {btc.move}.", "changes what"),
         ("Bitcoin will be {btc.move}.", "changes what"),

@@ -280,14 +280,9 @@ class _Reader:
 
 def _negation_faults(sentence: list[Part]) -> Iterator[str]:
     for place, part in enumerate(sentence):
-        if not isinstance(part, Cited):
-            continue
-        before = _own_words(sentence[:place])
-        if found := NEGATION.search(before):
+        if isinstance(part, Cited) and (found := NEGATION.search(_own_words(sentence[:place]))):
             words = found[0].partition("_")[0].strip()
             yield f'"{words}" changes what {_written(part)} says. State a citation as it is.'
-        elif part.form == "value" and re.search(r"(?i)\b(?:by|from) $", before):
-            yield f"{_written(part)} is the latest value, not a change or a starting point."
 
 
 def _means(name: Part | None, finding: Finding) -> bool:

@@ -88,7 +88,7 @@ def script_from(reply: TableReply | ProseReply, facts: Facts) -> Script:
         description=plain(reply.description),
         tags=_terms(reply.tags),
     )
-    return expand(draft, facts)
+    return expand(draft, facts).model_copy(update={"by_claude": True})
 
 
 def _scene(reply: TableScene | ProseScene, facts: Facts) -> DraftScene:

@@ -18,8 +18,6 @@ from onetake.stories.writers.emoji import without_emoji
 from onetake.stories.writers.headlines import FIGURE, emphasis, headline, keywords, shortened
 from onetake.stories.writers.retelling import last_tellings
 
-# A story may run this far over its target, so that a short target still allows some context.
-_LEEWAY = 1.25
 _LEAST_SECONDS = 2.2
 _SCENE_SECONDS = 5
 _LONG_HEADLINE = 80
@@ -45,14 +43,14 @@ def passage_script(assignment: Assignment) -> Script:
     """The telling that fits and was used least lately, or after a rejection an untried one."""
     facts = assignment.facts
     tellings = [[expand(draft, facts) for draft in drafts] for drafts in _drafts(assignment)]
-    limit = min(assignment.brief.seconds * _LEEWAY, MAX_SECONDS * 0.8)
+    limit = min(assignment.brief.most_seconds, MAX_SECONDS * 0.8)
     fitting = [
-        next((each for each in reversed(scripts) if _seconds(each) <= limit), scripts[0])
+        next((each for each in reversed(scripts) if each.seconds <= limit), scripts[0])
         for scripts in tellings
     ]
     hooks = [script.hook for script in reversed(last_tellings(assignment))]
     last_used = {hook: place for place, hook in enumerate(hooks)}
-    fitting.sort(key=lambda each: (_seconds(each) > limit, last_used.get(each.hook, -1)))
+    fitting.sort(key=lambda each: (each.seconds > limit, last_used.get(each.hook, -1)))
     tried = {each.script.narration for each in assignment.rejected}
     options = fitting[:1]
     if assignment.rejected:
@@ -67,20 +65,16 @@ def passage_script(assignment: Assignment) -> Script:
 
 def _revisions(last: RejectedScript, openings: list[Script], lengths: list[Script]) -> list[Script]:
     """Only the length and the opening can change, so other faults get no further attempt."""
-    seconds = _seconds(last.script)
-    shorter = [each for each in reversed(lengths) if _seconds(each) < seconds]
-    shorter.sort(key=lambda each: _seconds(each) > seconds * 0.8)
-    longer = [each for each in lengths if _seconds(each) > seconds]
-    longer.sort(key=lambda each: _seconds(each) < seconds * 1.2)
+    seconds = last.script.seconds
+    shorter = [each for each in reversed(lengths) if each.seconds < seconds]
+    shorter.sort(key=lambda each: each.seconds > seconds * 0.8)
+    longer = [each for each in lengths if each.seconds > seconds]
+    longer.sort(key=lambda each: each.seconds < seconds * 1.2)
     if last.has(Fault.TOO_LONG):
         return shorter
     if last.has(Fault.OWNER_REJECTED):
         return openings + shorter
     return longer if last.has(Fault.TOO_SHORT) else []
-
-
-def _seconds(script: Script) -> float:
-    return usual_seconds(script.narration)
 
 
 def _drafts(assignment: Assignment) -> list[list[Draft]]:

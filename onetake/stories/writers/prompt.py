@@ -70,8 +70,7 @@ _CITING_IN_ENGLISH = f"""\
 - State a citation as it is. Put no "not", "never" or "will" before it in its clause, and no \
 "almost", "nearly" or "more than" directly before it.
 - A `.detail` or `.payoff` continues its own finding, so the citation before it must be of that \
-finding. A `.value` is the latest value, never a change or a starting point: no "by" or "from". \
-An `.ending` is a last sentence that stands alone, and a `.gap` is the distance to a rival.
+finding. An `.ending` is a last sentence that stands alone, and a `.gap` is the distance to a rival.
 - Leave time to the citations. Write no weekday, month, "this week", "in years" or count of days, \
 years, points or places unless a finding cited in that sentence has the same words. Never write \
 "today" or "yesterday": people may watch days later.

@@ -2,15 +2,12 @@
 
 from onetake.model.errors import InputError, NothingNew
 from onetake.model.finding import Finding
-from onetake.model.pace import usual_seconds
 from onetake.model.script import Assignment, PastScript, Script
 from onetake.model.verdict import Fault
 from onetake.stories.citations import expand
 from onetake.stories.writers.story import Story
 
-# A script may run this far over its target, so that a short target still allows some context.
-_LEEWAY = 1.25
-# One that is under this share of its target takes in slighter findings too.
+# A script that is under this share of its target takes in slighter findings too.
 _LEAST_SHARE = 0.5
 _MOST_SPARE = 3
 
@@ -22,32 +19,28 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
         ids = ", ".join(finding.id for finding in facts.findings)
         raise InputError(f"There is no finding {lead!r}. Choose from: {ids}.")
     tried = {each.script.narration for each in rejected}
-    limit, least = assignment.brief.seconds * _LEEWAY, 0.0
-    # A lead whose figures have since been corrected may lead again.
+    limit, least = assignment.brief.most_seconds, 0.0
+    # A lead may lead again if its figures have since been corrected, or if Claude told it.
     stand = (each.script for each in rejected if expand(each.script.draft, facts) == each.script)
     spent = {script.told[0] for script in stand if script.told}
     if rejected and (last := rejected[-1]).script.told:
         # A fault of length is mended in the same story. Any other gets another lead.
         if last.has(Fault.TOO_LONG):
-            limit = min(limit, _seconds(last.script) * 0.85)
+            limit = min(limit, last.script.seconds * 0.85)
         elif last.has(Fault.TOO_SHORT):
-            least, limit = _seconds(last.script), float("inf")
+            least, limit = last.script.seconds, float("inf")
         if last.has(Fault.TOO_LONG) or last.has(Fault.TOO_SHORT):
             spent.discard(last.script.told[0])
     leads = [f for f in facts.findings if f.role not in ("context", "sequel") and f.id not in spent]
     for finding in [f for f in facts.findings if f.id == lead] or leads:
         scripts = _tellings(assignment, finding, least)
-        fresh = [s for s in scripts if (lead or s.narration not in tried) and _seconds(s) > least]
+        fresh = [s for s in scripts if (lead or s.narration not in tried) and s.seconds > least]
         if fresh:
-            return next((each for each in fresh if _seconds(each) <= limit), fresh[-1])
+            return next((each for each in fresh if each.seconds <= limit), fresh[-1])
     raise NothingNew(
         "The template writer has told every story in these figures. Edit the script, or use "
         'writer = "claude".'
     )
-
-
-def _seconds(script: Script) -> float:
-    return usual_seconds(script.narration)
 
 
 def _tellings(assignment: Assignment, lead: Finding, least: float) -> list[Script]:
@@ -65,7 +58,7 @@ def _tellings(assignment: Assignment, lead: Finding, least: float) -> list[Scrip
     usual = 1 if lead.role == "quiet" else 3
     scripts = [tell(count) for count in range(usual, -1, -1)]
     for spare in range(1, _MOST_SPARE + 1):
-        if _seconds(scripts[0]) <= max(least, assignment.brief.seconds * _LEAST_SHARE):
+        if scripts[0].seconds <= max(least, assignment.brief.seconds * _LEAST_SHARE):
             scripts.insert(0, tell(usual, spare))
     return scripts
 
