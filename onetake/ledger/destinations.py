@@ -174,10 +174,12 @@ class Destinations:
         with self._database.write() as tx:
             wake_posts(tx, None)
 
-    def wake_deferred(self) -> None:
-        deferred = select(PostRow.run_id).filter_by(due=True, state=PostState.DEFERRED)
+    def wake_waiting(self) -> None:
+        """The posts that can sleep with no timer: deferred, or published with a side step left."""
+        states = (PostState.DEFERRED, PostState.PUBLISHED)
+        waiting = select(PostRow.run_id).filter_by(due=True).where(PostRow.state.in_(states))
         with self._database.write() as tx:
-            for run_id in dict.fromkeys(tx.scalars(deferred.order_by(PostRow.backlog_order))):
+            for run_id in dict.fromkeys(tx.scalars(waiting.order_by(PostRow.backlog_order))):
                 wake(tx, run_id)
 
     def keys_changed(self, name: str) -> None:

@@ -30,17 +30,15 @@ class Changes:
         old, new = self.channel, self.channel.current()
         ledger, reading = new.ledger, new.reading
         # The file may have been mended while no process ran.
-        was_held = self._is_first and any(
-            alert.kind in (_BROKEN, _RESTART) for alert in ledger.journal.open_alerts()
-        )
+        was_held = self._is_first and ledger.journal.open_alerts(kinds=(_BROKEN, _RESTART))
         if new is not old or was_held:
             for name, section in new.config.destinations.items():
                 if section != old.config.destinations.get(name):
                     ledger.destinations.keys_changed(name)
             ledger.destinations.wake_posts()
         elif self._is_first and self._resident:
-            # What deferred them may have been changed while no process ran.
-            ledger.destinations.wake_deferred()
+            # Any setting may have changed meanwhile, and a crash can leave a hold with no alert.
+            ledger.destinations.wake_waiting()
         self.channel, self._is_first = new, False
         if reading.error and reading.hold:
             self._broken.open(reading.hold, "onetake doctor")

@@ -4,6 +4,8 @@ from datetime import timedelta
 
 from onetake.config.adapters import build_sender
 from onetake.server.changes import Changes
+from tests.publishing.steps import deliver, restart
+from tests.standins.youtube import YouTubeStandIn
 
 
 def woken_by(rig, action):
@@ -32,4 +34,18 @@ def test_a_paused_post_has_no_timer_and_a_new_process_wakes_it(embedded_rig):
     rig.ledger.destinations.pause(None)
     run_id = rig.publish("out")
     assert build_sender(rig.channel, "out").take_turn(run_id).wait == "until woken"
+    assert woken_by(rig, Changes(rig.channel, resident=True).take_up) == {run_id}
+
+
+def test_a_new_process_wakes_a_side_step_that_a_broken_file_had_stopped(embedded_rig):
+    rig = embedded_rig
+    rig.add_destination("youtube", YouTubeStandIn())
+    deliver(rig, rig.publish("out"), "out")
+    run_id = rig.approved("youtube")
+    assert deliver(rig, run_id, rounds=2) == {"youtube": "published"}
+    rig.config_file.write_text("broken =")
+    assert build_sender(rig.channel.current(), "youtube").take_turn(run_id).wait == "until woken"
+
+    # The process ended before it could raise the alert, and the file is mended.
+    restart(rig)
     assert woken_by(rig, Changes(rig.channel, resident=True).take_up) == {run_id}
