@@ -19,8 +19,6 @@ from onetake.model.names import Slot
 from onetake.model.run import RunState
 
 _OWNER, _SET, _STOPPED = "schedule.owner", "schedule.set", "schedule.stopped"
-_LATE = "Its firing came too late"
-_WAS_LATE = func.coalesce(RunRow.reason, "").startswith(_LATE)
 _LOOK_BACK = timedelta(days=90)
 _SAME_OUTAGE = timedelta(hours=1)
 """A slot that starts this soon after the alert is part of catching up, and does not end it."""
@@ -73,8 +71,9 @@ class ScheduleHistory:
             if tx.get(RunRow, slot.id):
                 return False
             run = RunRow(id=slot.id, pipeline=slot.pipeline, date=slot.date, state=RunState.MAKING)
-            remedy = f"`{_remedy(slot)}` makes it all the same."
-            move_run(tx, add_run(tx, run), RunState.SKIPPED, f"{_LATE}: {reason}. {remedy}")
+            text = f"Its firing came too late: {reason}. `{_remedy(slot)}` makes it all the same."
+            move_run(tx, add_run(tx, run), RunState.SKIPPED, text)
+            run.fired_late = True
             why = "A firing that comes late, after an outage or from a backfill, is skipped."
             _report(tx, slot.pipeline, why, deadline)
             return True
@@ -126,7 +125,7 @@ def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
     due = scheduled(tx, pipeline, tx.now - deadline, since - deadline)
     days = select(RunRow.date).filter_by(pipeline=pipeline)
     begun = tx.scalars(days.where(RunRow.date.in_(due)))
-    late = tx.scalars(days.where(_WAS_LATE, RunRow.created_at > since))
+    late = tx.scalars(days.where(RunRow.fired_late, RunRow.created_at > since))
     return sorted(due.difference(begun).union(filter(None, late)))
 
 
@@ -158,7 +157,7 @@ def _others(days: Sequence[date]) -> str:
 
 def _first_start(tx: Transaction, pipeline: str, after: datetime) -> datetime | None:
     starts = select(func.min(RunRow.created_at)).filter_by(pipeline=pipeline)
-    return tx.scalar(starts.where(RunRow.created_at > after, ~_WAS_LATE))
+    return tx.scalar(starts.where(RunRow.created_at > after, ~RunRow.fired_late))
 
 
 def _open_alert(tx: Transaction, pipeline: str) -> AlertRow | None:

@@ -8,7 +8,7 @@ from sqlalchemy import inspect, text
 from onetake.ledger.database import Database
 from onetake.model.errors import InputError
 
-REVISION = "0010"
+REVISION = "0011"
 """The newest migration. Named here so that an up-to-date ledger opens without Alembic."""
 
 

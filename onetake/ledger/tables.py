@@ -105,6 +105,8 @@ class RunRow(Base):
     state: Mapped[RunState] = mapped_column(index=True)
     reason: Mapped[str | None]
     bad_input: Mapped[bool] = mapped_column(default=False)
+    fired_late: Mapped[bool] = mapped_column(default=False)
+    """It is skipped because its Schedule's firing came too late."""
     facts: Mapped[Facts | None] = mapped_column(deferred=True)
     facts_key: Mapped[str | None]
     granted_after: Mapped[int] = mapped_column(default=0)

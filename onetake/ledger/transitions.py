@@ -81,7 +81,8 @@ def move_run(
     if state is not run.state:
         resolve_alerts(tx, run_id=run.id)
         record(tx, f"run.{state}", reason or "", run_id=run.id)
-    run.state, run.reason, run.bad_input, run.updated_at = state, reason, False, tx.now
+    run.state, run.reason, run.updated_at = state, reason, tx.now
+    run.bad_input = run.fired_late = False
     if remedy:
         text = f"{run.id} is {state.replace('_', ' ')}. {reason}"
         raise_alert(tx, state, text, remedy, run_id=run.id)

@@ -2,9 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from importlib import import_module
 from zoneinfo import ZoneInfo
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import text as sql
 
 from onetake.ledger.recovery import hold_unfinished
 from onetake.model.facts import Facts
@@ -72,6 +76,19 @@ def test_missed_days_are_one_incident_until_the_pipeline_runs_again(rig):
 
     rig.ledger.slots.request(Slot(pipeline="rates", date=SLOT.date + 3 * DAY))
     assert missed(rig) == missed(rig) == []
+
+
+def test_a_late_firing_in_an_older_ledger_is_still_a_missed_day(rig):
+    pass_time(rig, 5 * HOUR)
+    history(rig).skip_late(SLOT, "late", HOUR)
+    rig.ledger.slots.open(quiet := Slot(pipeline="rates", date=SLOT.date - DAY))
+    rig.ledger.slots.skip(quiet.id, "Nothing is new.")
+    with rig.ledger._database.write() as tx:
+        tx.execute(sql("ALTER TABLE runs DROP COLUMN fired_late"))
+        with Operations.context(MigrationContext.configure(tx.connection())):
+            import_module("onetake.ledger.migrations.versions.0011_late_firings").upgrade()
+    (_, text), _skipped = missed(rig)
+    assert text.startswith("rates-2026-11-23 has no video. A firing that comes late")
 
 
 def test_a_changed_line_neither_hides_missed_days_nor_invents_them(rig):
