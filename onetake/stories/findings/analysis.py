@@ -3,6 +3,8 @@
 import datetime as dt
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, tee
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +30,7 @@ from onetake.stories.findings import (
     totals,
 )
 from onetake.stories.findings.calendar import first_day
-from onetake.stories.findings.choice import Candidate, chosen, marked_down
+from onetake.stories.findings.choice import Candidate, chosen, is_echo, marked_down, without_repeats
 from onetake.stories.findings.doubts import doubt, sound_part
 from onetake.stories.findings.peers import Peers
 from onetake.stories.findings.seasons import latest_season
@@ -66,6 +68,10 @@ _RANKING_MOMENTS: _MomentsByKind = {"rank": ranking.moments}
 _MOST_SUBJECTS = 80
 _MOST_LISTED = 30
 _WORTH_A_VIDEO = 0.4
+_LATEST = "market:"
+# How long a viewer remembers a story: in time for the news, and in videos for history.
+_REMEMBERED = dt.timedelta(weeks=3)
+_REMEMBERED_VIDEOS = 8
 
 
 def analyse(table: Table, day: dt.date, history: SourceHistory, language: str = "en") -> Facts:
@@ -155,7 +161,7 @@ def _prominence(view: View) -> float:
 
 def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
     date: dt.date = table.dates[-1].item()
-    key = f"market:{table.as_of or date}"
+    key = f"{_LATEST}{table.as_of or date}"
     if key in history.used:
         raise NothingToSay(
             f"The latest figures, for {table.as_of or date}, were already published."
@@ -168,6 +174,10 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
         notes.append(f"Left out, with no value for {date}: {', '.join(missing[:_MOST_LISTED])}.")
     candidates = marked_down(_candidates(views), history.told)
     recaps = [each for each in candidates if each.found.name == table.period]
+    if not recaps:
+        oldest = f"{_LATEST}{(table.as_of or date) - _REMEMBERED}"
+        count = sum(oldest <= each < key for each in history.used)
+        candidates = without_repeats(candidates, history.told[::-1][:count])
     if table.period and not recaps:
         notes.append(f"There is no recap, as the data does not cover the {table.period}.")
     leads = [each for each in candidates if each.found.role != "context"]
@@ -177,11 +187,34 @@ def _from_latest(table: Table, day: dt.date, history: SourceHistory, language: s
 
 def _from_history(table: Table, day: dt.date, history: SourceHistory, language: str) -> Facts:
     views, notes = views_of(table, day, language)
-    kinds = _RANKING_MOMENTS if table.is_ranking else _MOMENTS
+    # With one subject, every story is about it.
+    lately = history.told[-_REMEMBERED_VIDEOS:] if len(views) > 1 else ()
+    stories, spare = tee(_untold(views, history))
+    fresh = (each for each in stories if not is_echo(each.lead, lately))
+    if story := next(chain(fresh, spare), None):
+        return _facts(story.key, story.lead, story.candidates, [story.lead.view], notes)
+    count = sum(key.startswith(HISTORY) for key in history.used)
+    origin = table.origin
+    if not count:
+        raise NothingToSay(f'Nothing in the history of {origin} stands out. Use tell = "latest".')
+    raise NothingToSay(
+        f"The series is complete: every notable finding in {origin} has been told, in "
+        f"{count} video{'s' * (count != 1)}. Add data, or remove the pipeline's schedule."
+    )
+
+
+class _Story(NamedTuple):
+    key: str
+    lead: Candidate
+    candidates: Sequence[Candidate]
+
+
+def _untold(views: Sequence[View], history: SourceHistory) -> Iterator[_Story]:
+    """The moments of history that are left to tell, best first."""
     moments = [
         (weight * _prominence(view), kind, view, row)
         for view in views
-        for kind, moments_of in kinds.items()
+        for kind, moments_of in (_RANKING_MOMENTS if view.table.is_ranking else _MOMENTS).items()
         for row, weight in moments_of(view)
     ]
     moments = [each for each in moments if each[0] >= _WORTH_A_VIDEO]
@@ -207,15 +240,7 @@ def _from_history(table: Table, day: dt.date, history: SourceHistory, language: 
             best = max(leads, key=lambda each: each.weight)
             lead = replace(best, weight=weight)
             others = [each for each in candidates if each is not best]
-            return _facts(key, lead, [lead, *others], [view], notes)
-    count = sum(key.startswith(HISTORY) for key in history.used)
-    origin = table.origin
-    if not count:
-        raise NothingToSay(f'Nothing in the history of {origin} stands out. Use tell = "latest".')
-    raise NothingToSay(
-        f"The series is complete: every notable finding in {origin} has been told, in "
-        f"{count} video{'s' * (count != 1)}. Add data, or remove the pipeline's schedule."
-    )
+            yield _Story(key, lead, [lead, *others])
 
 
 def _can_lead(found: Found, kind: FindingKind) -> bool:

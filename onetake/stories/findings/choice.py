@@ -37,7 +37,9 @@ class Candidate:
         return f"{self.found.kind}:{self.view.subject.key}:{about}"
 
 
-def marked_down(candidates: Sequence[Candidate], told: Sequence[Sequence[Told]]) -> list[Candidate]:
+def marked_down(
+    candidates: Sequence[Candidate], told: Sequence[Sequence[Told]]
+) -> Sequence[Candidate]:
     """Less weight for what the last few videos told. The extraordinary is news all the same."""
     lately = [video for video in reversed(told) if video][: len(_SAME_KIND)]
 
@@ -51,6 +53,27 @@ def marked_down(candidates: Sequence[Candidate], told: Sequence[Sequence[Told]])
         return candidate.weight * max(left, _LEAST_LEFT)
 
     return [replace(each, weight=weight(each)) for each in candidates]
+
+
+def without_repeats(
+    candidates: Sequence[Candidate], told: Sequence[Sequence[Told]]
+) -> Sequence[Candidate]:
+    """What led one of these videos is only context now, unless nothing else can lead."""
+    led = {video[0].key for video in told if video}
+    kept = [
+        replace(each, found=replace(each.found, role="context"))
+        if each.key in led and each.found.role == "any"
+        else each
+        for each in candidates
+    ]
+    return kept if any(each.found.role != "context" for each in kept) else candidates
+
+
+def is_echo(lead: Candidate, told: Sequence[Sequence[Told]]) -> bool:
+    """Whether one of these videos led with its kind, about its subject or its rival."""
+    names = (lead.view.subject.key, *lead.found.rivals)
+    led = (video[0] for video in told if video and video[0].kind == lead.found.kind)
+    return any(f":{name}:" in each.key for each in led for name in names)
 
 
 def chosen(lead: Candidate, candidates: Sequence[Candidate]) -> tuple[Finding, ...]:

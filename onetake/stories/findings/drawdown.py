@@ -67,7 +67,7 @@ def _depth_weight(series: Series, depth: float) -> float:
 
 
 def _stage(series: Series, depth: float) -> int:
-    """How many round depths, such as 10% or a third, a fall has passed."""
+    """How many round depths, such as 10% or a third, a fall or a rise has passed."""
     return bisect(_LANDMARKS, depth) if series.in_percent else int(depth / (3 * _least(series)))
 
 
@@ -197,7 +197,7 @@ def _rebound(view: View, trough: int) -> Found:
     return Found(
         kind="drawdown",
         name="rebound",
-        about=str(series.date(trough)),
+        about=f"rebound:{series.date(trough)}:{_stage(series, series.change_between(trough))}",
         weight=weight * (0.9 if is_new_high else 0.6) * view.in_turn(2, 0.65),
         since=series.date(trough),
         figure=figures.change(low, series.value),

@@ -91,6 +91,9 @@ def find(view: View) -> Iterator[Found]:
         phrases["payoff_headline"] = f"Nobody above {view.short} since {since}"
         phrases["payoff_emphasis"] = view.short
 
+    # Outside a contest, keeping a place is the same story from one row to the next.
+    is_event = view.is_contest or view.is_past or place.climb or place.is_new_leader
+
     def charts() -> Iterator[Chart]:
         yield standings(view, place)
         yield from drawing.race(view, peers, place.column)
@@ -102,7 +105,7 @@ def find(view: View) -> Iterator[Found]:
     yield Found(
         kind="rank",
         about=f"{place.rank}"
-        + only(view.series.cadence is not Cadence.YEAR, f":{view.series.date()}"),
+        + only(is_event and view.series.cadence is not Cadence.YEAR, f":{view.series.date()}"),
         rivals=tuple(peers.subjects[each].key for each in rivals[:2]),
         weight=_weight(view, place),
         role="news" if view.is_contest else "any",

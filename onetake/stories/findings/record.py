@@ -1,5 +1,6 @@
 """Record: a value not matched for a long time, such as the lowest since March 2007."""
 
+from bisect import bisect
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ from onetake.stories.findings.series import Flags, Series, last_highest, last_wh
 from onetake.stories.findings.view import Found, Moment, View
 
 _PLACES = 3
+_LANDMARK_YEARS = (1, 2, 5, 10, 20)
 _ADJECTIVES = {"warmest": "warm", "coldest": "cold", "hottest": "hot"}
 
 
@@ -48,6 +50,12 @@ def _freshness(series: Series, runner_up: int) -> float:
     """A record that only extends the last row's is less of a surprise."""
     wait = (series.last - runner_up) * (1 if series.cadence is Cadence.DAY else 4)
     return 0.6 + 0.4 * min(1.0, (wait - 1) / 15) if series.trends else 1.0
+
+
+def _about(view: View, sign: int, start: int) -> str:
+    """In the news, a further record is the same story until it reaches back much further."""
+    stage = bisect(_LANDMARK_YEARS, view.series.days_since(start) / 365)
+    return only(not view.is_dated, f"{sign}:{stage}")
 
 
 def _is_plain(view: View, sign: int) -> bool:
@@ -89,7 +97,7 @@ def _since(view: View, sign: int, matched: int) -> Found:
     has_lost_gains = view.is_investment and sign < 0 and series.days_since(matched) > 180
     return Found(
         kind="record",
-        about=f"{sign}:{series.date(matched)}",
+        about=_about(view, sign, matched) or f"{sign}:{series.date(matched)}",
         weight=weight,
         since=series.date(matched),
         figure=view.figures.exact(series.value),
@@ -164,8 +172,7 @@ def _of_all(view: View, sign: int) -> Found | None:
     span = f"{'of' if is_yearly else 'in'} {known.periods.extent}"
     return Found(
         kind="record",
-        # One more step in a run of records is much the same story as the last.
-        about=only(is_routine and not view.is_dated and series.row_days == 1, f"{sign}:run"),
+        about=_about(view, sign, 0),
         weight=min(0.97, weight + 0.12),
         figure=figures.exact(series.value),
         phrase=best,

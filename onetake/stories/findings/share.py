@@ -89,6 +89,7 @@ def find(view: View) -> Iterator[Found]:
     figure = Figure(value=share, format=format)
     yield Found(
         kind="share",
+        about=only(not view.is_dated, f"{share // 10:.0f}"),
         weight=min(0.8, 0.2 + share / 500 + (shift / 70 if shift > 0 else -shift / 90)),
         figure=figure,
         phrase=f"{now} of {total}",

@@ -33,6 +33,11 @@ class Run:
     def start(self) -> int:
         return self.end - self.length + 1
 
+    @property
+    def stage(self) -> int:
+        """It is a new story each time that it doubles: at 8, 16, 32."""
+        return (self.length // 8).bit_length()
+
 
 def _counts_values(series: Series) -> bool:
     """Whether its runs are of values, such as dry days or warm ones, and not of changes."""
@@ -126,7 +131,7 @@ def _going(view: View, run: Run) -> Found:
     hook = f"{count}, {moves}: {view.name} {went} again{view.against} {periods.when}"
     return Found(
         kind="streak",
-        about=str(series.date(run.start)),
+        about=f"{series.date(run.start)}:{run.stage}",
         weight=_weight(view, run),
         since=series.date(run.start - 1),
         figure=view.figures.change(before, series.value),
@@ -205,7 +210,7 @@ def _of_values(view: View, run: Run) -> Found:
     rows = np.arange(first, len(series))
     return Found(
         kind="streak",
-        about=f"{series.date(run.start)}:{is_going}",
+        about=f"{series.date(run.start)}:{is_going}:{run.stage}",
         weight=_weight(view, run),
         since=series.date(run.start),
         figure=Figure(value=run.length, format=Format()),

@@ -32,7 +32,8 @@ class Found:
     name: str = ""
     """Ends its ID in place of the kind, where a subject can have several of one kind."""
     about: str = ""
-    """Ends its key. By default the date, so that it is new with every row."""
+    """Ends its key, and changes only when a viewer would call it a new story. By default the date,
+    so that it is new with every row."""
     rivals: tuple[str, ...] = ()
     weight: float
     role: Role = "any"

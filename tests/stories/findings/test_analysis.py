@@ -63,6 +63,40 @@ def test_what_was_lately_told_weighs_less():
     assert again.findings[0].kind != lead.kind
 
 
+def test_a_further_record_leads_again_only_if_it_is_much_older_or_weeks_have_passed():
+    past = [94, 96] * 20 + [98, 100] * 100 + [100, 102] * 120 + [99.5]
+    told = (Told(key=facts_of(table_of(past)).finding("alder.record").key, kind="record"),)
+
+    def role(low, told_on):
+        history = SourceHistory(used=(f"market:{told_on}",), told=(told,))
+        table = table_of([*past, 100, 101, low])
+        return facts_of(table, history=history).finding("alder.record").role
+
+    assert role(99.4, "2026-11-18") == "context"
+    assert role(97.9, "2026-11-18") == role(99.4, "2026-10-28") == "any"
+
+
+def test_a_repeat_leads_if_nothing_else_can():
+    table = table_of([3, 2, 2], "level", is_ranking=True)
+    told = (Told(key=facts_of(table).findings[0].key, kind="rank"),)
+    history = SourceHistory(used=("market:2026-11-20",), told=(told,))
+    assert facts_of(table, history=history).findings[0].role == "any"
+
+
+def test_history_tells_of_others_before_the_same_rival_is_passed_again():
+    def rising(start, step):
+        return [start + step * year for year in range(20)]
+
+    columns = {"Alder": rising(5100, 1), "Birch": rising(4100, 80), "Cedar": rising(4000, 70)}
+    columns |= {"Elm": rising(2100, 1), "Fir": rising(2050, 10), "Hazel": rising(9100, 1)}
+    table, passed = table_of(columns, "amount", "year", tell="history"), []
+    with pytest.raises(NothingToSay, match="The series is complete"):
+        for assignment, _ in videos(table, [MONDAY] * 20):
+            lead = assignment.facts.findings[0]
+            passed += lead.subjects[1:] if lead.kind == "overtake" else ()
+    assert passed == ["Alder", "Elm", "Alder"]
+
+
 def test_facts_are_small_plain_json_with_distinct_ids():
     names = ["1. FC Köln", "1 FC Koln", "東京", "大阪", *map(str, range(200))]
     columns = {name: walk(30, seed) for seed, name in enumerate(names)}
