@@ -6,6 +6,7 @@ import pytest
 from onetake.model.errors import InputError, NothingNew, PermanentError, TransientError
 from onetake.model.script import RejectedScript
 from onetake.review.script import check_script
+from onetake.stories.claude import client
 from onetake.stories.writers.claude import ClaudeWriter
 from tests.standins.claude import (
     OVERLOADED,
@@ -18,7 +19,7 @@ from tests.standins.claude import (
     say,
     stop,
 )
-from tests.standins.server import Reply, answer, drop_reply, truncate_reply
+from tests.standins.server import Reply, Stall, answer, drop_reply, truncate_reply
 from tests.stories.material import EURO, SAVING, Till, assignment_of, prose, script_of
 
 
@@ -265,3 +266,14 @@ def test_a_gateway_need_not_describe_its_models(service):
     service.always("model", answer(Reply(404, "<html>")))
     write(service)
     assert service.seen("script")[0].json()["output_config"]["effort"] == "medium"
+
+
+def test_a_request_that_times_out_counts_towards_the_limit(service, monkeypatch):
+    writer = ClaudeWriter(client_for(service))
+    writer.write(assignment_of(EURO), Till())
+    monkeypatch.setattr(client, "_TIMEOUT", timedelta(seconds=0.1))
+    service.inject("script", stall := Stall(after_effect=True))
+    with pytest.raises(TransientError, match="did not answer"):
+        writer.write(assignment_of(EURO), till := Till())
+    stall.released.set()
+    assert [(each.output_tokens, each.dollars) for each in till.usages] == [(16_000, 0.16)]

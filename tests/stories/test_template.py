@@ -12,6 +12,7 @@ from onetake.model.verdict import Fault, Remark
 from onetake.review.local import LocalPanel
 from onetake.review.script import check_script
 from onetake.stories.writers.template import TemplateWriter
+from onetake.studio.voice.spoken import spoken_forms
 from tests.stories.material import (
     EURO,
     MONDAY,
@@ -113,6 +114,7 @@ def test_it_spends_no_attempt_on_what_it_cannot_change(remark):
         (EURO, "de", "English"),
         (prose("topic", "Sleep"), "en-GB", "topic"),
         (prose("tip", "---"), "en", "no text"),
+        (prose("story", "", headline="???"), "en", "no text"),
     ],
 )
 def test_what_it_cannot_write(facts, language, says):
@@ -181,3 +183,11 @@ def test_a_rejection_or_a_repeat_brings_another_opening():
     refused = RejectedScript(script=first, remarks=[Remark(text="No.", fault=Fault.OWNER_REJECTED)])
     assert write(promo, rejected=[refused]).hook != first.hook
     assert write(promo, recent=[(first, promo)]).hook != first.hook
+
+
+def test_a_comparison_sign_keeps_its_meaning_aloud():
+    tip = prose("tip", "Keep fees <1% and savings > $500. Open Settings > Bank.")
+    said = " ".join(spoken_forms(assert_publishable(tip).narration.split(), "en"))
+    assert "under one percent" in said
+    assert "over five hundred dollars" in said
+    assert "Settings over" not in said

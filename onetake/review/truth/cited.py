@@ -11,6 +11,7 @@ from onetake.model.measure import Cadence
 from onetake.model.prose import sentences
 from onetake.model.script import Assignment, Draft, DraftScene
 from onetake.review.truth.names import Name, Names
+from onetake.review.truth.quoted import LINK
 from onetake.stories.citations import Cited, cite, forms_of, parse, subject_name, unknown_citation
 from onetake.stories.reserved import (
     CLAIMS,
@@ -27,7 +28,6 @@ Part = str | Name | Cited
 """A sentence is a sequence of these: the writer's own words, names and citations."""
 
 _DIGITS = regex.compile(r"[$€£¥]?\p{N}(?:[\p{N}.,:]*\p{N})?(?: ?%)?")
-_LINK = re.compile(r"https?://\S+")
 _COMPARED = re.compile(
     r"\b(?:against|versus|vs\.?|than|behind|past|unlike|ahead of)(?: the)? $", re.I
 )
@@ -122,7 +122,7 @@ class _Reader:
         if unknown := unknown_citation(text, self._facts):
             yield f"In {place}, {unknown}"
             return
-        for sentence in self._sentences(_LINK.sub("", text)):
+        for sentence in self._sentences(LINK.sub("", text)):
             faults = [*self._figure_faults(sentence), *self._naming_faults(sentence)]
             if self._brief.is_english:
                 faults += self._topic_faults(sentence)
@@ -137,7 +137,7 @@ class _Reader:
             yield from (f'In {place}, "{written}": {fault}' for fault in faults[:2])
 
     def claims(self, text: str, nearby: Sequence[Finding]) -> Iterator[str]:
-        for sentence in self._sentences(_LINK.sub("", text)):
+        for sentence in self._sentences(LINK.sub("", text)):
             yield from self._added_claims(sentence, nearby)
 
     def _sentences(self, text: str) -> Iterator[list[Part]]:
@@ -253,7 +253,7 @@ class _Reader:
         return added
 
     def _may_echo(self, sentence: list[Part], finding: Finding) -> bool:
-        """Whether it names nobody, the finding's subject, or that subject and then its rival."""
+        """Whether the sentence names nobody, the finding's subject, or that and then its rival."""
         names = [part for part in sentence if isinstance(part, Name) and part.subjects]
         topic = next((name for name in names if name is self._topic), None)
         if topic and finding.subjects[1:] and all(n.subjects & {*finding.subjects} for n in names):

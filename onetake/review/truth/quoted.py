@@ -26,7 +26,8 @@ _FIGURE = (
 )
 _IN_ENGLISH = re.compile(_FIGURE.replace("SPELLED", _SPELLED), re.IGNORECASE)
 _IN_DIGITS = re.compile(_FIGURE.replace("SPELLED", ""), re.IGNORECASE)
-_LINK = re.compile(r"https?://\S+")
+LINK = re.compile(r"https?://\S+")
+"""Its digits are no figures."""
 
 
 class _Figure(NamedTuple):
@@ -92,7 +93,7 @@ def _texts(script: Script) -> dict[str, str]:
 
 def _figures(text: str, pattern: re.Pattern[str], *, exact: bool) -> Iterator[_Figure]:
     """Unless `exact`, a figure is known by its digits, as separators and units are translated."""
-    for found in pattern.finditer(_LINK.sub("", text)):
+    for found in pattern.finditer(LINK.sub("", text)):
         unit = found["currency"] or _UNITS.get((found["unit"] or "").lower(), found["unit"] or "")
         if not found["digits"]:
             values = {Decimal(_spelled(found["words"]))}

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 import anthropic
+import httpx2
 from anthropic.types import ImageBlockParam, Message, ModelInfo, OutputConfigParam, TextBlockParam
 from pydantic import BaseModel, ValidationError
 
@@ -17,6 +18,8 @@ from onetake.stories.claude.settings import ClaudeSection
 
 _TIMEOUT = timedelta(minutes=4)
 _MAX_TOKENS = 16_000  # Thinking counts too.
+# A request that times out may still be billed, so it counts as this.
+_LONGEST_REPLY = anthropic.types.Usage(input_tokens=0, output_tokens=_MAX_TOKENS)
 _SERVICE = "https://api.anthropic.com"
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -53,18 +56,23 @@ class Claude:
         with self._client(key) as client:
             if self._sends_effort(client):
                 output["effort"] = self._section.effort
-            reply = client.messages.create(
-                model=self._section.model,
-                max_tokens=_MAX_TOKENS,
-                system=system,
-                messages=[{"role": "user", "content": [_block(part) for part in content]}],
-                output_config=output,
-                workspace_id=self._workspace,
-            )
+            try:
+                reply = client.messages.create(
+                    model=self._section.model,
+                    max_tokens=_MAX_TOKENS,
+                    system=system,
+                    messages=[{"role": "user", "content": [_block(part) for part in content]}],
+                    output_config=output,
+                    workspace_id=self._workspace,
+                )
+            except anthropic.APITimeoutError as error:
+                if isinstance(error.__cause__, httpx2.ReadTimeout):
+                    meter.record(self._usage(_LONGEST_REPLY, purpose))
+                raise
         # The SDK passes on whatever a proxy or gateway answers with 200.
         if not isinstance(reply, Message) or not reply.usage:
             raise TransientError("The reply was cut off, or not Claude's. Check claude.base_url.")
-        meter.record(self._usage(reply, purpose))
+        meter.record(self._usage(reply.usage, purpose))
         return _answer(reply, shape)
 
     def diagnose(self) -> str:
@@ -131,8 +139,7 @@ class Claude:
         except anthropic.APIError as error:
             raise TransientError(f"Claude did not answer ({type(error).__name__}).") from None
 
-    def _usage(self, reply: Message, purpose: str) -> Usage:
-        used = reply.usage
+    def _usage(self, used: anthropic.types.Usage, purpose: str) -> Usage:
         return Usage(
             model=self._section.model,
             purpose=purpose,

@@ -25,6 +25,9 @@ _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _DESCRIPTION_CHARACTERS = 400
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
+# Before a figure, the voice says "under" or "over". Any other could pass for markup in subtitles.
+_STRAY_BRACKET = re.compile(r"(?<=-)>|[<>](?! ?[$€£¥]?\d)")
+_GUILLEMETS = str.maketrans("<>", "‹›")
 _STEP = re.compile(r"(First|Second|Third|Fourth|Fifth|Finally)(?:ly)?, ")
 # A sentence that builds up to a figure, as "after ten years, you have | $34,600" does.
 _PUNCHLINE = re.compile(rf"(?P<lead>.{{8,}}?) (?P<figure>{FIGURE})[.!]")
@@ -40,7 +43,7 @@ class _Line(NamedTuple):
 
 
 def passage_script(assignment: Assignment) -> Script:
-    """The telling that fits and was used least lately, or after a rejection an untried one."""
+    """The script that fits, with the opening used longest ago. After a rejection, a new one."""
     facts = assignment.facts
     tellings = [[expand(draft, facts) for draft in drafts] for drafts in _drafts(assignment)]
     limit = min(assignment.brief.most_seconds, MAX_SECONDS * 0.8)
@@ -83,7 +86,7 @@ def _drafts(assignment: Assignment) -> list[list[Draft]]:
     Only a story is ever cut. The owner's own text may end on its point, its price or its caveat.
     """
     facts = assignment.facts
-    topic = _clean(facts.headline)
+    topic = _clean(facts.headline) if _sentences(facts.headline) else ""
     topic = topic.capitalize() if topic.islower() else topic
     body = _lines(facts.text)
     if not topic and not body:
@@ -127,8 +130,9 @@ def _draft(lines: list[_Line], topic: str, body: list[_Line], assignment: Assign
     label = " ".join(re.findall(r"\w+", brief.label.lower()))
     return Draft(
         scenes=tuple(scenes),
-        title=shortened(topic.rstrip("."), MAX_TITLE_CHARACTERS),
-        description=_summary([line.text for line in body or lines]),
+        # Some platforms refuse angle brackets.
+        title=shortened(topic.rstrip("."), MAX_TITLE_CHARACTERS).translate(_GUILLEMETS),
+        description=_summary([line.text for line in body or lines]).translate(_GUILLEMETS),
         tags=(label,) if label else (),
     )
 
@@ -159,9 +163,9 @@ def _lines(text: str) -> list[_Line]:
 
 
 def _clean(text: str) -> str:
-    """Some platforms refuse angle brackets, and a web address is not read aloud."""
+    """As it is spoken. A web address is not read aloud."""
     text = _ADDRESS.sub("the link", without_emoji(plain(text)))
-    return text.replace("<", "‹").replace(">", "›").strip()
+    return _STRAY_BRACKET.sub(lambda found: found[0].translate(_GUILLEMETS), text).strip()
 
 
 def _sentences(text: str) -> list[str]:

@@ -116,19 +116,19 @@ class Story:
                 self.told.append(other)
 
     def _is_detour(self, finding: Finding) -> bool:
-        """Whom it passed, unless places are the news, or a slight change over all the years."""
+        """An overtaking is a detour unless the lead is news. So is a recap in a yearly table."""
         if finding.kind == "overtake":
             return self.lead.role != "news"
         return finding.kind == "recap" and finding.role != "sequel" and self.facts.cadence == "year"
 
     def _ending(self, picked: Sequence[Finding]) -> Finding | None:
-        """The lead, if it has an ending of its own. On every third row, a drawdown's will do."""
+        """The finding whose `ending` closes the story: the lead, or every third row a drawdown."""
         falls = [each for each in picked if each.kind == "drawdown" and not self.facts.rows % 3]
         endings = (each for each in (self.lead, *falls) if "ending" in each.forms)
         return next((each for each in endings if each.key not in self.last_endings), None)
 
     def _payoffs(self, picked: Sequence[Finding], *, is_needed: bool) -> list[Finding]:
-        """What it all adds up to, best first. Only if one is needed may it be a recent video's."""
+        """Totals to end on, best first. A recent video's ending is reused only if `is_needed`."""
         least = _WORTH_RECALLING if self.facts.cadence == "year" else 0
         totals = [each for each in self._untold() if each.kind in _TOTALS and each.weight >= least]
         totals = [each for each in totals if _adds_to(each, picked)]
@@ -169,7 +169,7 @@ class Story:
 
     def _context(self, count: int) -> list[Finding]:
         """What has just happened, then the weightiest comparisons."""
-        # A lead with an ending of its own leaves the long run free.
+        # If the lead has an ending of its own, a yearly recap need not be kept for the end.
         free = ("recap",) if "ending" in self.lead.forms and self.facts.cadence == "year" else ()
         options = [f for f in self._untold() if f.kind not in _TOTALS or f.kind in free]
         options = [each for each in options if each.role != "sequel"]
@@ -202,7 +202,7 @@ class Story:
             elif not self.has_looked_back and _rests_on(finding, last):
                 forms.insert(0, "rest")
             if sentences := self._say(finding, *forms):
-                # Only the lead looks back at length.
+                # After the lead, only a new rank and a recap get their `detail`.
                 is_standing = finding.kind == "rank" and finding.role == "news"
                 if is_standing or (finding.kind == "recap" and self.facts.cadence != "year"):
                     sentences += self._say(finding, "detail")
@@ -249,8 +249,8 @@ class Story:
 
         def clumsiness(form: str) -> tuple[bool, bool]:
             its_dates = set(_DATE.findall(options[form]))
-            is_amiss = not its_dates if self.has_looked_back else bool(dates & its_dates)
-            return is_amiss, _start(options[form]) in starts
+            has_wrong_dates = not its_dates if self.has_looked_back else bool(dates & its_dates)
+            return has_wrong_dates, _start(options[form]) in starts
 
         fresh = [form for form, words in options.items() if not _figures(words) & figures]
         if not fresh:
@@ -269,7 +269,7 @@ class Story:
         """With its best chart of a kind that the story has not used."""
         used = [scene.kind for scene in self.scenes]
         kinds = [chart.kind for chart in finding.charts if chart.kind != "board"]
-        # Nothing but its first chart proves a record, a milestone or a streak.
+        # Only its first chart shows that it is a record, a milestone or a streak.
         choices = kinds[:1] if finding.kind in ("record", "milestone", "streak") else kinds[:2]
 
         def dullness(kind: str) -> tuple[bool, bool, bool]:
@@ -316,7 +316,7 @@ def _rests_on(finding: Finding, last: Finding) -> bool:
 
 
 def _adds_to(finding: Finding, others: Sequence[Finding]) -> bool:
-    """Whether it is neither their like nor about much the same stretch of time."""
+    """Whether none of the others says much the same about the same subject."""
     return not any(
         each.subjects[0] == finding.subjects[0] and _overlap(finding, each) for each in others
     )
