@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from onetake.model.finding import Finding, Told
-from onetake.model.locale import is_english
+from onetake.model.language import is_english
 from onetake.model.measure import Subject
 from onetake.model.metadata import MAX_TITLE_CHARACTERS
 from onetake.stories.findings import move

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from onetake.model.charts import Chart
-from onetake.model.locale import is_english
+from onetake.model.language import is_english
 from onetake.model.measure import Cadence, Figure, Format
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import only

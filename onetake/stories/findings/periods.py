@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from babel.dates import format_skeleton
 
-from onetake.model.locale import is_english, locale_of
+from onetake.model.language import is_english
+from onetake.model.locale import locale_of
 from onetake.model.measure import Cadence
 from onetake.stories.findings.english import counted, number, only, ordinal
 from onetake.stories.findings.series import DAYS, Series

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from babel.numbers import get_currency_name
 from dateutil.relativedelta import relativedelta
 
-from onetake.model.locale import is_english, write_figure
+from onetake.model.language import is_english
+from onetake.model.locale import write_figure
 from onetake.model.measure import Figure, Format, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.drawdown import peak_of
