@@ -168,6 +168,7 @@ def test_a_string_may_stand_for_a_list(read):
         ({"privacy": "Private"}, "privacy would be ignored"),
         ({"private": True}, "private would be ignored"),
         ({"youtube": {"publishAt": "2028-01-01"}}, "youtube.publishAt would be ignored"),
+        ({"scheduled_for": "2099-03-14 17:30"}, "scheduled_for would be ignored; use publishAt"),
         ({"status": {"privacyStatus": "private"}, "privacyStatus": "public"}, "given twice"),
         ({"status": {"privacy": "private"}}, "privacy would be ignored"),
         ('{"title": "a",\n}', "line 2"),
@@ -202,3 +203,9 @@ def test_any_json_gives_storable_metadata_or_a_clear_refusal(read, content):
             metadata.title, metadata.description, metadata.tags
         )
         assert Metadata.model_validate_json(metadata.model_dump_json()) == metadata
+
+
+def test_unknown_keys_that_cannot_mean_an_embargo_are_ignored(read):
+    unknown = {"exported": "2020-03-14T17:30Z", "id": "20990314", "model": "A-7"}
+    assert read({"title": "Rome", **unknown}) == read({"title": "Rome"})
+    assert read({"publishAt": "2099-01-01", "expires": "2099-03-14"}).publish_at

@@ -89,7 +89,7 @@ _KEYS = {_folded(name): to_camel(name) for name in _MetaJson.model_fields} | {
 def read_metadata(
     path: Path | None, *, video: Path, now: datetime, zone: ZoneInfo, limits: Limits
 ) -> Metadata:
-    meta = _read(path) if path else _MetaJson()
+    meta = _read(path, now.astimezone(zone)) if path else _MetaJson()
     # A file name need not be valid Unicode, and may hold anything but a slash.
     name = _CONTROLS.sub(" ", video.stem.encode(errors="replace").decode())
     title = " ".join((meta.title or name).split())
@@ -134,14 +134,14 @@ def read_metadata(
     )
 
 
-def _read(path: Path) -> _MetaJson:
+def _read(path: Path, now: datetime) -> _MetaJson:
     text = read_text(path, limit=MEGABYTE)
     try:
         content = json.loads(text, object_pairs_hook=_object, strict=False)
         if not isinstance(content, dict):
             raise ValueError('it must hold one object, such as {"title": "My video"}')
         content = _flattened(content)
-        _refuse_misplaced_restrictions(content)
+        _refuse_misplaced_restrictions(content, now)
         return _MetaJson.model_validate(content)
     except json.JSONDecodeError as error:
         problem = f"not JSON at line {error.lineno}, column {error.colno} ({error.msg})"
@@ -178,13 +178,13 @@ def _flattened(content: dict[str, Any]) -> dict[str, Any]:
     return _object(pairs)
 
 
-def _refuse_misplaced_restrictions(content: dict[str, Any]) -> None:
+def _refuse_misplaced_restrictions(content: dict[str, Any], now: datetime) -> None:
     """Unknown keys are ignored, but not where that could publish what was meant to be hidden."""
     for keys, value in _leaves(content, ()):
         if keys[0] in _KEYS.values():
             continue
         said = _folded(keys[-1] if value is True else str(value))
-        if keys[-1] == "publishAt":
+        if keys[-1] == "publishAt" or _is_to_come(value, now):
             proper = "publishAt"
         elif keys[-1] == "privacyStatus" or said in ("private", "unlisted"):
             proper = "privacyStatus"
@@ -192,6 +192,16 @@ def _refuse_misplaced_restrictions(content: dict[str, Any]) -> None:
             continue
         if proper not in content:
             raise ValueError(f"{'.'.join(keys)} would be ignored; use {proper}, at the top level")
+
+
+def _is_to_come(value: object, now: datetime) -> bool:
+    """A time in the future, under any name, may be meant as an embargo."""
+    try:
+        moment = _moment(value)
+    except ValueError:
+        return False
+    # ISO 8601 also allows bare digits, which are more likely an ID.
+    return "-" in str(value) and moment.replace(tzinfo=moment.tzinfo or now.tzinfo) > now
 
 
 def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
