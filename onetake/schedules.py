@@ -20,6 +20,7 @@ from temporalio.client import (
     SchedulePolicy,
     ScheduleRange,
     ScheduleSpec,
+    ScheduleState,
     ScheduleUpdate,
     ScheduleUpdateInput,
 )
@@ -37,6 +38,7 @@ OWNER = "onetake_channel"
 _CATCH_UP = timedelta(hours=12)
 _RESULTS_CRON = "15 6 * * *"
 _FIRINGS_LISTED = 5
+_STILL_PAUSED = ScheduleState(paused=True, note="It was paused when Temporal lost it.")
 
 State = Literal["active", "paused", "missing", "outdated", "unwanted", "foreign"]
 
@@ -75,13 +77,17 @@ class Schedules:
         """
         plans, foreign = self._plans(), []
         owner = await asyncio.to_thread(self.history.owner)
-        expected = await asyncio.to_thread(self.history.expected)
-        for each in await self._compare(expected):
-            handle = self.client.get_schedule_handle(each.id)
+        was_paused = await asyncio.to_thread(self.history.paused)
+        leftover = await asyncio.to_thread(self.history.expected) | was_paused
+        for each in await self._compare(leftover):
+            handle, paused = self.client.get_schedule_handle(each.id), each.paused
             match each.state:
                 case "missing":
+                    schedule = plans[each.id].schedule
+                    if each.pipeline and (paused := each.pipeline in was_paused):
+                        await asyncio.to_thread(self.history.report_still_paused, each.pipeline)
+                        schedule = replace(schedule, state=_STILL_PAUSED)
                     with suppress(ScheduleAlreadyRunningError):
-                        schedule = plans[each.id].schedule
                         await self.client.create_schedule(each.id, schedule, memo={OWNER: owner})
                 case "outdated":
                     await handle.update(partial(_update, plans[each.id].schedule))
@@ -89,10 +95,13 @@ class Schedules:
                     await if_found(handle.delete())
                 case "foreign":
                     foreign.append(each.id)
-            if each.pipeline and each.cron and not each.paused and each.state != "foreign":
-                expected.discard(each.pipeline)
-                await asyncio.to_thread(self.history.expect, each.pipeline, each.cron, self.zone)
-        for pipeline in expected:
+            if (name := each.pipeline) and each.cron and each.state != "foreign":
+                leftover.discard(name)
+                if paused:
+                    await asyncio.to_thread(self.history.record_pause, name)
+                else:
+                    await asyncio.to_thread(self.history.expect, name, each.cron, self.zone)
+        for pipeline in leftover:
             await asyncio.to_thread(self.history.stop_expecting, pipeline)
         if foreign:
             raise InputError(

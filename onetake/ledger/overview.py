@@ -28,6 +28,7 @@ _PAST = (
     "expired",
     "duplicate",
     "missed",
+    "still_paused",
     "set_aside",
     "stays_private",
     "missing_part",

@@ -4,7 +4,7 @@ Temporal forgets when a Schedule was paused or changed, so the ledger's events r
 """
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -17,8 +17,10 @@ from onetake.ledger.transitions import add_run, move_run
 from onetake.model.cron import firings
 from onetake.model.names import Slot
 from onetake.model.run import RunState
+from onetake.model.schedule import schedule_id
 
-_OWNER, _SET, _STOPPED = "schedule.owner", "schedule.set", "schedule.stopped"
+_OWNER = "schedule.owner"
+_SET, _PAUSED, _STOPPED = _CHANGES = "schedule.set", "schedule.paused", "schedule.stopped"
 _LOOK_BACK = timedelta(days=90)
 _SAME_OUTAGE = timedelta(hours=1)
 """A slot that starts this soon after the alert is part of catching up, and does not end it."""
@@ -47,9 +49,13 @@ class ScheduleHistory:
 
     def stopped(self) -> set[str]:
         """The pipelines whose Schedule was last seen paused or removed."""
-        stops = select(EventRow.text).filter_by(run_id=None, kind=_STOPPED)
         with self._database.read() as tx:
-            return set(tx.scalars(stops)) - _periods(tx).keys()
+            return {name for name, kind in _last_changes(tx).items() if kind != _SET}
+
+    def paused(self) -> set[str]:
+        """The pipelines whose Schedule was last seen paused."""
+        with self._database.read() as tx:
+            return {name for name, kind in _last_changes(tx).items() if kind == _PAUSED}
 
     def expect(self, pipeline: str, cron: str, zone: ZoneInfo) -> None:
         text = f"{pipeline} {zone.key} {cron}"
@@ -57,13 +63,28 @@ class ScheduleHistory:
             periods = _periods(tx).get(pipeline)
             if not periods or periods[-1].text != text:
                 record(tx, _SET, text)
+                resolve_alerts(tx, kinds=[_still_paused(pipeline)])
+
+    def record_pause(self, pipeline: str) -> None:
+        with self._database.write() as tx:
+            if _last_changes(tx).get(pipeline) != _PAUSED:
+                record(tx, _PAUSED, pipeline)
+                resolve_alerts(tx, kinds=[_kind(pipeline)])
 
     def stop_expecting(self, pipeline: str) -> None:
-        """A person has paused or removed its Schedule."""
+        """A person has removed its Schedule."""
         with self._database.write() as tx:
-            if pipeline in _periods(tx):
+            if _last_changes(tx).get(pipeline) in (_SET, _PAUSED):
                 record(tx, _STOPPED, pipeline)
-                resolve_alerts(tx, kinds=[_kind(pipeline)])
+                resolve_alerts(tx, kinds=[_kind(pipeline), _still_paused(pipeline)])
+
+    def report_still_paused(self, pipeline: str) -> None:
+        """The owner may have ended the pause since the ledger saw it, as after an old backup."""
+        name = schedule_id(pipeline)
+        text = f"Temporal had lost the Schedule {name}. It is back, and paused as it was last seen."
+        remedy = f"temporal schedule toggle --schedule-id {name} --unpause"
+        with self._database.write() as tx:
+            raise_alert(tx, _still_paused(pipeline), text, remedy)
 
     def skip_late(self, slot: Slot, reason: str, deadline: timedelta) -> bool:
         """False, with nothing changed, if the slot exists."""
@@ -108,14 +129,23 @@ def expect_from_now(tx: Transaction) -> None:
 
 def _periods(tx: Transaction) -> dict[str, list[EventRow]]:
     """Each pipeline's cron lines since it was last stopped, oldest first."""
-    changes = select(EventRow).where(EventRow.run_id.is_(None), EventRow.kind.in_((_SET, _STOPPED)))
     periods: dict[str, list[EventRow]] = {}
-    for change in tx.scalars(changes.order_by(EventRow.id)):
+    for change in _changes(tx):
         if change.kind == _SET:
             periods.setdefault(change.text.split()[0], []).append(change)
         else:
-            del periods[change.text]
+            periods.pop(change.text, None)
     return periods
+
+
+def _last_changes(tx: Transaction) -> dict[str, str]:
+    """The kind of each pipeline's latest change."""
+    return {change.text.split()[0]: change.kind for change in _changes(tx)}
+
+
+def _changes(tx: Transaction) -> Iterable[EventRow]:
+    changes = select(EventRow).where(EventRow.run_id.is_(None), EventRow.kind.in_(_CHANGES))
+    return tx.scalars(changes.order_by(EventRow.id))
 
 
 def _missed(tx: Transaction, pipeline: str, deadline: timedelta) -> list[date]:
@@ -166,6 +196,10 @@ def _open_alert(tx: Transaction, pipeline: str) -> AlertRow | None:
 
 def _kind(pipeline: str) -> str:
     return f"missed:{pipeline}"
+
+
+def _still_paused(pipeline: str) -> str:
+    return f"still_paused:{pipeline}"
 
 
 def _remedy(slot: Slot) -> str:

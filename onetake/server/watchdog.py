@@ -64,14 +64,15 @@ class Watchdog:
         """Returns each scheduled pipeline's Schedule."""
         await self.client.service_client.check_health(timeout=_RPC_TIMEOUT)
         expected = await asyncio.to_thread(self.history.expected)
+        was_paused = await asyncio.to_thread(self.history.paused)
         schedules = {}
         # Another host may have added a pipeline that this host's file lacks.
         for name in sorted(expected.union(filter(self.crons.get, self.crons))):
             handle = self.client.get_schedule_handle(schedule_id(name))
             schedules[name] = live = await if_found(handle.describe(rpc_timeout=_RPC_TIMEOUT))
-            paused = live is not None and live.schedule.state.paused
-            if paused and name in expected:
-                await asyncio.to_thread(self.history.stop_expecting, name)
+            paused = live.schedule.state.paused if live else name in was_paused
+            if paused and name not in was_paused:
+                await asyncio.to_thread(self.history.record_pause, name)
             elif not paused and name not in expected and (cron := self.crons[name]):
                 await asyncio.to_thread(self.history.expect, name, cron, self.zone)
         return schedules

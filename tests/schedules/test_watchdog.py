@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from onetake.activities.lookup import if_found
 from onetake.server.host import repeat
 from onetake.server.wiring import build_watchdog
 from tests.publishing.steps import restart
@@ -12,6 +13,7 @@ from tests.schedules.clock import (
     DAY,
     HOUR,
     daily_at,
+    describe,
     distant_time,
     handle,
     pass_time,
@@ -83,6 +85,32 @@ def test_days_under_a_pause_are_not_missed(rig, firing):
     pass_time(rig, DAY)
     (alert,) = look(rig)
     assert alert.text.startswith(f"{slot_of(firing + 2 * DAY).id} has no video. ")
+
+
+def test_a_pause_outlasts_the_loss_of_its_schedule_but_not_its_removal(rig, firing):
+    def is_deleted():
+        return not rig.call(if_found(handle(rig).describe()))
+
+    sync(rig)
+    rig.call(handle(rig).pause())
+    assert look(rig) == []
+    rig.call(handle(rig).delete())
+    eventually(is_deleted)
+    assert look(rig) == []
+    sync(rig)
+    assert describe(rig).schedule.state.paused
+    assert [alert.kind for alert in look(rig)] == ["still_paused:rates"]
+    rig.call(handle(rig).unpause())
+    assert look(rig) == []
+
+    rig.call(handle(rig).pause())
+    sync(rig)
+    cron = rig.settings["pipelines"]["rates"].pop("schedule")
+    sync(rig)
+    eventually(is_deleted)
+    rig.add_pipeline(schedule=cron)
+    sync(rig)
+    assert (describe(rig).schedule.state.paused, look(rig)) == (False, [])
 
 
 def test_no_worker_on_a_queue(rig, firing):
