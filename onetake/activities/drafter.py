@@ -101,9 +101,8 @@ def facts_of(material: Table | Facts, day: dt.date, history: SourceHistory, lang
 
 
 def _is_same(facts: Facts, stored: Facts) -> bool:
-    """Prose is known by its words, so a correction can change its key."""
-    if facts.key == stored.key or facts.findings:
-        return facts.key == stored.key
-    return (
-        likeness(*(f"{each.headline} {each.text}"[:4000] for each in (facts, stored))) >= _SAME_TEXT
-    )
+    """A text's key comes from its words, so a corrected text is matched by likeness."""
+    if facts.key == stored.key:
+        return True
+    texts = (f"{each.headline} {each.text}"[:4000] for each in (facts, stored))
+    return not facts.findings and likeness(*texts) >= _SAME_TEXT

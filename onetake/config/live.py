@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _SETTLE_SECONDS = 0.5
 _STORAGE = ("data_dir", "ledger", "media", "temporal.address", "temporal.namespace")
-"""A process that has the old ones open no longer serves the channel that the file describes."""
+"""A change to these stops all work until a restart, since the process has the old ones open."""
 _CONNECTIONS = ("temporal", "console.host", "console.port")
 
 

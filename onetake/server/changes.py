@@ -44,7 +44,7 @@ class Changes:
             self._broken.open(reading.hold, "onetake doctor")
         else:
             self._broken.close()
-        # A command will soon have ended, and knows nothing of what a resident process has read.
+        # A command cannot tell whether `up` needs a restart, so it leaves this alert alone.
         if self._resident and (notice := reading.restart_notice):
             self._restart.open(reading.hold or notice, "onetake up  # after stopping it")
         elif self._resident:

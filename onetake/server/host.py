@@ -32,7 +32,7 @@ _DISPATCH_EVERY = timedelta(seconds=0.5)
 _ANNOUNCE_CHECK_EVERY = timedelta(seconds=0.2)
 _RELAY_EVERY = timedelta(seconds=1)
 _DRAIN_SECONDS = GRACE.total_seconds() + 4
-"""With time for what is then cancelled to notice."""
+"""The workers' grace, and time for the activities that they then cancel to stop."""
 _HASTY_DRAIN_SECONDS = 3
 _LAST_EVENTS_SECONDS = 3
 

@@ -27,7 +27,7 @@ class Renames:
         self._next_try = 0.0
 
     async def follow(self, channel: Channel, served: Collection[str]) -> None:
-        """Asks after each change of the configuration, and now and then if one did not answer."""
+        """Identify the accounts after each change of settings, and again if one did not answer."""
         config = channel.config
         if channel is not self._channel:
             self._channel, self._asked, self._next_try = channel, set(), 0

@@ -77,6 +77,7 @@ class DailyVideo(RunWorkflow):
     async def _attempt(self, slot: Slot) -> None:
         """After a rejection the run is still `making`, which brings the next attempt."""
         if hold := self.progress.hold:
+            # A change of settings wakes only runs that have posts, so this one asks again.
             await self.sleep(self.progress.heartbeat or _HOLD_RECHECK, hold)
             await self.refresh()
             return

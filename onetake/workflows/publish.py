@@ -73,7 +73,7 @@ class Publish(Wakeable):
         return self._status
 
     async def _deliver(self) -> None:
-        """A post that resumes passes over the stages that are behind it."""
+        """Go through the stages in order, skipping those that the ledger says are done."""
         await self._take_turn()
         while self._turn.wait is not None:
             await self._sleep(self._turn.wait, self._turn.side_step or self._status.reason)

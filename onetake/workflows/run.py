@@ -93,7 +93,7 @@ class RunWorkflow(Wakeable):
         stop_if_cancelled()
 
     async def approval(self) -> None:
-        """Posts that are due are held back by their own workflows, which keep the deadline."""
+        """Wait for a decision. A run that already has posts leaves that to their workflows."""
         while self.progress.state is RunState.AWAITING_APPROVAL and not self.progress.due:
             if time_left := self.progress.time_to_approve:
                 await self.sleep(time_left, "Awaiting approval")
