@@ -56,8 +56,7 @@ class Guard:
         headers, password = Headers(scope=scope), self._section.password
         host = _host_name(headers.get("host", ""))
         if not password:
-            # A proxy connects from loopback on behalf of anyone at all.
-            if not is_loopback(host) or any(name.startswith(_PROXY_HEADERS) for name in headers):
+            if not is_loopback(host) or _is_proxied(scope, headers):
                 return _refuse(403, "To open the console from elsewhere, set console.password.")
         elif not self._is_ours(host):
             return _refuse(403, "To open the console under this name, set console.public_url.")
@@ -102,6 +101,15 @@ class Guard:
             self._wrong_guesses.append((client, now))
         asking = {"WWW-Authenticate": 'Basic realm="onetake", charset="UTF-8"'}
         return _refuse(401, "Give the console's password, with any user name.", asking)
+
+
+def _is_proxied(scope: Scope, headers: Headers) -> bool:
+    """A proxy connects from loopback on behalf of anyone.
+
+    nginx adds no header unless told to, but has long used HTTP/1.0, which no browser does.
+    """
+    has_header = any(name.startswith(_PROXY_HEADERS) for name in headers)
+    return has_header or scope["http_version"] == "1.0"
 
 
 def _host_name(header: str) -> str:

@@ -28,6 +28,9 @@ def test_a_foreign_host_or_a_proxy_is_refused(connect):
         assert web.get("/", headers=header).status_code == 403
     proxied = web.get("/", headers={"X-Forwarded-For": "192.0.2.1"})
     assert (proxied.status_code, "console.password" in proxied.text) == (403, True)
+    with socket.create_connection((web.base_url.host, web.base_url.port)) as bare_nginx:
+        bare_nginx.sendall(b"GET / HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b" 403 " in bare_nginx.recv(100)
 
 
 def test_a_cross_site_post_is_refused(rig, connect):
