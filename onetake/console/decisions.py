@@ -8,7 +8,7 @@ from onetake import decisions
 from onetake.config.adapters import build_publisher
 from onetake.config.channel import Channel
 from onetake.console.answers import Done, DoneToRun, answer, known_run
-from onetake.console.fields import Approval, Fate, Reader, Rejection, Resolution, Retry, Scope
+from onetake.console.fields import Approval, Intake, Reader, Rejection, Resolution, Retry, Scope
 from onetake.model.errors import InputError, OnetakeError
 from onetake.model.publishing import NeedsPerson, name_destination
 from onetake.publishing.inbox.listing import existing_videos
@@ -94,11 +94,11 @@ def channel_decisions(channel: Channel, read: Reader) -> APIRouter:
         return answer(request, channel, "Dismissed.")
 
     @router.post("/watch/{watch}/intake", response_model=Done)
-    def intake(request: Request, watch: str, fate: Annotated[Fate, read(Fate)]) -> Response:
+    def intake(request: Request, watch: str, fields: Annotated[Intake, read(Intake)]) -> Response:
         """Decide about the videos that a watched folder held when it was first seen."""
         folder = channel.config.watched_folder(watch)
-        count = ledger.known_folder(folder).register(existing_videos(folder.path), fate.existing)
-        verb = "published, spaced out" if fate.existing == "publish" else "skipped"
+        count = ledger.known_folder(folder).register(existing_videos(folder.path), fields.existing)
+        verb = "published, spaced out" if fields.existing == "publish" else "skipped"
         message = f"{count} video{'s' * (count > 1)} will be {verb}."
         return answer(request, channel, message if count else "No video waits for a decision.")
 

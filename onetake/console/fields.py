@@ -16,7 +16,7 @@ _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 Text = Annotated[
     str, Field(pattern=r"^[^\x00]*$"), AfterValidator(lambda text: text.replace("\r\n", "\n"))
 ]
-Watched = Annotated[
+AttemptNumber = Annotated[
     int | None, Field(description="Apply only if this attempt is the one that waits.")
 ]
 
@@ -26,13 +26,13 @@ class Fields(BaseModel):
 
 
 class Approval(Fields):
-    attempt: Watched = None
+    attempt: AttemptNumber = None
     title: Text | None = None
     description: Text | None = None
 
 
 class Rejection(Fields):
-    attempt: Watched = None
+    attempt: AttemptNumber = None
     note: Text = Field(default="", max_length=2000, description="What the writer should change.")
 
 
@@ -57,7 +57,7 @@ class Scope(Fields):
     destination: str | None = Field(default=None, min_length=1, description="Default: all.")
 
 
-class Fate(Fields):
+class Intake(Fields):
     existing: Literal["publish", "skip"]
 
 
@@ -70,8 +70,13 @@ def as_form(shape: type[Fields]) -> Any:
 
     async def read(request: Request) -> Fields:
         _require(request, _FORMS, "Send fields as a form, as `curl -d attempt=2` does.")
+        form = await request.form(max_files=0)
+        # A repeated field becomes a list, which is refused where one value is expected.
+        given = {
+            name: form.getlist(name) if form.getlist(name)[1:] else form[name] for name in form
+        }
         try:
-            return shape.model_validate(dict(await request.form(max_files=0)))
+            return shape.model_validate(given)
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
 

@@ -161,6 +161,7 @@ def test_cancel_retry_and_pause(rig, connect):
     assert web.post(f"{RUN}/resolve", data={"destination": "out"}).status_code == 422
     assert web.post("/resume", data={"destination": ""}).status_code == 422
     assert web.post("/pause", data={"destination": "absent"}).status_code == 409
+    assert web.post("/pause", data={"destination": ["absent", "out"]}).status_code == 422
     for fields in ({"destination": "out"}, {}):
         web.post("/pause", data=fields)
         assert rig.ledger.destinations.condition("out").paused
