@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from onetake.activities.drafter import facts_of
+from onetake.activities.drafter import build_drafter
 from onetake.config.adapters import (
     build_pipeline_parts,
     build_publisher,
-    build_source,
     build_stock_library,
     build_voice,
     check_claude,
@@ -19,7 +18,7 @@ from onetake.config.channel import Channel, open_media
 from onetake.config.root import Config
 from onetake.media.process import carry_on
 from onetake.model.errors import InputError, NothingToSay, OnetakeError, Stale
-from onetake.model.facts import SourceHistory
+from onetake.model.names import Slot
 from onetake.model.publishing import name_destination
 from onetake.model.value import Value
 from onetake.publishing.inbox.listing import list_videos
@@ -53,7 +52,7 @@ def examine(config: Config, post_to: Sequence[str] = ()) -> Iterator[Check]:
     if any("claude" in (each.writer, each.panel) for each in config.pipelines.values()):
         checks["claude"] = lambda: check_claude(config)
     for name in config.pipelines:
-        checks[f"pipeline {name}"] = functools.partial(_pipeline, config, name)
+        checks[f"pipeline {name}"] = functools.partial(_pipeline, channel, name)
     for name, watched in config.watch.items():
         checks[f"watch {name}"] = functools.partial(_watched, watched.path)
     for name in config.destinations:
@@ -89,9 +88,9 @@ def _media(config: Config) -> str:
     return "the bucket is writable"
 
 
-def _pipeline(config: Config, name: str) -> str:
-    parts = build_pipeline_parts(config, name)
-    settings = parts.settings
+def _pipeline(channel: Callable[[], Channel], name: str) -> str:
+    config = channel().config
+    settings = build_pipeline_parts(config, name).settings
     files = (settings.footage, settings.music, settings.brand.font, settings.brand.logo)
     if lost := [each for each in files if isinstance(each, Path) and not each.exists()]:
         raise InputError(f"{lost[0]}: no such file or folder. Check the path.")
@@ -101,21 +100,18 @@ def _pipeline(config: Config, name: str) -> str:
     voice = build_voice(config, name)
     with tempfile.TemporaryDirectory() as folder:
         voice.speak(["OK"], Path(folder, "voice.wav"), carry_on)
-    return " ".join((*_material(config, name), *settings.notes))
+    return " ".join(_material(channel(), name))
 
 
-def _material(config: Config, name: str) -> tuple[str, ...]:
-    """What the source has for today, and how it was read."""
-    day, history = config.today(), SourceHistory()
+def _material(channel: Channel, name: str) -> tuple[str, ...]:
+    """What today's video would be made from, and how that was read."""
+    drafter = build_drafter(channel, name)
     try:
-        material = build_source(config, name).gather(day, history)
-        facts = facts_of(material, day, history, config.pipeline(name).language)
+        facts = drafter.peek(Slot(pipeline=name, date=channel.config.today()))
     except NothingToSay as reason:
-        return (
-            f"would skip today: {reason}",
-            *(reason.reading if isinstance(reason, Stale) else ()),
-        )
-    return (f"has material for {facts.date}.", *facts.reading, *facts.doubts, *facts.notes)
+        reading = reason.reading if isinstance(reason, Stale) else ()
+        return (f"would skip today: {reason}", *reading, *drafter.notes)
+    return ("has material for today.", *facts.reading, *facts.doubts, *facts.notes)
 
 
 def _watched(folder: Path) -> str:

@@ -1,5 +1,6 @@
 """Seeing a day's findings and its script, with no Temporal and no render."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -36,7 +37,6 @@ def facts(
 ) -> None:
     """Show how a pipeline's source was read, and its findings, best first."""
     from onetake.activities.drafter import build_drafter
-    from onetake.model.locale import write_figure
 
     channel = open_channel(config)
     slot = choose_slot(channel.config, pipeline, day)
@@ -48,13 +48,10 @@ def facts(
     if as_json:
         print_json(_facts_json(found))
         return
-    say(f"{pipeline}, as of {found.date}", "bold")
+    say(f"{pipeline}, for {slot.date}", "bold")
     for line in filter(None, (*found.reading, found.headline, found.text)):
         say(line)
-    for latest in found.latest:
-        figures = (each for each in (latest.value, latest.previous) if each)
-        written = ", from ".join(write_figure(each.value, each.format, "en") for each in figures)
-        say(f"  {latest.subject.label} ({latest.subject.measure}): {written}")
+    _say_figures(found)
     if found.findings:
         say("\nFindings, best first", "bold")
     width = max((len(finding.id) for finding in found.findings), default=0)
@@ -110,7 +107,9 @@ def draft(
             say(f"Veto: {veto}", "red")
         _say_cautions(found)
         if out:
-            command = f"onetake preview {pipeline} --date {slot.date} --script {out}"
+            command = (
+                f"onetake preview {pipeline} --date {slot.date} --script {shlex.quote(str(out))}"
+            )
             note(f"Wrote {out}. Edit it, then: {command} --out preview.mp4")
     raise typer.Exit(Exit.UNPUBLISHED if vetoes else 0)
 
@@ -121,6 +120,20 @@ def _skip(reason: NothingToSay, report: Mapping[str, object] | None) -> NoReturn
     else:
         print_json({**report, "skipped": str(reason)})
     raise typer.Exit(Exit.UNPUBLISHED)
+
+
+def _say_figures(facts: "Facts") -> None:
+    from onetake.model.facts import HISTORY
+    from onetake.model.locale import write_date, write_figure
+
+    if facts.cadence:
+        period = write_date(facts.date, facts.cadence, "en", year=True)
+        why = ", which has the best story not yet told" if facts.key.startswith(HISTORY) else ""
+        say(f"\nFigures for {period}{why}", "bold")
+    for latest in facts.latest:
+        figures = (each for each in (latest.value, latest.previous) if each)
+        written = ", from ".join(write_figure(each.value, each.format, "en") for each in figures)
+        say(f"  {latest.subject.label} ({latest.subject.measure}): {written}")
 
 
 def _say_cautions(facts: "Facts") -> None:

@@ -1,10 +1,14 @@
 """`facts`, `draft`, `preview --script` and what `doctor` says of a source."""
 
+import re
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
+from onetake.activities.drafter import build_drafter
 from onetake.cli.doctor import _material
 from onetake.model.errors import InputError
 from tests.rig import RATES, SLOT, Rig
@@ -78,6 +82,23 @@ def test_an_edited_draft_is_what_preview_renders(rig):
 def test_doctor_says_how_a_source_was_read_even_when_it_is_stale(rig):
     reading = rig.command("facts", *TODAY, "--json").json["reading"]
     (rig.folder / "rates.csv").write_text(RATES.replace("2026", "2020"))
-    stale, *how = _material(rig.channel.config, SLOT.pipeline)
+    stale, *how = _material(rig.channel, SLOT.pipeline)
     assert "is stale" in stale
     assert len(how) == len(reading) > 0
+
+
+def test_doctor_knows_what_was_already_told(rig):
+    rig.settings["pipelines"][SLOT.pipeline]["source"]["max_age"] = "36500d"
+    assert _material(rig.channel, SLOT.pipeline)[0] == "has material for today."
+    rig.ledger.slots.open(SLOT)
+    rig.ledger.slots.keep_facts(SLOT.id, build_drafter(rig.channel, SLOT.pipeline).read(SLOT))
+    assert "would skip today" in _material(rig.channel, SLOT.pipeline)[0]
+
+
+def test_the_tutorials_files_give_the_finding_that_it_quotes(rig):
+    page = (Path(__file__).parents[2] / "docs/tutorial.md").read_text()
+    (rig.folder / "sales.csv").write_text(re.search(r"(?s)```csv\n(.*?)```", page)[1])
+    rig.settings.update(tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", page)[1]))
+    printed = rig.command("facts", "bread").stdout
+    assert "Figures for 2024, which has the best story" in printed
+    assert re.search(r'such as\s+"(.*?)"', page)[1] in printed
