@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Watched = Annotated[
+AttemptNumber = Annotated[
     int | None, typer.Option("--attempt", help="Apply only if this attempt is the one that waits.")
 ]
 Scope = Annotated[str | None, typer.Argument(metavar="[DEST]", help="Default: all of them.")]
@@ -23,7 +23,7 @@ Scope = Annotated[str | None, typer.Argument(metavar="[DEST]", help="Default: al
 @app.command()
 def approve(
     run_id: RunId,
-    attempt: Watched = None,
+    attempt: AttemptNumber = None,
     title: Annotated[str | None, typer.Option(help="Publish under this title.")] = None,
     description: Annotated[str | None, typer.Option(help="And this description.")] = None,
     as_json: Json = False,
@@ -39,7 +39,7 @@ def approve(
 def reject(
     run_id: RunId,
     remark: Annotated[str, typer.Option("--note", help="What the writer should change.")] = "",
-    attempt: Watched = None,
+    attempt: AttemptNumber = None,
     as_json: Json = False,
     config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:

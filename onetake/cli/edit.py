@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from onetake.cli.options import DEFAULT_CONFIG, ConfigFile, Json, NoWait, RunId, open_channel
-from onetake.cli.runs import see_through
+from onetake.cli.runs import follow_and_exit
 from onetake.cli.terminal import complain, note
 from onetake.model.errors import InputError
 
@@ -49,7 +49,7 @@ def edit(
         run = _submit(editor, script, confirm or [], attempt=None)
     else:
         run = _edit_by_hand(editor, lead, confirm or [], channel.config.data_dir / "edits")
-    see_through(channel, run, wait=not no_wait, as_json=as_json)
+    follow_and_exit(channel, run, wait=not no_wait, as_json=as_json)
 
 
 def _edit_by_hand(editor: "Editor", lead: str, confirmed: list[str], folder: Path) -> "Run":
@@ -89,7 +89,8 @@ def _edit_by_hand(editor: "Editor", lead: str, confirmed: list[str], folder: Pat
         if path.exists() and path.read_bytes() == text.encode():
             path.unlink()
         elif path.exists():
-            note(f"Your edit is kept. To send it again: onetake edit {run.id} --script {path}")
+            command = shlex.join(["onetake", "edit", run.id, "--script", name])
+            note(f"Your edit is kept. To send it again: {command}")
 
 
 def _submit(editor: "Editor", path: Path, confirmed: list[str], *, attempt: int | None) -> "Run":

@@ -1,4 +1,4 @@
-"""Sees a run through, hosting whichever workers are not running elsewhere."""
+"""Waits for a run, and hosts whichever workers are not running elsewhere."""
 
 import asyncio
 import math
@@ -27,14 +27,14 @@ from onetake.workflows.publish import Publish
 
 _POLL_SECONDS = 0.1
 _QUERY_TIMEOUT = timedelta(seconds=5)
-_PATIENCE = timedelta(seconds=15)
+_SHORT_WAIT = timedelta(seconds=15)
 """A rate limit that ends this soon is waited for."""
 _WIND_DOWN_SECONDS = 10
-_LAST_WORDS_SECONDS = 2
+_EXIT_SECONDS = 2
 _INTERRUPTED = 130
 
 
-async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run], None]) -> Run:
+async def follow_run(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run], None]) -> Run:
     """Returns once the run has ended, or can only wait for a quota, a cap or a person."""
     ledger = channel.ledger
     try:
@@ -47,7 +47,7 @@ async def attend(channel: Channel, run: Run, *, wait: bool, show: Callable[[Run]
                 return await _Follower(client, host, run).follow(show)
     except asyncio.CancelledError:
         # Ctrl-C. Python would wait at exit for a thread that a request has blocked.
-        exit_within(_LAST_WORDS_SECONDS, _INTERRUPTED)
+        exit_within(_EXIT_SECONDS, _INTERRUPTED)
         raise
     except (TransientError, RPCError) as error:
         raise TransientError(
@@ -60,7 +60,7 @@ class _Follower:
         self._client = client
         self._host = host
         self._run = run
-        self._patience_ends: datetime | None = None
+        self._short_wait_ends: datetime | None = None
 
     @property
     def _channel(self) -> Channel:
@@ -81,7 +81,7 @@ class _Follower:
                 await self._host.serve(
                     await asyncio.to_thread(missing_workers, self._channel, self._run)
                 )
-                if await self._at_rest():
+                if await self._can_return():
                     break
             await self._host.watch(_POLL_SECONDS)
         with suppress(TimeoutError):
@@ -100,7 +100,7 @@ class _Follower:
             "Ctrl-C stops waiting, and keeps the run."
         )
 
-    async def _at_rest(self) -> bool:
+    async def _can_return(self) -> bool:
         if self._channel.reading.hold:
             return True
         run, config = self._run, self._channel.config
@@ -116,7 +116,7 @@ class _Follower:
         return await asyncio.to_thread(runs.updated_at, run.id) == run.updated_at
 
     async def _sleeps(self, post: PostRef) -> bool:
-        """Its workflow is asked, since what deferred it may have ended while no worker ran."""
+        """Asks the workflow, since the ledger may show a wait that ended while no worker ran."""
         handle = self._client.get_workflow_handle(post.id)
         try:
             status = await handle.query(Publish.status, rpc_timeout=_QUERY_TIMEOUT)
@@ -124,8 +124,8 @@ class _Follower:
             return False
         if status.sleeps_until is None:
             return False
-        self._patience_ends = self._patience_ends or self._channel.ledger.now() + _PATIENCE
-        soon = status.sleeps_until < self._patience_ends
+        self._short_wait_ends = self._short_wait_ends or self._channel.ledger.now() + _SHORT_WAIT
+        soon = status.sleeps_until < self._short_wait_ends
         return status.state is PostState.HELD or not soon
 
     async def _wind_down(self) -> None:

@@ -39,7 +39,7 @@ def run(
     channel = open_channel(config)
     channel.config.require_startable(slot := choose_slot(channel.config, pipeline, day))
     requested = channel.ledger.slots.request(slot)
-    see_through(channel, requested, wait=not no_wait, as_json=as_json)
+    follow_and_exit(channel, requested, wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -64,7 +64,7 @@ def publish(
         build_witnesses(channel).identify_at_start(done, timedelta(seconds=5))
         if not channel.ledger.runs.outline(run.id).posts.keys() >= {*done}:
             run = intake.accept(video, meta)
-    see_through(channel, run, wait=not no_wait, as_json=as_json)
+    follow_and_exit(channel, run, wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -80,7 +80,7 @@ def retry(
     """Resume whatever a run did not finish. What is published stays as it is."""
     channel = open_channel(config)
     reopened = channel.ledger.runs.retry(run_id, attempts=attempts)
-    see_through(channel, reopened, wait=not no_wait, as_json=as_json)
+    follow_and_exit(channel, reopened, wait=not no_wait, as_json=as_json)
 
 
 @app.command()
@@ -132,17 +132,17 @@ def note_if_no_worker(channel: "Channel", destinations: Iterable[str]) -> None:
         note("Posts that waited will go once `onetake up` runs, or with `onetake retry ID`.")
 
 
-def see_through(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
+def follow_and_exit(channel: "Channel", run: "Run", *, wait: bool, as_json: bool) -> None:
     already = not run.has_work
     if run.has_work:
         import asyncio
 
         from onetake.cli.display import live_progress
-        from onetake.cli.follow import attend
+        from onetake.cli.follow import follow_run
 
         try:
             with live_progress(channel.ledger, run, quiet=as_json) as show:
-                run = asyncio.run(attend(channel, run, wait=wait, show=show))
+                run = asyncio.run(follow_run(channel, run, wait=wait, show=show))
         except KeyboardInterrupt:
             note(
                 f"Stopped waiting. The run is kept: `onetake retry {run.id}` goes on with it, "

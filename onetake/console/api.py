@@ -25,7 +25,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 _Name = Annotated[str | None, Query(pattern=r"^[\w-]+$")]
 
 
-def readings(channel: Channel) -> APIRouter:
+def queries(channel: Channel) -> APIRouter:
     router, ledger = APIRouter(), channel.ledger
 
     @router.get("/runs")

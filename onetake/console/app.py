@@ -15,9 +15,9 @@ from starlette.types import ASGIApp
 
 from onetake.config.channel import Channel
 from onetake.console.answers import API, wants_page
-from onetake.console.api import PROBLEMS, readings
+from onetake.console.api import PROBLEMS, queries
 from onetake.console.decisions import channel_decisions, run_decisions
-from onetake.console.editing import editing, editor_page, rewrite_forecast
+from onetake.console.editing import editing, editor_page, out_of_stories_check
 from onetake.console.fields import as_form, as_json
 from onetake.console.guard import Guard
 from onetake.console.media import media
@@ -25,7 +25,7 @@ from onetake.console.pages import pages
 from onetake.console.rendering import Renderer
 from onetake.console.starting import start_page, starting
 from onetake.console.stills import Stills
-from onetake.console.week import build_week, destination_statuses, surest_pipeline
+from onetake.console.week import build_week, destination_statuses, suggested_pipeline
 from onetake.model.errors import OnetakeError, TransientError
 
 OPERATIONS = (run_decisions, channel_decisions, editing, starting)
@@ -46,8 +46,8 @@ def build_app(
         workflows_url,
         destinations=tuple(config.destinations),
         results_from=config.results_from,
-        is_out_of_stories=rewrite_forecast(channel),
-        surest_pipeline=surest_pipeline(config.pipelines),
+        is_out_of_stories=out_of_stories_check(channel),
+        suggested_pipeline=suggested_pipeline(config.pipelines),
     )
     week = partial(build_week, ledger, config.timezone, config.pipelines, bool(config.watch))
     statuses = partial(destination_statuses, ledger, config.destinations, config.rules)
@@ -63,7 +63,7 @@ def build_app(
         redirect_slashes=False,
     )
     api = APIRouter(prefix=API, responses=PROBLEMS)
-    api.include_router(readings(channel))
+    api.include_router(queries(channel))
     site = APIRouter(include_in_schema=False)
     site.include_router(pages(ledger, renderer, week, statuses))
     site.include_router(media(ledger, store, Stills(store, config.cache_dir / "stills")))

@@ -92,16 +92,16 @@ def editor_page(channel: Channel, renderer: Renderer) -> APIRouter:
     return router
 
 
-def rewrite_forecast(channel: Channel) -> Callable[[Run], bool]:
-    """Whether the writer has nothing left to offer. A run's page asks every few seconds."""
+def out_of_stories_check(channel: Channel) -> Callable[[Run], bool]:
+    """Tells if the writer has no other script to offer. Cached, as a run's page asks often."""
 
     @functools.lru_cache(maxsize=32)
-    def forecast(run_id: str, changed_at: object) -> bool:
+    def check(run_id: str, changed_at: object) -> bool:
         from onetake.activities.editor import is_out_of_stories
 
         return is_out_of_stories(channel, channel.ledger.runs.get(run_id))
 
-    return lambda run: forecast(run.id, run.updated_at)
+    return lambda run: check(run.id, run.updated_at)
 
 
 def _open(channel: Channel, run_id: str) -> "Editor":

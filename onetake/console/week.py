@@ -99,8 +99,8 @@ def build_week(
     return Week(today, days, rows, [card for card in latest if card.id not in shown])
 
 
-def surest_pipeline(pipelines: Mapping[str, PipelineSection]) -> str | None:
-    """One that has material on any day. A source of news may have none, and its run is skipped."""
+def suggested_pipeline(pipelines: Mapping[str, PipelineSection]) -> str | None:
+    """For the hint on an empty week: one whose source does not depend on fresh news."""
     for name, section in pipelines.items():
         source = section.source
         if source.kind in ("tips", "promo") or getattr(source, "tell", None) == "history":
