@@ -107,9 +107,8 @@ def draft(
             say(f"Veto: {veto}", "red")
         _say_cautions(found)
         if out:
-            command = (
-                f"onetake preview {pipeline} --date {slot.date} --script {shlex.quote(str(out))}"
-            )
+            saved = shlex.quote(str(out))
+            command = f"onetake preview {pipeline} --date {slot.date} --script {saved}"
             note(f"Wrote {out}. Edit it, then: {command} --out preview.mp4")
     raise typer.Exit(Exit.UNPUBLISHED if vetoes else 0)
 

@@ -72,9 +72,7 @@ def as_form(shape: type[Fields]) -> Any:
         _require(request, _FORMS, "Send fields as a form, as `curl -d attempt=2` does.")
         form = await request.form(max_files=0)
         # A repeated field becomes a list, which is refused where one value is expected.
-        given = {
-            name: form.getlist(name) if form.getlist(name)[1:] else form[name] for name in form
-        }
+        given = {key: form.getlist(key) if form.getlist(key)[1:] else form[key] for key in form}
         try:
             return shape.model_validate(given)
         except ValidationError as error:
