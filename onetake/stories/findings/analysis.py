@@ -52,6 +52,7 @@ _FINDERS = (
     sequel,
     stake,
 )
+_EXTREMES = ("record", "rarity", "milestone", "drawdown")
 _MomentsByKind = dict[FindingKind, Callable[[View], Iterator[Moment]]]
 _MOMENTS: _MomentsByKind = {
     "record": record.moments,
@@ -115,10 +116,18 @@ def views_of(table: Table, day: dt.date, language: str) -> tuple[list[View], lis
             series, left_out = (given, []) if table.is_ranking else sound_part(given)
             if left_out:
                 sound[~np.isin(table.dates, series.dates), column] = np.nan
-            every.append(series)
+            # An amount can truly leap for a day, as downloads do. A price or a rate cannot.
+            given = given[given.dates >= series.dates[0]]
+            may_be_real = subject.measure is Measure.AMOUNT and len(given) > len(series)
+            every.append((series, given if may_be_real else None))
             notes += left_out
     peers = Peers.of(replace(table, values=sound))
-    views = [View(series=s, peers=peers, table=table, today=day, language=language) for s in every]
+    views = [
+        View(
+            series=series, with_leaps=given, peers=peers, table=table, today=day, language=language
+        )
+        for series, given in every
+    ]
     return views, notes
 
 
@@ -133,9 +142,21 @@ def _notable_columns(table: Table) -> list[int]:
     return sorted({int(column) for pick in picks for column in pick})
 
 
+def _found(view: View) -> list[Found]:
+    """A claim about the extremes must hold whether or not a lone leap was real."""
+    finders = (ranking,) if view.table.is_ranking else _FINDERS
+    found = [each for finder in finders for each in finder.find(view)]
+    if not view.with_leaps:
+        return found
+    other = replace(view.whole, series=view.with_leaps, with_leaps=None)
+    if view.is_past:
+        other = other.at(other.series.row_at(view.series.date()))
+    claims = {each.phrase for each in _found(other)}
+    return [each for each in found if each.kind not in _EXTREMES or each.phrase in claims]
+
+
 def _candidates(views: Sequence[View]) -> list[Candidate]:
-    finders = (ranking,) if views[0].table.is_ranking else _FINDERS
-    found = [(view, each) for view in views for finder in finders for each in finder.find(view)]
+    found = [(view, each) for view in views for each in _found(view)]
     # One quiet subject does not make a quiet day.
     calm = sum(each.role == "quiet" for _, each in found) / len(views)
     return [

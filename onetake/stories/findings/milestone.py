@@ -58,6 +58,8 @@ def find(view: View) -> Iterator[Found]:
     (level, roundness), sign = passed, 1 if series.value > before else -1
     last = last_where(sign * series.values[:-1] > sign * level)
     wait = series.last - (last or 0)
+    if sign < 0 and (view.is_league or series.is_cumulative):
+        return  # A total that was corrected has not passed anything.
     if view.is_league:
         # In a league, only the first to get there is news.
         if roundness >= 1 and (view.peers.values[-1] >= level).sum() == 1:

@@ -149,7 +149,7 @@ def _reading(view: View) -> Found:
         sentences["detail"] = "there is no earlier figure to compare it with"
     if series.is_sparse and not series.value:
         none = f"there {view.was} no {view.short}" if view.bare[0].islower() else ""
-        none = none or f"{view.name} stayed at zero"
+        none = none or f"{view.name} {view.was} at zero"
         sentences = {"lead": f"{none} {when}", "hook": f"{when}, {none}"}
     rows = np.arange(max(0, len(series) - 30), len(series))
     return Found(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from onetake.model.charts import Chart, Mark
-from onetake.model.locale import is_english
+from onetake.model.language import is_english
 from onetake.model.measure import Cadence, Measure
 from onetake.stories.findings import drawing
 from onetake.stories.findings.english import (
@@ -89,6 +89,7 @@ def _found(view: View, at: _Pass, weight: float) -> Found:
     topic = only(view.topic, f" in {view.topic}")
     # Between two rows far apart, the data cannot say when it happened.
     is_exact = series.stride == 1 and (series.joined[crossed] or series.row_days < 28)
+    is_exact = is_exact and not np.isnan(peers.values[at.row - 1, [at.column, at.rival]]).any()
     when = periods.when if crossed == series.last else periods.at(crossed)
     if not is_exact:
         when = f"by {periods.now if crossed == series.last else periods.name(crossed)}"

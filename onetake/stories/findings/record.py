@@ -70,7 +70,9 @@ def _described(view: View, sign: int, word: str) -> str:
 
 
 def _reached(view: View, sign: int, level: str) -> str:
-    return f"{'reached' if sign > 0 else 'fell to'} {level}"
+    """A low for its month, or a second-lowest year, may come with a rise."""
+    has_fallen = view.series.value < view.series.values[-2]
+    return f"{'reached' if sign > 0 else 'fell to' if has_fallen else 'stood at'} {level}"
 
 
 def _dated(view: View, sign: int, best: str) -> str:
@@ -129,7 +131,7 @@ def _of_all(view: View, sign: int) -> Found | None:
     has_places = is_yearly and len(series) >= 30 and not view.is_past
     if place > (_PLACES if has_places else 1) or ties > 2:
         return None
-    holder = int(values[:-1].argmax())
+    holder = last_highest(values[:-1]) if ties else int(values[:-1].argmax())
     old = float(series.values[holder])
     level = figures.level(series.value, old)
     word = only(ties, "joint ") + ranked(place, view.extreme(sign))

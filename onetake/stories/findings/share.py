@@ -67,9 +67,10 @@ def find(view: View) -> Iterator[Found]:
     if share is None or not _LEAST <= share <= 99 or series.is_sparse or view.peers.better < 0:
         return
     count, now = int(view.peers.present[-1]), _said(share)
+    # The table may hold only some of what its name measures.
     total = f"the total for {view.among}"
-    if count <= _FEW and not view.table.is_selection:
-        total = view.topic if view.topic and not view.topic.islower() else "the total"
+    if count <= _FEW and view.topic and not view.topic.islower():
+        total = f"{view.topic} among {view.among}"
     earlier = _earlier(view)
     if earlier and _said(earlier[1]) == now:
         earlier = None

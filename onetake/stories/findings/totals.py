@@ -38,7 +38,8 @@ def _total(series: Series, first: dt.date, last: dt.date) -> _Total | None:
     is_covered = start > 0 or series.date(0) == first
     if end is None or end <= start or not is_covered:
         return None
-    if not series.joined[max(start, 1) : end + 1].all():
+    # If the rows stop short of the last date, the step over it must be a usual one too.
+    if not series.joined[max(start, 1) : end + 1 + (series.date(end) < last)].all():
         return None
     values = series.values[start : end + 1]
     return _Total(start, end, float(values.sum() if series.is_sparse else values.mean()))
@@ -48,7 +49,8 @@ def _earlier_total(view: View, period: Cadence, is_whole: bool) -> tuple[_Total,
     """The same dates a year earlier, or else the period before, and what that is called."""
     series, date, year = view.series, view.series.date(), relativedelta(years=1)
     first = first_day(date, period)
-    if period is not Cadence.WEEK and (then := _total(series, first - year, date - year)):
+    last = last_day(first - year, period) if is_whole else date - year
+    if period is not Cadence.WEEK and (then := _total(series, first - year, last)):
         return then, "a year earlier" if is_whole else "the same stretch last year"
     if is_whole and (then := _total(series, first_day(first - _DAY, period), first - _DAY)):
         return then, f"the {period} before"

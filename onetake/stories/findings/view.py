@@ -8,7 +8,8 @@ from functools import cached_property
 
 from onetake.model.charts import Chart, Mark
 from onetake.model.finding import FindingKind, Role
-from onetake.model.locale import is_english, write_date, write_figure
+from onetake.model.language import is_english
+from onetake.model.locale import write_date, write_figure
 from onetake.model.measure import Cadence, Figure, Measure, Subject
 from onetake.model.table import Table
 from onetake.stories.findings import english
@@ -67,6 +68,8 @@ class View:
     language: str
     later: "View | None" = None
     """For a moment in history, the view from the end of the data."""
+    with_leaps: Series | None = None
+    """With the lone leaps that were left out of `series`, if they may have been real."""
 
     def at(self, row: int) -> "View":
         series = self.series[: row + 1]

@@ -185,6 +185,18 @@ def test_an_old_slipped_decimal_point_costs_one_value():
     assert "third" not in "".join(facts_of(amounts).finding("alder.rank").forms.values())
 
 
+@pytest.mark.parametrize("tell", ["latest", "history"])
+def test_no_record_rests_on_leaving_out_a_leap_that_may_be_real(tell):
+    def records(last):
+        downloads = [*walk(60, start=1500.0), last]
+        downloads[20] *= 10
+        facts = facts_of(table_of(downloads, "amount", tell=tell))
+        return [each.text for each in facts.findings if each.kind == "record"]
+
+    assert not any("highest in" in text for text in records(1900))
+    assert tell == "history" or "lowest in" in records(1100)[0]
+
+
 def test_no_day_of_the_sp500_is_a_doubt(sp500):
     series = Series(sp500.subjects[0], sp500.cadence, sp500.dates, sp500.values[:, 0], sp500.dates)
     assert sound_part(series)[1] == []

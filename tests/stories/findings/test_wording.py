@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from onetake.model.measure import Cadence, Format
@@ -133,9 +134,40 @@ def test_a_total_takes_no_share_and_no_place():
 def test_some_of_the_subjects_are_not_called_the_whole():
     parts = {"Alder": [10, 30], "Birch": [30, 70]}
     table = table_of(parts, "amount", "year", name="Iowa's timber")
-    assert said(table, "alder.share", "") == "30% of Iowa's timber"
-    chosen = replace(table, is_selection=True)
-    assert said(chosen, "alder.share", "") == "30% of the total for the two in the table"
+    assert said(table, "alder.share", "") == "30% of Iowa's timber among the two in the table"
+
+
+def test_a_low_that_came_with_a_rise_is_no_fall():
+    table = table_of([20, 21, 22] * 10 + [15, 16], "level", "year")
+    assert "stood at 16 in 2026, its second-lowest" in said(table, "alder.record")
+
+
+def test_a_tied_record_names_the_last_time_that_it_was_matched():
+    table = table_of([20, 25, 21, 20, 25, 21, 20, 21, 25], "level", "year")
+    assert said(table, "alder.record", "detail") == "It was last matched in 2022."
+
+
+def test_a_total_that_falls_back_passes_no_milestone():
+    table = table_of([*range(1001, 1201), 998], "amount", "month")
+    assert said(table, "alder.milestone") is None
+
+
+def test_a_pass_is_not_dated_where_the_rival_has_a_gap():
+    columns = {"Alder": list(range(101, 171, 10)), "Birch": [135] * 4 + [None, None, 135]}
+    table = table_of(columns, "amount", "year")
+    assert said(table, "alder.overtake") == "By 2026, Alder had passed Birch."
+
+
+def test_a_whole_month_is_compared_with_all_of_that_month_a_year_earlier():
+    last = dt.date(2025, 2, 28)
+    dates = dates_to(last, 400, "every day")
+    rain = [30 if str(date) == "2024-02-29" else day % 4 // 3 for day, date in enumerate(dates)]
+    table = table_of(rain, "amount", "every day", last=last)
+    assert said(table, "alder.month", "detail") == "That's 30 less than a year earlier."
+    # With its last days missing, that month has no total.
+    kept = (dates < np.datetime64("2024-02-27")) | (dates > np.datetime64("2024-02-29"))
+    holed = replace(table, dates=dates[kept], values=table.values[kept])
+    assert "year" not in said(holed, "alder.month", "detail")
 
 
 def test_rounding_never_crosses_a_mark():
