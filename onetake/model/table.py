@@ -24,8 +24,6 @@ class Table:
     """What is measured, where the subjects' names do not say: `population`."""
     by: str = ""
     """The heading of the column that names the subjects, if one does: `country`."""
-    is_selection: bool = False
-    """The owner chose some of the subjects, so they do not add up to what is measured."""
     is_ranking: bool = False
     """The values are places, and 1 is the best."""
     better: Literal["higher", "lower"] | None = None

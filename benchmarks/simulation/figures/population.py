@@ -65,17 +65,17 @@ class Population(Checker):
         if any(each.pattern.search(self.sentence) for each in others):
             return int(year) in _YEARS
 
-    @claim(rf"passed {_COUNTRY}")
+    @claim(rf"passed (?:the )?{_COUNTRY}")
     def overtake(self, rival):
         before = self.year - _STEP
         was_behind = self.people(year=before) < self.people(rival, before)
         return was_behind and self.people() > self.people(rival)
 
-    @claim(rf"was ({HEDGE})(twice|{COUNT} times) (?:as big(?: as )?)?{_COUNTRY}?")
+    @claim(rf"was ({HEDGE})(twice|{COUNT} times) (?:as big(?: as (?:the )?)?)?{_COUNTRY}?")
     def ratio(self, hedge, times, rival):
         return is_multiple(times, self.people() / self.people(self.rival(rival)), hedge)
 
-    @claim(rf"(?:{_AMOUNT} )?(?:ahead|bigger)(?: (?:of|than) {_COUNTRY})?")
+    @claim(rf"(?:{_AMOUNT} )?(?:ahead|bigger)(?: (?:of|than) (?:the )?{_COUNTRY})?")
     def lead(self, amount, rival):
         year = self.year if re.search(_YEAR, self.sentence) else self.scene_year()
         gap = self.people(year=year) - self.people(self.rival(rival), year)

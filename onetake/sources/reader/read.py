@@ -91,7 +91,6 @@ def read_table(
         by="" if layout.by is None else grid.headings[layout.by],
         is_ranking=telling.better != "higher"
         and _is_ranking(values[kept], [grid.headings[t.column] for t in tracks], shape),
-        is_selection=bool(telling.series) and len(tracks) < len(layout.tracks),
         better=telling.better,
         period=Cadence(telling.period) if telling.period else None,
         tell=telling.tell,
