@@ -4,6 +4,7 @@ Leaving them mid-call is as safe as a crash: a claim is on disk before its send 
 """
 
 import asyncio
+import ctypes
 import logging
 import os
 import signal
@@ -24,10 +25,13 @@ log = logging.getLogger(__name__)
 _STOP_SECONDS = 25
 _THREADS = 64
 """Python's default is six on two cores, which a few watched folders could fill."""
+_M_ARENA_MAX = -8
+"""From glibc's malloc.h."""
 
 
 def run_until_stopped(service: Callable[[], Coroutine[Any, Any, None]]) -> NoReturn:
     """SIGTERM or SIGINT cancels the service, and the process then exits with 0."""
+    _limit_heaps()
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     task = loop.create_task(service())
@@ -49,6 +53,15 @@ def run_until_stopped(service: Callable[[], Coroutine[Any, Any, None]]) -> NoRet
         exit_within(5, 2 if isinstance(error, InputError) else 1)
         raise
     _exit(0)
+
+
+def _limit_heaps() -> None:
+    """glibc spreads threads over eight heaps a core, and each keeps memory that a render freed.
+
+    It reads the limit only once, so this must come before the threads start.
+    """
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_ARENA_MAX, 2)
 
 
 def exit_within(seconds: float, status: int) -> None:
