@@ -130,6 +130,25 @@ def test_a_long_word_shrinks_before_it_is_broken():
     assert len(fit(INTER, "Kraftfahrzeughaftpflichtversicherung", 124, 844, 540).rows) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("Die Durchschnittstemperatur", "de-AT", "Die Durch-|schnitts-|temperatur"),
+        ("Baden-Württemberg", "de", "Baden-|Württemberg"),
+        ("Wolverhampton", "en", "Wolverhampton"),
+        ("#Durchschnittstemperatur", "de", "#Durchschnittstemperatur"),
+        ("durchschnittstemperatur.de", "de", "durchschnittstemperatur.de"),
+        ("Lentokonesuihkuturbiini", "fi", "Lentokonesuihkuturbiini"),
+    ],
+)
+def test_a_long_word_is_hyphenated_and_an_address_is_not(text, language, expected):
+    typeface = Typeface(None, language)
+    block = fit(typeface, text, 124, 780, 540, hyphenate=True)
+    widths = [typeface.line(each, BOLD).width for each in expected.split("|")]
+    assert [row.line.width for row in block.rows] == widths
+    assert block.text == text and block.width <= 780
+
+
 def test_fitted_text_is_kept_only_as_long_as_its_typeface():
     typeface = Typeface(None)
     assert fit(typeface, "Up 1", 100) is fit(typeface, "Up 1", 100)

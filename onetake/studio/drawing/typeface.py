@@ -114,8 +114,8 @@ class Typeface:
 
     def __init__(self, brand_font: Path | None, language: str = "en") -> None:
         self._faces = [fonts.open_face(file) for file in (brand_font, fonts.default_font()) if file]
-        self._language = "".join(itertools.takewhile(str.isalpha, language)).lower()
-        self.english = self._language == "en"
+        self.language = "".join(itertools.takewhile(str.isalpha, language)).lower()
+        self.english = self.language == "en"
         self.right_to_left = locale_of(language).text_direction == "rtl"
         self._fonts: dict[int, list[Font]] = {}
         self._chosen: dict[tuple[str, int], Font | None] = {}
@@ -133,7 +133,7 @@ class Typeface:
         known = self._fonts[weight]
         visible = [each for each in new if not _INVISIBLE.match(each)]
         if missing := [each for each in visible if not any(font.draws(each) for font in known)]:
-            for face in fonts.system_faces(missing, bold=weight > MEDIUM, language=self._language):
+            for face in fonts.system_faces(missing, bold=weight > MEDIUM, language=self.language):
                 font = Font(face, weight)
                 if drawn := [each for each in missing if font.draws(each)]:
                     known.append(font)

@@ -1,6 +1,7 @@
 """Fitting text into a box: wrapping, balancing and shrinking."""
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from onetake.model.errors import InputError
 from onetake.studio.drawing.geometry import XY, Box
+from onetake.studio.drawing.hyphenation import divisions
 from onetake.studio.drawing.typeface import (
     BOLD,
     Line,
@@ -24,8 +26,10 @@ MAX_CHARACTERS = 600
 _CAPITALS = 0.72
 """Their height in ems. They are centred in a line."""
 _SHRINK = 0.94
+_SMALLEST_UNDIVIDED = 0.75
+"""A word is hyphenated if it would shrink the text to less than this share of its size."""
 _SMALLEST_WHOLE_WORD = 36
-"""A word is broken only if it fits neither at this size nor at half the size asked for."""
+"""A word is broken anywhere if it fits neither at this size nor at half the size asked for."""
 
 
 class Row(NamedTuple):
@@ -110,6 +114,7 @@ def fit(
     tabular: bool = False,
     leading: float = 1.14,
     tracking: float = 0,
+    hyphenate: bool = False,
 ) -> Block:
     """The whole text, at `size` or as much smaller as it takes. Without a height, on one line.
 
@@ -126,8 +131,12 @@ def fit(
     if height is None:
         return Block(text, [Row(0, whole)], min(size, width / max(whole.width, 0.01)), leading)
 
+    hyphens: set[int] = set()
+
     def line(start: int, stop: int) -> Line:
         part = text[start:stop].rstrip()
+        if stop in hyphens:
+            part = part.removesuffix("-") + "-"
         return typeface.line(part, weight, whole.right_to_left, tabular=tabular, tracking=tracking)
 
     def wrap(breaks: Sequence[int], ems: float) -> list[tuple[int, int]]:
@@ -142,6 +151,10 @@ def fit(
 
     spaces = (space.end() for space in re.finditer(" ", text))
     breaks = sorted({*spaces, *word_starts(text), len(text)})
+    for start, stop in itertools.pairwise([0, *breaks]) if hyphenate else ():
+        if line(start, stop).width * size * _SMALLEST_UNDIVIDED > width:
+            hyphens.update(start + at for at in divisions(text[start:stop], typeface.language))
+    breaks = sorted({*breaks, *hyphens})
     for start, stop in zip([0, *breaks], breaks.copy(), strict=False):
         if line(start, stop).width * min(size / 2, _SMALLEST_WHOLE_WORD) > width:
             inside = range(start + 1, stop)

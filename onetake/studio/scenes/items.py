@@ -101,9 +101,8 @@ def _row(stage: Stage, card: Box, item: Item, scenes: Sequence[Scene], index: in
     detail = fit(typeface, sentence, 44, width, 0.34 * card.height, BOLD)
     if detail.size < _SMALLEST_DETAIL:
         detail = fit(typeface, "", 44)
-    headline = fit(
-        typeface, item.headline, 64, width, card.height - 32 - detail.height, leading=1.08
-    )
+    height = card.height - 32 - detail.height
+    headline = fit(typeface, item.headline, 64, width, height, leading=1.08, hyphenate=True)
     landing = DONE if told_in < index else Span(math.inf, math.inf)
     if told_in == index and (said := stage.speech.said(figure)):
         landing = stage.speech.arrival(said.start - 0.15)

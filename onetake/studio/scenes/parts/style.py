@@ -41,8 +41,9 @@ class Style:
         """Large type, wrapped and set tight. The emphasis stays on one line if it can."""
         # Scripts from Hebrew on, in Unicode's order, reach further above and below the line.
         is_tall = any(each.isalpha() and each >= "\u0590" for each in text)
+        leading = 1.24 if is_tall else 1.08
         block = fit(
-            self.typeface, text, size, width, height, HEAVY, leading=1.24 if is_tall else 1.08
+            self.typeface, text, size, width, height, HEAVY, leading=leading, hyphenate=True
         )
         return rebroken(self.typeface, block, width, find(block, emphasis))
 
