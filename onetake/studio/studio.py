@@ -1,5 +1,6 @@
 """Script in, finished video out."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from onetake.studio.voice.interface import Voice
 
 _SUBTITLE_CHARACTERS = 42
 _STRAY_SHARE = 0.2
+_MARKUP = re.compile(r"(?<=<)(?=[/a-zA-Z])|(?<=\{)(?=\\)|(?<=--)(?=>)")
 
 
 class Studio:
@@ -131,8 +133,13 @@ def _write_subtitles(timed_scenes: Sequence[TimedScene], out: Path) -> Path:
     with out.open("w", encoding="utf-8") as file:
         for number, run in enumerate(runs, 1):
             times = f"{_timestamp(run[0].start)} --> {_timestamp(run[-1].end)}"
-            file.write(f"{number}\n{times}\n{written(run)}\n\n")
+            file.write(f"{number}\n{times}\n{_inert(written(run))}\n\n")
     return out
+
+
+def _inert(text: str) -> str:
+    """SubRip has no escapes, so what a player would take for a tag or a time is parted instead."""
+    return _MARKUP.sub("\u2060", text)
 
 
 def _timestamp(seconds: float) -> str:

@@ -7,14 +7,16 @@ import time
 
 import numpy as np
 import psutil
+import pysubs2
 import pytest
 from PIL import Image
 from pydantic import ValidationError
 
 from onetake.media.probe import probe
 from onetake.model.errors import InputError, PermanentError, TransientError, UnfitScript
-from onetake.model.script import Scene
+from onetake.model.script import Scene, Script
 from onetake.studio.brand import BrandSection
+from onetake.studio.studio import _write_subtitles
 from tests.studio.rig import (
     Buzzer,
     Reel,
@@ -27,6 +29,7 @@ from tests.studio.rig import (
     packets,
     render,
 )
+from tests.studio.scenes_rig import storyboard
 
 HELLO = Scene(narration="Hello there.")
 
@@ -77,6 +80,14 @@ def test_subtitles_keep_the_written_form(cut):
         "2\n00:00:01,200 --> 00:00:02,000\n" + r"Keep {this} and a\Nb.",
         "3\n00:00:02,000 --> 00:00:02,400\nUp 3.5%!",
     ]
+
+
+def test_subtitles_hold_no_tags_or_times(tmp_path):
+    text = r"Use <b>, {\an8} or --> if 1 < 2."
+    board = storyboard(Script(title="A test", scenes=[Scene(narration=text)]))
+    (cue,) = pysubs2.load(_write_subtitles(board.scenes, tmp_path / "captions.srt"))
+    assert cue.text.replace("\u2060", "") == text
+    assert not re.search(r"<b|\{\\|-->", cue.text)
 
 
 def test_the_background_has_no_bands(cut):
