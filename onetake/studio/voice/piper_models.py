@@ -1,4 +1,4 @@
-"""Finds Piper voices, and loads each one once."""
+"""Finds Piper voices, and keeps the last few loaded."""
 
 import functools
 import json
@@ -23,6 +23,8 @@ _REPOSITORY = "rhasspy/piper-voices"
 _CATALOGUE = models.catalogue(_REPOSITORY)
 _NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 _ESPEAK_LANGUAGES = {"cmn": "zh", "nb": "no"}
+_VOICES_KEPT = 4
+"""Each takes about 100 MB, and a file that is replaced counts as another voice."""
 
 _loading = threading.Lock()
 
@@ -56,7 +58,7 @@ def load(name: str) -> Model:
         return _load(name, _compiled_file(name, "front"), _compiled_file(name, "vocoder"))
 
 
-@functools.cache
+@functools.lru_cache(_VOICES_KEPT)
 def _load(name: str, front: Path, vocoder: Path) -> Model:
     if not (models.is_compiled(front) and models.is_compiled(vocoder)):
         file = Path(name) if _is_file(name) else _download(name)
