@@ -10,15 +10,15 @@ _WHITE, _BLACK = Colour(255, 255, 255), Colour(0, 0, 0)
 TEXT_CONTRAST, MARK_CONTRAST = 4.5, 3.0
 """WCAG's ratios: for small text, and for large text and graphics."""
 
-_ROLES = ("background", "glow", "text", "accent", "up", "down", "warm", "cool")
+_ROLES = ("background", "glow", "text", "accent", "up", "down", "warm", "cool", "aside")
 _THEMES = {
     name: dict(zip(_ROLES, map(Colour.parse, colours.split()), strict=True))
     for name, colours in {
-        "night": "#0A1022 #1A275A #F7F8FC #FFD43B #34DB9A #FF6B7A #FFA94D #6FB1FF",
-        "paper": "#FBF5E9 #F2E6CE #17181C #D2440C #067A4B #B5174E #D2440C #1F62B8",
-        "pop": "#2A0A5E #5516AE #FFFFFF #C6FF3D #5CF2B0 #FF85B3 #FFB35C #8FD3FF",
+        "night": "#0A1022 #1A275A #F7F8FC #FFD43B #34DB9A #FF6B7A #FFA94D #6FB1FF #C9A6FF",
+        "paper": "#FBF5E9 #F2E6CE #17181C #D2440C #067A4B #B5174E #D2440C #1F62B8 #7A3DB8",
+        "pop": "#2A0A5E #5516AE #FFFFFF #C6FF3D #5CF2B0 #FF85B3 #FFB35C #8FD3FF #FFB35C",
         # For a light background under a dark theme.
-        "light": "#FFFFFF #FFFFFF #10131C #1D4ED8 #067A4B #C81E3A #D2440C #0B7285",
+        "light": "#FFFFFF #FFFFFF #10131C #1D4ED8 #067A4B #C81E3A #D2440C #0B7285 #9C36B5",
     }.items()
 }
 
@@ -36,6 +36,8 @@ class Palette:
     """Above an average."""
     cool: Colour
     """Below an average, and the subject that the main one is compared with."""
+    aside: Colour
+    """A subject that is neither the main one nor its rival."""
     muted: Colour
     """Secondary text."""
 

@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from onetake.model.charts import Chart, Lines, Race
+from onetake.model.charts import Chart
 from onetake.model.facts import Facts
 from onetake.model.finding import Finding
 from onetake.model.script import Brief, Scene, Script
@@ -16,7 +16,13 @@ from onetake.studio.drawing.typeface import Typeface
 from onetake.studio.footage.interface import Clip
 from onetake.studio.palette import Palette
 from onetake.studio.phrases import split_unspaced
-from onetake.studio.scenes.compose import Backdrop, Composition, compose_chart, compose_prose
+from onetake.studio.scenes.compose import (
+    Backdrop,
+    Composition,
+    compose_chart,
+    compose_prose,
+    subject_colours,
+)
 from onetake.studio.scenes.parts.captions import Captions
 from onetake.studio.scenes.parts.drawing import Stage
 from onetake.studio.scenes.parts.layout import LOGO_SIZE
@@ -66,8 +72,8 @@ class Storyboard:
         self._style = Style(self.palette, typeface, brief.language if brief else "en")
         logo = Picture.open(brand.logo, fit=LOGO_SIZE) if brand.logo else None
         self._page = Page(self._style, facts, brief, logo)
-        charts = (shown[1] for at in range(len(script.scenes)) if (shown := self._chart(at)))
-        self._rival = next((c.rival for c in charts if isinstance(c, Lines | Race) and c.rival), "")
+        charts = [shown for at in range(len(script.scenes)) if (shown := self._chart(at))]
+        self._colours = subject_colours(self.palette, charts)
 
     def takes_footage(self, index: int) -> bool:
         return self._chart(index) is None
@@ -87,7 +93,7 @@ class Storyboard:
         before = self._chart(index - 1) if index else None
         continued = bool(shown and before and shown[1] == before[1])
         speech = Speech(scene, own, seconds, opening=not index, continued=continued)
-        stage = Stage(self._style, self._page.stage, speech, rival=self._rival)
+        stage = Stage(self._style, self._page.stage, speech, self._colours)
         if shown and self._facts:
             composition = compose_chart(stage, scene, *shown, self._facts)
         else:

@@ -90,6 +90,42 @@ def test_it_goes_back_with_the_narration_and_the_thumbnail_does_not(kind):
     assert not any(outside(each) or collisions(each) for each in frames)
 
 
+def text_of(board, seconds, text):
+    texts = stage_texts(canvas_at(board, seconds))
+    return next(each for each in texts if each.text == text and each.size < 60)
+
+
+def test_a_row_comes_forward_as_it_is_named_and_no_row_with_a_shorter_name_does():
+    names = ["Benin", "South Sudan", "India", "Sudan", "Togo", "Chad"]
+    facts = facts_from(VALUES.round(), names=names, compact=True)
+    board, said = told("table", "It went up a lot. It passed South Sudan at last. So there.", facts)
+    before, named = said["passed"].start, said["last"].start
+    assert text_of(board, named, "South Sudan").size > text_of(board, before, "South Sudan").size
+    assert text_of(board, named, "Sudan").opacity < 0.6 < text_of(board, before, "Sudan").opacity
+    assert text_of(board, named, "Benin").opacity == 1
+    assert not outside(canvas_at(board, named))
+
+
+@pytest.mark.parametrize("kind", ["table", "race"])
+def test_a_subject_keeps_its_colour_in_another_subject_s_scene(kind):
+    lead = next(each for each in FACTS.findings if each.id == "team_a.overtake")
+    other = lead.model_copy(update={"id": "team_d.rank", "subjects": ("Team D",)})
+    chart = next(c for each in FACTS.findings if (c := each.chart(kind)))
+    changes = {"focus": "Team D"} | ({"rival": "Team A"} if kind == "race" else {})
+    other = other.model_copy(update={"charts": (chart.model_copy(update=changes),)})
+    facts = FACTS.model_copy(update={"findings": (lead, other)})
+    board = storyboard(script_of(facts, ("lines", lead), (kind, other, "Elsewhere.")), facts)
+    marks, palette = stage_marks(canvas_at(board, 9.9)), board.palette
+
+    def colours(name):
+        y = text_of(board, 9.9, name).box.centre[1]
+        shapes = (each for each in marks if isinstance(each.shape, Rounded))
+        return {each.pen.paint for each in shapes if each.bounds.top < y < each.bounds.bottom}
+
+    assert palette.accent in colours("Team A") - colours("Team D")
+    assert palette.aside in colours("Team D")
+
+
 def test_a_giant_is_broken_off_so_that_the_story_can_be_seen():
     board, _ = told("race", "No year is spoken here.")
     marks = stage_marks(thumbnail(board))

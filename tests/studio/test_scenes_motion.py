@@ -197,7 +197,7 @@ def test_a_board_lights_the_row_that_is_cited():
         frame = next(
             m.bounds
             for m in stage_marks(canvas)
-            if m.pen.width == 4 and m.pen.paint == board.palette.accent
+            if m.pen.width == 4 and m.pen.paint == board.palette.aside
         )
         assert name in [each.text for each in canvas.texts if frame.contains(each.box)]
 

@@ -36,6 +36,8 @@ class _Row:
     value: Block
     change: Counter
     colour: Colour
+    """Of its change."""
+    accent: Colour
     values: Array
     trail: Array | None
     entrance: Span
@@ -113,7 +115,8 @@ class BoardScene(Drawing):
             y = Scale.over(values, card.bottom - 0.24 * card.height, top + 0.24 * card.height)
             trail = np.column_stack([np.linspace(*between, len(values)), y.each(values)])
         change = float(rounded(row.change.value, row.change.format.decimals))
-        return _Row(card, *texts, self._stage.style.palette.trend(change), values, trail, entrance)
+        colours = self._stage.style.palette.trend(change), self._stage.colour_of(row.subject)
+        return _Row(card, *texts, *colours, values, trail, entrance)
 
     def _turn(self, time: float) -> int:
         return bisect.bisect(self._turns, time, key=lambda span: span.start) - 1
@@ -134,7 +137,7 @@ class BoardScene(Drawing):
         frame = mix_boxes(was.card, now.card, turned)
         with canvas.faded(0.5):
             marks.sheen(canvas, frame, _RADIUS, pulse, palette.muted)
-        canvas.box(frame.inset(2), palette.accent, radius=_RADIUS, stroke=4)
+        canvas.box(frame.inset(2), was.accent.towards(now.accent, turned), radius=_RADIUS, stroke=4)
 
     def _draw_row(self, canvas: Canvas, row: _Row, arrival: float) -> None:
         palette, x, y = self._stage.style.palette, row.card.left + _PADDING, row.card.centre[1]
@@ -158,8 +161,8 @@ class BoardScene(Drawing):
         palette, figure = self._stage.style.palette, row.change.final
         if row.trail is not None and traced:
             head = mix(row.trail[0, 0], row.trail[-1, 0], clamp(traced / 0.8))
-            marks.curve(canvas, marks.between(row.trail, 0, head), palette.accent, 6)
-            canvas.circle(marks.head(row.trail, head), 10 + 4 * swell(pulse), palette.accent)
+            marks.curve(canvas, marks.between(row.trail, 0, head), row.accent, 6)
+            canvas.circle(marks.head(row.trail, head), 10 + 4 * swell(pulse), row.accent)
         at = row.card.right - _PADDING - figure.width, row.card.centre[1] - figure.height / 2
         whole, filled = range(len(figure.text)), clamp((traced - 0.8) / 0.2)
         marks.highlight(canvas, replace(palette, accent=row.colour), figure, at, whole, filled)

@@ -11,6 +11,7 @@ from onetake.model.finding import Finding
 from onetake.model.measure import Measure
 from onetake.model.script import Scene
 from onetake.model.video import Word
+from onetake.studio.drawing.paint import Colour
 from onetake.studio.palette import Palette
 from onetake.studio.phrases import phrases
 from onetake.studio.scenes.bars import BarsScene
@@ -55,20 +56,45 @@ def compose_chart(
     headline, emphasis = (
         (scene.headline, scene.emphasis) if scene.headline else (finding.headline, finding.emphasis)
     )
-    subtitle, style = chart.subtitle or finding.subtitle, stage.style
+    subtitle = chart.subtitle or finding.subtitle
+    style = replace(stage.style, palette=_palette_for(stage, finding, chart, facts))
     heading = Heading(style, stage.box, headline, emphasis, subtitle)
-    style = replace(style, palette=_palette_for(style.palette, finding, chart, facts))
     drawing = _chart(
         replace(stage, style=style, box=heading.below, subtitle=subtitle), chart, facts
     )
     return Composition(drawing, stage.speech.words, heading, continues=stage.speech.continued)
 
 
-def _palette_for(palette: Palette, finding: Finding, chart: charts.Chart, facts: Facts) -> Palette:
+def subject_colours(
+    palette: Palette, shown: Sequence[tuple[Finding, charts.Chart]]
+) -> dict[str, Colour]:
+    """For the subject of a video's first chart, and the first rival that is set against it."""
+    if not shown:
+        return {}
+    lead = shown[0][0].subjects[0]
+    rivals = [_rival(finding, chart) for finding, chart in shown if finding.subjects[0] == lead]
+    return dict.fromkeys([*filter(None, rivals)][:1], palette.cool) | {lead: palette.accent}
+
+
+def _rival(finding: Finding, chart: charts.Chart) -> str:
+    if isinstance(chart, charts.Bars) and chart.rival:
+        return finding.subjects[1]
+    return chart.rival if isinstance(chart, charts.Lines | charts.Race) else ""
+
+
+def _palette_for(stage: Stage, finding: Finding, chart: charts.Chart, facts: Facts) -> Palette:
+    """A chart draws its subject in `accent` and its rival in `cool`, so those become theirs."""
+    theme = stage.style.palette
+    # A board's headline is about every subject, and its rows take their own colours.
+    own = theme.accent if chart.kind == "board" else stage.colour_of(finding.subjects[0])
+    palette = replace(theme, accent=own)
+    if rival := _rival(finding, chart):
+        colour = stage.colour_of(rival)
+        palette = replace(palette, cool=theme.text if colour == palette.accent else colour)
     subjects = [each.subject for each in facts.latest if each.subject.key in finding.subjects]
     if any("°" in each.format.suffix for each in subjects):
         # Green and red would call a warmer day good news.
-        return replace(palette, up=palette.warm, down=palette.cool)
+        return replace(palette, up=theme.warm, down=theme.cool)
     if chart.kind == "line" and any(each.measure in _NOT_TRADED for each in subjects):
         # The subject keeps the colour that it has in a race, a grid or among other lines.
         return replace(palette, up=palette.accent, down=palette.accent)

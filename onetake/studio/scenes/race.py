@@ -62,7 +62,7 @@ class RaceScene(Drawing):
         self._colours = [looks.get(each.subject) for each in traces]
         self._ink = style.palette.muted.towards(style.palette.text, 0.4)
         self._labels = [each.label for each in traces]
-        lights = (Spotlight(speech, label) for label in self._labels)
+        lights = (Spotlight(speech, label, self._labels) for label in self._labels)
         self._lights = {index: light for index, light in enumerate(lights) if light.moves}
 
         self._opening = speech.move(0, min(1.6, speech.latest))

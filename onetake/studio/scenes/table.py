@@ -1,5 +1,6 @@
 """A league table. It opens as it stood before, and the rows change places."""
 
+import functools
 import itertools
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from onetake.studio.scenes.parts import marks
 from onetake.studio.scenes.parts.clock import Clock, Stop
 from onetake.studio.scenes.parts.drawing import Drawing, Spot, Stage
 from onetake.studio.scenes.parts.figures import Notation
-from onetake.studio.scenes.parts.layout import clamp
+from onetake.studio.scenes.parts.layout import around, clamp
 from onetake.studio.scenes.parts.motion import DONE, Span, ease, mix, swell, wave
 from onetake.studio.scenes.parts.rows import Spotlight, draw_gap
 from onetake.studio.scenes.parts.style import Counter, write
@@ -25,6 +26,7 @@ _PITCH = (88, 180)
 _RADIUS = 20
 _SPACING = 12
 _DATE_HEIGHT = 64
+_LIFT, _DIMMING = 0.04, 0.5
 _GAINS, _GAIN_PITCH = 5, 31
 
 
@@ -53,8 +55,9 @@ class TableScene(Drawing):
         self._pitch = min(_PITCH[1], box.height / len(shown))
         self._top = box.top + (box.height - len(shown) * self._pitch) / 3
         names, values = self._lay_out_columns(shown, ranked[place])
+        lights = [Spotlight(speech, row.label, [each.label for each in ranked]) for row in shown]
         rows = [
-            _Row(row, earlier.index(row), at, names[at], values[at], Spotlight(speech, row.label))
+            _Row(row, earlier.index(row), at, names[at], values[at], lights[at])
             for at, row in enumerate(shown)
         ]
         # What climbs is drawn over what it passes.
@@ -69,7 +72,14 @@ class TableScene(Drawing):
         value = ranked[place].value
         cue = speech.cue(value.value) if value else None
         self._stress = Span(cue - 0.3, cue + 0.9) if cue else DONE
-        self.moves = [*self._clock.moves, self._stress, *(arrival for _, arrival in self._notes)]
+        by_rank = {row.standing.rank: row for row in reversed(rows)}
+        self._rings = [
+            (by_rank[rank], speech.move(arrival.start, arrival.end + 0.6))
+            for mark, (_, arrival) in zip(chart.marks, self._notes, strict=False)
+            if (rank := round(mark.value)) in by_rank and rank != ranked[place].rank
+        ]
+        self.moves = [*self._clock.moves, self._stress]
+        self.moves += [span for _, span in (*self._notes, *self._rings)]
 
     def _lay_out_dates(self, chart: Standings) -> None:
         stage = self._stage
@@ -121,24 +131,49 @@ class TableScene(Drawing):
             self._draw_note(canvas, note, arrival.out(time))
         for place in self._gaps[is_now]:
             draw_gap(canvas, palette, box, self._top + place * self._pitch - _SPACING / 2, settled)
-        stress = 1 + 0.2 * swell(self._stress.linear(time))
         cards = [self._card(row, progress) for row in self._rows]
-        for index, (row, card) in enumerate(zip(self._rows, cards, strict=True)):
-            with canvas.clipped(_uncovered(card, cards[index + 1 :])):
-                if row.standing.subject == self._focus:
-                    ink = palette.on(palette.accent)
-                    canvas.box(card, palette.accent, radius=_RADIUS)
-                    marks.sheen(canvas, card, _RADIUS, pulse)
-                else:
-                    is_rival, light = row.standing.subject == self._stage.rival, row.light.at(time)
-                    ink, tint = (palette.cool, 0.2) if is_rival else (palette.text, 0.085)
-                    canvas.box(card, ink, radius=_RADIUS, opacity=tint + 0.075 * light)
-                    canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
-                self._draw_row(canvas, row, card, ink, progress, pulse)
+        lights = [row.light.at(time) for row in self._rows]
+        # A row comes forward as it is named, and those that it is not compared with step back.
+        dimming = _DIMMING * max(lights[:-1], default=0)
+        for index, (row, card, light) in enumerate(zip(self._rows, cards, lights, strict=True)):
+            is_focus = row.standing.subject == self._focus
+            with (
+                canvas.scaled(1 + _LIFT * light, card.centre),
+                canvas.faded(1 if is_focus else 1 - dimming * (1 - light)),
+                canvas.clipped(_uncovered(card, cards[index + 1 :])),
+            ):
+                ink = self._draw_card(canvas, row, card, light, pulse)
+                words = functools.partial(self._draw_words, row, ink, progress)
+                canvas.cached((self, index, progress), words)
+                self._draw_gains(canvas, row, card.centre[1], ink, ease(progress), pulse)
                 if row.value:
                     at = card.right - 28, card.centre[1]
-                    with canvas.scaled(stress if row.standing.subject == self._focus else 1, at):
+                    with canvas.scaled(1 + 0.2 * is_focus * swell(self._stress.linear(time)), at):
                         write(canvas, row.value.at(ease(progress)), at, ink, RIGHT)
+        for row, span in self._rings:
+            with canvas.faded(clamp(10 * progress - 9) * clamp(4 * span.linear(time))):
+                self._draw_ring(canvas, cards[-1], self._card(row, 1), span.smooth(time))
+
+    def _draw_card(
+        self, canvas: Canvas, row: _Row, card: Box, light: float, pulse: float
+    ) -> Colour:
+        """Returns the colour for its text."""
+        palette, subject = self._stage.style.palette, row.standing.subject
+        if subject == self._focus:
+            canvas.box(card, palette.accent, radius=_RADIUS)
+            marks.sheen(canvas, card, _RADIUS, pulse)
+            return palette.on(palette.accent)
+        ink = self._stage.colours.get(subject, palette.text)
+        tint = 0.2 if subject in self._stage.colours else 0.085
+        canvas.box(card, ink, radius=_RADIUS, opacity=tint + 0.075 * light)
+        canvas.box(card.inset(2), ink, radius=_RADIUS, stroke=4, opacity=light)
+        return ink
+
+    def _draw_ring(self, canvas: Canvas, start: Box, end: Box, progress: float) -> None:
+        """It goes from the focus's rank to the one that it held before."""
+        x, y = start.left + 28 + self._rank_width / 2, mix(start.top, end.top, progress)
+        ring = around((x, y + start.height / 2), self._rank_width + 28, 58)
+        canvas.box(ring, self._stage.style.palette.accent, radius=29, stroke=6)
 
     def _draw_dates(self, canvas: Canvas, progress: float) -> None:
         """The date that the figures belong to is bright. On the way, neither is."""
@@ -157,9 +192,9 @@ class TableScene(Drawing):
             canvas.box(pill.inset(2), accent, radius=_RADIUS - 4, stroke=4)
             write(canvas, note, pill.centre, accent, CENTRE)
 
-    def _draw_row(
-        self, canvas: Canvas, row: _Row, card: Box, ink: Colour, progress: float, pulse: float
-    ) -> None:
+    def _draw_words(self, row: _Row, ink: Colour, progress: float, canvas: Canvas) -> None:
+        """The rank, the arrow and the name."""
+        card = self._card(row, progress)
         style, standing, y = self._stage.style, row.standing, card.centre[1]
         previous, counted = _previous_rank(standing), ease(progress)
         rank = style.line(str(round(mix(previous, standing.rank, counted))), 46, weight=HEAVY)
@@ -173,7 +208,12 @@ class TableScene(Drawing):
         elif self._arrow_width:
             canvas.line((x - 8, y), (x + 8, y), ink, 4, opacity=0.5 * arrival)
         write(canvas, row.name, (self._name_left, y), ink)
-        for age, gain in enumerate(standing.gains[: -_GAINS - 1 : -1] if self._best_gain else ()):
+
+    def _draw_gains(
+        self, canvas: Canvas, row: _Row, y: float, ink: Colour, counted: float, pulse: float
+    ) -> None:
+        latest = row.standing.gains[: -_GAINS - 1 : -1] if self._best_gain else ()
+        for age, gain in enumerate(latest):
             at = self._gains_right - (age + 0.5) * _GAIN_PITCH, y
             radius = 10.5 * (1 + 0.25 * wave(pulse, 1 - age / _GAINS))
             if not age:

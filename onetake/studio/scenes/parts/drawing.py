@@ -1,7 +1,7 @@
 """What every kind of scene is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,14 +20,17 @@ class Stage:
     box: Box
     """The room under the headline."""
     speech: Speech
+    colours: Mapping[str, Colour]
+    """Of the story's subject and its rival, by their keys. They keep them in every scene."""
     subtitle: str = ""
-    rival: str = ""
-    """The key of the subject that the story sets against its own. It keeps its colour."""
 
     @property
     def opening(self) -> bool:
         """Whether it is the video's first scene, which must say something in its first frame."""
         return self.speech.opening
+
+    def colour_of(self, subject: str) -> Colour:
+        return self.colours.get(subject, self.style.palette.aside)
 
     def brief(self, format: Format) -> Format:
         """For a column of figures: without a unit that the subtitle already names."""
