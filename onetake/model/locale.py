@@ -22,10 +22,6 @@ def locale_of(language: str) -> Locale:
         return locale_of(wider or "en")
 
 
-def is_english(language: str) -> bool:
-    return language.lower().replace("_", "-").partition("-")[0] == "en"
-
-
 def rounded(value: float, decimals: int) -> Decimal:
     """Halves round away from zero, as they do on paper."""
     scaled = Decimal(repr(float(value))).scaleb(decimals).to_integral_value(ROUND_HALF_UP)
