@@ -50,7 +50,8 @@ Copy citations exactly, braces included. Read each of your sentences with the re
 place: it must be grammatical, and must not repeat what the citation already says. A citation \
 whose words end in a full stop is a whole sentence, so let it stand alone. Build most sentences \
 yourself around the shorter ones, so that the script has your voice. The first finding that you \
-cite is the video's lead. Two to four findings make a story. If every weight is under 0.35, say \
+cite is the video's lead. One with `can_lead` false is background, or led a recent video, so cite \
+it only after the lead. Two to four findings make a story. If every weight is under 0.35, say \
 plainly that little happened, and be brief.
 
 # Rules that software enforces

@@ -11,6 +11,7 @@ from onetake.model.errors import NothingToSay
 from onetake.model.facts import Facts, SourceHistory
 from onetake.model.finding import Told
 from onetake.model.measure import Format
+from onetake.stories.claude.material import _written_out
 from onetake.stories.findings.doubts import doubt, sound_part
 from onetake.stories.findings.series import Series
 from tests.stories.findings.tables import MONDAY, facts_of, random_table, said, table_of, videos
@@ -74,6 +75,14 @@ def test_a_further_record_leads_again_only_if_it_is_much_older_or_weeks_have_pas
 
     assert role(99.4, "2026-11-18") == "context"
     assert role(97.9, "2026-11-18") == role(99.4, "2026-10-28") == "any"
+
+
+def test_claude_is_told_which_finding_led_lately():
+    table = table_of([100, 102] * 30 + [100, 99.9])
+    told = (Told(key=facts_of(table).finding("alder.record").key, kind="record"),)
+    again = facts_of(table, history=SourceHistory(used=("market:2026-11-20",), told=(told,)))
+    for facts, can_lead in (facts_of(table), True), (again, False):
+        assert _written_out(facts.finding("alder.record"), facts)["can_lead"] is can_lead
 
 
 def test_a_repeat_leads_if_nothing_else_can():
