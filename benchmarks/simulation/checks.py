@@ -1,5 +1,7 @@
 """What the month left behind, and what must be true of it. Each check yields its faults."""
 
+import itertools
+import re
 import statistics
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,6 +13,9 @@ _PERMANENT = ("ledger.", "temporal/", "reserve", "up.lock")
 """In `data_dir`. The ledger keeps every run, and Temporal forgets by the real clock."""
 _MEGABYTES_A_VIDEO = 0.75
 _MEMORY_GROWTH = 1.1
+_STANDING = re.compile(r"lowest|highest|off the peak")
+"""Headlines that can stay true for days, unlike those of a day's own change."""
+_DAYS_REMEMBERED = 21
 
 
 class Evening(NamedTuple):
@@ -56,6 +61,12 @@ def told_twice(videos):
         earlier = {first.setdefault(words, video.id) for words in (video.title, narration)}
         for other in earlier - {video.id}:
             yield f"{video.id} tells the story of {other} again"
+    rates = (each for each in videos if each.pipeline == plan.RATES)
+    for one, later in itertools.combinations(rates, 2):
+        headline, days = one.title.partition(" | ")[0], (later.day - one.day).days
+        is_repeated = later.title.startswith(f"{headline} | ") and days < _DAYS_REMEMBERED
+        if is_repeated and _STANDING.search(headline):
+            yield f"{later.id} has the headline of {one.id} again"
 
 
 def disk_growth(record):
