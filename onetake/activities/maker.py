@@ -148,7 +148,7 @@ class Maker:
     @contextmanager
     def preview(
         self, slot: Slot, checkpoint: Checkpoint, edited: Path | None = None
-    ) -> Iterator[tuple[Script, Cut, Verdict]]:
+    ) -> Iterator[tuple[Facts, Script, Cut, Verdict]]:
         """One attempt that leaves no trace but its cost. The cut lasts as long as the block.
 
         `edited` is a script in the editable format, to use in place of the writer's.
@@ -174,7 +174,7 @@ class Maker:
                 recent=assignment.recent,
             )
             reviews = () if vetoes else tuple(parts.panel.judge(submission, meter, checkpoint))
-            yield script, cut, Verdict(vetoes=vetoes, reviews=reviews)
+            yield facts, script, cut, Verdict(vetoes=vetoes, reviews=reviews)
 
     def _read_again(self, run: Run) -> None:
         """The owner may have corrected the material since the last script."""

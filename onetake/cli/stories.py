@@ -57,7 +57,7 @@ def facts(
     width = max((len(finding.id) for finding in found.findings), default=0)
     for finding in found.findings:
         say(f"  {finding.weight:.2f}  {finding.id:{width}}  {finding.text}")
-    _say_cautions(found)
+    say_cautions(found)
 
 
 @app.command()
@@ -105,7 +105,7 @@ def draft(
             say(f"  {scene.kind:8} {scene.narration}")
         for veto in vetoes:
             say(f"Veto: {veto}", "red")
-        _say_cautions(found)
+        say_cautions(found)
         if out:
             saved = shlex.quote(str(out))
             command = f"onetake preview {pipeline} --date {slot.date} --script {saved}"
@@ -135,7 +135,7 @@ def _say_figures(facts: "Facts") -> None:
         say(f"  {latest.subject.label} ({latest.subject.measure}): {written}")
 
 
-def _say_cautions(facts: "Facts") -> None:
+def say_cautions(facts: "Facts") -> None:
     for doubt in facts.doubts:
         say(f"Doubt, so the run would wait for approval: {doubt}", "yellow")
     for each in facts.notes:

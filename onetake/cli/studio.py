@@ -17,6 +17,7 @@ from onetake.cli.options import (
     open_channel,
     prepare_output,
 )
+from onetake.cli.stories import say_cautions
 from onetake.cli.terminal import Exit, err, note, print_json, say
 from onetake.model.errors import InputError
 
@@ -49,19 +50,21 @@ def preview(
     _prepare_output(out)
     with (
         err.status("Writing, rendering and reviewing"),
-        build_maker(channel).preview(slot, carry_on, edited) as (script, cut, verdict),
+        build_maker(channel).preview(slot, carry_on, edited) as (facts, script, cut, verdict),
     ):
         files = _move_output(cut, out)
     passes = verdict.passes(channel.config.pipeline(pipeline).min_score)
     if as_json:
         review = {"passes": passes, "score": verdict.score, "findings": verdict.messages}
-        print_json({"title": script.title, "narration": script.narration, **review, **files})
+        told = {"title": script.title, "narration": script.narration, "doubts": facts.doubts}
+        print_json({**told, **review, **files})
     else:
         say(f"“{script.title}”\n{script.narration}\n")
         score = "" if verdict.score is None else f", with {verdict.score:g}"
         say(f"It would {'pass' if passes else 'not pass'} review{score}.", "bold")
         for remark in verdict.messages:
             say(f"  {remark}")
+        say_cautions(facts)
         say(f"Wrote {out}")
     raise typer.Exit(0 if passes else Exit.UNPUBLISHED)
 

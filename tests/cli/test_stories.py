@@ -79,6 +79,14 @@ def test_an_edited_draft_is_what_preview_renders(rig):
     assert out.exists()
 
 
+def test_preview_says_that_a_doubt_would_hold_the_video(rig):
+    rows = "".join(f"2026-10-{day:02},{1.09 + day / 3000:.4f}\n" for day in range(1, 31))
+    (rig.folder / "rates.csv").write_text(f"Date,EUR/USD\n{rows}2026-10-31,10.939\n")
+    (script := rig.folder / "script.txt").write_text("title: Mine\n[number eur_usd.move]\nOuch.")
+    options = ("--date", "2026-10-31", "--script", script, "--out", rig.folder / "a.mp4")
+    assert "10.939" in str(rig.command("preview", SLOT.pipeline, *options, "--json").json["doubts"])
+
+
 def test_doctor_says_how_a_source_was_read_even_when_it_is_stale(rig):
     reading = rig.command("facts", *TODAY, "--json").json["reading"]
     (rig.folder / "rates.csv").write_text(RATES.replace("2026", "2020"))
