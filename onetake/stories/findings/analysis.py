@@ -151,8 +151,10 @@ def _found(view: View) -> list[Found]:
     other = replace(view.whole, series=view.with_leaps, with_leaps=None)
     if view.is_past:
         other = other.at(other.series.row_at(view.series.date()))
-    claims = {each.phrase for each in _found(other)}
-    return [each for each in found if each.kind not in _EXTREMES or each.phrase in claims]
+    claims = {"", *(words for each in _found(other) for words in each.sentences.values())}
+    return [
+        each for each in found if each.kind not in _EXTREMES or claims >= {*each.sentences.values()}
+    ]
 
 
 def _candidates(views: Sequence[View]) -> list[Candidate]:

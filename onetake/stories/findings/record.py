@@ -174,7 +174,7 @@ def _of_all(view: View, sign: int) -> Found | None:
     span = f"{'of' if is_yearly else 'in'} {known.periods.extent}"
     return Found(
         kind="record",
-        about=_about(view, sign, 0),
+        about=only(not view.is_dated, f"{sign}:all:{place}"),
         weight=min(0.97, weight + 0.12),
         figure=figures.exact(series.value),
         phrase=best,

@@ -77,6 +77,14 @@ def test_a_further_record_leads_again_only_if_it_is_much_older_or_weeks_have_pas
     assert role(97.9, "2026-11-18") == role(99.4, "2026-10-28") == "any"
 
 
+def test_a_record_of_all_the_data_is_news_after_a_lesser_one():
+    past = [100, 102] * 5 + [98] + [100, 102] * 60 + [99.5]
+    told = (Told(key=facts_of(table_of(past)).finding("alder.record").key, kind="record"),)
+    history = SourceHistory(used=("market:2026-11-18",), told=(told,))
+    facts = facts_of(table_of([*past, 100, 101, 97]), history=history)
+    assert facts.finding("alder.record").role == "any"
+
+
 def test_claude_is_told_which_finding_led_lately():
     table = table_of([100, 102] * 30 + [100, 99.9])
     told = (Told(key=facts_of(table).finding("alder.record").key, kind="record"),)
@@ -204,6 +212,13 @@ def test_no_record_rests_on_leaving_out_a_leap_that_may_be_real(tell):
 
     assert not any("highest in" in text for text in records(1900))
     assert tell == "history" or "lowest in" in records(1100)[0]
+
+
+def test_no_old_mark_rests_on_leaving_out_a_leap_that_may_be_real():
+    downloads = [*np.geomspace(150, 1420, 300).round(), 1400, 1390, 1410, *[1380, 1400] * 15, 1520]
+    downloads[4] = 1500
+    facts = facts_of(table_of(downloads, "amount"))
+    assert facts.notes and "old mark was 1,420" not in facts.model_dump_json()
 
 
 def test_no_day_of_the_sp500_is_a_doubt(sp500):
