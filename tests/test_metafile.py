@@ -206,6 +206,6 @@ def test_any_json_gives_storable_metadata_or_a_clear_refusal(read, content):
 
 
 def test_unknown_keys_that_cannot_mean_an_embargo_are_ignored(read):
-    unknown = {"exported": "2020-03-14T17:30Z", "id": "20990314", "model": "A-7"}
+    unknown = {"exported_utc": "2026-12-31T23:59", "id": "20990314", "order": "4821-07"}
     assert read({"title": "Rome", **unknown}) == read({"title": "Rome"})
     assert read({"publishAt": "2099-01-01", "expires": "2099-03-14"}).publish_at

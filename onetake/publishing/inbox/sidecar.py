@@ -200,8 +200,9 @@ def _is_to_come(value: object, now: datetime) -> bool:
         moment = _moment(value)
     except ValueError:
         return False
-    # ISO 8601 also allows bare digits, which are more likely an ID.
-    return "-" in str(value) and moment.replace(tzinfo=moment.tzinfo or now.tzinfo) > now
+    # ISO 8601 also has forms that look like IDs. A time with no offset may be a stamp in UTC.
+    readings = (moment.replace(tzinfo=moment.tzinfo or zone) for zone in (now.tzinfo, UTC))
+    return str(moment.date()) in str(value) and min(readings) > now
 
 
 def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
