@@ -25,6 +25,8 @@ READINGS = {
     "Q3": "Q three",
     "Settings > Bank>Cards": "Settings|,|Bank, Cards",
     "> 5, >USD 5": "over|five,|over five|U.S dollars",
+    "Security > 2-Step": "Security|,|two Step",
+    ">=5% or <-5": "at least five percent|or|under minus five",
     "time > timing": "time|over|timing",
     "21.9 TWh, in GWh": "twenty one point nine|terawatt hours,|in|gigawatt hours",
     "−0.48 °C": "minus zero point four eight|degrees Celsius",

@@ -25,8 +25,6 @@ _MAX_SENTENCES = 60
 _MAX_SENTENCE_CHARACTERS = 400
 _DESCRIPTION_CHARACTERS = 400
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)]", re.I)
-# Before a figure, the voice says "under" or "over". Any other could pass for markup in subtitles.
-_STRAY_BRACKET = re.compile(r"(?<=-)>|[<>](?! ?[$€£¥]?\d)")
 _GUILLEMETS = str.maketrans("<>", "‹›")
 _STEP = re.compile(r"(First|Second|Third|Fourth|Fifth|Finally)(?:ly)?, ")
 # A sentence that builds up to a figure, as "after ten years, you have | $34,600" does.
@@ -164,8 +162,7 @@ def _lines(text: str) -> list[_Line]:
 
 def _clean(text: str) -> str:
     """As it is spoken. A web address is not read aloud."""
-    text = _ADDRESS.sub("the link", without_emoji(plain(text)))
-    return _STRAY_BRACKET.sub(lambda found: found[0].translate(_GUILLEMETS), text).strip()
+    return _ADDRESS.sub("the link", without_emoji(plain(text))).strip()
 
 
 def _sentences(text: str) -> list[str]:

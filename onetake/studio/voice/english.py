@@ -107,7 +107,7 @@ def _abbreviation(match: Match) -> str:
 
 
 # A step in a menu, as in "Settings > Bank", is a pause.
-_rewrite(rf"(?<!-)>(?=\n?[A-Z])(?!\n?(?:{_SIGN}|{_CODE})\n?\d)", ", ")
+_rewrite(rf"(?<!-)>(?=\n?(?:\d+-)?[A-Z])(?!\n?(?:{_SIGN}|{_CODE})\n?\d)", ", ")
 _rewrite(r"\bNikkei\n225\b", r"Nikkei\ntwo twenty five")
 _rewrite(r"(?:\bNo\.(\n?)|#)(?=\d)", r"number \1")
 _rewrite(r"(?<=\d)/(?=(?:month|year|week|day|hour|share)\b)", " a ")

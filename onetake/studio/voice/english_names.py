@@ -166,6 +166,8 @@ SYMBOLS = {
     "≈": "about",
     "<": "under",
     ">": "over",
+    "<=": "at most",
+    ">=": "at least",
     "≤": "at most",
     "≥": "at least",
     "→": "to",
