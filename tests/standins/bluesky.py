@@ -183,7 +183,8 @@ class BlueskyStandIn(VideoService):
     @xrpc("POST", "com.atproto.server.createSession", "login")
     def _login(self, request):
         self._logins.append(now := time.time())
-        if sum(now - each < 300 for each in self._logins) > 30 or len(self._logins) > 300:
+        limits = {300: 30, 86400: 300}.items()
+        if any(sum(now - each < span for each in self._logins) > most for span, most in limits):
             return self.quota_reply(300)
         if request.json() != {"identifier": HANDLE, "password": PASSWORD}:
             return self.UNAUTHORIZED

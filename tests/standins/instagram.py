@@ -125,7 +125,7 @@ class InstagramStandIn(StandIn):
     @route("GET", _ACCOUNT + "/content_publishing_limit", "quota")
     def _quota(self, request, account):
         config = {"quota_total": self.daily_cap, "quota_duration": 86400}
-        usage = {"quota_usage": len(self.posts), "config": config}
+        usage = {"quota_usage": self._used(), "config": config}
         return self._turn_away(request, account) or Reply(200, {"data": [usage]})
 
     @route("POST", _ACCOUNT + "/media", "start")
@@ -172,7 +172,7 @@ class InstagramStandIn(StandIn):
         container = self.containers[dict(parse_qsl(request.body.decode()))["creation_id"]]
         if (state := self._state(container)) not in ("FINISHED", "PUBLISHED"):
             return self.NOT_READY if state == "IN_PROGRESS" else self.CONTAINER_GONE
-        if len(self.posts) >= self.daily_cap:
+        if self._used() >= self.daily_cap:
             return self.DAILY_CAP
         container.published = True
         container.states = ["FINISHED"] * self.status_lag + ["PUBLISHED"]
@@ -204,6 +204,9 @@ class InstagramStandIn(StandIn):
         names = [name for name in request.query["metric"].split(",") if name in post.figures]
         data = [{"name": name, "values": [{"value": post.figures[name]}]} for name in names]
         return self._turn_away(request) or Reply(200, {"data": data})
+
+    def _used(self):
+        return sum(time.time() - post.created_at < 86400 for post in self.posts)
 
     def _shown(self):
         return {post.id: post for post in self.posts + self.others if post.visible}
