@@ -1,6 +1,7 @@
 """onetake under load. Each size runs beside a tenth of itself."""
 
 import argparse
+import itertools
 import statistics
 import sys
 import time
@@ -15,6 +16,22 @@ from tests.standins.x import XStandIn
 from tests.standins.youtube import YouTubeStandIn
 
 
+class NeverTheSame(ClaudeStandIn):
+    """Among a hundred random scripts two can be alike, and the ledger would send only one."""
+
+    def __init__(self):
+        super().__init__()
+        words = "calm steady quiet plain clear brief simple fresh light easy smooth neat"
+        self._openings = itertools.cycle(itertools.permutations(words.split(), 2))
+
+    def _script(self, request):
+        script = super()._script(request)
+        closing = script["scenes"][-1]
+        words = (*next(self._openings), *closing["narration"].split()[2:])
+        closing["narration"] = " ".join(words).capitalize()
+        return script
+
+
 def write_rates(rig, last_day, days):
     rows = (
         f"{last_day - timedelta(days=n)},{1.1 + n * n % 17 / 1000:.4f}" for n in range(days + 1)
@@ -25,11 +42,11 @@ def write_rates(rig, last_day, days):
 def fire_pipelines(count):
     """Real Schedules in one minute, through real three-second renders, to a folder."""
     with throwaway_rig() as rig:
-        rig.add_claude(ClaudeStandIn())
+        rig.add_claude(NeverTheSame())
         rig.settings["claude"]["daily_limit"] = 1000
         firing = (datetime.now(UTC) + timedelta(seconds=90)).replace(second=0, microsecond=0)
         for number in range(count):
-            # Its own last words, or the ledger would refuse to tell one account the same again.
+            # Its own brief, or the ledger would refuse to tell one account the same material.
             cron = f"{firing.minute} {firing.hour} * * *"
             rig.add_pipeline(f"p{number}", schedule=cron, call_to_action=f"Show {number}.")
         write_rates(rig, firing.date(), 2)
