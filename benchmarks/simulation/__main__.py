@@ -2,7 +2,7 @@
 
 It fails on a missing or doubled post, a table's story told twice, a figure that a separate
 calculation contradicts or cannot check, memory or disk that grows beyond what is kept, or an alert.
-The month has 68 videos, and takes about a quarter of an hour on two cores.
+The month has 68 videos, and takes about nine minutes on two cores.
 """
 
 import argparse
