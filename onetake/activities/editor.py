@@ -54,7 +54,7 @@ class Editor:
     def leads(self) -> list[Finding]:
         """The findings that can open a story. The template writer tells it, in English only."""
         findings = self.facts.findings if self.assignment.brief.is_english else ()
-        return [each for each in findings if each.role not in ("context", "sequel")]
+        return [each for each in findings if each.can_lead]
 
     def draft(self, lead: str = "") -> Draft:
         """Where an edit begins, in the words that will be heard. `lead` is a finding's ID."""

@@ -129,13 +129,13 @@ def build_panel(config: Config, pipeline: str) -> "Panel":
     settings = config.pipeline(pipeline)
     if "claude" not in (settings.writer, settings.panel):
         return CheckedPanel(LocalPanel(), checker=None)
-    from onetake.review.claude import ClaudePanel, FactChecker
+    from onetake.review.claude import ClaudePanel, check_facts
     from onetake.stories.claude.client import Claude
 
     claude = Claude(config.claude)
     if settings.panel == "claude":
         return ClaudePanel(claude)
-    return CheckedPanel(LocalPanel(), FactChecker(claude).check)
+    return CheckedPanel(LocalPanel(), partial(check_facts, claude))
 
 
 def _footage(config: Config, pipeline: str) -> "Footage | None":

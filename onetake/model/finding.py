@@ -59,6 +59,10 @@ class Finding(Value):
     charts: tuple[Chart, ...]
     """The scenes that prove it, best first."""
 
+    @property
+    def can_lead(self) -> bool:
+        return self.role not in ("context", "sequel")
+
     def chart(self, kind: str) -> Chart | None:
         return next((each for each in self.charts if each.kind == kind), None)
 

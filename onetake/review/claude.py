@@ -119,14 +119,9 @@ class ClaudePanel:
             yield _review(self._claude, reviewer, submission, frames, meter)
 
 
-class FactChecker:
+def check_facts(claude: Claude, submission: Submission, meter: Meter) -> Review:
     """The editor, reading the script without frames."""
-
-    def __init__(self, claude: Claude) -> None:
-        self._claude = claude
-
-    def check(self, submission: Submission, meter: Meter) -> Review:
-        return _review(self._claude, FACT_CHECKER, submission, [], meter)
+    return _review(claude, FACT_CHECKER, submission, [], meter)
 
 
 def _review(

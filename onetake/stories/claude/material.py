@@ -39,7 +39,7 @@ def _written_out(finding: Finding, facts: Facts) -> dict[str, object]:
         "kind": finding.kind,
         "about": subject_name(finding, facts),
         "weight": round(finding.weight, 2),
-        "can_lead": finding.role not in ("context", "sequel"),
+        "can_lead": finding.can_lead,
         "fact": finding.text,
         "citations": {cite(finding, form): words for form, words in offered_forms(finding).items()},
         "scenes": [chart.kind for chart in finding.charts],

@@ -52,10 +52,11 @@ def _freshness(series: Series, runner_up: int) -> float:
     return 0.6 + 0.4 * min(1.0, (wait - 1) / 15) if series.trends else 1.0
 
 
-def _about(view: View, sign: int, start: int) -> str:
+def _about(view: View, sign: int, matched: int) -> str:
     """In the news, a further record is the same story until it reaches back much further."""
-    stage = bisect(_LANDMARK_YEARS, view.series.days_since(start) / 365)
-    return only(not view.is_dated, f"{sign}:{stage}")
+    if view.is_dated:
+        return f"{sign}:{view.series.date(matched)}"
+    return f"{sign}:{bisect(_LANDMARK_YEARS, view.series.days_since(matched) / 365)}"
 
 
 def _is_plain(view: View, sign: int) -> bool:
@@ -99,7 +100,7 @@ def _since(view: View, sign: int, matched: int) -> Found:
     has_lost_gains = view.is_investment and sign < 0 and series.days_since(matched) > 180
     return Found(
         kind="record",
-        about=_about(view, sign, matched) or f"{sign}:{series.date(matched)}",
+        about=_about(view, sign, matched),
         weight=weight,
         since=series.date(matched),
         figure=view.figures.exact(series.value),

@@ -31,7 +31,7 @@ def table_script(assignment: Assignment, lead: str = "") -> Script:
             least, limit = last.script.seconds, float("inf")
         if last.has(Fault.TOO_LONG) or last.has(Fault.TOO_SHORT):
             spent.discard(last.script.told[0])
-    leads = [f for f in facts.findings if f.role not in ("context", "sequel") and f.id not in spent]
+    leads = [f for f in facts.findings if f.can_lead and f.id not in spent]
     for finding in [f for f in facts.findings if f.id == lead] or leads:
         scripts = _tellings(assignment, finding, least)
         fresh = [s for s in scripts if (lead or s.narration not in tried) and s.seconds > least]
